@@ -1,0 +1,1 @@
+"""R's older interface: lm, glm and cv_glm."""

@@ -1,0 +1,230 @@
+"""One column of data, in the few forms that models need."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from pytidycv.core.arrays import Bools, Ints, Rows
+from pytidycv.core.collation import sort_key
+from pytidycv.core.errors import DataError
+from pytidycv.core.wording import listed
+
+Kind: TypeAlias = Literal[
+    "double", "integer", "logical", "date", "datetime", "text", "category", "other"
+]
+
+SECONDS_PER_DAY = 86_400.0
+MISSING = -1
+
+_KIND_WORDS: dict[Kind, str] = {
+    "double": "numbers",
+    "integer": "numbers",
+    "logical": "True/False values",
+    "date": "dates",
+    "datetime": "dates",
+    "text": "text",
+    "category": "categories",
+    "other": "Python objects",
+}
+
+
+@frozen(eq=False)
+class Column:
+    """Values by position. The arrays may be the user's own memory: never write to them.
+
+    Text and categories hold integer codes into `levels`, with -1 for a gap. The levels of
+    a category are declared and in order; those of text are only a dictionary, in no order and
+    possibly with entries from other rows (see `observed`). "other" holds objects. The rest hold
+    float64 with NaN for a gap: dates as days, and datetimes as seconds, since 1970.
+    """
+
+    kind: Kind
+    values: NDArray[Any]
+    levels: tuple[str, ...] = ()
+    ordered: bool = False
+    # The user's own value for each level, where those are not strings.
+    labels: tuple[Any, ...] | None = None
+    timezone: Any = None
+    # The original array, where float64 cannot hold the values: large identifiers.
+    exact: Any = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def is_nominal(self) -> bool:
+        return self.kind in ("text", "category")
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind in ("double", "integer")
+
+    @property
+    def holds(self) -> str:
+        """What the column holds, in words for a message."""
+        return _KIND_WORDS[self.kind]
+
+    @cached_property
+    def all_finite(self) -> bool:
+        """Whether no value is missing or infinite."""
+        if self.is_nominal:
+            return bool(self.values.min(initial=0) >= 0)
+        if self.kind == "other":
+            return not pd.isna(self.values).any()
+        return bool(np.isfinite(self.values).all())
+
+    def gaps(self) -> Bools | None:
+        """Mark the missing values; None if there are none."""
+        if self.all_finite:
+            return None
+        missing: Bools = self.values < 0 if self.is_nominal else pd.isna(self.values)
+        return missing if missing.any() else None
+
+    def take(self, rows: Rows) -> "Column":
+        exact = None if self.exact is None else self.exact[rows]
+        values = self.values[rows] if isinstance(rows, slice) else self.values.take(rows)
+        return Column(
+            self.kind, values, self.levels, self.ordered, self.labels, self.timezone, exact
+        )
+
+    def counts(self) -> Ints:
+        """Count the rows of each level."""
+        codes = self.values if self.all_finite else self.values[self.values >= 0]
+        return np.bincount(codes, minlength=len(self.levels))
+
+    def observed(self) -> "Column":
+        """Return a category of the levels that occur: text in R's order, categories in theirs."""
+        present = np.flatnonzero(self.counts()).tolist()
+        if self.kind == "text":
+            present.sort(key=lambda code: sort_key(self.levels[code]))
+        new_codes = np.full(len(self.levels) + 1, MISSING, dtype=np.int32)
+        new_codes[present] = np.arange(len(present))
+        levels = tuple(self.levels[code] for code in present)
+        labels = self.labels and tuple(self.labels[code] for code in present)
+        return Column("category", new_codes.take(self.values), levels, self.ordered, labels)
+
+    def as_factor(self) -> "Column":
+        """Return a category: itself if it is one, or else its distinct values in R's order."""
+        if self.kind == "category":
+            return self
+        if self.kind == "text":
+            return self.observed()
+        if self.kind == "logical":
+            codes = np.nan_to_num(self.values, nan=MISSING).astype(np.int32)
+            return Column("category", codes, ("FALSE", "TRUE"), labels=(False, True))
+        if self.kind == "other":
+            raise DataError("A column of Python objects, such as lists, has no levels.")
+        codes, distinct = pd.factorize(self.to_array(), sort=True)
+        return category(codes, list(distinct))
+
+    def recoded(self, levels: Sequence[str]) -> tuple[Ints, Bools | None]:
+        """Return codes into other levels, and mark the rows (if any) whose level is not there."""
+        if self.levels == levels:
+            return self.values, None
+        position = {level: code for code, level in enumerate(levels)}
+        table = [position.get(level, MISSING) for level in self.levels]
+        codes = np.array([*table, MISSING], dtype=np.int32).take(self.values)
+        unseen = (codes < 0) & (self.values >= 0)
+        return codes, unseen if unseen.any() else None
+
+    def to_array(self) -> Any:
+        """Return a fresh array for a DataFrame."""
+        if self.exact is not None:
+            return self.exact.copy()
+        if self.kind == "category":
+            categories = pd.Index(self.labels or self.levels)
+            return pd.Categorical.from_codes(self.values.copy(), categories, ordered=self.ordered)
+        if self.kind == "text":
+            return np.array([*self.levels, None], dtype=object).take(self.values)
+        if self.kind in ("date", "datetime"):
+            seconds = self.values * SECONDS_PER_DAY if self.kind == "date" else self.values
+            moments = pd.to_datetime(np.round(seconds * 1e6), unit="us", utc=True)
+            return moments.tz_convert(self.timezone).array
+        if self.kind == "logical":
+            return self.values != 0 if self.all_finite else pd.array(self.values, dtype="boolean")
+        if self.kind == "integer" and self.all_finite:
+            return self.values.astype(np.int64)
+        return self.values.copy()
+
+
+def number_text(number: float, digits: int = 15) -> str:
+    """Write a number as R does: fixed notation unless scientific is shorter."""
+    if not np.isfinite(number):
+        return {"inf": "Inf", "-inf": "-Inf"}.get(str(float(number)), "NaN")
+    mantissa, exponent = f"{number + 0.0:.{digits - 1}e}".split("e")
+    mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
+    decimals = max(len(mantissa.partition(".")[2]) - int(exponent), 0)
+    fixed, scientific = f"{number + 0.0:.{decimals}f}", f"{mantissa}e{exponent}"
+    return fixed if len(fixed) <= len(scientific) else scientific
+
+
+def level_name(label: object) -> str:
+    """Name a level as R would. A whole number has one name, whatever its type."""
+    if isinstance(label, bool | np.bool_):
+        return "TRUE" if label else "FALSE"
+    if isinstance(label, float | np.floating):
+        whole = float(label).is_integer() and abs(float(label)) < 1e15
+        return str(int(label)) if whole else number_text(float(label))
+    if isinstance(label, pd.Timestamp) and label == label.normalize():
+        return str(label.date())
+    return str(label)
+
+
+def category(codes: Ints, labels: Sequence[Any], ordered: bool = False) -> Column:
+    """Make a category from codes and the value of each level."""
+    if all(isinstance(label, str) for label in labels):
+        return Column("category", codes, tuple(labels), ordered)
+    return Column("category", codes, tuple(map(level_name, labels)), ordered, tuple(labels))
+
+
+def conform(name: str, column: Column, learned: Kind) -> Column:
+    """Return a column of new data in the form that it had in training, or say how it differs."""
+    nominal = learned in ("text", "category")
+    if column.kind == learned or (nominal and column.is_nominal):
+        return column
+    if {column.kind, learned} == {"date", "datetime"}:
+        factor = SECONDS_PER_DAY if learned == "datetime" else 1 / SECONDS_PER_DAY
+        return evolve(column, kind=learned, values=column.values * factor)
+    if column.is_numeric and learned in ("double", "integer"):
+        return column
+    gaps = column.gaps()
+    if not len(column) or (gaps is not None and gaps.all()):
+        # pandas cannot know the type of a column that holds nothing.
+        return Column(learned, np.full(len(column), MISSING if nominal else np.nan))
+    raise DataError(
+        f"Column `{name}` held {_KIND_WORDS[learned]} in training, but holds {column.holds} in "
+        "the new data. Give it the same type in both."
+    )
+
+
+_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
+_FORMATTED_NUMBER = re.compile(r"\s*[-+(]?[$€£]?\s*\d[\d.,' \xa0]*[%$€£)]?\s*")
+_FEW_LEVELS = 10
+
+
+def refuse_numbers_as_text(name: str, column: Column) -> None:
+    """Refuse text with many distinct values that are nearly all numbers: it was misread."""
+    if column.kind != "text":
+        return
+    present = np.flatnonzero(column.counts())
+    mostly_distinct = len(present) > max(4, len(column) / 2)
+    if len(present) <= _FEW_LEVELS and not mostly_distinct:
+        return
+    first = [column.levels[code] for code in present[:1000]]
+    numbers = sum(bool(_NUMBER.fullmatch(x) or _FORMATTED_NUMBER.fullmatch(x)) for x in first)
+    if numbers < 0.75 * len(first):
+        return
+    odd = [x for x in (column.levels[code] for code in present) if not _NUMBER.fullmatch(x)]
+    quoted = listed(odd or first[:3], mark='"')
+    cause = f"because of {quoted}" if odd else f"such as {quoted}"
+    raise DataError(
+        f"Column `{name}` holds numbers read as text, {cause}. Convert it, for example with "
+        f'pd.to_numeric(data["{name}"], errors="coerce"). If its values are labels, write '
+        f"factor({name}) in a formula, or give the column the category dtype."
+    )

@@ -1,0 +1,139 @@
+"""What a formula or a recipe hands to a model, and the protocol that both follow."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import Any, Literal, Protocol, runtime_checkable
+
+import numpy as np
+from attrs import evolve, field, frozen
+
+from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.column import Column
+from pytidycv.core.errors import DataError
+from pytidycv.core.matrix import Matrix
+from pytidycv.core.table import Table
+from pytidycv.core.tuning import Tunable
+from pytidycv.core.wording import counted
+
+
+class Invariance(IntEnum):
+    """How little a preprocessor's output depends on the rows that it learned from.
+
+    This decides whether one design, made from all rows, may serve every resample. Levels of
+    text are the exception that `Design.learned_levels` covers.
+    """
+
+    NONE = 0
+    # With an intercept, the columns always span the same space: `poly` main effects.
+    SPAN = 1
+    # Each column is only shifted and scaled, or dropped if it is constant: `step_normalize`.
+    SCALE = 2
+    # A row's values are always the same.
+    ROWS = 3
+
+
+@frozen
+class CaseWeights:
+    """A column of weights. Frequency weights count in metrics too; importance weights do not."""
+
+    column: str
+    frequency: bool
+
+
+@frozen
+class Encoding:
+    """How a model wants its predictors."""
+
+    # "traditional": R's contrasts. "one_hot": a column per level. "none": a factor is one column
+    # of its codes, from 0 (see `Design.levels`).
+    indicators: Literal["traditional", "one_hot", "none"] = "traditional"
+    # A workflow keeps a category's unused levels, as columns of zeros; `lm` drops them.
+    keep_unused_levels: bool = False
+    # This column is never a predictor by default, nor needed to predict.
+    weights: CaseWeights | None = None
+
+
+@frozen(eq=False)
+class Design:
+    """Predictors and outcome. Rows with gaps are still here, and marked."""
+
+    x: Matrix
+    names: tuple[str, ...]
+    intercept: bool = True
+    # As it was evaluated: `log(y)` is on the log scale, text is still text. None if not asked for.
+    outcome: Column | None = None
+    outcome_name: str = ""
+    offset: Floats | None = None
+    # The position of each row in the table, if a step removed or repeated rows; otherwise None.
+    rows: Ints | None = None
+    # For each predictor or offset with gaps, its name and the rows where it is missing.
+    gaps: Mapping[str, Bools] = field(factory=dict)
+    # The rows with a level that training never saw. The preprocessor has warned of them.
+    unseen: Bools | None = None
+    # With indicators="none": the levels of each column that holds codes, by its position.
+    levels: Mapping[int, tuple[str, ...]] = field(factory=dict)
+    # The positions, among those, of ordered factors.
+    ordered: frozenset[int] = frozenset()
+    # The categories, row for row, whose levels were learned from the rows (text, `factor(x)`).
+    # Training rows that lack one of their levels would have given another design.
+    learned_levels: tuple[Column, ...] = ()
+
+    @property
+    def n_rows(self) -> int:
+        return self.x.n_rows
+
+    def take(self, rows: Ints) -> "Design":
+        gaps = {name: marks[rows] for name, marks in self.gaps.items()}
+        return evolve(
+            self,
+            x=self.x.take(rows),
+            outcome=None if self.outcome is None else self.outcome.take(rows),
+            offset=None if self.offset is None else self.offset[rows],
+            rows=rows if self.rows is None else self.rows[rows],
+            gaps={name: marks for name, marks in gaps.items() if marks.any()},
+            unseen=None if self.unseen is None else self.unseen[rows],
+            learned_levels=tuple(column.take(rows) for column in self.learned_levels),
+        )
+
+
+def refuse_infinite(name: str, column: Column) -> None:
+    """Refuse to train on infinite values."""
+    if column.is_numeric and not column.all_finite and (count := np.isinf(column.values).sum()):
+        raise DataError(
+            f"`{name}` is infinite in {counted(int(count), 'row')}. Remove those rows, or make "
+            "the values missing; if it is a logarithm or a ratio, look for zeros."
+        )
+
+
+class Learned(Protocol):
+    """What a preprocessor learned from training rows. It holds none of them, and it pickles."""
+
+    def replay(self, table: Table, *, outcome: bool) -> Design:
+        """Make the design of other rows: one for each, in order. `outcome` asks for that too."""
+        ...
+
+
+@runtime_checkable
+class Preprocessor(Protocol):
+    """A formula or a recipe."""
+
+    def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
+        """Raise what would fail on any rows of this table, and name the columns that are used.
+
+        It runs once, on all rows, before `learn`, which is then given only those columns.
+        """
+        ...
+
+    def invariance(self, table: Table, encoding: Encoding) -> Invariance: ...
+
+    def learn(self, table: Table, encoding: Encoding) -> tuple[Learned, Design]:
+        """Learn from training rows, and give their design with its outcome."""
+        ...
+
+    def tunables(self) -> tuple[Tunable, ...]:
+        """List the arguments marked with `tune()`."""
+        ...
+
+    def finalized(self, values: Mapping[str, Any]) -> "Preprocessor":
+        """Put values in place of the `tune()` marks whose ids are given; ignore other ids."""
+        ...

@@ -1,0 +1,156 @@
+"""The column table: named columns that are read, and cut to rows, only when they are used."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from pytidycv.core.arrays import Ints
+from pytidycv.core.checks import refuse
+from pytidycv.core.column import Column
+from pytidycv.core.errors import DataError
+from pytidycv.core.reading import read_column
+from pytidycv.core.wording import listed, nearest
+
+# A pandas DataFrame, or any table that narwhals knows (polars, pyarrow).
+Data: TypeAlias = Any
+
+# From pandas 3 on, a write to either of two shallow copies leaves the other alone.
+_COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+
+
+def as_frame(data: Data, argument: str = "data", *, allow_empty: bool = False) -> pd.DataFrame:
+    """Return the user's table as a pandas DataFrame, which is not to be changed or kept."""
+    frame = data if isinstance(data, pd.DataFrame) else _converted(data, argument)
+    if not allow_empty and 0 in frame.shape:
+        lacking = "columns" if len(frame) else "rows"
+        raise DataError(f"`{argument}` is empty: it has no {lacking}. Check the code that made it.")
+    return frame
+
+
+def _converted(data: Data, argument: str) -> pd.DataFrame:
+    import narwhals.stable.v1 as nw
+
+    wrapped = nw.from_native(data, eager_only=True, pass_through=True)
+    if not isinstance(wrapped, nw.DataFrame):
+        refuse(argument, "a pandas DataFrame, or a polars or pyarrow table", data)
+    frame: pd.DataFrame = wrapped.to_pandas()
+    return frame
+
+
+def snapshot(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return a copy that later changes to the frame do not reach."""
+    return frame.copy(deep=not _COPY_ON_WRITE)
+
+
+class _Unread:
+    """A DataFrame's column, read at its first use."""
+
+    __slots__ = ("column", "frame", "label")
+
+    def __init__(self, frame: pd.DataFrame, label: Any) -> None:
+        self.frame, self.label = frame, label
+        self.column: Column | None = None
+
+    def get(self) -> Column:
+        if self.column is None:
+            self.column = read_column(self.frame[self.label])
+        return self.column
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Unread, (self.frame, self.label)
+
+
+class _Untaken:
+    """Some rows of another column, gathered at their first use."""
+
+    __slots__ = ("column", "rows", "source")
+
+    def __init__(self, source: "_Source", rows: Ints) -> None:
+        self.source, self.rows = source, rows
+        self.column: Column | None = None
+
+    def get(self) -> Column:
+        if self.column is None:
+            self.column = _resolved(self.source).take(self.rows)
+        return self.column
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Untaken, (self.source, self.rows)
+
+
+_Source: TypeAlias = Column | _Unread | _Untaken
+
+
+def _resolved(source: _Source) -> Column:
+    return source if isinstance(source, Column) else source.get()
+
+
+class Table:
+    """Named columns of one length, whose rows are known by position. It never changes."""
+
+    __slots__ = ("_sources", "n_rows")
+
+    def __init__(self, columns: Mapping[str, _Source], n_rows: int) -> None:
+        self._sources = columns
+        self.n_rows = n_rows
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> "Table":
+        """View a DataFrame. A table that is kept needs a `snapshot`."""
+        labels = frame.columns.tolist()
+        sources = {str(label): _Unread(frame, label) for label in labels}
+        if len(sources) < len(labels):
+            repeated = [name for name, count in Counter(map(str, labels)).items() if count > 1]
+            raise DataError(f"Several columns are named {listed(repeated)}. Rename or drop them.")
+        return cls(sources, len(frame))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._sources)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._sources
+
+    def __getitem__(self, name: str) -> Column:
+        return _resolved(self._source(name))
+
+    def _source(self, name: str) -> _Source:
+        if name not in self._sources:
+            raise DataError(f"The data has no column `{name}`.{nearest(name, self._sources)}")
+        return self._sources[name]
+
+    def column_for(self, argument: str, name: object) -> Column:
+        """Return the column that an argument names."""
+        if not isinstance(name, str):
+            refuse(argument, "the name of a column, as a string", name)
+        if name not in self._sources:
+            refuse(argument, "a column of the data", name, nearest(name, self._sources))
+        return self[name]
+
+    def take(self, rows: Ints) -> "Table":
+        return Table(
+            {name: _Untaken(each, rows) for name, each in self._sources.items()}, len(rows)
+        )
+
+    def select(self, names: Iterable[str]) -> "Table":
+        return Table({name: self._source(name) for name in names}, self.n_rows)
+
+    def drop(self, names: Iterable[str]) -> "Table":
+        dropped = set(names)
+        return self.select(name for name in self._sources if name not in dropped)
+
+    def assign(self, columns: Mapping[str, Column]) -> "Table":
+        """Replace columns where they stand, and add new ones at the end."""
+        return Table({**self._sources, **columns}, self.n_rows)
+
+    def loaded(self) -> "Table":
+        """Read every column now, so that the table is plain arrays with no DataFrame behind."""
+        return Table({name: self[name] for name in self._sources}, self.n_rows)
+
+    def to_frame(self, index: "pd.Index[Any] | None" = None) -> pd.DataFrame:
+        arrays = {name: self[name].to_array() for name in self._sources}
+        return pd.DataFrame(
+            arrays, pd.RangeIndex(self.n_rows) if index is None else index, copy=False
+        )

@@ -1,0 +1,58 @@
+"""The mark that leaves an argument open for tuning."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from attrs import frozen
+
+from pytidycv.core.checks import check_type, public
+
+
+@frozen(repr=False)
+class Tune:
+    """Stands where a value will be."""
+
+    id: str = ""
+
+    def __repr__(self) -> str:
+        return f'tune("{self.id}")' if self.id else "tune()"
+
+
+@public
+def tune(id: str = "") -> Any:
+    """Mark an argument of a model or a step as one to tune.
+
+    Parameters
+    ----------
+    id
+        The name of its column in a grid; by default, the argument's name.
+
+    Examples
+    --------
+    >>> spec = linear_reg(penalty=tune(), mixture=1).set_engine("glmnet")
+    """
+    return Tune(check_type("id", id, str, "a string"))
+
+
+@frozen
+class Tunable:
+    """An argument marked with `tune()`."""
+
+    name: str
+    id: str
+    source: Literal["model_spec", "recipe"]
+    # The model's or the step's name.
+    component: str
+    # The function in `parameters` that describes it, if any, and a range in place of its default.
+    parameter: str | None = None
+    range: tuple[float, float] | None = None
+
+
+def marked(arguments: Mapping[str, Any]) -> dict[str, str]:
+    """Return the id of each argument that is marked with `tune()`."""
+    return {name: mark.id or name for name, mark in arguments.items() if isinstance(mark, Tune)}
+
+
+def filled(arguments: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the marked arguments whose ids have a value, with that value."""
+    return {name: values[id] for name, id in marked(arguments).items() if id in values}

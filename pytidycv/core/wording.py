@@ -1,0 +1,45 @@
+"""The phrases that messages are made of."""
+
+import difflib
+import reprlib
+from collections.abc import Iterable
+
+
+def shown(value: object) -> str:
+    """Describe a value briefly, for "(got ...)"."""
+    if value is None or isinstance(value, str | int | float | list | tuple | dict | range):
+        brief = reprlib.Repr()
+        brief.maxstring = 80
+        return brief.repr(value)
+    if getattr(value, "ndim", None) == 0:
+        return str(value)
+    name = type(value).__name__
+    if name == "function":
+        return f"the function {getattr(value, '__name__', '')}"
+    return f"{'an' if name[0] in 'AEIOUaeiou' else 'a'} {name}"
+
+
+def listed(items: Iterable[object], mark: str = "`", most: int = 6) -> str:
+    """Join the first few items, each between marks."""
+    every = list(items)
+    text = ", ".join(f"{mark}{item}{mark}" for item in every[:most])
+    return text + (f" and {len(every) - most:,} more" if len(every) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    """Write "1 row" or "2,000 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def nearest(name: object, choices: Iterable[str]) -> str:
+    """Return a sentence, with a leading space, that offers the nearest choice or lists them."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    close = difflib.get_close_matches(str(name).casefold(), by_folded, n=1)
+    if close:
+        return f" Did you mean `{by_folded[close[0]]}`?"
+    return f" Choose from {listed(by_folded.values(), most=12)}." if by_folded else ""
+
+
+def numbered(prefix: str, number: int, count: int) -> str:
+    """Name one of `count` things as R does, padded with zeros: "Fold01"."""
+    return f"{prefix}{number:0{len(str(count))}d}"

@@ -1,0 +1,148 @@
+"""What every engine is given, and what it gives back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from attrs import evolve, frozen
+
+from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.design import Design, Invariance
+from pytidycv.core.errors import ArgumentError
+from pytidycv.core.folds import Folds
+from pytidycv.core.outcome import Predictions
+
+
+@frozen(eq=False)
+class Training:
+    """Rows that are ready to fit: no gaps (unless the engine takes them) and no infinities."""
+
+    design: Design
+    # Numbers, or integer codes into `classes`.
+    y: Any
+    # The outcome's levels; empty in regression. Some may have no rows here, but two have.
+    classes: tuple[str, ...] = ()
+    # Positive: rows of weight zero are gone.
+    weights: Floats | None = None
+    # Whether a weight stands for that many identical rows.
+    frequency: bool = False
+    seed: int = 0
+
+    def take(self, rows: Ints) -> "Training":
+        weights = None if self.weights is None else self.weights[rows]
+        return evolve(self, design=self.design.take(rows), y=self.y[rows], weights=weights)
+
+
+@frozen(eq=False)
+class SharedJob:
+    """Many resamples of one design, for an engine that shares work between them."""
+
+    # Every row that may be trained on.
+    training: Training
+    # The position of each of those in the data; None if they are all its rows.
+    training_rows: Ints | None
+    # Every row of the data, to predict. A row with gaps holds NaN.
+    design: Design
+    # Its positions are those of the data.
+    folds: Folds
+    # As in `Model.predict`.
+    submodels: Sequence[Any] | None
+
+
+@frozen(eq=False)
+class Shared:
+    """Held-out predictions for the resamples that an engine vouches for."""
+
+    # Their positions among the folds, rising.
+    resamples: Ints
+    # For `folds.held_out(resamples)`, end to end.
+    predictions: Predictions
+
+
+class Model(ABC):
+    """A fitted model. It pickles."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
+        """Predict for each value of the submodel parameter, or (None) for the fitted one alone.
+
+        There is at least one row. None has gaps, unless the engine takes them. Probabilities have
+        a column for every class of the training outcome, even one that had no rows.
+        """
+
+    @abstractmethod
+    def describe(self) -> str:
+        """Say in a few lines what was fitted."""
+
+    def _lacks(self, what: str) -> ArgumentError:
+        return ArgumentError(f"This kind of model has no {what}.")
+
+    def interval(self, design: Design, level: float, *, prediction: bool) -> tuple[Floats, Floats]:
+        """Give lower and upper bounds, each shaped like one candidate's predictions."""
+        raise self._lacks("prediction intervals" if prediction else "confidence intervals")
+
+    def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
+        """Give broom's table of terms, with `conf.low` and `conf.high` if a level is given."""
+        raise self._lacks("coefficients to tidy; `vi()` may give variable importance")
+
+    def glance(self) -> pd.DataFrame:
+        """Give broom's one-row summary."""
+        raise self._lacks("one-row summary")
+
+    def importance(self) -> "pd.Series[float]":
+        """Give the importance of each predictor, by name."""
+        raise self._lacks("variable importance")
+
+    def native(self) -> Any:
+        """Give the object of the library that did the fitting, if there is one."""
+        return self
+
+
+class Engine(ABC):
+    """A way to fit, with its arguments.
+
+    A subclass is a frozen attrs class whose fields are the model's arguments (parsnip's names)
+    and the engine's own (R's names), with R's defaults. It checks them when it is made.
+    """
+
+    __slots__ = ()
+
+    # What does the work, for printing.
+    library: ClassVar[str] = "numpy"
+    indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "traditional"
+    takes_gaps: ClassVar[bool] = False
+    takes_weights: ClassVar[bool] = False
+    takes_offset: ClassVar[bool] = False
+    # Whether `fit` uses `Training.seed`.
+    draws: ClassVar[bool] = False
+    # The argument whose many values one fit can serve.
+    submodel: ClassVar[str | None] = None
+    # What `share` needs of a preprocessor; None if the engine does not share.
+    shares_from: ClassVar[Invariance | None] = None
+
+    @abstractmethod
+    def fit(self, training: Training) -> Model: ...
+
+    def covering(self, submodels: Sequence[Any]) -> Any:
+        """Choose the value of the submodel parameter whose fit can predict for all of these."""
+        return max(submodels)
+
+    def share(self, job: SharedJob) -> Shared | None:
+        """Predict the held-out rows of many resamples at once, or decline.
+
+        The predictions must be those of plain refits. Leave out any resample whose plain fit might
+        warn, fail or be less accurate. A warning given here is noted for all that are vouched for.
+        """
+        return None
+
+
+def usable_rows(design: Design, engine: Engine) -> Bools | None:
+    """Mark the rows whose predictors an engine can use; None if it can use all."""
+    unusable = [] if engine.takes_gaps else list(design.gaps.values())
+    if design.unseen is not None:
+        unusable.append(design.unseen)
+    return ~np.logical_or.reduce(unusable) if unusable else None

@@ -1,0 +1,1 @@
+"""Schedule, held-out predictions, scores and results."""

@@ -1,0 +1,1 @@
+"""One fit, and what is asked of it."""

@@ -1,0 +1,1 @@
+"""R expressions, terms and the design matrix."""

@@ -1,0 +1,1 @@
+"""Tuning parameters and grids."""

@@ -1,0 +1,1 @@
+"""Preprocessing that is learned from training rows."""

@@ -1,0 +1,1 @@
+"""Schemes that divide rows."""

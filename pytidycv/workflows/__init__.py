@@ -1,0 +1,1 @@
+"""Workflows and sets of them."""
