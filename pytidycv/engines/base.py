@@ -1,12 +1,12 @@
 """What every engine is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
-from attrs import evolve, frozen
+from attrs import evolve, fields, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.design import Design, Invariance
@@ -123,6 +123,20 @@ class Engine(ABC):
     submodel: ClassVar[str | None] = None
     # What `share` needs of a preprocessor; None if the engine does not share.
     shares_from: ClassVar[Invariance | None] = None
+
+    @classmethod
+    def argument_names(cls, given: Mapping[str, Any]) -> Collection[str]:
+        """Name the arguments that the engine takes, knowing those that were given."""
+        return [field.alias for field in fields(cls)]  # type: ignore[arg-type]
+
+    @classmethod
+    def build(cls, arguments: Mapping[str, Any]) -> "Engine":
+        return cls(**arguments)
+
+    @property
+    def gives_probabilities(self) -> bool:
+        """False for a classifier that only knows classes, whose `values` are then 0 or 1."""
+        return True
 
     @abstractmethod
     def fit(self, training: Training) -> Model: ...

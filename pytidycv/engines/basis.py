@@ -1,0 +1,81 @@
+"""The columns whose cross-products a linear model needs, written a block of rows at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import frozen
+
+from pytidycv.core.arrays import Floats, Ints, Rows, row_blocks
+from pytidycv.core.matrix import Matrix
+
+_SAMPLED_ROWS = 65
+
+
+@frozen(eq=False)
+class Basis:
+    """A column of ones if there is an intercept, then shifted predictors, then a shifted outcome.
+
+    The shift keeps a large offset from swamping the digits that matter.
+    """
+
+    x: Matrix
+    y: Floats
+    weights: Floats | None
+    intercept: bool
+    # For each predictor, then for the outcome. All zero without an intercept.
+    shift: Floats
+    # Maps the ones and the shifted predictors to other columns; shaped (new, old).
+    rotation: Floats | None = None
+
+    @classmethod
+    def of(cls, x: Matrix, y: Floats, weights: Floats | None, intercept: bool) -> "Basis":
+        shift = np.zeros(x.n_columns + 1)
+        if intercept:
+            # A median, so that no outlier moves it.
+            rows = np.arange(0, x.n_rows, max(x.n_rows // _SAMPLED_ROWS, 1))
+            sample = np.empty((len(shift), len(rows)))
+            x.write(rows, sample[:-1])
+            sample[-1] = y[rows]
+            sample.sort()
+            shift = sample[:, len(rows) // 2].copy()
+        return cls(x, y, weights, intercept, shift)
+
+    @property
+    def width(self) -> int:
+        """The number of columns, the outcome included."""
+        predictors = self.intercept + self.x.n_columns
+        return 1 + (predictors if self.rotation is None else len(self.rotation))
+
+    def block(self, rows: Rows) -> Floats:
+        """Return some rows, each times the root of its weight, shaped (width, rows)."""
+        y = self.y[rows]
+        block = np.empty((self.intercept + self.x.n_columns + 1, len(y)))
+        self.x.write(rows, block[self.intercept : -1])
+        block[-1] = y
+        if self.intercept:
+            block[0] = 1
+            block[1:] -= self.shift[:, None]
+        if self.rotation is not None:
+            block = np.vstack([self.rotation @ block[:-1], block[-1]])
+        if self.weights is not None:
+            block *= np.sqrt(self.weights[rows])
+        return block
+
+    def blocks(self) -> Iterator[tuple[slice, Floats]]:
+        return ((rows, self.block(rows)) for rows in row_blocks(self.x.n_rows, self.width))
+
+
+def blocks_by_fold(
+    labels: Ints, v: int, width: int
+) -> Iterator[tuple[Ints, list[tuple[int, slice]]]]:
+    """Walk through the rows once, in runs that fit the cache, each sorted by fold.
+
+    Yields a run's rows, and the slice of them that each fold holds out.
+    """
+    for run in row_blocks(len(labels), width):
+        stops = np.bincount(labels[run], minlength=v).cumsum().tolist()
+        edges = zip([0, *stops], stops, strict=False)
+        slices = [
+            (fold, slice(start, stop)) for fold, (start, stop) in enumerate(edges) if stop > start
+        ]
+        yield np.argsort(labels[run], kind="stable") + run.start, slices

@@ -1,0 +1,114 @@
+"""What to fit: a preprocessor, a model and weights. Specs and workflows both come down to this."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol, runtime_checkable
+
+from attrs import evolve, frozen
+
+from pytidycv.core.checks import refuse
+from pytidycv.core.design import CaseWeights, Encoding, Preprocessor
+from pytidycv.core.errors import ArgumentError
+from pytidycv.core.table import Table
+from pytidycv.core.tuning import Tunable
+from pytidycv.core.wording import listed
+from pytidycv.engines.base import Engine
+from pytidycv.formula.formula import as_formula
+
+
+@runtime_checkable
+class Spec(Protocol):
+    """A model specification, as the layers below `models` know it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def mode(self) -> str: ...
+
+    @property
+    def engine(self) -> str: ...
+
+    def engine_class(self) -> type[Engine]: ...
+
+    def build_engine(self) -> Engine: ...
+
+    def tunables(self) -> tuple[Tunable, ...]: ...
+
+    def finalized(self, values: Mapping[str, Any]) -> "Spec": ...
+
+
+@frozen(eq=False)
+class Plan:
+    preprocessor: Preprocessor
+    spec: Spec
+    weights: CaseWeights | None = None
+    # False for a model fitted straight from a formula, which drops unused levels as `lm` does.
+    as_workflow: bool = True
+
+    @property
+    def classifies(self) -> bool:
+        return self.spec.mode == "classification"
+
+    @property
+    def encoding(self) -> Encoding:
+        return Encoding(self.spec.engine_class().indicators, self.as_workflow, self.weights)
+
+    def tunables(self) -> tuple[Tunable, ...]:
+        return (*self.spec.tunables(), *self.preprocessor.tunables())
+
+    def finalized(self, values: Mapping[str, Any]) -> "Plan":
+        preprocessor = self.preprocessor.finalized(values)
+        return evolve(self, preprocessor=preprocessor, spec=self.spec.finalized(values))
+
+    def refuse_tuning(self) -> None:
+        if ids := [tunable.id for tunable in self.tunables()]:
+            raise ArgumentError(
+                f"{listed(ids)} is still marked with tune(). Search for a value with tune_grid(), "
+                "then put it in with finalize_workflow() or finalize_model()."
+            )
+
+    def checked(self, table: Table) -> Table:
+        """Raise what would fail on any rows of the table, and keep the columns that are used."""
+        if self.spec.mode == "unknown":
+            raise ArgumentError(
+                f"{self.spec.name}() can do regression or classification, so it needs a mode: "
+                'add .set_mode("regression") or .set_mode("classification").'
+            )
+        if self.weights is not None and not self.spec.engine_class().takes_weights:
+            raise ArgumentError(f'The engine "{self.spec.engine}" does not take case weights.')
+        weights = () if self.weights is None else (self.weights.column,)
+        table.select(weights)
+        used = {*self.preprocessor.check(table, self.encoding), *weights}
+        return table.select(name for name in table.names if name in used)
+
+
+@runtime_checkable
+class Planned(Protocol):
+    """A workflow, fitted or not."""
+
+    def plan(self) -> Plan: ...
+
+
+def as_preprocessor(value: object, argument: str) -> Preprocessor:
+    if not isinstance(value, str) and isinstance(value, Preprocessor):
+        return value
+    if not isinstance(value, str):
+        refuse(argument, 'a formula such as "y ~ x", or a recipe', value)
+    return as_formula(value, argument)
+
+
+def plan_and_input(
+    object: Any, second: Any, third: Any, names: tuple[str, str]
+) -> tuple[Plan, Any]:
+    """Sort out `verb(workflow, input)` and `verb(spec, preprocessor, input)`.
+
+    `names` are the second and third arguments' names.
+    """
+    if isinstance(object, Planned):
+        if (second is not None and third is not None) or isinstance(second, str):
+            advice = f"A workflow has its own: pass only `{names[1]}`, and the rest by keyword."
+            refuse(names[0], "left out", second, advice)
+        return object.plan(), third if second is None else second
+    if not isinstance(object, Spec):
+        refuse("object", "a workflow, or a model such as linear_reg()", object)
+    return Plan(as_preprocessor(second, names[0]), object), third

@@ -1,0 +1,37 @@
+"""Linear regression."""
+
+from pytidycv.core.checks import public
+from pytidycv.engines.lm import Lm
+from pytidycv.models.kinds import REGRESSION, ModelKind
+from pytidycv.models.spec import ModelSpec
+
+_KIND = ModelKind("linear_reg", "Linear Regression", REGRESSION, {"lm": Lm})
+
+
+@public
+def linear_reg(
+    mode: str = "regression",
+    engine: str = "lm",
+    penalty: float | None = None,
+    mixture: float | None = None,
+) -> ModelSpec:
+    """Specify a linear regression.
+
+    Parameters
+    ----------
+    mode
+        Only "regression".
+    engine
+        "lm" or "glm" for least squares; "glmnet" for ridge, lasso and the elastic net.
+    penalty
+        The amount of regularisation, on glmnet's scale.
+    mixture
+        The lasso's share of the penalty: 1 (the default) is the lasso, 0 is ridge.
+
+    Examples
+    --------
+    >>> model = linear_reg().fit("mpg ~ weight", load_dataset("Auto"))
+    >>> model.tidy()["estimate"].round(4).tolist()
+    [46.2165, -0.0076]
+    """
+    return ModelSpec.of(_KIND, mode, engine, penalty=penalty, mixture=mixture)
