@@ -1,0 +1,102 @@
+"""`glimpse`: a table on its side."""
+
+import json
+import re
+import shutil
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pytidycv.core.arrays import Floats
+from pytidycv.core.checks import check_whole, public
+from pytidycv.core.column import Column, Kind, number_text
+from pytidycv.core.reading import read_column
+from pytidycv.core.table import Data, as_frame
+
+_DIGITS = 7
+_TYPES: dict[Kind, str] = {
+    "double": "dbl",
+    "integer": "int",
+    "logical": "lgl",
+    "date": "date",
+    "datetime": "dttm",
+    "text": "chr",
+    "category": "fct",
+    "other": "list",
+}
+
+
+@public
+def glimpse(data: Data, width: int | None = None) -> None:
+    """Print each column's name, type and first values on one line, as R does.
+
+    Parameters
+    ----------
+    data
+        A table.
+    width
+        The length of a line; the terminal's width by default.
+
+    Examples
+    --------
+    >>> glimpse(load_dataset("iris")[["Petal.Width", "Species"]], width=50)
+    Rows: 150
+    Columns: 2
+    $ Petal.Width <dbl> 0.2, 0.2, 0.2, 0.2, 0.2, 0.4,…
+    $ Species     <fct> setosa, setosa, setosa, setos…
+    """
+    frame = as_frame(data, allow_empty=True)
+    width = shutil.get_terminal_size().columns if width is None else check_whole("width", width)
+    names = [_quoted_name(str(label)) for label in frame.columns]
+    longest = max(map(len, names), default=0)
+    lines = [f"Rows: {len(frame):,}", f"Columns: {len(names):,}"]
+    # A value takes three characters or more, with its comma and space.
+    for name, (_, series) in zip(names, frame.iloc[: width // 3].items(), strict=True):
+        column = read_column(series)
+        kind = "ord" if column.ordered else _TYPES[column.kind]
+        line = f"$ {name:{longest}} <{kind}> {', '.join(_cells(column))}"
+        lines.append(line if len(line) <= width else line[: width - 1] + "…")
+    print("\n".join(lines))
+
+
+def _quoted_name(name: str) -> str:
+    return name if re.fullmatch(r"([^\W\d_]|\.(?!\d))[\w.]*", name) else f"`{name}`"
+
+
+def _cells(column: Column) -> list[str]:
+    if column.kind == "double":
+        return _numbers(column.values)
+    if column.kind == "other":
+        return [f"<{type(value).__name__}>" for value in column.values]
+    quoted = column.kind == "text" or any("," in level for level in column.levels)
+    return ["NA" if pd.isna(each) else _cell(each, column, quoted) for each in column.to_array()]
+
+
+def _cell(value: Any, column: Column, quoted: bool) -> str:
+    if quoted:
+        return json.dumps(str(value), ensure_ascii=False)
+    if column.kind == "logical":
+        return "TRUE" if value else "FALSE"
+    if column.kind in ("date", "datetime"):
+        return f"{value:%Y-%m-%d}" if column.kind == "date" else f"{value:%Y-%m-%d %H:%M:%S}"
+    return str(int(value) if column.kind == "integer" else value)
+
+
+def _numbers(values: Floats) -> list[str]:
+    """Write numbers in one format: the narrowest that shows seven digits of each."""
+    finite = values[np.isfinite(values)] + 0.0
+    parts = [f"{abs(value):.{_DIGITS - 1}e}".split("e") for value in finite]
+    places = [(len(digits.rstrip("0")) - 2, int(power)) for digits, power in parts]
+    decimals = max([0, *(after_point - power for after_point, power in places)])
+    in_mantissa = max([0, *(after_point for after_point, _ in places)])
+    style = min(
+        (f".{decimals}f", f".{in_mantissa}e"),
+        key=lambda each: max((len(format(value, each)) for value in finite), default=0),
+    )
+    return [
+        format(value + 0.0, style)
+        if np.isfinite(value)
+        else number_text(value).replace("NaN", "NA")
+        for value in values
+    ]

@@ -1,0 +1,123 @@
+"""What every scheme returns: the data once, the rows of each resample, and their names."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from attrs import frozen
+from numpy.typing import NDArray
+
+from pytidycv.core.arrays import Ints
+from pytidycv.core.checks import public
+from pytidycv.core.display import Summarised, Summary, first_rows
+from pytidycv.core.errors import DataError
+from pytidycv.core.folds import Folds
+from pytidycv.core.table import Table, snapshot
+from pytidycv.resampling.lazy import Ids, Made
+from pytidycv.resampling.split import Split
+
+
+@frozen(eq=False, repr=False)
+class Resamples(Summarised):
+    """Several splits of one table. scikit-learn takes it as `cv=`.
+
+    Attributes
+    ----------
+    splits
+        The splits. Iterating over the resamples gives them too.
+    id, id2
+        The name of each split. With repeats, `id` names the repeat and `id2` the fold.
+    data
+        The rows that were divided.
+    inner_resamples
+        From `nested_cv`, the resamples inside each split.
+
+    Examples
+    --------
+    >>> vfold_cv(load_dataset("Auto"), v=3)
+    # 3-fold cross-validation
+    splits             id
+    <split [261/131]>  Fold1
+    <split [261/131]>  Fold2
+    <split [262/130]>  Fold3
+    """
+
+    # The snapshot of the user's data, and its columns. They are shared, so never change them.
+    frame: pd.DataFrame
+    table: Table
+    folds: Folds
+    # The function that made them, and R's words for it.
+    scheme: str
+    title: str
+    id: Ids
+    id2: Ids | None = None
+    # The position of the resample that is fitted and scored on all the rows.
+    apparent: int | None = None
+    inner_resamples: "Sequence[Resamples] | None" = None
+
+    @property
+    def data(self) -> pd.DataFrame:
+        return snapshot(self.frame)
+
+    @property
+    def splits(self) -> Sequence[Split]:
+        return Made(len(self), self._split)
+
+    def _split(self, index: int) -> Split:
+        return Split(self.frame, self.table, self.folds.in_id(index), self.folds.out_id(index))
+
+    def __len__(self) -> int:
+        return len(self.folds)
+
+    def __iter__(self) -> Iterator[Split]:
+        return iter(self.splits)
+
+    def id_columns(self, indices: Ints) -> dict[str, NDArray[np.object_]]:
+        """Return the columns that name some resamples in a table of results."""
+        columns = {"id": self.id, "id2": self.id2}
+        return {name: ids.take(indices) for name, ids in columns.items() if ids is not None}
+
+    @public
+    def split(
+        self, X: Any = None, y: Any = None, groups: Any = None
+    ) -> Iterator[tuple[Ints, Ints]]:
+        """Give scikit-learn the positions of each split's two parts, without the apparent one.
+
+        Examples
+        --------
+        >>> folds = vfold_cv(load_dataset("Auto"), v=2)
+        >>> [(len(train), len(test)) for train, test in folds.split()]
+        [(196, 196), (196, 196)]
+        """
+        n_rows = len(self.frame) if X is None else np.shape(X)[0]
+        if n_rows != len(self.frame):
+            raise DataError(
+                f"These resamples divide {len(self.frame):,} rows, but `X` has {n_rows:,}. "
+                "Make them from the same rows, in the same order."
+            )
+        splits = (each for index, each in enumerate(self) if index != self.apparent)
+        return ((each.in_id, each.out_id) for each in splits)
+
+    @public
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """Tell scikit-learn how many splits `split` gives.
+
+        Examples
+        --------
+        >>> vfold_cv(load_dataset("Auto"), v=5, repeats=2).get_n_splits()
+        10
+        """
+        return len(self) - (self.apparent is not None)
+
+    def _summary(self) -> Summary:
+        inner = self.inner_resamples
+
+        def row(index: int) -> list[str]:
+            sizes = f"{len(self.folds.in_id(index))}/{len(self.folds.out_id(index))}"
+            names = [ids[0] for ids in self.id_columns(np.array([index])).values()]
+            nested = [f"<{inner[index].scheme} [{len(inner[index])}]>"] if inner else []
+            return [f"<split [{sizes}]>", *names, *nested]
+
+        header = ["splits", *self.id_columns(np.arange(0)), *(["inner_resamples"] if inner else [])]
+        return Summary(self.title.splitlines(), header, *first_rows(len(self), row))

@@ -1,0 +1,162 @@
+"""One division of the rows, and the verbs that give its parts."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from attrs import astuple, field, frozen
+
+from pytidycv.core.arrays import Ints, read_only
+from pytidycv.core.checks import check_type, public, refuse
+from pytidycv.core.display import Summarised, Summary
+from pytidycv.core.table import Table, snapshot
+
+
+def _positions(rows: Ints) -> Ints:
+    # Resamples store narrow integers, which would overflow in the user's arithmetic.
+    return read_only(np.asarray(rows, dtype=np.intp))
+
+
+def _two_way(x: Any) -> "Split":
+    if isinstance(x, ThreeWaySplit):
+        advice = "Use training(), validation() and testing() on a three-way split."
+        refuse("x", "a split in two", x, advice)
+    return _any_split(x)  # type: ignore[return-value]
+
+
+def _any_split(x: Any) -> "Split | ThreeWaySplit":
+    if not isinstance(x, Split | ThreeWaySplit):
+        advice = "Pick one of its splits: folds.splits[0]." if hasattr(type(x), "splits") else ""
+        refuse("x", "a split, such as initial_split() gives", x, advice)
+    return x
+
+
+@public
+def analysis(x: "Split") -> pd.DataFrame:
+    """Give the rows of a resample that a model is fitted to, under their own index labels.
+
+    Examples
+    --------
+    >>> analysis(vfold_cv(load_dataset("Auto"), v=4).splits[0]).shape
+    (294, 9)
+    """
+    return _two_way(x).frame.take(x.in_id)
+
+
+@public
+def assessment(x: "Split") -> pd.DataFrame:
+    """Give the rows that a resample holds out, under their own index labels.
+
+    Examples
+    --------
+    >>> assessment(vfold_cv(load_dataset("Auto"), v=4).splits[0]).shape
+    (98, 9)
+    """
+    return _two_way(x).frame.take(x.out_id)
+
+
+@public
+def training(x: "Split | ThreeWaySplit") -> pd.DataFrame:
+    """Give the training rows of a split, under their own index labels.
+
+    Examples
+    --------
+    >>> training(initial_split(load_dataset("Auto"))).shape
+    (294, 9)
+    """
+    return _any_split(x).frame.take(x.in_id)
+
+
+@public
+def testing(x: "Split | ThreeWaySplit") -> pd.DataFrame:
+    """Give the test rows of a split, under their own index labels.
+
+    Examples
+    --------
+    >>> testing(initial_split(load_dataset("Auto"))).shape
+    (98, 9)
+    """
+    return _any_split(x).frame.take(x.out_id)
+
+
+# pytest would take it for a test in any module that imports it.
+testing.__test__ = False  # type: ignore[attr-defined]
+
+
+@public
+def validation(x: "ThreeWaySplit") -> pd.DataFrame:
+    """Give the validation rows of a three-way split, under their own index labels.
+
+    Examples
+    --------
+    >>> validation(initial_validation_split(load_dataset("Auto"))).shape
+    (78, 9)
+    """
+    check_type("x", x, ThreeWaySplit, "a split from initial_validation_split()")
+    return x.frame.take(x.validation_id)
+
+
+@frozen(eq=False, repr=False)
+class _Division(Summarised):
+    # The snapshot of the user's data, and its columns. They are shared, so never change them.
+    frame: pd.DataFrame
+    table: Table
+    in_id: Ints = field(converter=_positions)
+    out_id: Ints = field(converter=_positions)
+
+    @property
+    def data(self) -> pd.DataFrame:
+        """All the rows."""
+        return snapshot(self.frame)
+
+    def _sizes(self, parts: str, *rows: Ints) -> Summary:
+        sizes = "/".join(str(len(each)) for each in (*rows, self.frame))
+        return Summary([], [f"<{parts}/Total>"], [[f"<{sizes}>"]])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Going through the constructor makes the positions read-only again.
+        return type(self), astuple(self, recurse=False)
+
+    training = training
+    testing = testing
+
+
+@frozen(eq=False, repr=False)
+class Split(_Division):
+    """The rows to fit to, at the positions `in_id`, and the rows held out, at `out_id`.
+
+    Examples
+    --------
+    >>> initial_split(load_dataset("Auto"))
+    <Training/Testing/Total>
+    <294/98/392>
+    """
+
+    # What R calls the two parts.
+    parts: str = "Analysis/Assess"
+
+    def _summary(self) -> Summary:
+        return self._sizes(self.parts, self.in_id, self.out_id)
+
+    analysis = analysis
+    assessment = assessment
+
+
+@frozen(eq=False, repr=False)
+class ThreeWaySplit(_Division):
+    """Training, validation and test rows, at the positions `in_id`, `validation_id` and `out_id`.
+
+    Examples
+    --------
+    >>> initial_validation_split(load_dataset("Auto"))
+    <Training/Validation/Testing/Total>
+    <235/78/79/392>
+    """
+
+    validation_id: Ints = field(converter=_positions)
+
+    def _summary(self) -> Summary:
+        parts = "Training/Validation/Testing"
+        return self._sizes(parts, self.in_id, self.validation_id, self.out_id)
+
+    validation = validation
