@@ -1,1 +1,57 @@
-"""Metrics."""
+"""Metrics: how good predictions are."""
+
+from pytidycv.scoring.classes import (
+    accuracy,
+    bal_accuracy,
+    detection_prevalence,
+    f_meas,
+    j_index,
+    kap,
+    mcc,
+    npv,
+    ppv,
+    precision,
+    recall,
+    sens,
+    sensitivity,
+    spec,
+    specificity,
+)
+from pytidycv.scoring.metric import Metric, MetricSet, metric_set, metric_tweak
+from pytidycv.scoring.numeric import ccc, huber_loss, mae, mape, mse, rmse, rsq, rsq_trad, smape
+from pytidycv.scoring.probabilities import brier_class, mn_log_loss, pr_auc, roc_auc
+
+__all__ = [
+    "Metric",
+    "MetricSet",
+    "accuracy",
+    "bal_accuracy",
+    "brier_class",
+    "ccc",
+    "detection_prevalence",
+    "f_meas",
+    "huber_loss",
+    "j_index",
+    "kap",
+    "mae",
+    "mape",
+    "mcc",
+    "metric_set",
+    "metric_tweak",
+    "mn_log_loss",
+    "mse",
+    "npv",
+    "ppv",
+    "pr_auc",
+    "precision",
+    "recall",
+    "rmse",
+    "roc_auc",
+    "rsq",
+    "rsq_trad",
+    "sens",
+    "sensitivity",
+    "smape",
+    "spec",
+    "specificity",
+]

@@ -1,0 +1,116 @@
+"""What a metric's kernel sees: complete rows, in segments, for several candidates at once."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from attrs import Factory, frozen
+
+from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.column import Column
+from pytidycv.core.outcome import Predictions
+
+
+class Segments:
+    """Runs of rows, none of them empty. Rows lie along the last axis of every array."""
+
+    def __init__(self, bounds: Ints, weights: Floats | None) -> None:
+        self.bounds, self.weights = bounds, weights
+        self.starts = bounds[:-1]
+        self.sizes = bounds[1:] - self.starts
+        self.total = self.sizes if weights is None else np.add.reduceat(weights, self.starts)
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __iter__(self) -> Iterator[slice]:
+        return (slice(start, stop) for start, stop in pairwise(self.bounds.tolist()))
+
+    def _weighted(self, values: Floats) -> Floats:
+        return values if self.weights is None else values * self.weights
+
+    def mean(self, values: Floats) -> Floats:
+        """Return each segment's weighted mean."""
+        return np.add.reduceat(self._weighted(values), self.starts, axis=-1) / self.total
+
+    def mean_product(self, left: Floats, right: Floats) -> Floats:
+        """Return `mean(left * right)`, without storing the product if there is one segment."""
+        if len(self) > 1:
+            return self.mean(left * right)
+        sums: Floats = np.vecdot(self._weighted(left), right)
+        return sums[..., None] / self.total
+
+    def spread(self, values: Floats) -> Floats:
+        """Give each row its segment's value, in a shape that broadcasts against the rows."""
+        return values if len(self) == 1 else values.repeat(self.sizes, axis=-1)
+
+    def shifted(self, values: Floats) -> Floats:
+        """Subtract each segment's first value: an offset costs no digits, and a constant is 0."""
+        return values - self.spread(values.take(self.starts, axis=-1))
+
+    def unbiased(self) -> Floats:
+        """Return what turns a mean square into a sample variance: n / (n - 1) without weights."""
+        mean_weight = 1.0 if self.weights is None else self.mean(self.weights)
+        factor: Floats = np.divide(self.total, self.total - mean_weight)
+        return factor
+
+
+@frozen(eq=False)
+class Batch:
+    """The truth and the predictions for some segments, with no gaps and no zero weights."""
+
+    truth: Column
+    predictions: Predictions
+    segments: Segments
+    event: int
+    # Remarks by a kernel on values that it still gave, marked by candidate and segment.
+    remarks: list[tuple[Bools, str]] = Factory(list)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.truth.levels)
+
+    @cached_property
+    def errors(self) -> Floats:
+        """Truth minus prediction, shaped (candidates, rows)."""
+        errors: Floats = self.truth.values - self.predictions.values
+        return errors
+
+    @cached_property
+    def classes(self) -> Ints:
+        """The predicted classes, shaped (candidates, rows)."""
+        return self.predictions.class_codes()
+
+    @cached_property
+    def confusion(self) -> Floats:
+        """Weighted counts, shaped (candidates, segments, predicted class, true class)."""
+        shape = (len(self.classes), len(self.segments), self.n_classes, self.n_classes)
+        tables = np.arange(shape[0] * shape[1]).reshape(shape[:2])
+        table = tables.repeat(self.segments.sizes, axis=-1)
+        cells = (table * self.n_classes + self.classes) * self.n_classes + self.truth.values
+        weights = self.segments.weights
+        weights = None if weights is None else np.tile(weights, shape[0])
+        counts = np.bincount(cells.ravel(), weights, minlength=tables.size * self.n_classes**2)
+        return counts.reshape(shape).astype(np.float64, copy=False)
+
+    def remark(self, places: Bools, text: str) -> None:
+        """Leave a note, which follows the metric's name, on some candidates and segments."""
+        if places.any():
+            self.remarks.append((places, text))
+
+    def each(
+        self, estimates: Floats | Ints, function: Callable[[Ints, Floats, Floats | None], object]
+    ) -> Floats:
+        """Call `function(truth, estimate, weights)` for each candidate and segment."""
+        truth, weights = self.truth.values, self.segments.weights
+        return np.array(
+            [
+                [
+                    function(truth[rows], each[rows], None if weights is None else weights[rows])
+                    for rows in self.segments
+                ]
+                for each in estimates
+            ],
+            dtype=np.float64,
+        )

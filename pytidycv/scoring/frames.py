@@ -1,0 +1,118 @@
+"""The one wrapper: metrics on a table, or on each of its groups."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+from attrs import frozen
+
+from pytidycv.core.checks import check_flag
+from pytidycv.core.errors import ArgumentError, warn
+from pytidycv.core.outcome import EventLevel
+from pytidycv.core.table import Table
+from pytidycv.core.wording import counted, listed
+from pytidycv.scoring.inputs import (
+    Columns,
+    Groups,
+    Scorable,
+    column_names,
+    read_classes,
+    read_numbers,
+    read_probabilities,
+    read_weights,
+)
+from pytidycv.scoring.kernel import Needs, Scorer
+from pytidycv.scoring.score import Scores, score
+
+
+@frozen(eq=False)
+class Request:
+    """The columns that a call names."""
+
+    groups: Groups
+    truth: str
+    columns: Sequence[Columns]
+    estimate: Columns | None
+    na_rm: bool
+    case_weights: str | None
+
+    def scores(self, metrics: Sequence[Scorer]) -> Scores:
+        """Score each group, and warn of the values that are undefined."""
+        check_flag("na_rm", self.na_rm)
+        table, bounds = self.groups.table, self.groups.bounds
+        weights = read_weights(table, self.case_weights)
+        kinds = {metric.needs for metric in metrics}
+        values, estimators, notes = [], [], []
+        for (needs, event_level), alike in groupby(metrics, lambda m: (m.needs, m.event_level)):
+            run = list(alike)
+            names = self._names(table, run[0], kinds)
+            read = _read(table, needs, self.truth, names, event_level)
+            found = score(
+                run, read.truth, read.predictions, bounds, weights=weights, event=read.event
+            )
+            spoiled = set()
+            if not self.na_rm:
+                spoiled = set((bounds.searchsorted(read.incomplete(weights), "right") - 1).tolist())
+                found.values[..., list(spoiled)] = np.nan
+            values.append(found.values)
+            estimators += found.estimators
+            notes += [note for note in found.notes if note[0] not in spoiled]
+        self._warn(notes)
+        return Scores(np.concatenate(values), tuple(estimators), notes)
+
+    def frame(self, metrics: Sequence[Scorer]) -> pd.DataFrame:
+        """Give a row for each metric and group."""
+        scores, count = self.scores(metrics), len(self.groups.bounds) - 1
+        columns = {
+            ".metric": np.repeat([metric.name for metric in metrics], count),
+            ".estimator": np.repeat(scores.estimators, count),
+            ".estimate": scores.values.ravel(),
+        }
+        return self.groups.frame(np.tile(np.arange(count), len(metrics)), columns)
+
+    def _names(self, table: Table, metric: Scorer, kinds: set[Needs]) -> list[str]:
+        """Pick the columns that hold the kind of prediction that a metric needs."""
+        unnamed = column_names(table, self.columns)
+        named = column_names(table, [] if self.estimate is None else [self.estimate])
+        if len(kinds) > 1 and not named:
+            named = [name for name in unnamed if table[name].kind != "double"]
+            unnamed = [name for name in unnamed if name not in named]
+        if metric.needs == "prob":
+            names = unnamed if len(kinds) > 1 else unnamed or named
+            if not names:
+                raise ArgumentError(
+                    f"{metric.name}() needs columns of probabilities after `truth`, such as "
+                    '".pred_Yes".'
+                )
+            return names
+        names = named or unnamed
+        if len(names) != 1:
+            example = ".pred" if metric.needs == "numeric" else ".pred_class"
+            raise ArgumentError(
+                f'{metric.name}() needs one column of predictions, such as estimate="{example}" '
+                f"(got {listed(names) or 'none'})."
+            )
+        return names
+
+    def _warn(self, notes: list[tuple[int, int, str]]) -> None:
+        groups: dict[str, set[int]] = {}
+        for group, _, message in notes:
+            groups.setdefault(message, set()).add(group)
+        keys = self.groups.keys
+        for message, where in groups.items():
+            if keys is None:
+                warn(message)
+            else:
+                first = ", ".join(f"{key} = {keys[key].iloc[min(where)]}" for key in keys)
+                warn(f"In {counted(len(where), 'group')}, starting with {first}: {message}")
+
+
+def _read(
+    table: Table, needs: Needs, truth: str, names: list[str], event_level: EventLevel
+) -> Scorable:
+    if needs == "numeric":
+        return read_numbers(table, truth, names[0])
+    if needs == "class":
+        return read_classes(table, truth, names[0], event_level)
+    return read_probabilities(table, truth, names, event_level)

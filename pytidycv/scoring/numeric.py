@@ -1,0 +1,157 @@
+"""Metrics for regression."""
+
+import numpy as np
+
+from pytidycv.core.arrays import Floats
+from pytidycv.scoring.batch import Batch
+from pytidycv.scoring.metric import built_in
+
+_CONSTANT = "the predictions or the true values are all the same"
+
+
+def _moments(batch: Batch) -> tuple[Floats, Floats, Floats]:
+    """Return the variance of the truth, that of the predictions, and their covariance."""
+    rows = batch.segments
+    truth, estimate = rows.shifted(batch.truth.values), rows.shifted(batch.predictions.values)
+    truth_mean, estimate_mean = rows.mean(truth), rows.mean(estimate)
+    return (
+        rows.mean_product(truth, truth) - truth_mean**2,
+        rows.mean_product(estimate, estimate) - estimate_mean**2,
+        rows.mean_product(truth, estimate) - truth_mean * estimate_mean,
+    )
+
+
+@built_in("numeric", "minimize", over_rows="mean")
+def mse(batch: Batch) -> Floats:
+    """Mean squared error.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": [1, 2, 3], ".pred": [1, 3, 5]})
+    >>> round(mse(scored, "y", ".pred")[".estimate"].item(), 3)
+    1.667
+    """
+    return np.square(batch.errors)
+
+
+@built_in("numeric", "minimize", over_rows="root")
+def rmse(batch: Batch) -> Floats:
+    """Root mean squared error.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": [1, 2, 3], ".pred": [1, 3, 5]})
+    >>> round(rmse(scored, "y", ".pred")[".estimate"].item(), 3)
+    1.291
+    """
+    return mse.kernel(batch)
+
+
+@built_in("numeric", "minimize", over_rows="mean")
+def mae(batch: Batch) -> Floats:
+    """Mean absolute error.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": [1, 2, 3], ".pred": [1, 3, 5]})
+    >>> round(mae(scored, "y", ".pred")[".estimate"].item(), 3)
+    1.0
+    """
+    return np.abs(batch.errors)
+
+
+@built_in("numeric", "minimize", over_rows="mean", undefined="a true value is 0")
+def mape(batch: Batch) -> Floats:
+    """Mean absolute error, in percent of the true value.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": [1, 2, 3], ".pred": [1, 3, 5]})
+    >>> round(mape(scored, "y", ".pred")[".estimate"].item(), 3)
+    38.889
+    """
+    percent: Floats = 100 * np.abs(batch.errors / batch.truth.values)
+    return percent
+
+
+@built_in("numeric", "minimize", over_rows="mean", undefined="a row has truth and prediction 0")
+def smape(batch: Batch) -> Floats:
+    """Mean absolute error, in percent of the mean size of the true and the predicted value.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": [1, 2, 3], ".pred": [1, 3, 5]})
+    >>> round(smape(scored, "y", ".pred")[".estimate"].item(), 3)
+    30.0
+    """
+    sizes: Floats = np.abs(batch.truth.values) + np.abs(batch.predictions.values)
+    return 200 * np.abs(batch.errors) / sizes
+
+
+@built_in("numeric", "minimize", over_rows="mean")
+def huber_loss(batch: Batch, *, delta: float = 1) -> Floats:
+    """Mean Huber loss: half the square of a small error, and linear in a large one.
+
+    Parameters
+    ----------
+    delta
+        The size of error at which the loss turns linear.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": [1, 2, 3], ".pred": [1, 3, 5]})
+    >>> round(huber_loss(scored, "y", ".pred")[".estimate"].item(), 3)
+    0.667
+    """
+    size = np.abs(batch.errors)
+    capped = np.minimum(size, delta)
+    return capped * (size - capped / 2)
+
+
+@built_in("numeric", "maximize", undefined=_CONSTANT)
+def rsq(batch: Batch) -> Floats:
+    """R squared, as the squared correlation of the truth and the predictions.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": [1, 2, 3], ".pred": [1, 3, 5]})
+    >>> round(rsq(scored, "y", ".pred")[".estimate"].item(), 3)
+    1.0
+    """
+    of_truth, of_estimate, shared = _moments(batch)
+    return np.minimum((shared / of_truth) * (shared / of_estimate), 1.0)
+
+
+@built_in("numeric", "maximize", undefined="the true values are all the same")
+def rsq_trad(batch: Batch) -> Floats:
+    """R squared, as the share of the truth's variance that is explained. It can be negative.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": [1, 2, 3], ".pred": [1, 3, 5]})
+    >>> round(rsq_trad(scored, "y", ".pred")[".estimate"].item(), 3)
+    -1.5
+    """
+    of_truth, _, _ = _moments(batch)
+    return 1 - batch.segments.mean(mse.kernel(batch)) / of_truth
+
+
+@built_in("numeric", "maximize", undefined=_CONSTANT)
+def ccc(batch: Batch, *, bias: bool = False) -> Floats:
+    """Lin's concordance correlation coefficient: how near the points lie to the diagonal.
+
+    Parameters
+    ----------
+    bias
+        Whether variances are divided by n, and not by n - 1.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": [1, 2, 3], ".pred": [1, 3, 5]})
+    >>> round(ccc(scored, "y", ".pred")[".estimate"].item(), 3)
+    0.667
+    """
+    of_truth, of_estimate, shared = _moments(batch)
+    factor = 1.0 if bias else batch.segments.unbiased()
+    offset = batch.segments.mean(batch.errors)
+    return 2 * factor * shared / (factor * (of_truth + of_estimate) + offset**2)

@@ -1,0 +1,128 @@
+"""Metrics for predicted probabilities."""
+
+from collections.abc import Callable
+from itertools import permutations
+
+import numpy as np
+
+from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.errors import DataError
+from pytidycv.scoring.batch import Batch
+from pytidycv.scoring.metric import built_in
+from pytidycv.scoring.ranking import pr_area, roc_area
+from pytidycv.scoring.rates import class_average
+
+_EPSILON = float(np.finfo(np.float64).eps)
+_ROUNDING = 1e-6
+
+
+def _probabilities(batch: Batch) -> Floats:
+    values = batch.predictions.values
+    low, high = values.min(), values.max()
+    if low < -_ROUNDING or high > 1 + _ROUNDING:
+        raise DataError(
+            f"Probabilities must be from 0 to 1 (got {high if high > 1 else low:g}). Only "
+            "roc_auc() and pr_auc() take other scores."
+        )
+    return values
+
+
+def _of_true_class(batch: Batch, values: Floats) -> Floats:
+    return values[:, np.arange(len(batch.truth)), batch.truth.values]
+
+
+def _against_rest(
+    batch: Batch, estimator: str, area: Callable[[Bools, Floats, Floats | None], float]
+) -> Floats:
+    """Give the area for the event, or its average with each class as the event."""
+
+    def for_class(code: int) -> Floats:
+        scores = batch.predictions.values[..., code]
+        return batch.each(scores, lambda truth, *others: area(truth == code, *others))
+
+    if estimator == "binary":
+        return for_class(batch.event)
+    areas = np.stack([for_class(code) for code in range(batch.n_classes)], axis=-1)
+    return class_average(batch, areas, estimator)
+
+
+def _hand_till(truth: Ints, values: Floats, _weights: Floats | None) -> float:
+    """Average the area over every ordered pair of the classes that occur."""
+    by_class = {code: values[truth == code] for code in np.unique(truth).tolist()}
+    areas = []
+    for event, other in permutations(by_class, 2):
+        scores = np.concatenate([by_class[event][:, event], by_class[other][:, event]])
+        areas.append(roc_area(np.arange(len(scores)) < len(by_class[event]), scores, None))
+    return sum(areas) / len(areas) if areas else np.nan
+
+
+@built_in(
+    "prob",
+    "maximize",
+    averages=("hand_till", "macro", "macro_weighted"),
+    undefined="the true classes are all the same",
+)
+def roc_auc(batch: Batch, estimator: str) -> Floats:
+    """The area under the ROC curve: the chance that an event outscores a non-event.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": list("aabb"), ".pred_a": [0.9, 0.4, 0.6, 0.2]})
+    >>> round(roc_auc(scored, "y", ".pred_a")[".estimate"].item(), 3)
+    0.75
+    """
+    if estimator != "hand_till":
+        return _against_rest(batch, estimator, roc_area)
+    absent = (batch.confusion.sum(axis=-2) == 0).any(axis=-1)
+    batch.remark(absent, "leaves out the classes that do not occur")
+    return batch.each(batch.predictions.values, _hand_till)
+
+
+@built_in(
+    "prob", "maximize", averages=("macro", "macro_weighted"), undefined="no row is truly an event"
+)
+def pr_auc(batch: Batch, estimator: str) -> Floats:
+    """The area under the precision-recall curve.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": list("aabb"), ".pred_a": [0.9, 0.4, 0.6, 0.2]})
+    >>> round(pr_auc(scored, "y", ".pred_a")[".estimate"].item(), 3)
+    0.792
+    """
+    return _against_rest(batch, estimator, pr_area)
+
+
+@built_in("prob", "minimize", over_rows="mean")
+def mn_log_loss(batch: Batch, *, sum: bool = False) -> Floats:
+    """Mean log loss: minus the log of the probability given to the true class.
+
+    Parameters
+    ----------
+    sum
+        Whether to give the sum over the rows, and not the mean.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": list("aabb"), ".pred_a": [0.9, 0.4, 0.6, 0.2]})
+    >>> round(mn_log_loss(scored, "y", ".pred_a")[".estimate"].item(), 3)
+    0.54
+    """
+    given = _of_true_class(batch, _probabilities(batch))
+    losses: Floats = -np.log(given.clip(_EPSILON, 1 - _EPSILON))
+    return losses * batch.segments.spread(batch.segments.total) if sum else losses
+
+
+@built_in("prob", "minimize", over_rows="mean")
+def brier_class(batch: Batch) -> Floats:
+    """The Brier score: half the squared error of the probabilities, summed over the classes.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": list("aabb"), ".pred_a": [0.9, 0.4, 0.6, 0.2]})
+    >>> round(brier_class(scored, "y", ".pred_a")[".estimate"].item(), 3)
+    0.193
+    """
+    errors = _probabilities(batch) - (batch.truth.values[:, None] == np.arange(batch.n_classes))
+    squares: Floats = np.einsum("...k,...k->...", errors, errors)
+    return squares / 2
