@@ -19,7 +19,9 @@ class Segments:
         self.bounds, self.weights = bounds, weights
         self.starts = bounds[:-1]
         self.sizes = bounds[1:] - self.starts
-        self.total = self.sizes if weights is None else np.add.reduceat(weights, self.starts)
+        self.total: Floats = (
+            self.sizes.astype(float) if weights is None else np.add.reduceat(weights, self.starts)
+        )
 
     def __len__(self) -> int:
         return len(self.sizes)

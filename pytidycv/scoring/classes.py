@@ -34,7 +34,7 @@ def kap(batch: Batch, *, weighting: str = "none") -> Floats:
     Parameters
     ----------
     weighting
-        "none", "linear" or "quadratic": how a mistake's cost grows with the distance of classes.
+        "none", "linear" or "quadratic": how much more a mistake costs between distant classes.
 
     Examples
     --------

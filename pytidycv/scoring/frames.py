@@ -43,7 +43,8 @@ class Request:
         table, bounds = self.groups.table, self.groups.bounds
         weights = read_weights(table, self.case_weights)
         kinds = {metric.needs for metric in metrics}
-        values, estimators, notes = [], [], []
+        values, notes = [], []
+        estimators: list[str] = []
         for (needs, event_level), alike in groupby(metrics, lambda m: (m.needs, m.event_level)):
             run = list(alike)
             names = self._names(table, run[0], kinds)

@@ -14,6 +14,7 @@ Needs: TypeAlias = Literal["numeric", "class", "prob"]
 # Takes a `Batch` and the metric's options; gives values shaped (candidates, segments).
 Kernel: TypeAlias = Callable[..., Floats]
 
+_USUAL = ("estimate", "na_rm", "case_weights")
 _OPTION_CHECKS: dict[str, Callable[[str, Any], object]] = {
     "beta": lambda name, value: check_number(name, value, 0),
     "bias": check_flag,
@@ -39,7 +40,8 @@ class Scorer:
     # When the metric has no finite value, to complete "... because".
     undefined: str = "some values are infinite"
     options: tuple[tuple[str, Any], ...] = ()
-    checks_options: bool = True
+    # The further keywords of a user's function, whose values are not checked.
+    own_keywords: tuple[str, ...] = ()
     estimator: str | None = None
     event_level: EventLevel = None
 
@@ -48,12 +50,12 @@ class Scorer:
     ) -> Self:
         """Return a copy with the given settings. One that is None stays as it is."""
         known = dict(self.options)
-        usual = ("data", "truth", "estimate", "estimator", "na_rm", "case_weights", "event_level")
-        check_keywords(f"{self.name}()", options, (*known, *usual))
+        offered = [*known, *self.own_keywords, "estimator", "event_level"]
+        # The usual arguments are never options, but one may be what a misspelling meant.
+        usual = [name for name in _USUAL if name not in options]
+        check_keywords(f"{self.name}()", options, [*offered, *usual])
         for name, value in options.items():
-            if name not in known:
-                refuse(name, f"given when {self.name}() is called", value)
-            if self.checks_options:
+            if name not in self.own_keywords:
                 _OPTION_CHECKS[name](name, value)
         if estimator is not None:
             every = ("macro", "macro_weighted", "micro", "hand_till", "multiclass", "standard")

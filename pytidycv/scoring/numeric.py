@@ -85,7 +85,8 @@ def smape(batch: Batch) -> Floats:
     30.0
     """
     sizes: Floats = np.abs(batch.truth.values) + np.abs(batch.predictions.values)
-    return 200 * np.abs(batch.errors) / sizes
+    percent: Floats = 200 * np.abs(batch.errors) / sizes
+    return percent
 
 
 @built_in("numeric", "minimize", over_rows="mean")

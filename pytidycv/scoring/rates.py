@@ -13,7 +13,9 @@ def class_average(batch: Batch, values: Floats, estimator: str) -> Floats:
     """Average along the last axis, over the classes that have a value."""
     defined = ~np.isnan(values)
     weights = defined * (batch.confusion.sum(axis=-2) if estimator == "macro_weighted" else 1.0)
-    batch.remark(~defined.all(axis=-1), "leaves out the classes for which it is undefined")
+    batch.remark(
+        np.asarray(~defined.all(axis=-1)), "leaves out the classes for which it is undefined"
+    )
     average: Floats = np.vecdot(np.where(defined, values, 0.0), weights) / weights.sum(axis=-1)
     return average
 

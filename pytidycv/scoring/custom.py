@@ -1,0 +1,144 @@
+"""A user's own function as a metric."""
+
+import inspect
+from collections.abc import Callable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+
+from pytidycv.core.arrays import Floats, Ints, read_only
+from pytidycv.core.checks import check_choice, check_type, public, refuse
+from pytidycv.core.errors import ArgumentError
+from pytidycv.core.wording import shown
+from pytidycv.scoring.batch import Batch
+from pytidycv.scoring.kernel import Direction, Needs
+from pytidycv.scoring.metric import Metric
+
+# The second is scikit-learn's name.
+_WEIGHT_KEYWORDS = ("case_weights", "sample_weight")
+
+
+@frozen
+class _UserKernel:
+    """Calls the function once for each candidate and segment."""
+
+    function: Callable[..., Any]
+    name: str
+    needs: Needs
+    weight_keyword: str | None
+
+    def __call__(self, batch: Batch, **options: Any) -> Floats:
+        if batch.segments.weights is not None and self.weight_keyword is None:
+            raise ArgumentError(
+                f"The rows have case weights, but the metric `{self.name}` cannot use them. Give "
+                "its function a `case_weights` argument."
+            )
+        labels = np.array(batch.truth.labels or batch.truth.levels)
+
+        def call(truth: Ints, estimate: Any, weights: Floats | None) -> float:
+            if self.needs == "class":
+                truth, estimate = labels[truth], labels[estimate]
+            elif self.needs == "prob" and batch.n_classes == 2:
+                truth, estimate = (truth == batch.event).astype(int), estimate[:, batch.event]
+            given = dict(options)
+            if self.weight_keyword and weights is not None:
+                given[self.weight_keyword] = read_only(weights)
+            return self._checked(self.function(read_only(truth), read_only(estimate), **given))
+
+        return batch.each(
+            batch.classes if self.needs == "class" else batch.predictions.values, call
+        )
+
+    def _checked(self, value: object) -> float:
+        if not isinstance(value, Real):
+            raise ArgumentError(
+                f"The metric `{self.name}` must return one number (got {shown(value)})."
+            )
+        return float(value)
+
+
+def _new_metric(
+    fn: Callable[..., Any], direction: Direction, name: str | None, needs: Needs
+) -> Metric:
+    if isinstance(fn, Metric) or not callable(fn):
+        refuse("fn", "a function of two arrays, `truth` and `estimate`", fn)
+    check_choice("direction", direction, ("minimize", "maximize", "zero"))
+    if name is None:
+        name = getattr(fn, "__name__", "<lambda>").replace("<lambda>", "custom")
+    name = check_type("name", name, str, "a string")
+    later = list(inspect.signature(fn).parameters.values())[2:]
+    weight_keyword = next((each.name for each in later if each.name in _WEIGHT_KEYWORDS), None)
+    return Metric(
+        name,
+        direction,
+        needs,
+        _UserKernel(fn, name, needs, weight_keyword),
+        undefined="its function returned that",
+        own_keywords=tuple(each.name for each in later if each.name != weight_keyword),
+    )
+
+
+@public
+def new_numeric_metric(
+    fn: Callable[..., Any], direction: Direction, name: str | None = None
+) -> Metric:
+    """Make a regression metric from a function.
+
+    Parameters
+    ----------
+    fn
+        Takes the truth and the predictions, as arrays with no gaps, and returns a number. If it
+        has a `case_weights` or `sample_weight` argument, it is given the weights.
+    direction
+        Which values are better: "minimize", "maximize" or "zero".
+    name
+        Its name in results; by default, the function's.
+
+    Examples
+    --------
+    >>> worst = new_numeric_metric(lambda y, pred: abs(y - pred).max(), "minimize", "worst")
+    >>> worst(pd.DataFrame({"y": [1, 2, 3], ".pred": [1, 3, 5]}), "y", ".pred")
+      .metric .estimator  .estimate
+    0   worst   standard        2.0
+    """
+    return _new_metric(fn, direction, name, "numeric")
+
+
+@public
+def new_class_metric(
+    fn: Callable[..., Any], direction: Direction, name: str | None = None
+) -> Metric:
+    """Make a metric for predicted classes from a function.
+
+    `fn` takes the true and the predicted labels, as arrays. Otherwise as `new_numeric_metric`.
+
+    Examples
+    --------
+    >>> error = new_class_metric(lambda y, pred: np.mean(y != pred), "minimize", "error")
+    >>> error(pd.DataFrame({"y": list("aabb"), "guess": list("abbb")}), "y", "guess")
+      .metric .estimator  .estimate
+    0   error     binary       0.25
+    """
+    return _new_metric(fn, direction, name, "class")
+
+
+@public
+def new_prob_metric(
+    fn: Callable[..., Any], direction: Direction, name: str | None = None
+) -> Metric:
+    """Make a metric for predicted probabilities from a function.
+
+    With two classes, `fn` takes the truth as 1 for the event and 0 otherwise, and the event's
+    probability. With more, it takes a matrix with a column for each class as its second argument,
+    and the true class's column as its first. Otherwise as `new_numeric_metric`.
+
+    Examples
+    --------
+    >>> excess = new_prob_metric(lambda y, p: np.mean(p - y), "zero", "excess")
+    >>> excess(pd.DataFrame({"y": ["a", "b"], ".pred_a": [1.0, 0.5]}), "y", ".pred_a")
+      .metric .estimator  .estimate
+    0  excess     binary       0.25
+    """
+    return _new_metric(fn, direction, name, "prob")
