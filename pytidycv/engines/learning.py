@@ -1,0 +1,119 @@
+"""What the neighbour, tree, forest, boosting and support vector engines have in common."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from attrs import frozen
+from numpy.typing import NDArray
+
+from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.checks import check_whole
+from pytidycv.core.design import Design
+from pytidycv.core.errors import DataError, FitError, warn
+from pytidycv.core.wording import counted
+from pytidycv.engines.base import Training
+
+_LARGEST_SINGLE = float(np.finfo(np.float32).max)
+
+
+def predictors_of(training: Training) -> Floats:
+    """Give the rows to fit, shaped (rows, columns)."""
+    if not training.design.names:
+        raise FitError("This kind of model needs at least one predictor, and there are none.")
+    return training.design.x.dense()
+
+
+def check_finite(x: Floats, design: Design) -> Floats:
+    """Refuse to measure distances from infinite values."""
+    infinite = np.isinf(x).any(axis=0)
+    if infinite.any():
+        raise DataError(
+            f"`{design.names[infinite.argmax()]}` has infinite values, which this kind of model "
+            "cannot predict from. Remove those rows, or make the values missing."
+        )
+    return x
+
+
+def spreads_of(x: Floats) -> Floats:
+    """Give each column's standard deviation, or exactly 0 if it is constant."""
+    if len(x) < 2:
+        return np.zeros(x.shape[1])
+    return np.where(np.ptp(x, axis=0) > 0, x.std(axis=0, ddof=1), 0.0)
+
+
+def targets_of(training: Training) -> Floats:
+    """Give the outcome as columns whose means are predictions: itself, or one for each class."""
+    y: Floats = training.y
+    return one_hot(training.y, len(training.classes)) if training.classes else y[:, None]
+
+
+def one_hot(codes: Ints, n_classes: int) -> Floats:
+    indicators: Floats = (codes[..., None] == np.arange(n_classes)).astype(float)
+    return indicators
+
+
+def among_all_classes(values: Floats, present: Ints, n_classes: int) -> Floats:
+    """Add a column of zeros for each class that had no training rows."""
+    result = np.zeros((*values.shape[:-1], n_classes))
+    result[..., present] = values
+    return result
+
+
+def tree_counts(submodels: Sequence[Any] | None, fitted: int) -> list[int]:
+    """Check how many of the fitted trees each prediction is to use."""
+    counts = [fitted] if submodels is None else submodels
+    return [check_whole("trees", count, high=fitted) for count in counts]
+
+
+def size_text(training: Training) -> str:
+    design = training.design
+    return f"{counted(design.n_rows, 'row')} and {counted(len(design.names), 'predictor')}"
+
+
+def mode_text(training: Training) -> str:
+    return "classification" if training.classes else "regression"
+
+
+def importance_table(values: Any, names: Sequence[str]) -> "pd.Series[float]":
+    return pd.Series(values, index=list(names), dtype=float)
+
+
+@contextmanager
+def passed_warnings() -> Iterator[None]:
+    """Hand a library's warnings to `warn`, so that resampling can note them."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        yield
+    for message in dict.fromkeys(str(each.message) for each in caught or ()):
+        warn(message)
+
+
+@frozen(eq=False)
+class SinglePrecision:
+    """Moves columns to where float32, which the tree libraries use, tells their values apart.
+
+    A column is left as it is unless it lies far from zero beside its range (timestamps), or its
+    range is tiny or huge.
+    """
+
+    origin: Floats
+    unit: Floats
+
+    @classmethod
+    def of(cls, x: Floats) -> "SinglePrecision":
+        low, high = (np.nan_to_num(end.reduce(x, axis=0)) for end in (np.fmin, np.fmax))
+        nearest_zero, span = np.clip(0, low, high), high - low
+        # A power of two changes no digits.
+        power = np.frexp(span)[1]
+        unit = np.where((power < 0) | (power > 64), np.ldexp(1.0, power - 20), 1.0)
+        return cls(np.where(np.abs(nearest_zero) / 8 > span, nearest_zero, 0.0), unit)
+
+    def convert(self, x: Floats) -> NDArray[np.float32]:
+        """Convert rows, using up the array that holds them."""
+        with np.errstate(over="ignore"):
+            x -= self.origin
+            x /= self.unit
+        return np.clip(x, -_LARGEST_SINGLE, _LARGEST_SINGLE, out=x).astype(np.float32)
