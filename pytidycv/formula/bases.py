@@ -1,0 +1,222 @@
+"""Polynomial and spline bases. Each is learned once, then maps values to (columns, rows)."""
+
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+
+from pytidycv.core.arrays import Floats
+from pytidycv.core.checks import check_flag, check_number, check_whole, refuse
+from pytidycv.core.errors import DataError, warn
+from pytidycv.core.matrix import check_size
+from pytidycv.core.wording import counted
+
+MAX_DEGREE = 50
+MAX_KNOTS = 1_000
+
+_CUBIC = 3
+
+
+@frozen(eq=False)
+class RawPolynomials:
+    """The powers of x."""
+
+    degree: int
+
+    def __call__(self, x: Floats) -> Floats:
+        out = np.empty((self.degree, len(x)))
+        out[0] = x
+        with np.errstate(all="ignore"):
+            for power in range(1, self.degree):
+                np.multiply(out[power - 1], x, out=out[power])
+        return out
+
+
+@frozen(eq=False)
+class OrthogonalPolynomials:
+    """Polynomials that are orthonormal on the training values, by their three-term recurrence."""
+
+    mean: float
+    constant: float
+    shifts: tuple[float, ...]
+    norms: tuple[float, ...]
+
+    def __call__(self, x: Floats) -> Floats:
+        out = np.empty((len(self.shifts), len(x)))
+        centred = x - self.mean
+        current: Floats | float = self.constant
+        earlier: Floats | float = 0.0
+        with np.errstate(all="ignore"):
+            for row, shift, norm in zip(out, self.shifts, self.norms, strict=True):
+                np.subtract(centred, shift, out=row)
+                row *= current
+                row -= earlier
+                row /= norm
+                earlier, current = current * norm, row
+        return out
+
+
+@frozen(eq=False)
+class Splines:
+    """Combinations of B-splines, continued beyond the boundary by their end pieces or by lines."""
+
+    knots: Floats
+    degree: int
+    # Shaped (B-splines, columns).
+    weights: Floats
+    # Shaped (2, columns): the slopes at each boundary, if lines continue from there.
+    slopes: Floats | None = None
+
+    def __call__(self, x: Floats) -> Floats:
+        from scipy.interpolate import BSpline
+
+        spline = BSpline.construct_fast(self.knots, self.weights, self.degree)
+        if self.slopes is None:
+            return np.ascontiguousarray(spline(x).T)
+        inside = np.minimum(np.maximum(x, self.knots[0]), self.knots[-1])
+        out = np.ascontiguousarray(spline(inside).T)
+        beyond = np.flatnonzero(x != inside)
+        if len(beyond):
+            distance = x[beyond] - inside[beyond]
+            with np.errstate(all="ignore"):
+                out[:, beyond] += self.slopes.T[:, (distance > 0).astype(np.intp)] * distance
+        return out
+
+
+def known_values(x: Floats) -> Floats:
+    """Return the values to learn from: no gaps, at least one, and none infinite."""
+    finite = np.isfinite(x)
+    if finite.all() and len(x):
+        return x
+    if count := int(np.isinf(x).sum()):
+        raise DataError(f"The values are infinite in {counted(count, 'row')}. Remove those rows.")
+    if not finite.any():
+        raise DataError("Every value is missing.")
+    return x[finite]
+
+
+def quantiles(ordered: Floats, probabilities: Floats) -> Floats:
+    """Return R's default quantiles of sorted values."""
+    positions = probabilities * (len(ordered) - 1)
+    below = positions.astype(np.intp)
+    low, high = ordered[below], ordered[np.minimum(below + 1, len(ordered) - 1)]
+    result: Floats = low + (positions - below) * (high - low)
+    return result
+
+
+def learn_poly(x: Floats, degree: int, raw: bool = False) -> RawPolynomials | OrthogonalPolynomials:
+    """Learn R's `poly`. Gaps are passed over."""
+    degree = check_whole("degree", degree, 1, MAX_DEGREE)
+    check_size(len(x), degree, "Lower the degree.")
+    if check_flag("raw", raw):
+        return RawPolynomials(degree)
+    x = known_values(x)
+    # The first few values usually settle it.
+    if len(set(x[: 4 * MAX_DEGREE].tolist())) <= degree and (n := len(np.unique(x))) <= degree:
+        raise DataError(
+            f"A polynomial of degree {degree} needs more than {counted(degree, 'distinct value')}, "
+            f"but the training rows have {n}. Lower the degree."
+        )
+    constant = len(x) ** -0.5
+    shifts, norms = [], []
+    earlier: Floats | float = 0.0
+    with np.errstate(all="ignore"):
+        mean = float(x.sum()) / len(x)
+        centred = x - mean
+        current = np.full(len(x), constant)
+        for _ in range(degree):
+            following = centred * current
+            shifts.append(float(following @ current))
+            following -= shifts[-1] * current
+            following -= earlier
+            norms.append(float(following @ following) ** 0.5)
+            following /= norms[-1]
+            earlier, current = current * norms[-1], following
+    return OrthogonalPolynomials(mean, constant, tuple(shifts), tuple(norms))
+
+
+def _sorted_numbers(name: str, given: Any) -> Floats:
+    values = given if isinstance(given, list | tuple | range | np.ndarray) else [given]
+    if len(values) > MAX_KNOTS:
+        refuse(name, f"at most {MAX_KNOTS:,} numbers", given)
+    return np.array(sorted(check_number(name, value) for value in values))
+
+
+def _knots(x: Floats, df: Any, fewest: int, knots: Any, boundary: Any, degree: int) -> Floats:
+    """Return all knots, with each boundary repeated. `fewest` is `df` without inner knots."""
+    values = np.sort(known_values(x))
+    low, high = values[0], values[-1]
+    if boundary is not None:
+        ends = _sorted_numbers("boundary_knots", boundary)
+        if len(ends) != 2 or ends[0] == ends[1]:
+            refuse("boundary_knots", "two different numbers", boundary)
+        low, high = ends
+        values = values[(values >= low) & (values <= high)]
+    if low == high:
+        raise DataError("A spline needs at least 2 distinct values, but the training rows have 1.")
+    inner = np.empty(0)
+    if knots is not None:
+        inner = _sorted_numbers("knots", knots)
+        if len(inner) and not low < inner[0] <= inner[-1] < high:
+            raise DataError(
+                f"The knots must lie strictly between the boundary knots, {low:g} and {high:g}. "
+                "Move them, or give wider boundary knots."
+            )
+    elif df is not None:
+        count = check_whole("df", df, 1, MAX_KNOTS) - fewest
+        if count < 0:
+            warn(f"`df` is too small for this spline, so {fewest} is used.")
+        if count > 0:
+            inner = quantiles(known_values(values), np.arange(1, count + 1) / (count + 1))
+            _move_inside(inner, low, high)
+    check_size(len(x), len(inner) + fewest, "Use fewer knots.")
+    return np.concatenate([[low] * (degree + 1), inner, [high] * (degree + 1)])
+
+
+def _move_inside(inner: Floats, low: float, high: float) -> None:
+    """Move knots that ties put on a boundary an eighth of the way to the next, as R does."""
+    for end, outermost in ((low, 0), (high, -1)):
+        if inner[outermost] == end:
+            others = inner[inner != end]
+            if not len(others):
+                raise DataError(
+                    f"So many values equal {end:g} that every knot falls there. Give `knots`."
+                )
+            inner[inner == end] += (others[outermost] - end) / 8
+            warn("Ties put knots of a spline on its boundary, so they were moved inside.")
+
+
+def learn_bs(
+    x: Floats,
+    df: int | None = None,
+    knots: Any = None,
+    degree: int = 3,
+    intercept: bool = False,
+    boundary_knots: Any = None,
+) -> Splines:
+    """Learn R's `bs`: B-splines with knots at quantiles. Gaps are passed over."""
+    degree = check_whole("degree", degree, 1, MAX_DEGREE)
+    intercept = check_flag("intercept", intercept)
+    every = _knots(x, df, degree + intercept, knots, boundary_knots, degree)
+    count, first = len(every) - degree - 1, int(not intercept)
+    return Splines(every, degree, np.eye(count, count - first, -first))
+
+
+def learn_ns(
+    x: Floats,
+    df: int | None = None,
+    knots: Any = None,
+    intercept: bool = False,
+    boundary_knots: Any = None,
+) -> Splines:
+    """Learn R's `ns`: cubic splines with no curvature at the boundary. Gaps are passed over."""
+    from scipy.interpolate import BSpline
+
+    intercept = check_flag("intercept", intercept)
+    every = _knots(x, df, 1 + intercept, knots, boundary_knots, _CUBIC)
+    count, first = len(every) - _CUBIC - 1, int(not intercept)
+    kept = np.eye(count, count - first, -first)
+    spline, ends = BSpline.construct_fast(every, kept, _CUBIC), every[[0, -1]]
+    # Adding zero turns -0.0, whose sign would flip a reflection, into 0.0.
+    straight = np.linalg.qr(spline(ends, 2).T + 0.0, mode="complete").Q[:, 2:]
+    return Splines(every, _CUBIC, kept @ straight, spline(ends, 1) @ straight)

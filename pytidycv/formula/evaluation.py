@@ -1,0 +1,219 @@
+"""Evaluating a tree on training rows gives its value and a plan that replays it on others.
+
+Whatever does not vary by row, such as `mean(x)`, becomes a constant of the plan.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+from attrs import frozen
+
+from pytidycv.core.column import Column, conform, refuse_numbers_as_text
+from pytidycv.core.errors import DataError, PytidycvError
+from pytidycv.core.table import Table
+from pytidycv.core.wording import nearest
+from pytidycv.formula.functions import match_call
+from pytidycv.formula.operators import BINARY, UNARY
+from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Unary, ungrouped
+from pytidycv.formula.values import (
+    Block,
+    Value,
+    as_setting,
+    constant,
+    with_levels_of,
+    without_rows,
+)
+
+# A column of the same name hides these.
+CONSTANTS = {"pi": math.pi, "np.pi": math.pi, "T": True, "F": False}
+
+
+@frozen(eq=False)
+class Constant:
+    value: Column
+
+    def run(self, table: Table) -> Value:
+        return self.value
+
+
+@frozen(eq=False)
+class Read:
+    name: str
+    learned: Column
+
+    def run(self, table: Table) -> Value:
+        column = conform(self.name, table[self.name], self.learned.kind)
+        if self.learned.kind == "category":
+            return with_levels_of(self.learned, column)
+        if self.learned.kind == "text" and column.kind == "category":
+            return Column("text", column.values, column.levels)
+        return column
+
+
+@frozen(eq=False)
+class Apply:
+    node: Node
+    function: Callable[..., Value]
+    inputs: tuple["Plan", ...]
+
+    def run(self, table: Table) -> Value:
+        value: Value = _call(self.node, self.function, [each.run(table) for each in self.inputs])
+        return value
+
+
+@frozen(eq=False)
+class Fold:
+    """Operators applied from the left, in a loop, so that a long sum needs no recursion."""
+
+    node: Node
+    first: "Plan"
+    steps: tuple[tuple[str, "Plan"], ...]
+
+    def run(self, table: Table) -> Value:
+        value = self.first.run(table)
+        for operator, operand in self.steps:
+            value = _call(self.node, BINARY[operator], [value, operand.run(table)])
+        return value
+
+
+Plan: TypeAlias = Constant | Read | Apply | Fold
+
+
+def _call(node: Node, function: Callable[..., Any], values: Sequence[Value]) -> Any:
+    """Call a function, and make its errors point at the node."""
+    try:
+        with np.errstate(all="ignore"):
+            return function(*values)
+    except PytidycvError as error:
+        if str(error).startswith("It needs numbers"):
+            _explain_text(node, values)
+        node.place.fail(f"`{str(node)[:80]}` cannot be computed. {error}", type(error))
+
+
+def _explain_text(node: Node, values: Sequence[Value]) -> None:
+    """If numbers were read as text, say which values caused it."""
+    names = [each.name for each in node.children if isinstance(each, Name)]
+    texts = [each for each in values if isinstance(each, Column) and each.kind == "text"]
+    if len(names) == 1 and texts:
+        refuse_numbers_as_text(names[0], texts[0])
+
+
+def evaluate(node: Node, table: Table) -> tuple[Plan, Value]:
+    """Learn from the rows of a table."""
+    node = ungrouped(node)
+    if isinstance(node, Name):
+        if node.name in table:
+            column = table[node.name]
+            return Read(node.name, without_rows(column)), column
+        refuse_unknown(node, table)
+        return _constant(constant(CONSTANTS[node.name]))
+    if isinstance(node, Literal):
+        return _constant(constant(node.value))
+    if isinstance(node, Unary):
+        return _applied(node, UNARY[node.operator], [_operand(node.operand, table)])
+    if isinstance(node, Chain):
+        return _evaluate_chain(node, table)
+    assert isinstance(node, Call)
+    return _evaluate_call(node, table)
+
+
+def refuse_unknown(node: Node, table: Table) -> None:
+    """Point at the first name that is neither a column nor a constant."""
+    for each in node.walk():
+        if isinstance(each, Name) and each.name not in table and each.name not in CONSTANTS:
+            offer = nearest(each.name, table.names)
+            if "Did you mean" not in offer:
+                offer += " To use a Python variable, put its value in with an f-string."
+            each.place.fail(f"The data has no column `{each.name}`.{offer}", DataError)
+
+
+def _constant(value: Column) -> tuple[Plan, Column]:
+    return Constant(value), value
+
+
+def _operand(node: Node, table: Table) -> tuple[Plan, Column]:
+    plan, value = evaluate(node, table)
+    if isinstance(value, Block):
+        node.place.fail(f"`{node}` gives several columns, so it must be a term of its own.")
+    return plan, value
+
+
+def require_single(node: Node, plan: Plan) -> None:
+    """Refuse to recycle constants over rows: a row's value would depend on its position."""
+    if isinstance(plan, Constant) and len(plan.value) != 1:
+        node.place.fail(
+            f"One value or a column is needed here, not {len(plan.value):,} values. "
+            "To test for any of several values, use %in%."
+        )
+
+
+def _check_lengths(node: Node, operands: Sequence[tuple[Plan, Column]]) -> bool:
+    """Refuse operands whose lengths do not go together, and say whether all are constants."""
+    constants = all(isinstance(plan, Constant) for plan, _ in operands)
+    if not constants or len({len(value) for _, value in operands} - {1}) > 1:
+        for plan, _ in operands:
+            require_single(node, plan)
+    return constants
+
+
+def _applied(
+    node: Node, function: Callable[..., Value], operands: Sequence[tuple[Plan, Column]]
+) -> tuple[Plan, Value]:
+    constants = _check_lengths(node, operands)
+    value = _call(node, function, [value for _, value in operands])
+    if constants:
+        return _constant(value)
+    return Apply(node, function, tuple(plan for plan, _ in operands)), value
+
+
+def _require_constant(node: Node, plan: Plan, what: str) -> None:
+    if not isinstance(plan, Constant):
+        node.place.fail(f"{what} must be the same for all rows, so it cannot be a column.")
+
+
+def _evaluate_chain(node: Chain, table: Table) -> tuple[Plan, Value]:
+    first, value = _operand(node.first, table)
+    steps: list[tuple[str, Plan]] = []
+    for operator, operand in node.rest:
+        plan, right = _operand(operand, table)
+        # Once a column has been met, `first` stays that of a column.
+        if operator == ":":
+            for side in (first, plan):
+                _require_constant(node, side, "Inside a call `:` makes a sequence. Each end")
+                require_single(node, side)
+        elif operator == "%in%":
+            _require_constant(operand, plan, "The right side of %in%")
+        else:
+            _check_lengths(node, [(first, value), (plan, right)])
+        left, value = value, _call(node, BINARY[operator], [value, right])
+        if not isinstance(first, Constant):
+            steps.append((operator, plan))
+        elif isinstance(plan, Constant):
+            first = Constant(value)
+        else:
+            first = Apply(node, BINARY[operator], (Constant(left), plan))
+    return Fold(node, first, tuple(steps)) if steps else first, value
+
+
+def _evaluate_call(node: Call, table: Table) -> tuple[Plan, Value]:
+    matched = match_call(node)
+    operands = [_operand(argument, table) for argument in matched.columns]
+    settings = {}
+    for name, argument in matched.settings.items():
+        plan, value = _operand(argument, table)
+        _require_constant(argument, plan, f"`{name}`")
+        settings[name] = as_setting(value)
+    function = partial(matched.function.run, **settings)
+    role, values = matched.function.role, [value for _, value in operands]
+    if role == "rows":
+        return _applied(node, function, operands)
+    for argument, (plan, _) in zip(matched.columns, operands, strict=True):
+        if role == "constant":
+            _require_constant(argument, plan, f"What {node.function}() holds")
+        elif role == "learns" and isinstance(plan, Constant):
+            argument.place.fail(f"{node.function}() needs a column here, not a constant.")
+    result = _call(node, function, values)
+    return _applied(node, result, operands) if role == "learns" else _constant(result)

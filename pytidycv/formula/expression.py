@@ -1,0 +1,169 @@
+"""An R expression over columns: a variable of a formula, or the value of `step_mutate`."""
+
+import functools
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+
+from pytidycv.core.checks import check_type
+from pytidycv.core.column import Column
+from pytidycv.core.design import Invariance
+from pytidycv.core.table import Table
+from pytidycv.formula.evaluation import CONSTANTS, Constant, Plan, evaluate, require_single
+from pytidycv.formula.functions import Matched, match_call
+from pytidycv.formula.parser import parse
+from pytidycv.formula.syntax import Call, Name, Node, ungrouped
+from pytidycv.formula.values import Block, Value, as_setting
+
+_NO_DATA = Table({}, 0)
+_FACTORS = ("factor", "as.factor", "ordered", "relevel")
+_LEARN_NUMBERS = ("cut", "scale", "poly", "bs", "ns")
+_WITH_INTERCEPT = {"scale": Invariance.SCALE, "poly": Invariance.SPAN}
+
+
+class _Learns(IntEnum):
+    NOTHING = 0
+    # Each row keeps its level; only the set of levels depends on the training rows.
+    LEVELS = 1
+    VALUES = 2
+
+
+def _names(node: Node) -> list[str]:
+    return list(dict.fromkeys(each.name for each in node.walk() if isinstance(each, Name)))
+
+
+def _fixed_setting(matched: Matched, name: str) -> object:
+    """Return a setting that was written without any column, or else None."""
+    node = matched.settings.get(name)
+    if node is None or any(each not in CONSTANTS for each in _names(node)):
+        return None
+    plan = evaluate(node, _NO_DATA)[0]
+    return as_setting(plan.value) if isinstance(plan, Constant) else None
+
+
+def _learns(node: Node) -> _Learns:
+    node = ungrouped(node)
+    inner = max(map(_learns, node.children), default=_Learns.NOTHING)
+    if not isinstance(node, Call):
+        return _Learns.VALUES if inner else inner
+    matched = match_call(node)
+    name, settings = matched.name, matched.settings
+    if name == "I":
+        return inner
+    if name in _FACTORS:
+        if _fixed_setting(matched, "levels") is not None:
+            return inner
+        return max(inner, _Learns.VALUES if "labels" in settings else _Learns.LEVELS)
+    fixed = (name == "poly" and _fixed_setting(matched, "raw") is True) or (
+        name == "cut" and isinstance(_fixed_setting(matched, "breaks"), tuple)
+    )
+    learns = matched.function.role == "summary" or (name in _LEARN_NUMBERS and not fixed)
+    return _Learns.VALUES if inner or learns else inner
+
+
+def _for_each_row(plan: Plan, value: Value, table: Table) -> Value:
+    if isinstance(plan, Constant):
+        return plan.value.take(np.zeros(table.n_rows, dtype=np.intp))
+    return value
+
+
+@frozen(eq=False)
+class LearnedExpression:
+    """An expression with all that it learned from the training rows, and none of the rows."""
+
+    plan: Plan
+
+    def replay_value(self, table: Table) -> Value:
+        return _for_each_row(self.plan, self.plan.run(table), table)
+
+    def replay(self, table: Table) -> Column:
+        """Compute the column of other rows. Levels that are new follow the learned ones."""
+        column = self.replay_value(table)
+        assert isinstance(column, Column)
+        return column
+
+
+@frozen(eq=False)
+class Expression:
+    """A parsed expression. `str` prints it as R does."""
+
+    node: Node
+
+    def __str__(self) -> str:
+        return self.label
+
+    @cached_property
+    def label(self) -> str:
+        return str(self.node)
+
+    @cached_property
+    def name(self) -> str:
+        """The label, without backticks if it is just a column."""
+        return self.node.name if isinstance(self.node, Name) else self.label
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Every name in it. `pi`, `T` and `F` are columns only where the table has them."""
+        return tuple(_names(self.node))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that it cannot do without."""
+        return tuple(name for name in self.names if name not in CONSTANTS)
+
+    @cached_property
+    def _learning(self) -> _Learns:
+        return _learns(self.node)
+
+    @property
+    def row_wise(self) -> bool:
+        """Whether it learns nothing from the training rows, not even the levels of a factor."""
+        return self._learning is _Learns.NOTHING
+
+    @property
+    def learns_only_levels(self) -> bool:
+        """Whether it is a factor whose set of levels is all that it learns."""
+        return self._learning is _Learns.LEVELS
+
+    def invariance(self, beside_intercept: bool) -> Invariance:
+        """Say how it depends on the training rows, as a main effect beside an intercept or not."""
+        if self._learning is not _Learns.VALUES:
+            return Invariance.ROWS
+        node = self.node
+        if beside_intercept and isinstance(node, Call) and not any(map(_learns, node.children)):
+            return _WITH_INTERCEPT.get(match_call(node).name, Invariance.NONE)
+        return Invariance.NONE
+
+    def learn_value(self, table: Table) -> tuple[LearnedExpression, Value]:
+        """Learn from training rows, and give their value, which may be several columns."""
+        plan, value = evaluate(self.node, table)
+        require_single(self.node, plan)
+        return LearnedExpression(plan), _for_each_row(plan, value, table)
+
+    def learn(self, table: Table) -> tuple[LearnedExpression, Column]:
+        """Learn from training rows, and give their column."""
+        learned, value = self.learn_value(table)
+        if isinstance(value, Block):
+            self.node.place.fail(f"`{self}` gives several columns, but only one can be used here.")
+        return learned, value
+
+
+def check_calls(node: Node) -> None:
+    """Refuse unknown functions and wrong arguments, before there is any data."""
+    for each in node.walk():
+        if isinstance(each, Call):
+            match_call(each)
+
+
+@functools.lru_cache(maxsize=256)
+def _parsed(text: str) -> Expression:
+    node = parse(text)
+    check_calls(node)
+    return Expression(ungrouped(node))
+
+
+def parse_expression(text: str) -> Expression:
+    """Read an expression, or raise an error that points at what is wrong with it."""
+    return _parsed(check_type("expression", text, str, 'a string, such as "log(x) / 2"'))

@@ -1,0 +1,265 @@
+"""The only functions that an expression may call, and how R matches their arguments.
+
+A function's keyword-only parameters are its settings, which must be constants and arrive as
+Python values. The others are columns.
+"""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+from attrs import evolve, frozen
+
+from pytidycv.core.arrays import Floats
+from pytidycv.core.checks import check_flag, check_number, check_whole
+from pytidycv.core.column import MISSING, Column
+from pytidycv.core.errors import DataError
+from pytidycv.core.wording import nearest
+from pytidycv.formula import transforms
+from pytidycv.formula.bases import quantiles
+from pytidycv.formula.operators import MAX_SEQUENCE, calculate, sequence
+from pytidycv.formula.syntax import Call, Name, Node
+from pytidycv.formula.values import as_text, constant, logical, numbers, on_shared_levels
+
+
+@frozen
+class Function:
+    """An allowed function."""
+
+    run: Callable[..., Any]
+    # "rows" maps each row alone; "learns" returns the function that does; "summary" gives a
+    # constant, and "constant" does too, from constants alone.
+    role: Literal["rows", "learns", "summary", "constant"] = "rows"
+
+
+def _same(x: Column) -> Column:
+    return x
+
+
+def _unary(function: np.ufunc, x: Column) -> Column:
+    return calculate(function, x)
+
+
+def _binary(function: np.ufunc, x: Column, y: Column) -> Column:
+    return calculate(function, x, y)
+
+
+def _log(x: Column, *, base: Any = None) -> Column:
+    logs = np.log(numbers(x))
+    if base is None:
+        return Column("double", logs)
+    return Column("double", logs / np.log(check_number("base", base, 0, strict=True)))
+
+
+def _round(x: Column, *, digits: Any = 0) -> Column:
+    values, places = numbers(x), check_whole("digits", digits, -300, 300)
+    if places <= 0:
+        return Column("double", np.round(values, places))
+    # Like R, take the nearer neighbour as floats measure it, and the even one in a tie.
+    unit = 10.0**places
+    steps = np.floor(values * unit)
+    down, up = steps / unit, np.ceil(values * unit) / unit
+    below, above = values - down, up - values
+    rounded = np.where((below < above) | ((below == above) & (steps % 2 == 0)), down, up)
+    return Column("double", np.where(abs(steps) < 1e15, rounded, values))
+
+
+def _extreme(
+    strict: np.ufunc, lenient: np.ufunc, x: Column, *more: Column, na_rm: Any = False
+) -> Column:
+    function = lenient if check_flag("na.rm", na_rm) else strict
+    return Column("double", functools.reduce(function, map(numbers, more), numbers(x)))
+
+
+def _ifelse(test: Column, yes: Column, no: Column) -> Column:
+    truth = numbers(test)
+    if yes.is_nominal or no.is_nominal:
+        yes, no = on_shared_levels([yes, no])
+        codes = np.where(np.isnan(truth), MISSING, np.where(truth != 0, yes.values, no.values))
+        return evolve(yes, values=codes)
+    values = np.where(np.isnan(truth), np.nan, np.where(truth != 0, numbers(yes), numbers(no)))
+    return Column("logical" if yes.kind == no.kind == "logical" else "double", values)
+
+
+def _is_na(x: Column) -> Column:
+    gaps = x.gaps()
+    return logical(np.zeros(len(x), dtype=bool) if gaps is None else gaps)
+
+
+def _concatenate(*items: Column) -> Column:
+    if not items:
+        return constant(None)
+    if sum(map(len, items)) > MAX_SEQUENCE:
+        raise DataError(f"It may hold at most {MAX_SEQUENCE:,} values.")
+    if any(item.is_nominal for item in items):
+        texts = on_shared_levels(items)
+        return evolve(texts[0], values=np.concatenate([text.values for text in texts]))
+    kind = items[0].kind if len({item.kind for item in items}) == 1 else "double"
+    return Column(kind, np.concatenate([numbers(item) for item in items]))
+
+
+def _seq(*, from_: Any, to: Any, by: Any = None, length_out: Any = None) -> Column:
+    start, stop = check_number("from", from_), check_number("to", to)
+    if length_out is not None:
+        count = check_whole("length.out", length_out, 1, MAX_SEQUENCE)
+        return Column("double", np.linspace(start, stop, count))
+    step = (1 if stop >= start else -1) if by is None else check_number("by", by)
+    return sequence(start, stop, step)
+
+
+def _pooled(columns: tuple[Column, ...], na_rm: Any) -> Floats:
+    values = np.concatenate([numbers(column) for column in columns])
+    known = values[~np.isnan(values)]
+    usable = len(known) and (check_flag("na.rm", na_rm) or len(known) == len(values))
+    return known if usable else np.array([np.nan])
+
+
+def _summary(function: Callable[[Floats], Any], x: Column, *, na_rm: Any = True) -> Column:
+    return _joint_summary(function, x, na_rm=na_rm)
+
+
+def _joint_summary(
+    function: Callable[[Floats], Any], x: Column, *more: Column, na_rm: Any = True
+) -> Column:
+    return Column("double", np.atleast_1d(function(_pooled((x, *more), na_rm))))
+
+
+def _variance(values: Floats) -> float:
+    return float(values.var(ddof=1)) if len(values) > 1 else np.nan
+
+
+def _quantile(x: Column, *, probs: Any = (0, 0.25, 0.5, 0.75, 1), na_rm: Any = True) -> Column:
+    given = probs if isinstance(probs, tuple) else (probs,)
+    shares = np.array([check_number("probs", each, 0, 1) for each in given])
+    return Column("double", quantiles(np.sort(_pooled((x,), na_rm)), shares))
+
+
+_ELEMENTWISE: dict[str, np.ufunc] = {
+    **{name: getattr(np, name) for name in ["log2", "log10", "log1p", "exp", "expm1", "sqrt"]},
+    **{name: getattr(np, name) for name in ["abs", "sign", "floor", "trunc"]},
+    **{name: getattr(np, name) for name in ["sin", "cos", "tan", "sinh", "cosh", "tanh"]},
+    **{name: getattr(np, name) for name in ["asin", "acos", "atan", "asinh", "acosh", "atanh"]},
+    "ceiling": np.ceil,
+}
+_FUNCTIONS = {
+    **{name: Function(partial(_unary, function)) for name, function in _ELEMENTWISE.items()},
+    "I": Function(_same),
+    "offset": Function(_same),
+    "log": Function(_log),
+    "round": Function(_round),
+    "atan2": Function(partial(_binary, np.atan2)),
+    "pmin": Function(partial(_extreme, np.minimum, np.fmin)),
+    "pmax": Function(partial(_extreme, np.maximum, np.fmax)),
+    "ifelse": Function(_ifelse),
+    "is.na": Function(_is_na),
+    "as.character": Function(as_text),
+    "c": Function(_concatenate, "constant"),
+    "seq": Function(_seq, "constant"),
+    "mean": Function(partial(_summary, np.mean), "summary"),
+    "median": Function(partial(_summary, np.median), "summary"),
+    "var": Function(partial(_summary, _variance), "summary"),
+    "sd": Function(partial(_summary, lambda values: _variance(values) ** 0.5), "summary"),
+    "min": Function(partial(_joint_summary, np.min), "summary"),
+    "max": Function(partial(_joint_summary, np.max), "summary"),
+    "sum": Function(partial(_joint_summary, np.sum), "summary"),
+    "quantile": Function(_quantile, "summary"),
+    "as.numeric": Function(transforms.as_numeric, "learns"),
+    "as.integer": Function(transforms.as_integer, "learns"),
+    "factor": Function(transforms.factor, "learns"),
+    "ordered": Function(transforms.ordered, "learns"),
+    "as.factor": Function(transforms.as_factor, "learns"),
+    "relevel": Function(transforms.relevel, "learns"),
+    "cut": Function(transforms.cut, "learns"),
+    "scale": Function(transforms.scale, "learns"),
+    "poly": Function(transforms.poly, "learns"),
+    "bs": Function(transforms.bs, "learns"),
+    "ns": Function(transforms.ns, "learns"),
+}
+_OTHER_SPELLINGS = {
+    "C": "as.factor",
+    "as.double": "as.numeric",
+    "as.ordered": "ordered",
+    "if_else": "ifelse",
+    "np.where": "ifelse",
+    "np.minimum": "pmin",
+    "np.maximum": "pmax",
+    "np.ceil": "ceiling",
+    "np.isnan": "is.na",
+    **{f"np.{name}": name for name in [*_ELEMENTWISE, "log", "round", "mean", "median"]},
+    **{f"np.{name}": name for name in ["min", "max", "sum"]},
+    **{f"np.arc{name[1:]}": name for name in ["asin", "acos", "atan", "atan2"]},
+    **{f"np.arc{name[1:]}": name for name in ["asinh", "acosh", "atanh"]},
+}
+_PACKAGE = re.compile(r"^(base|stats|splines|dplyr)::")
+
+
+@frozen
+class Matched:
+    """A call whose arguments have been matched to the function's parameters."""
+
+    # R's name for it.
+    name: str
+    function: Function
+    columns: tuple[Node, ...]
+    settings: dict[str, Node]
+
+
+@functools.cache
+def _parameters(name: str) -> dict[str, inspect.Parameter]:
+    return dict(inspect.signature(_FUNCTIONS[name].run).parameters)
+
+
+def _parameter_for(call: Call, keyword: str, node: Node, names: list[str]) -> str:
+    """Match a keyword as R does: in full, or else by an unambiguous start."""
+    wanted = keyword.replace(".", "_").lower()
+    matches = [wanted] if wanted in names else [name for name in names if name.startswith(wanted)]
+    if len(matches) != 1:
+        offer = nearest(keyword, [name.strip("_").replace("_", ".") for name in names])
+        node.place.fail(f"{call.function}() has no argument `{keyword}`.{offer}")
+    return matches[0]
+
+
+@functools.lru_cache(maxsize=4096)
+def match_call(call: Call) -> Matched:
+    """Find the function, and give each argument to its parameter: named ones first."""
+    name = _PACKAGE.sub("", call.function)
+    name = _OTHER_SPELLINGS.get(name, name)
+    if name not in _FUNCTIONS:
+        offer = nearest(name, [*_FUNCTIONS, *_OTHER_SPELLINGS])
+        advice = offer if "Did you mean" in offer else ""
+        call.place.fail(
+            f"`{call.function}` is not one of the functions that can be used here.{advice} "
+            "Anything else can be computed as a column first."
+        )
+    parameters = _parameters(name)
+    names = [key for key, each in parameters.items() if each.kind is not each.VAR_POSITIONAL]
+    given: dict[str, Node] = {}
+    unnamed = []
+    for keyword, node in call.arguments:
+        if not keyword:
+            unnamed.append(node)
+        elif given.setdefault(_parameter_for(call, keyword, node, names), node) is not node:
+            node.place.fail(f"{call.function}() is given `{keyword}` twice.")
+    # R's poly(x, 2): a number among the variables is the degree.
+    lacks_degree = name == "poly" and unnamed and "degree" not in given
+    if lacks_degree and not any(isinstance(node, Name) for node in unnamed[-1].walk()):
+        given["degree"] = unnamed.pop()
+    columns, settings = [], {}
+    for key, parameter in parameters.items():
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            columns += unnamed
+            unnamed = []
+        elif argument := given.get(key) or (unnamed.pop(0) if unnamed else None):
+            if parameter.kind is parameter.KEYWORD_ONLY:
+                settings[key] = argument
+            else:
+                columns.append(argument)
+        elif parameter.default is parameter.empty:
+            call.place.fail(f"{call.function}() needs its argument `{key.strip('_')}`.")
+    if unnamed:
+        unnamed[0].place.fail(f"{call.function}() is given too many arguments.")
+    return Matched(name, _FUNCTIONS[name], tuple(columns), settings)

@@ -1,0 +1,126 @@
+"""R's arithmetic, comparison and logic, on float64 and with R's rules for gaps."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from attrs import evolve
+
+from pytidycv.core.collation import sort_key
+from pytidycv.core.column import Column, conform
+from pytidycv.core.errors import DataError, FormulaError
+from pytidycv.core.reading import read_column
+from pytidycv.core.wording import listed
+from pytidycv.formula.values import logical, numbers, on_shared_levels, per_level
+
+MAX_SEQUENCE = 100_000
+
+_DATES = ("date", "datetime")
+
+
+def calculate(function: np.ufunc, *columns: Column) -> Column:
+    return Column("double", function(*map(numbers, columns)))
+
+
+def _as_moments(text: Column, like: Column) -> Column:
+    try:
+        moments = pd.to_datetime(text.to_array(), format="ISO8601").tz_localize(like.timezone)
+    except (ValueError, TypeError):
+        raise DataError('A date can be compared only with text such as "2020-01-31".') from None
+    return conform("the date", read_column(moments), like.kind)
+
+
+def _comparable(one: Column, other: Column) -> Column:
+    """Put text or another kind of date on the scale of the dates that it is compared with."""
+    if other.kind in _DATES and one.kind == "text":
+        return _as_moments(one, other)
+    if (one.kind, other.kind) == _DATES:
+        return conform("the date", one, "datetime")
+    return one
+
+
+def _ranked(left: Column, right: Column) -> list[Column]:
+    """Replace levels by their ranks: an ordered factor's own, or else in the order of text."""
+    texts = on_shared_levels([left, right])
+    scale = next((side for side in (left, right) if side.kind == "category"), None)
+    if scale is not None and not scale.ordered:
+        raise DataError("Categories without an order can be compared only with `==` and `!=`.")
+    order = sorted(texts[0].levels, key=sort_key) if scale is None else scale.levels
+    rank = {level: position for position, level in enumerate(order)}
+    if unknown := [level for level in texts[0].levels if level not in rank]:
+        raise DataError(f"{listed(unknown)} is not among the levels {listed(order)}.")
+    ranks = [rank[level] for level in texts[0].levels]
+    return [Column("double", per_level(text, ranks)) for text in texts]
+
+
+def _compare(function: np.ufunc, left: Column, right: Column) -> Column:
+    left, right = _comparable(left, right), _comparable(right, left)
+    if not (left.is_nominal or right.is_nominal):
+        return logical(function(numbers(left), numbers(right)), left, right)
+    if function in (np.equal, np.not_equal):
+        left, right = on_shared_levels([left, right])
+    elif left.ordered or right.ordered or (left.is_nominal and right.is_nominal):
+        left, right = _ranked(left, right)
+    else:
+        # R would compare the digits as text, so that "9" > 10.
+        raise DataError("It compares text with numbers. Convert the text with as.numeric().")
+    return logical(function(left.values, right.values), left, right)
+
+
+def _connect(deciding: bool, left: Column, right: Column) -> Column:
+    """Apply `|`, which one TRUE decides even beside a gap, or `&`, which one FALSE decides."""
+    one, other = np.sign(abs(numbers(left))), np.sign(abs(numbers(right)))
+    decided = (one == deciding) | (other == deciding)
+    return Column("logical", np.where(decided, float(deciding), one * other))
+
+
+def _negate(column: Column) -> Column:
+    return logical(numbers(column) == 0, column)
+
+
+def _is_in(column: Column, choices: Column) -> Column:
+    choices = _comparable(choices, column)
+    if column.is_nominal or choices.is_nominal:
+        column, choices = on_shared_levels([column, choices])
+        return logical(np.isin(column.values, choices.values))
+    found = np.isin(numbers(column), numbers(choices))
+    return logical(found | np.isnan(column.values) if choices.gaps() is not None else found)
+
+
+def sequence(start: float, stop: float, step: float) -> Column:
+    steps = np.divide(stop - start, step) + 1e-10
+    if not 0 <= steps < MAX_SEQUENCE:
+        raise FormulaError(f"A sequence must reach its end within {MAX_SEQUENCE:,} steps.")
+    return Column("double", start + step * np.arange(int(steps) + 1.0))
+
+
+def _range(start: Column, stop: Column) -> Column:
+    first, last = numbers(start)[0], numbers(stop)[0]
+    return evolve(sequence(first, last, 1 if last >= first else -1), kind="integer")
+
+
+UNARY: dict[str, Callable[..., Column]] = {
+    "-": partial(calculate, np.negative),
+    "+": partial(calculate, np.positive),
+    "!": _negate,
+}
+BINARY: dict[str, Callable[..., Column]] = {
+    "+": partial(calculate, np.add),
+    "-": partial(calculate, np.subtract),
+    "*": partial(calculate, np.multiply),
+    "/": partial(calculate, np.divide),
+    "^": partial(calculate, np.power),
+    "%%": partial(calculate, np.mod),
+    "%/%": partial(calculate, np.floor_divide),
+    "<": partial(_compare, np.less),
+    "<=": partial(_compare, np.less_equal),
+    ">": partial(_compare, np.greater),
+    ">=": partial(_compare, np.greater_equal),
+    "==": partial(_compare, np.equal),
+    "!=": partial(_compare, np.not_equal),
+    **dict.fromkeys(["&", "&&"], partial(_connect, False)),
+    **dict.fromkeys(["|", "||"], partial(_connect, True)),
+    "%in%": _is_in,
+    ":": _range,
+}

@@ -1,0 +1,192 @@
+"""Learning a formula's variables, their levels and their coding from training rows."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from attrs import evolve
+
+from pytidycv.core.arrays import Bools
+from pytidycv.core.column import Column, refuse_numbers_as_text
+from pytidycv.core.design import Design, Encoding, refuse_infinite
+from pytidycv.core.errors import DataError
+from pytidycv.core.matrix import MAX_CELLS, MAX_COLUMNS, check_size
+from pytidycv.core.table import Table
+from pytidycv.core.wording import counted, listed
+from pytidycv.formula.contrasts import MAX_ORDERED_LEVELS, fully_coded
+from pytidycv.formula.expression import Expression
+from pytidycv.formula.layout import Layout
+from pytidycv.formula.learned import LearnedFormula, Variable, any_marked, gaps_by_name
+from pytidycv.formula.syntax import Name
+from pytidycv.formula.values import Block, Value
+
+_Terms = tuple[tuple[tuple[str, bool], ...], ...]
+
+
+class Training:
+    """A formula's variables, evaluated on training rows."""
+
+    def __init__(self, layout: Layout, table: Table, encoding: Encoding) -> None:
+        self.layout, self.table, self.encoding = layout, table, encoding
+        self.outcome = layout.outcome.learn(table) if layout.outcome else None
+        self.predictors = {key: each.learn_value(table) for key, each in layout.predictors.items()}
+        self.values = {label: value for label, (_, value) in self.predictors.items()}
+        self.offsets = [each.learn(table) for each in layout.offsets]
+        self.as_codes = encoding.indicators == "none"
+        self.factors = {
+            label: value
+            for label, value in self.values.items()
+            if isinstance(value, Column)
+            and (value.is_nominal or (value.kind == "logical" and not self.as_codes))
+        }
+
+    def check(self) -> None:
+        """Raise what no choice of rows would mend."""
+        for label, value in self.values.items():
+            if isinstance(value, Column) and not value.is_numeric:
+                _check_predictor(self.layout.predictors[label], value)
+        for offset, (_, value) in zip(self.layout.offsets, self.offsets, strict=True):
+            if value.is_nominal or value.kind == "other":
+                offset.node.place.fail(f"An offset must be numbers, not {value.holds}.", DataError)
+        if not self.as_codes:
+            counts = {label: self._count_levels(each) for label, each in self.factors.items()}
+            self._check_size(self._coded_terms(), counts)
+
+    def learn(self) -> tuple[LearnedFormula, Design]:
+        layout = self.layout
+        offsets = [value for _, value in self.offsets]
+        names = [each.name for each in (*layout.predictors.values(), *layout.offsets)]
+        values = [*self.values.values(), *offsets]
+        for name, value in zip(names, values, strict=True):
+            _refuse_infinite(name, value)
+        outcome, truth = None, None
+        if layout.outcome and self.outcome:
+            expression, truth = self.outcome
+            refuse_infinite(layout.outcome.name, truth)
+            learns_levels = layout.outcome.learns_only_levels
+            outcome = Variable(layout.outcome.name, expression, learns_levels=learns_levels)
+        gaps = gaps_by_name(names, values)
+        incomplete = None
+        if not self.encoding.keep_unused_levels:
+            # R's `lm` drops a row for a gap even in a variable that the formula removes.
+            removed = [each.learn_value(self.table)[1] for each in layout.removed]
+            gaps |= gaps_by_name([each.name for each in layout.removed], removed)
+            incomplete = self._incomplete(gaps, truth) if self.factors else None
+        learned = LearnedFormula(
+            outcome,
+            {label: self._predictor(label, incomplete) for label in self.predictors},
+            tuple(
+                Variable(offset.name, expression)
+                for offset, (expression, _) in zip(layout.offsets, self.offsets, strict=True)
+            ),
+            self._coded_terms(),
+            layout.intercept,
+            self.as_codes,
+        )
+        n_rows = self.table.n_rows
+        return learned, learned.design(n_rows, self.values, offsets, truth, gaps, training=True)
+
+    def _incomplete(self, gaps: Mapping[str, Bools], truth: Column | None) -> Bools | None:
+        weights = self.encoding.weights
+        others = [] if truth is None else [truth.gaps()]
+        if weights and weights.column in self.table:
+            others.append(self.table[weights.column].gaps())
+        incomplete = any_marked([*gaps.values(), *(each for each in others if each is not None)])
+        # With no complete row there is no fit, and the gaps explain that better than the levels.
+        return None if incomplete is None or incomplete.all() else incomplete
+
+    def _keeps_levels(self, column: Column) -> bool:
+        declared = column.kind == "category" and self.encoding.keep_unused_levels
+        return declared or column.kind == "logical"
+
+    def _count_levels(self, column: Column) -> int:
+        if self._keeps_levels(column):
+            return len(column.as_factor().levels)
+        return int(np.count_nonzero(column.counts()))
+
+    def _predictor(self, label: str, incomplete: Bools | None) -> Variable:
+        source, (expression, _) = self.layout.predictors[label], self.predictors[label]
+        if label not in self.factors:
+            return Variable(source.name, expression)
+        column = self.factors[label]
+        keeps = self._keeps_levels(column)
+        if keeps:
+            levels = column.take(slice(0)).as_factor().levels
+        else:
+            used = column if incomplete is None else column.take(np.flatnonzero(~incomplete))
+            # One row of each level is enough to put them in order.
+            levels = evolve(used, values=np.flatnonzero(used.counts())).observed().levels
+        self._check_levels(source, levels, column.ordered)
+        learns_levels = not keeps or source.learns_only_levels
+        return Variable(source.name, expression, levels, column.ordered, learns_levels)
+
+    def _check_levels(self, source: Expression, levels: tuple[str, ...], ordered: bool) -> None:
+        contrasted = self.encoding.indicators == "traditional"
+        if not levels:
+            source.node.place.fail(f"`{source.name}` is missing in every row.", DataError)
+        if contrasted and len(levels) == 1:
+            source.node.place.fail(
+                f'`{source.name}` has only the level "{levels[0]}" in the training rows, and a '
+                "factor needs 2 or more. Leave it out of the formula.",
+                DataError,
+            )
+        if contrasted and ordered and len(levels) > MAX_ORDERED_LEVELS:
+            source.node.place.fail(
+                f"`{source.name}` is ordered and has {len(levels):,} levels; the limit is "
+                f"{MAX_ORDERED_LEVELS}. Use as.numeric(), or factor(x, ordered = FALSE).",
+                DataError,
+            )
+
+    def _coded_terms(self) -> _Terms:
+        terms = self.layout.terms
+        if self.as_codes:
+            labels = dict.fromkeys(label for term in terms for label in term)
+            return tuple(((label, True),) for label in labels)
+        if self.encoding.indicators == "one_hot":
+            return tuple(tuple([(label, True) for label in term]) for term in terms)
+        full = fully_coded(terms, self.factors, self.layout.intercept)
+        return tuple(
+            tuple([(label, (position, label) in full) for label in term])
+            for position, term in enumerate(terms)
+        )
+
+    def _check_size(self, terms: _Terms, counts: Mapping[str, int]) -> None:
+        def width(label: str, full: bool) -> int:
+            value = self.values[label]
+            if isinstance(value, Block):
+                return len(value.suffixes)
+            return max(counts[label] - (not full), 1) if label in counts else 1
+
+        widths = [math.prod([width(*key) for key in term]) for term in terms]
+        n_rows, total = self.table.n_rows, sum(widths)
+        if total <= MAX_COLUMNS and n_rows * total <= MAX_CELLS:
+            return
+        widest = [label for label, _ in terms[widths.index(max(widths))]]
+        cause = f"The formula has {counted(len(terms), 'term')}"
+        if len(widest) == 1 and widest[0] in counts:
+            name = self.layout.predictors[widest[0]].name
+            cause = (
+                f"`{name}` has {counted(counts[widest[0]], 'level')}. If it is an identifier, "
+                f"leave it out with `- {widest[0]}`"
+            )
+        elif max(widths) > 1:
+            cause += f", and {listed([':'.join(widest)])} alone has {max(widths):,} columns"
+        check_size(n_rows, total, cause + ".")
+
+
+def _check_predictor(source: Expression, column: Column) -> None:
+    if column.kind == "other":
+        source.node.place.fail(
+            f"`{source.name}` holds Python objects, such as lists, which a model cannot use. "
+            "Convert it, or leave it out.",
+            DataError,
+        )
+    if isinstance(source.node, Name):
+        refuse_numbers_as_text(source.name, column)
+
+
+def _refuse_infinite(name: str, value: Value) -> None:
+    if isinstance(value, Block):
+        # The last column is the highest power, which overflows first.
+        value = Column("double", value.values[-1])
+    refuse_infinite(name, value)

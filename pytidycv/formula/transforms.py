@@ -1,0 +1,243 @@
+"""The functions that learn from training rows. Each returns the function that replays it."""
+
+import itertools
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from attrs import evolve
+
+from pytidycv.core.arrays import Floats
+from pytidycv.core.checks import check_flag, check_number, check_whole, refuse
+from pytidycv.core.column import MISSING, Column, level_name
+from pytidycv.core.errors import DataError, warn
+from pytidycv.core.matrix import MAX_COLUMNS, check_size
+from pytidycv.core.wording import listed
+from pytidycv.formula.bases import Splines, known_values, learn_bs, learn_ns, learn_poly
+from pytidycv.formula.cut import Intervals, even_breaks
+from pytidycv.formula.values import (
+    Block,
+    Value,
+    numbers,
+    per_level,
+    with_levels,
+    with_levels_of,
+    without_rows,
+)
+
+Replay: TypeAlias = Callable[..., Value]
+_Basis: TypeAlias = Callable[[Floats], Floats]
+
+_MAX_POLY_VARIABLES = 10
+
+
+def _several(setting: Any) -> tuple[Any, ...]:
+    return setting if isinstance(setting, tuple) else (setting,)
+
+
+def _names(argument: str, setting: Any) -> tuple[str, ...]:
+    names = tuple(map(level_name, _several(setting)))
+    if len(set(names)) < len(names):
+        refuse(argument, "distinct", setting)
+    return names
+
+
+def _labels(setting: Any, count: int) -> tuple[str, ...]:
+    labels = _names("labels", setting)
+    if len(labels) != count:
+        refuse("labels", f"one for each of the {count:,} levels", setting)
+    return labels
+
+
+def _scaled(center: float, spread: float, x: Column) -> Column:
+    return Column("double", (numbers(x) - center) / spread)
+
+
+def scale(x: Column, *, center: Any = True, scale: Any = True) -> Replay:
+    values = known_values(numbers(x))
+    if isinstance(center, bool):
+        center = float(values.mean()) if center else 0.0
+    deviations = values - check_number("center", center)
+    if scale is True:
+        scale = float(deviations @ deviations / max(len(values) - 1, 1)) ** 0.5
+        if scale == 0 or (center != 0 and values.min() == values.max()):
+            warn("scale() was given a constant column, which is centred but not divided.")
+            return partial(_scaled, float(values[0]), 1.0)
+    return partial(_scaled, center, 1.0 if scale is False else check_number("scale", scale))
+
+
+def _expanded(basis: _Basis, x: Column) -> Value:
+    values = basis(numbers(x))
+    if len(values) == 1:
+        return Column("double", values[0])
+    return Block(values, tuple(map(str, range(1, len(values) + 1))))
+
+
+def _crossed(bases: list[_Basis], degrees: list[tuple[int, ...]], *columns: Column) -> Block:
+    each = [basis(numbers(x)) for basis, x in zip(bases, columns, strict=True)]
+    values = np.ones((len(degrees), len(columns[0])))
+    for row, powers in zip(values, degrees, strict=True):
+        for polynomials, power in zip(each, powers, strict=True):
+            row *= polynomials[power - 1] if power else 1
+    return Block(values, tuple(".".join(map(str, powers)) for powers in degrees))
+
+
+def poly(x: Column, *more: Column, degree: Any = 1, raw: Any = False) -> Replay:
+    if len(more) >= _MAX_POLY_VARIABLES:
+        raise DataError(f"It takes at most {_MAX_POLY_VARIABLES} variables.")
+    bases: list[_Basis] = [learn_poly(numbers(each), degree, raw) for each in (x, *more)]
+    if not more:
+        return partial(_expanded, bases[0])
+    degrees: list[tuple[int, ...]] = [()]
+    for _ in bases:
+        pairs = itertools.product(range(int(degree) + 1), degrees)
+        degrees = [(*powers, last) for last, powers in pairs if sum(powers) + last <= degree]
+        check_size(len(x), len(degrees) - 1, "Lower the degree.")
+    return partial(_crossed, bases, degrees[1:])
+
+
+def _extrapolated(basis: Splines, x: Column) -> Value:
+    values = numbers(x)
+    if (values < basis.knots[0]).any() or (values > basis.knots[-1]).any():
+        warn("bs() was given values beyond its boundary knots, where it extrapolates a polynomial.")
+    return _expanded(basis, x)
+
+
+def bs(
+    x: Column,
+    *,
+    df: Any = None,
+    knots: Any = None,
+    degree: Any = 3,
+    intercept: Any = False,
+    boundary_knots: Any = None,
+) -> Replay:
+    basis = learn_bs(numbers(x), df, knots, degree, intercept, boundary_knots)
+    return partial(_extrapolated, basis)
+
+
+def ns(
+    x: Column,
+    *,
+    df: Any = None,
+    knots: Any = None,
+    intercept: Any = False,
+    boundary_knots: Any = None,
+) -> Replay:
+    return partial(_expanded, learn_ns(numbers(x), df, knots, intercept, boundary_knots))
+
+
+def _binned(intervals: Intervals, labels: tuple[str, ...] | None, order: bool, x: Column) -> Column:
+    codes = intervals.codes(numbers(x))
+    if labels is None:
+        return Column("integer", np.where(codes < 0, np.nan, codes + 1))
+    return Column("category", codes, labels, order)
+
+
+def cut(
+    x: Column,
+    *,
+    breaks: Any,
+    labels: Any = None,
+    include_lowest: Any = False,
+    right: Any = True,
+    dig_lab: Any = 3,
+    ordered_result: Any = False,
+) -> Replay:
+    given = isinstance(breaks, tuple)
+    if given:
+        if not all(isinstance(each, int | float) and each == each for each in breaks):
+            refuse("breaks", "numbers", breaks)
+        ends = np.unique(np.array(breaks, dtype=np.float64))
+        if len(ends) < len(breaks):
+            refuse("breaks", "distinct", breaks)
+    else:
+        ends = even_breaks(numbers(x), check_whole("breaks", breaks, 2, MAX_COLUMNS))
+    closed = check_flag("right", right), check_flag("include.lowest", include_lowest)
+    intervals = Intervals(ends, *closed, open_ended=not given)
+    if labels is None:
+        names = intervals.labels(check_whole("dig.lab", dig_lab, 1, 22))
+    else:
+        names = None if labels is False else _labels(labels, len(ends) - 1)
+    return partial(_binned, intervals, names, check_flag("ordered_result", ordered_result))
+
+
+def _as_learned(learned: Column, x: Column) -> Column:
+    return with_levels_of(learned, with_levels(x))
+
+
+def _as_declared(
+    levels: tuple[str, ...], labels: tuple[str, ...], order: bool, x: Column
+) -> Column:
+    return Column("category", with_levels(x).recoded(levels)[0], labels, order)
+
+
+def factor(x: Column, *, levels: Any = None, labels: Any = None, ordered: Any = None) -> Replay:
+    order = x.ordered if ordered is None else check_flag("ordered", ordered)
+    if levels is not None:
+        names = _names("levels", levels)
+    else:
+        # Counted first: naming and sorting the values of an identifier takes seconds.
+        distinct = x.values if x.kind == "other" else pd.unique(x.values)
+        if len(distinct) > MAX_COLUMNS:
+            raise DataError(
+                f"It would have {len(distinct):,} levels; the limit is {MAX_COLUMNS:,}. "
+                "If the column is an identifier, leave it out."
+            )
+        few = x if x.exact is not None else evolve(x, values=distinct)
+        found = with_levels(few).observed()
+        names = found.levels
+        if labels is None:
+            empty = np.empty(0, np.int32)
+            return partial(_as_learned, Column("category", empty, names, order, found.labels))
+    shown = names if labels is None else _labels(labels, len(names))
+    return partial(_as_declared, names, shown, order)
+
+
+def ordered(x: Column, *, levels: Any = None, labels: Any = None) -> Replay:
+    return factor(x, levels=levels, labels=labels, ordered=True)
+
+
+def as_factor(x: Column) -> Replay:
+    return partial(_as_learned, without_rows(x)) if x.kind == "category" else factor(x)
+
+
+def relevel(x: Column, *, ref: Any) -> Replay:
+    if not x.is_nominal or x.ordered:
+        held = "an ordered factor" if x.ordered else x.holds
+        advice = "factor(x, ordered = FALSE)" if x.ordered else "factor(x)"
+        raise DataError(f"It needs an unordered factor, not {held}. Use {advice} inside it.")
+    levels = x.as_factor().levels
+    if not isinstance(ref, str):
+        ref = levels[check_whole("ref", ref, 1, len(levels)) - 1]
+    if ref not in levels:
+        refuse("ref", f"one of the levels {listed(levels)}", ref)
+    first = (ref, *(level for level in levels if level != ref))
+    return partial(_as_learned, Column("category", np.empty(0, np.int32), first))
+
+
+def _positions(count: int, x: Column) -> Column:
+    return Column(
+        "double", np.where((x.values > MISSING) & (x.values < count), x.values + 1, np.nan)
+    )
+
+
+def _parsed(x: Column) -> Column:
+    if x.kind != "text":
+        return Column("double", numbers(x))
+    values = pd.to_numeric(np.array(x.levels, dtype=object), errors="coerce")
+    return Column("double", per_level(x, list(values)))
+
+
+def as_numeric(x: Column) -> Replay:
+    return partial(_positions, len(x.levels)) if x.kind == "category" else _parsed
+
+
+def _truncated(to_numbers: Replay, x: Column) -> Column:
+    return Column("integer", np.trunc(to_numbers(x).values))
+
+
+def as_integer(x: Column) -> Replay:
+    return partial(_truncated, as_numeric(x))
