@@ -1,7 +1,8 @@
 """R's `set.seed` and `sample`, and the global stream behind them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from numbers import Real
 from typing import Any
 
@@ -20,7 +21,7 @@ from pytidycv.core.checks import (
 from pytidycv.core.stream import Stream
 from pytidycv.core.weighted import weighted_sample
 
-__all__ = ["Stream", "sample", "set_seed", "stream_for"]
+__all__ = ["Stream", "sample", "set_seed", "stream_for", "with_seed"]
 
 _LARGEST_SEED = 2**31 - 1
 # R's own limit on the items to draw from.
@@ -37,6 +38,18 @@ def _checked_seed(seed: object) -> int:
 def stream_for(seed: int | None) -> Stream:
     """Return the stream that a `seed=` argument asks for: the global one, or a fresh one."""
     return _global_stream if seed is None else Stream(_checked_seed(seed))
+
+
+@contextmanager
+def with_seed(seed: int | None) -> Iterator[None]:
+    """Apply a `seed=` argument to code that draws from the global stream, then restore that."""
+    global _global_stream
+    outer, _global_stream = _global_stream, stream_for(seed)
+    try:
+        yield
+    finally:
+        if seed is not None:
+            _global_stream = outer
 
 
 @public
@@ -114,7 +127,7 @@ def sample(
         positions = stream.sample(n, count, replace)
     else:
         weights = _checked_weights(prob, n, 1 if replace else max(count, 1))
-        positions = weighted_sample(stream, weights, count, replace or count < 2)
+        positions = weighted_sample(stream, weights, count, replace)
     if isinstance(x, Real):
         return positions
     if isinstance(x, range):

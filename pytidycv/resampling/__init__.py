@@ -1,6 +1,17 @@
 """Schemes that divide rows."""
 
+from pytidycv.resampling.bootstrap import bootstraps
+from pytidycv.resampling.group_initial import group_initial_split
+from pytidycv.resampling.group_vfold import group_vfold_cv
+from pytidycv.resampling.initial import initial_split, initial_time_split
+from pytidycv.resampling.intervals import int_pctl
+from pytidycv.resampling.loo import loo_cv
+from pytidycv.resampling.manual import make_splits, manual_rset
+from pytidycv.resampling.monte_carlo import mc_cv
+from pytidycv.resampling.nested import nested_cv
 from pytidycv.resampling.resamples import Resamples
+from pytidycv.resampling.rolling import rolling_origin
+from pytidycv.resampling.sliding import sliding_window
 from pytidycv.resampling.split import (
     Split,
     ThreeWaySplit,
@@ -10,6 +21,7 @@ from pytidycv.resampling.split import (
     training,
     validation,
 )
+from pytidycv.resampling.three_way import initial_validation_split, validation_set
 from pytidycv.resampling.vfold import vfold_cv
 
 __all__ = [
@@ -18,8 +30,23 @@ __all__ = [
     "ThreeWaySplit",
     "analysis",
     "assessment",
+    "bootstraps",
+    "group_initial_split",
+    "group_vfold_cv",
+    "initial_split",
+    "initial_time_split",
+    "initial_validation_split",
+    "int_pctl",
+    "loo_cv",
+    "make_splits",
+    "manual_rset",
+    "mc_cv",
+    "nested_cv",
+    "rolling_origin",
+    "sliding_window",
     "testing",
     "training",
     "validation",
+    "validation_set",
     "vfold_cv",
 ]

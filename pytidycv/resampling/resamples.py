@@ -17,6 +17,8 @@ from pytidycv.core.table import Table, snapshot
 from pytidycv.resampling.lazy import Ids, Made
 from pytidycv.resampling.split import Split
 
+APPARENT = "Apparent"
+
 
 @frozen(eq=False, repr=False)
 class Resamples(Summarised):

@@ -1,10 +1,8 @@
 """The data that a scheme divides, and the limits on what may be made of it."""
 
-import numpy as np
 import pandas as pd
 
-from pytidycv.core.arrays import Ints
-from pytidycv.core.checks import check_whole, refuse
+from pytidycv.core.checks import check_number, check_whole, refuse
 from pytidycv.core.errors import DataError
 from pytidycv.core.table import Data, Table, as_frame, snapshot
 
@@ -13,11 +11,11 @@ MOST_TIMES = 1_000_000
 MOST_POSITIONS = 1_000_000_000
 
 
-def kept(data: Data, fewest_rows: int = 2) -> tuple[pd.DataFrame, Table]:
+def kept(data: Data) -> tuple[pd.DataFrame, Table]:
     """Return a snapshot of the user's data, and its columns."""
     frame = snapshot(as_frame(data))
-    if len(frame) < fewest_rows:
-        raise DataError(f"`data` has too few rows to be divided: it needs {fewest_rows} or more.")
+    if len(frame) < 2:
+        raise DataError("`data` has only 1 row. It takes 2 or more to hold some out.")
     return frame, Table.of(frame)
 
 
@@ -30,6 +28,18 @@ def check_times(name: str, value: object, n_rows: int) -> int:
     return times
 
 
-def empty_positions(shape: tuple[int, ...], count: int) -> Ints:
-    """Return room for numbers below `count`, in the narrowest signed type that holds it."""
-    return np.empty(shape, np.min_scalar_type(-count - 1))
+def check_prop(prop: object) -> float:
+    """Return the share of the rows to train on."""
+    return check_number("prop", prop, 0, 1, strict=True)
+
+
+def check_both_sides(prop: object, n_taken: int, n_rows: int) -> None:
+    """Refuse a share that leaves one part of a split empty."""
+    if not 0 < n_taken < n_rows:
+        advice = f"It takes {n_taken:,} of {n_rows:,} rows."
+        refuse("prop", "a share that leaves rows in every part of the split", prop, advice)
+
+
+def same_data(first: pd.DataFrame, second: pd.DataFrame) -> bool:
+    """Whether two tables hold the same rows in the same order."""
+    return first is second or first.equals(second)

@@ -11,6 +11,8 @@ from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.display import Summarised, Summary
 from pytidycv.core.table import Table, snapshot
 
+TRAIN_TEST = "Training/Testing"
+
 
 def _positions(rows: Ints) -> Ints:
     # Resamples store narrow integers, which would overflow in the user's arithmetic.

@@ -1,0 +1,107 @@
+"""Resamples within resamples."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from attrs import evolve, frozen
+
+from pytidycv.core.arrays import Ints
+from pytidycv.core.checks import check_type, public, refuse
+from pytidycv.core.errors import DataError, recorded_warnings, warn
+from pytidycv.core.folds import Folds
+from pytidycv.core.random import with_seed
+from pytidycv.core.table import Data, as_frame, snapshot
+from pytidycv.resampling.resamples import Resamples
+from pytidycv.resampling.source import same_data
+
+_Scheme = Callable[[pd.DataFrame], Resamples]
+_SCHEME_RULE = "a function of the data that gives resamples, such as lambda d: vfold_cv(d, v=5)"
+
+
+@frozen(eq=False)
+class Within(Folds):
+    """Folds of some of the rows, told in positions of the whole."""
+
+    n_rows: int
+    inner: Folds
+    # The distinct rows that were divided, and how many copies of each there are.
+    rows: Ints
+    copies: Ints | None
+
+    def __len__(self) -> int:
+        return len(self.inner)
+
+    def in_id(self, index: int) -> Ints:
+        return self._whole(self.inner.in_id(index))
+
+    def out_id(self, index: int) -> Ints:
+        return self._whole(self.inner.out_id(index))
+
+    def _whole(self, positions: Ints) -> Ints:
+        rows = self.rows[positions]
+        return rows if self.copies is None else rows.repeat(self.copies[positions])
+
+
+@public
+def nested_cv(
+    data: Data, outside: Resamples | _Scheme, inside: _Scheme, *, seed: int | None = None
+) -> Resamples:
+    """Resample the analysis rows of each resample again, to tune without touching its held-out rows.
+
+    The inner resamples are in `.inner_resamples`, and their positions point into the whole data.
+    Copies of a row in a bootstrap sample stay on one side of every inner split.
+
+    Parameters
+    ----------
+    data
+        A table.
+    outside
+        Resamples of `data`, or a function that makes them from it.
+    inside
+        A function that makes resamples of the table that it is given.
+    seed
+        Call the functions as if just after `set_seed(seed)`, and leave the global stream alone.
+
+    Examples
+    --------
+    >>> auto = load_dataset("Auto")
+    >>> nested = nested_cv(auto, vfold_cv(auto, v=4), lambda d: vfold_cv(d, v=3))
+    >>> len(analysis(nested.inner_resamples[0].splits[0]))
+    196
+    """
+    frame = as_frame(data)
+    if not callable(inside):
+        refuse("inside", _SCHEME_RULE, inside)
+    with with_seed(seed):
+        outer = _resamples_of(frame, "outside", outside)
+        with recorded_warnings() as notes:
+            inner = tuple(_within(outer, split.in_id, inside) for split in outer)
+    # The inner schemes say much the same for each outer split.
+    if notes:
+        warn(f"In the inner resamples: {notes[0]}")
+    title = f"Nested resampling:\n outer: {outer.title}\n inner: {inner[0].title}"
+    return evolve(outer, title=title, inner_resamples=inner)
+
+
+def _resamples_of(frame: pd.DataFrame, name: str, scheme: Any) -> Resamples:
+    made = scheme(snapshot(frame)) if callable(scheme) else scheme
+    resamples = check_type(name, made, Resamples, _SCHEME_RULE)
+    if resamples.inner_resamples is not None:
+        refuse(name, "a scheme that is not nested itself", made)
+    if not same_data(resamples.frame, frame):
+        expected = "the table that it is given" if callable(scheme) else "`data`"
+        raise DataError(
+            f"`{name}` must divide {expected}, with the same rows and columns in the same order. "
+            "Sort or filter the data before nested_cv()."
+        )
+    return resamples
+
+
+def _within(outer: Resamples, analysis_rows: Ints, inside: _Scheme) -> Resamples:
+    codes, rows = pd.factorize(analysis_rows)
+    copies = np.bincount(codes) if len(rows) < len(codes) else None
+    inner = _resamples_of(outer.frame.take(rows), "inside", inside)
+    folds = Within(len(outer.frame), inner.folds, rows, copies)
+    return evolve(inner, frame=outer.frame, table=outer.table, folds=folds)

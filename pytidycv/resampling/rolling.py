@@ -1,0 +1,61 @@
+"""Resamples whose origin rolls forward through time."""
+
+import numpy as np
+
+from pytidycv.core.checks import check_flag, check_whole, public
+from pytidycv.core.errors import DataError
+from pytidycv.core.folds import Windows
+from pytidycv.core.table import Data
+from pytidycv.resampling.lazy import Ids
+from pytidycv.resampling.resamples import Resamples
+from pytidycv.resampling.source import kept
+
+
+@public
+def rolling_origin(
+    data: Data,
+    initial: int = 5,
+    assess: int = 1,
+    cumulative: bool = True,
+    skip: int = 0,
+    lag: int = 0,
+) -> Resamples:
+    """Fit to the rows up to a point and hold out the next, then move the point on.
+
+    Parameters
+    ----------
+    data
+        A table whose rows are in order of time.
+    initial
+        The number of rows that the first resample fits to.
+    assess
+        The number of rows held out.
+    cumulative
+        Whether the rows fitted to grow from the start, or stay `initial` in number.
+    skip
+        The number of points to pass over between resamples.
+    lag
+        Start the held-out rows this many rows early, for predictors that look back.
+
+    Examples
+    --------
+    >>> rolling_origin(load_dataset("Auto"), initial=300, assess=40, skip=39)
+    # Rolling origin forecast resampling
+    splits            id
+    <split [300/40]>  Slice1
+    <split [340/40]>  Slice2
+    """
+    frame, table = kept(data)
+    n = len(frame)
+    initial, assess = check_whole("initial", initial), check_whole("assess", assess)
+    skip, lag = check_whole("skip", skip, 0), check_whole("lag", lag, 0, initial)
+    if initial + assess > n:
+        raise DataError(
+            f"`initial` and `assess` need {initial + assess:,} rows, but `data` has {n:,}. "
+            "Lower one of them."
+        )
+    origins = np.arange(initial, n - assess + 1, min(skip + 1, n))
+    starts = np.zeros_like(origins) if check_flag("cumulative", cumulative) else origins - initial
+    folds = Windows(n, np.column_stack([starts, origins, origins - lag, origins + assess]))
+    title = "Rolling origin forecast resampling"
+    return Resamples(frame, table, folds, "rolling_origin", title, Ids("Slice", len(folds)))

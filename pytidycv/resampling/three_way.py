@@ -1,0 +1,92 @@
+"""Training, validation and test rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pytidycv.core.checks import check_type, public, refuse
+from pytidycv.core.errors import recorded_warnings, warn
+from pytidycv.core.folds import Windows
+from pytidycv.core.random import stream_for
+from pytidycv.core.table import Data, Table
+from pytidycv.resampling.draws import draw_rows
+from pytidycv.resampling.lazy import Ids
+from pytidycv.resampling.resamples import Resamples
+from pytidycv.resampling.source import check_both_sides, check_prop, kept
+from pytidycv.resampling.split import ThreeWaySplit
+from pytidycv.resampling.strata import strata_of
+
+
+@public
+def initial_validation_split(
+    data: Data,
+    prop: Sequence[float] = (0.6, 0.2),
+    strata: str | None = None,
+    breaks: int = 4,
+    pool: float = 0.1,
+    *,
+    seed: int | None = None,
+) -> ThreeWaySplit:
+    """Split the rows at random into a training set, a validation set and a test set.
+
+    Parameters
+    ----------
+    data
+        A table.
+    prop
+        The shares of the rows for training and for validation. The rest are for testing.
+    strata, breaks, pool, seed
+        As in `vfold_cv`.
+
+    Examples
+    --------
+    >>> split = initial_validation_split(load_dataset("Auto"), prop=(0.5, 0.25))
+    >>> len(training(split)), len(validation(split)), len(testing(split))
+    (196, 98, 98)
+    """
+    frame, table = kept(data)
+    for_training, for_validation = _checked_shares(prop)
+    stream = stream_for(seed)
+    rest, parts = np.arange(len(frame)), []
+    with recorded_warnings() as notes:
+        for share in (for_training, for_validation / (1 - for_training)):
+            classes = strata_of(table.take(rest), strata, breaks, pool)
+            taken = draw_rows(stream, len(rest), classes, share, 1, replace=False)[0]
+            check_both_sides(prop, len(taken), len(rest))
+            parts.append(rest[taken])
+            rest = np.delete(rest, taken)
+    # The second draw mostly repeats what the first had to say about the strata.
+    if notes:
+        warn(notes[0])
+    return ThreeWaySplit(frame, table, in_id=parts[0], validation_id=parts[1], out_id=rest)
+
+
+def _checked_shares(prop: Sequence[float]) -> tuple[float, float]:
+    if not isinstance(prop, list | tuple | np.ndarray) or len(prop) != 2:
+        refuse("prop", "two shares, for training and validation, such as (0.6, 0.2)", prop)
+    first, second = map(check_prop, prop)
+    if first + second >= 1:
+        refuse("prop", "two shares that sum to less than 1, to leave rows for testing", prop)
+    return first, second
+
+
+@public
+def validation_set(split: ThreeWaySplit) -> Resamples:
+    """Make one resample that fits to the training rows and holds out the validation rows.
+
+    Its data is those rows, in that order: the test rows are out of its reach.
+
+    Examples
+    --------
+    >>> validation_set(initial_validation_split(load_dataset("Auto")))
+    # Validation Set (0.75/0.25)
+    splits            id
+    <split [235/78]>  validation
+    """
+    check_type("split", split, ThreeWaySplit, "a split from initial_validation_split()")
+    frame = split.frame.take(np.concatenate([split.in_id, split.validation_id]))
+    n, n_train = len(frame), len(split.in_id)
+    folds = Windows(n, np.array([[0, n_train, n_train, n]]))
+    title = f"Validation Set ({n_train / n:.2g}/{1 - n_train / n:.2g})"
+    ids = Ids(given=("validation",))
+    return Resamples(frame, Table.of(frame), folds, "validation_set", title, ids)
