@@ -23,7 +23,8 @@ def _polynomial_coding(n_levels: int) -> Floats:
     degree = np.arange(1.0, n_levels)
     links = degree * np.sqrt((n_levels**2 - degree**2) / (16 * degree**2 - 4))
     vectors = np.linalg.eigh(np.diag(links, -1)).eigenvectors
-    return read_only((vectors[1:] * np.sign(vectors[0])).T)
+    coding: Floats = (vectors[1:] * np.sign(vectors[0])).T
+    return read_only(coding)
 
 
 def factor_part(

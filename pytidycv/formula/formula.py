@@ -66,6 +66,9 @@ class Formula:
         self._require_outcome()
         return Training(_layout_for(self, table, encoding), table, encoding).learn()
 
+    def outline(self) -> str:
+        return str(self)
+
     def tunables(self) -> tuple[Tunable, ...]:
         return ()
 

@@ -30,20 +30,27 @@ class Variable:
     ordered: bool = False
     # Whether other training rows could have given other levels.
     learns_levels: bool = False
+    # The codes of declared levels that no complete training row had.
+    unused: tuple[int, ...] = ()
 
     def on_levels(self, column: Column, *, quietly: bool) -> tuple[Column, Bools | None]:
         """Code a factor by the learned levels, and mark the rows that have another."""
         named = with_levels(column)
         codes, unseen = named.recoded(self.levels)
         if unseen is not None and not quietly:
-            new = levels_at(named, unseen)
-            quoted = listed(new, mark='"')
-            warn(
-                f"`{self.name}` has {'a level' if len(new) == 1 else 'levels'} that the training "
-                f"rows did not have: {quoted}. "
-                f"That leaves {counted(int(unseen.sum()), 'row')} without a prediction."
-            )
+            self._warn(named, unseen, "without a prediction")
+        if self.unused and not quietly and (rare := np.isin(codes, self.unused)).any():
+            self._warn(named, rare, "predicted without an effect for the level")
         return Column("category", codes, self.levels, self.ordered), unseen
+
+    def _warn(self, column: Column, rows: Bools, consequence: str) -> None:
+        levels = levels_at(column, rows)
+        quoted = listed(levels, mark='"')
+        warn(
+            f"`{self.name}` has {'a level' if len(levels) == 1 else 'levels'} that the training "
+            f"rows did not have: {quoted}. "
+            f"That leaves {counted(int(rows.sum()), 'row')} {consequence}."
+        )
 
 
 @frozen(eq=False)

@@ -41,14 +41,14 @@ class Terms:
 
 @functools.cache
 def _formulaic_operators() -> dict[str, Any]:
-    from formulaic.parser import DefaultOperatorResolver
+    from formulaic.parser import DefaultOperatorResolver  # type: ignore[import-untyped]
 
     return {each.symbol: each.to_terms for each in DefaultOperatorResolver().operators}
 
 
 def _combined(operator: str, left: _Sum, right: _Sum) -> _Sum:
     """Apply one of formulaic's products. It sees positions only, never the user's text."""
-    from formulaic.parser.types import Factor, OrderedSet, Term
+    from formulaic.parser.types import Factor, OrderedSet, Term  # type: ignore[import-untyped]
 
     factors = {each: Factor(str(each)) for each in set(itertools.chain(*left, *right))}
     sides = (OrderedSet(Term(factors[i] for i in term) for term in side) for side in (left, right))

@@ -66,12 +66,11 @@ class Training:
             learns_levels = layout.outcome.learns_only_levels
             outcome = Variable(layout.outcome.name, expression, learns_levels=learns_levels)
         gaps = gaps_by_name(names, values)
-        incomplete = None
         if not self.encoding.keep_unused_levels:
             # R's `lm` drops a row for a gap even in a variable that the formula removes.
             removed = [each.learn_value(self.table)[1] for each in layout.removed]
             gaps |= gaps_by_name([each.name for each in layout.removed], removed)
-            incomplete = self._incomplete(gaps, truth) if self.factors else None
+        incomplete = self._incomplete(gaps, truth) if self.factors else None
         learned = LearnedFormula(
             outcome,
             {label: self._predictor(label, incomplete) for label in self.predictors},
@@ -109,16 +108,26 @@ class Training:
         if label not in self.factors:
             return Variable(source.name, expression)
         column = self.factors[label]
+        if column.kind == "logical":
+            return Variable(source.name, expression, column.take(slice(0)).as_factor().levels)
+        counts = (
+            column if incomplete is None else column.take(np.flatnonzero(~incomplete))
+        ).counts()
         keeps = self._keeps_levels(column)
         if keeps:
-            levels = column.take(slice(0)).as_factor().levels
+            levels = column.levels
         else:
-            used = column if incomplete is None else column.take(np.flatnonzero(~incomplete))
-            # One row of each level is enough to put them in order.
-            levels = evolve(used, values=np.flatnonzero(used.counts())).observed().levels
+            # A workflow takes the levels of text from all training rows, even those with gaps.
+            from_all = self.encoding.keep_unused_levels and incomplete is not None
+            present = column.counts() if from_all else counts
+            levels = evolve(column, values=np.flatnonzero(present)).observed().levels
         self._check_levels(source, levels, column.ordered)
+        unused: tuple[int, ...] = ()
+        if self.encoding.keep_unused_levels and not self.as_codes and not counts.all():
+            empty = {column.levels[code] for code in np.flatnonzero(counts == 0).tolist()}
+            unused = tuple(code for code, level in enumerate(levels) if level in empty)
         learns_levels = not keeps or source.learns_only_levels
-        return Variable(source.name, expression, levels, column.ordered, learns_levels)
+        return Variable(source.name, expression, levels, column.ordered, learns_levels, unused)
 
     def _check_levels(self, source: Expression, levels: tuple[str, ...], ordered: bool) -> None:
         contrasted = self.encoding.indicators == "traditional"

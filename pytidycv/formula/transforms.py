@@ -157,10 +157,11 @@ def cut(
         ends = even_breaks(numbers(x), check_whole("breaks", breaks, 2, MAX_COLUMNS))
     closed = check_flag("right", right), check_flag("include.lowest", include_lowest)
     intervals = Intervals(ends, *closed, open_ended=not given)
+    names = None
     if labels is None:
         names = intervals.labels(check_whole("dig.lab", dig_lab, 1, 22))
-    else:
-        names = None if labels is False else _labels(labels, len(ends) - 1)
+    elif labels is not False:
+        names = _labels(labels, len(ends) - 1)
     return partial(_binned, intervals, names, check_flag("ordered_result", ordered_result))
 
 

@@ -21,7 +21,7 @@ class Block:
     suffixes: tuple[str, ...]
 
     def gaps(self) -> Bools | None:
-        missing: Bools = np.isnan(self.values).any(axis=0)
+        missing = np.asarray(np.isnan(self.values).any(axis=0))
         return missing if missing.any() else None
 
 
