@@ -21,6 +21,7 @@ from pytidycv.engines.regression import term_names, warn_of_aliased
 from pytidycv.engines.sharing import held_out_linear
 from pytidycv.engines.together import Start, move_together, whitened, worth_moving
 
+CLASSES_SEPARATED = "separate the classes, in all rows or in some"
 _LINKS: dict[str, Family] = {"logit": Logit(), "probit": Probit()}
 
 
@@ -90,7 +91,7 @@ class _Reweighted(Engine):
             return None
         warn_of_aliased(design, solution)
         shift = solution.shift[:-1]
-        columns = whitened(job, shift, solution.whitening)
+        columns = whitened(design, shift, solution.whitening)
         start = Start(problem.family, columns, problem.y[None], fit.linear[None])
         resamples, moves = move_together(job, start)
         coefficients = solution.coefficients + moves @ solution.whitening
@@ -103,7 +104,7 @@ class _Reweighted(Engine):
 
 @frozen
 class BinomialGlm(_Reweighted):
-    separation: ClassVar[str] = "separate the classes, in all rows or in some"
+    separation: ClassVar[str] = CLASSES_SEPARATED
 
     link: str = choice("link", "logit", _LINKS)
 

@@ -6,12 +6,14 @@ linear predictors stay near, and a tiny step from a good Hessian proves the opti
 """
 
 from collections.abc import Iterator
+from itertools import combinations_with_replacement
 from typing import Protocol
 
 import numpy as np
 from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.design import Design
 from pytidycv.core.folds import Partition
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.base import SharedJob
@@ -57,9 +59,8 @@ def worth_moving(job: SharedJob, unknowns: int) -> bool:
     return fits_memory and len(folds) > 2 and 10 * len(folds.in_id(0)) > folds.n_rows
 
 
-def whitened(job: SharedJob, shift: Floats, whitening: Floats) -> Floats:
-    """Give the training rows in the orthonormal columns of a least-squares solution."""
-    design = job.training.design
+def whitened(design: Design, shift: Floats, whitening: Floats) -> Floats:
+    """Give rows, shaped (columns, rows), in the orthonormal columns of a least-squares solution."""
     columns = np.empty((len(whitening), design.n_rows))
     for rows, block in design.x.blocks():
         block -= shift[:, None]
@@ -85,13 +86,20 @@ def move_together(job: SharedJob, start: Start) -> tuple[Ints, Floats]:
     return np.flatnonzero(done), moves[done]
 
 
-def curvatures(family: Canonical, mean: Floats) -> Iterator[tuple[int, int, int, Floats]]:
-    """Yield each pair of outputs, with the sign and the size of their covariance."""
-    variance = family.variance(mean)
-    for one in range(mean.shape[-2]):
-        yield one, one, 1, variance[..., one, :]
-        for other in range(one):
-            yield one, other, -1, mean[..., one, :] * mean[..., other, :]
+def hessian_sums(family: Canonical, mean: Floats, weights: Floats, columns: Floats) -> Floats:
+    """Sum over some rows, giving (resamples, outputs, columns, outputs, columns)."""
+    (count, outputs, n_rows), width = mean.shape, len(columns)
+    shape = (count, outputs, width, outputs, width)
+    weighted = (family.variance(mean) * weights[:, None])[:, :, None] * columns
+    own = (weighted.reshape(-1, n_rows) @ columns.T).reshape(count, outputs, width, width)
+    if outputs == 1:
+        return own.reshape(shape)
+    np.multiply((mean * np.sqrt(weights)[:, None])[:, :, None], columns, out=weighted)
+    stacked = weighted.reshape(count, -1, n_rows)
+    total = -(stacked @ stacked.transpose(0, 2, 1)).reshape(shape)
+    for output in range(outputs):
+        total[:, output, :, output] = own[:, output]
+    return total
 
 
 def _at_start(job: SharedJob, start: Start) -> tuple[Floats, Floats]:
@@ -101,7 +109,9 @@ def _at_start(job: SharedJob, start: Start) -> tuple[Floats, Floats]:
     weights = 1.0 if job.training.weights is None else job.training.weights
     gradients = np.empty((len(job.folds), outputs, width))
     hessians = np.empty((len(job.folds), outputs, width, outputs, width))
-    for one, other, sign, size in curvatures(start.family, mean):
+    variance = start.family.variance(mean)
+    for one, other in combinations_with_replacement(range(outputs), 2):
+        sign, size = (1, variance[one]) if one == other else (-1, mean[one] * mean[other])
         size = np.maximum(size, 1e-100)
         basis = Basis(x, (start.y[one] - mean[one]) / size, size * weights, False, np.zeros(0))
         for resamples, products in training_cross_products(job, basis):
@@ -163,12 +173,9 @@ class _Rows:
     def hessians(self, which: Ints, moves: Floats) -> Floats:
         total = np.zeros((len(which), *moves.shape[1:], *moves.shape[1:]))
         for some, rows, mean, weights in self._blocks(which, moves):
-            columns = self.start.columns[:, rows]
-            for one, other, sign, size in curvatures(self.start.family, mean):
-                weighted = (size * weights)[:, None] * columns
-                square = weighted.reshape(-1, columns.shape[1]) @ columns.T
-                total[some, one, :, other] += sign * square.reshape(len(mean), len(columns), -1)
-                total[some, other, :, one] = total[some, one, :, other]
+            total[some] += hessian_sums(
+                self.start.family, mean, weights, self.start.columns[:, rows]
+            )
         return total
 
 

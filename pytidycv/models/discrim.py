@@ -1,0 +1,64 @@
+"""Linear and quadratic discriminant analysis."""
+
+from pytidycv.core.checks import public
+from pytidycv.engines.discriminant import Lda, Qda
+from pytidycv.models.kinds import CLASSIFICATION, ModelKind
+from pytidycv.models.spec import ModelSpec
+
+_LINEAR = ModelKind("discrim_linear", "Linear Discriminant", CLASSIFICATION, {"MASS": Lda})
+_QUADRATIC = ModelKind("discrim_quad", "Quadratic Discriminant", CLASSIFICATION, {"MASS": Qda})
+
+
+@public
+def discrim_linear(
+    mode: str = "classification",
+    penalty: float | None = None,
+    regularization_method: str | None = None,
+    engine: str = "MASS",
+) -> ModelSpec:
+    """Specify linear discriminant analysis: normal classes that share one covariance matrix.
+
+    Parameters
+    ----------
+    mode
+        Only "classification".
+    penalty, regularization_method
+        Arguments of R's other engines. "MASS" refuses them.
+    engine
+        Only "MASS". `set_engine("MASS", prior=[...])` sets the probabilities of the classes.
+
+    Examples
+    --------
+    >>> iris = load_dataset("iris")
+    >>> predicted = discrim_linear().fit("Species ~ .", iris).predict(iris)
+    >>> int((predicted[".pred_class"] != iris["Species"]).sum())
+    3
+    """
+    return ModelSpec.of(
+        _LINEAR, mode, engine, penalty=penalty, regularization_method=regularization_method
+    )
+
+
+@public
+def discrim_quad(
+    mode: str = "classification", regularization_method: str | None = None, engine: str = "MASS"
+) -> ModelSpec:
+    """Specify quadratic discriminant analysis: normal classes, each with its own covariances.
+
+    Parameters
+    ----------
+    mode
+        Only "classification".
+    regularization_method
+        An argument of R's other engines. "MASS" refuses it.
+    engine
+        Only "MASS". `set_engine("MASS", prior=[...])` sets the probabilities of the classes.
+
+    Examples
+    --------
+    >>> iris = load_dataset("iris")
+    >>> predicted = discrim_quad().fit("Species ~ .", iris).predict(iris)
+    >>> int((predicted[".pred_class"] != iris["Species"]).sum())
+    3
+    """
+    return ModelSpec.of(_QUADRATIC, mode, engine, regularization_method=regularization_method)
