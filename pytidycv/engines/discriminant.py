@@ -176,8 +176,8 @@ class _Normal(Engine):
         classes, width = Classes.of(training), len(training.design.names)
         if len(classes.present) * width**2 > MAX_COVARIANCE_CELLS:
             raise FitError(
-                f"{len(classes.present):,} classes and {width:,} predictors need covariance matrices "
-                f"of more than {MAX_COVARIANCE_CELLS:,} numbers, which is the limit."
+                f"{len(classes.present):,} classes and {width:,} predictors need covariance "
+                f"matrices of more than {MAX_COVARIANCE_CELLS:,} numbers, which is the limit."
             )
         shifts, products = [], []
         with np.errstate(over="ignore", invalid="ignore"):
@@ -209,8 +209,8 @@ class _Normal(Engine):
                 except FitError:
                     continue
             if not notes and min(each.smallest for each in model.spherings) > _WELL_CONDITIONED:
-                rows = job.design.x.take(job.folds.out_id(resample))
-                values[resample] = model.predict(Design(rows, design.names)).values
+                held = job.design.x.take(job.folds.out_id(resample))
+                values[resample] = model.predict(Design(held, design.names)).values
         if not values:
             return None
         return Shared(
@@ -238,10 +238,10 @@ class Lda(_Normal):
     model: ClassVar[type[LdaModel]] = LdaModel
 
     def _spherings(self, moments: _Moments, flat: Bools, used: Bools) -> tuple[_Sphering, ...]:
-        if flat.all(axis=0).any():
+        if (unvaried := np.logical_and.reduce(flat)).any():
             raise FitError(
                 "Discriminant analysis needs predictors that vary within the classes. These do "
-                f"not, so remove them: {moments.named(flat.all(axis=0))}."
+                f"not, so remove them: {moments.named(unvaried)}."
             )
         pooled = moments.scatters.sum(axis=0) / (moments.counts - 1).sum()
         sphering = _Sphering.of(pooled, used, _LDA_TOLERANCE)

@@ -113,7 +113,8 @@ class Poisson(Family):
 
     def kernel(self, y: Floats, mean: Floats) -> Floats:
         # Measured from the perfect fit, or large counts would cancel the deviance's digits.
-        return y * np.log(mean / np.where(y > 0, y, 1)) + (y - mean)
+        ratio: Floats = mean / np.where(y > 0, y, 1)
+        return y * np.log(ratio) + (y - mean)
 
     def at_edge(self, y: Floats) -> Bools:
         edge: Bools = y == 0

@@ -13,7 +13,7 @@ from pytidycv.core.design import Design, Invariance
 from pytidycv.core.errors import FitError
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted
-from pytidycv.engines.arguments import ignored, number, whole
+from pytidycv.engines.arguments import number, whole
 from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
 from pytidycv.engines.class_scores import Classes, matrix_text
 from pytidycv.engines.glm import CLASSES_SEPARATED, warn_of_no_convergence, warn_of_separation
@@ -102,10 +102,11 @@ class Multinomial(Engine):
     # nnet's `decay`: it multiplies the sum of all squared coefficients, the intercepts included.
     penalty: float = number("penalty", 0.0)
     maxit: int = whole("maxit", 100)
-    reltol: Any = ignored()
-    abstol: Any = ignored()
-    trace: Any = ignored()
-    MaxNWts: Any = ignored()
+    # R code passes these to steer nnet's optimiser and its output. None changes the optimum.
+    reltol: Any = None
+    abstol: Any = None
+    trace: Any = None
+    MaxNWts: Any = None
 
     def _solved(self, training: Training) -> tuple[MultinomialModel, Objective]:
         design, classes = training.design, Classes.of(training)

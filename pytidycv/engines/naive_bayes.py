@@ -54,10 +54,12 @@ class _Kernel:
     def log_density(self, values: Floats) -> Floats:
         places = ((values - self.low) / self.spacing).clip(0, _POINTS - 1)
         if not self.interpolates:
-            return np.log(self.heights).take(np.ceil(places - 0.5).astype(np.intp))
+            logs: Floats = np.log(self.heights)
+            return logs.take(np.ceil(places - 0.5).astype(np.intp))
         left = places.astype(np.intp)
         slopes = np.diff(self.heights, append=self.heights[-1])
-        return np.log(self.heights.take(left) + (places - left) * slopes.take(left))
+        heights: Floats = self.heights.take(left) + (places - left) * slopes.take(left)
+        return np.log(heights)
 
 
 def _bandwidth(values: Floats) -> float:
@@ -174,8 +176,8 @@ class Klar(Engine):
         spread = float(values.std(ddof=1)) if np.ptp(values) else self.least_spread
         if spread is None:
             raise FitError(
-                f'`{design.names[column]}` does not vary in the class "{name}", so it has no normal '
-                "density. Remove it, make it a category, or set usekernel=True."
+                f'`{design.names[column]}` does not vary in the class "{name}", so it has no '
+                "normal density. Remove it, make it a category, or set usekernel=True."
             )
         return _Bell(float(values.mean()), spread)
 

@@ -208,6 +208,6 @@ def _inverted(hessians: Floats) -> tuple[Floats, Bools]:
     """Also mark those that know every direction nearly as well as all the rows do."""
     size = hessians.shape[1] * hessians.shape[2]
     squares = hessians.reshape(-1, size, size)
-    tame = (abs(squares) < MARGIN**2).all(axis=(1, 2))
-    inverses = np.linalg.inv(np.where(tame[:, None, None], squares, 0) + 1e-10 * np.eye(size))
-    return inverses, (abs(inverses.diagonal(axis1=1, axis2=2)) < MARGIN**2).all(axis=1)
+    tame = abs(squares).max(axis=(1, 2), keepdims=True) < MARGIN**2
+    inverses = np.linalg.inv(np.where(tame, squares, 0) + 1e-10 * np.eye(size))
+    return inverses, abs(inverses.diagonal(axis1=1, axis2=2)).max(axis=1) < MARGIN**2

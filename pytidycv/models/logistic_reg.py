@@ -2,10 +2,16 @@
 
 from pytidycv.core.checks import public
 from pytidycv.engines.glm import BinomialGlm
+from pytidycv.engines.glmnet import BinomialNet
 from pytidycv.models.kinds import CLASSIFICATION, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind("logistic_reg", "Logistic Regression", CLASSIFICATION, {"glm": BinomialGlm})
+_KIND = ModelKind(
+    "logistic_reg",
+    "Logistic Regression",
+    CLASSIFICATION,
+    {"glm": BinomialGlm, "glmnet": BinomialNet},
+)
 
 
 @public

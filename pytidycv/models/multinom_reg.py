@@ -1,11 +1,17 @@
 """Multinomial regression."""
 
 from pytidycv.core.checks import public
+from pytidycv.engines.glmnet import MultinomialNet
 from pytidycv.engines.multinomial import Multinomial
 from pytidycv.models.kinds import CLASSIFICATION, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind("multinom_reg", "Multinomial Regression", CLASSIFICATION, {"nnet": Multinomial})
+_KIND = ModelKind(
+    "multinom_reg",
+    "Multinomial Regression",
+    CLASSIFICATION,
+    {"nnet": Multinomial, "glmnet": MultinomialNet},
+)
 
 
 @public

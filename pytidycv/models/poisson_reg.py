@@ -2,10 +2,13 @@
 
 from pytidycv.core.checks import public
 from pytidycv.engines.glm import PoissonGlm
+from pytidycv.engines.glmnet import PoissonNet
 from pytidycv.models.kinds import REGRESSION, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind("poisson_reg", "Poisson Regression", REGRESSION, {"glm": PoissonGlm})
+_KIND = ModelKind(
+    "poisson_reg", "Poisson Regression", REGRESSION, {"glm": PoissonGlm, "glmnet": PoissonNet}
+)
 
 
 @public
