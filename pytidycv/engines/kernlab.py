@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-from attrs import asdict, frozen
+from attrs import asdict, evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.design import Design
@@ -150,6 +150,10 @@ class _Kernlab(Engine):
     @property
     def gives_probabilities(self) -> bool:
         return self.prob_model
+
+    def classes_only(self) -> "_Kernlab":
+        """Skip the three fits that calibrate probabilities."""
+        return evolve(self, prob_model=False)
 
     @abstractmethod
     def _kernel(self, x: Floats, seed: int) -> tuple[Kernel, str]:

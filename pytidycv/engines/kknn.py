@@ -154,7 +154,8 @@ class Kknn(Engine):
         centre, scale = x.mean(axis=0), np.where(spreads > 0, spreads, np.inf)
         x -= centre
         x /= scale
-        search, n_classes = NeighborSearch(x, self.dist_power), len(training.classes)
+        search = NeighborSearch(np.ascontiguousarray(x), self.dist_power)
+        n_classes = len(training.classes)
         return Neighbors(
             search, centre, scale, training.y, n_classes, k, self.weight_func, mode_text(training)
         )

@@ -9,7 +9,8 @@ from attrs import frozen
 from pytidycv.core.arrays import Floats, Ints
 
 # How many distances are held at once.
-_BLOCK_CELLS = 2**20
+_BLOCK_CELLS = 2**18
+_FEWEST_QUERIES = 8
 # Measured: a k-d tree beats comparing with every row once there are this many times 2**columns.
 _TREE_FROM = 24
 # Distances this close, beside their size, may have been put in the wrong order by rounding.
@@ -34,8 +35,8 @@ class NeighborSearch:
         unsettled, asked = np.arange(len(queries)), count + 1
         while len(unsettled):
             asked = min(asked, len(kept))
-            width = asked * queries.shape[1] if search._uses_tree else len(kept)
-            blocks = min(len(unsettled) * width // _BLOCK_CELLS + 1, len(unsettled))
+            width = max(asked * queries.shape[1], 0 if search._uses_tree else len(kept))
+            blocks = len(unsettled) // max(_BLOCK_CELLS // width, _FEWEST_QUERIES) + 1
             tied = []
             for rows in np.array_split(unsettled, blocks):
                 far, found = search._sorted_candidates(queries[rows], asked)
@@ -83,22 +84,19 @@ class NeighborSearch:
         if self.power == 2:
             scores = np.column_stack([queries, np.ones(len(queries))]) @ self._with_lengths
         else:
-            scores = self._sums(queries, slice(None))
-        return scores.argpartition(count - 1, axis=1)[:, :count]
+            from scipy.spatial.distance import cdist
 
-    def _sums(self, queries: Floats, positions: Ints | slice) -> Floats:
-        """Add up the powers of differences, one column at a time so that every route agrees."""
-        total: Any = 0.0
-        for column, asked in zip(self.points.T, queries.T, strict=True):
-            difference = np.abs(column[positions] - asked[:, None])
-            difference **= self.power
-            total += difference
-        sums: Floats = total
-        return sums
+            scores = cdist(queries, self.points, "minkowski", p=self.power)
+        return scores.argpartition(count - 1, axis=1)[:, :count]
 
     def _sorted_candidates(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
         positions = np.sort(self._candidates(queries, count), axis=1)
-        sums = self._sums(queries, positions)
+        # Measured again, so that every way of searching gives the same digits.
+        differences = self.points.take(positions, axis=0)
+        differences -= queries[:, None]
+        np.abs(differences, out=differences)
+        differences **= self.power
+        sums = differences.sum(axis=2)
         order = sums.argsort(axis=1, kind="stable")
         distances = np.take_along_axis(sums, order, axis=1) ** (1 / self.power)
         return distances, np.take_along_axis(positions, order, axis=1)

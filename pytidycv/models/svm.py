@@ -18,8 +18,7 @@ _POLY = ModelKind(
     "Polynomial Support Vector Machine",
     BOTH_MODES,
     {"kernlab": KernlabPoly},
-    parameters={"margin": "svm_margin", "degree": "prod_degree"},
-    ranges={"degree": (1, 3)},
+    parameters={"margin": "svm_margin", "degree": "degree_int"},
 )
 _RBF = ModelKind(
     "svm_rbf",
