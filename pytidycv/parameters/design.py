@@ -6,8 +6,8 @@ import numpy as np
 
 from pytidycv.core.arrays import Floats, Ints, read_only
 
-# Beyond this many points the starting design is used as it is: a pass of swaps costs size cubed.
-_MOST_IMPROVED = 100
+# The most arithmetic to spend on judging one starting design, or on one pass of swaps.
+_MOST_WORK = 1_000_000
 _PASSES = 6
 _STARTS = 24
 _IMPROVED_STARTS = 3
@@ -16,9 +16,11 @@ _IMPROVED_STARTS = 3
 @lru_cache(maxsize=32)
 def maximin_hypercube(size: int, dimensions: int) -> Ints:
     """Return `size` rows in which each column holds every rank once; the first is in order."""
-    if dimensions == 1 or size > _MOST_IMPROVED:
+    if dimensions == 1 or size**2 * dimensions > _MOST_WORK:
         return read_only(_start(size, dimensions, 0))
     starts = sorted((_start(size, dimensions, n) for n in range(_STARTS)), key=_total_crowding)
+    if size**3 * dimensions > _MOST_WORK:
+        return read_only(starts[0])
     best = min(map(_improved, starts[:_IMPROVED_STARTS]), key=_total_crowding)
     return read_only(best[best[:, 0].argsort()])
 

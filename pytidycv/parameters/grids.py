@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from pytidycv.core.checks import check_choice, check_flag, check_whole, public, refuse
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.random import stream_for
+from pytidycv.core.table import Table
 from pytidycv.core.wording import listed
+from pytidycv.formula.expression import parse_expression
 from pytidycv.parameters.design import maximin_hypercube
 from pytidycv.parameters.naming import Parameters, by_id
 from pytidycv.parameters.parameter import Parameter
@@ -188,7 +190,12 @@ def _comparable(values: NDArray[Any]) -> Any:
 
 
 def _kept_by(filter: Filter, grid: pd.DataFrame) -> NDArray[Any]:
-    kept = np.asarray(filter(grid.copy()) if callable(filter) else None)
+    kept = np.empty(0)
+    if isinstance(filter, str):
+        _, condition = parse_expression(filter).learn(Table.of(grid))
+        kept = condition.values == 1 if condition.kind == "logical" else kept
+    elif callable(filter):
+        kept = np.asarray(filter(grid.copy()))
     if kept.dtype != bool or kept.shape != (len(grid),):
         refuse("filter", "a condition that is True or False for each row of the grid", filter)
     return kept

@@ -5,12 +5,11 @@ import numpy as np
 from pytidycv.core.arrays import Floats
 from pytidycv.scoring.batch import Batch
 from pytidycv.scoring.metric import built_in
-from pytidycv.scoring.rates import AVERAGES, Counts
+from pytidycv.scoring.rates import ALL_OR_NO_EVENTS, AVERAGES, Counts
 
 _NO_EVENT = "no row is truly an event"
 _ONLY_EVENTS = "every row is truly an event"
-_ONE_CLASS = "the true classes are all the same"
-_ONE_SIDED = "the true or the predicted classes are all the same"
+_ONE_SIDED = "events are all or none of the true classes, or of the predicted ones"
 
 
 @built_in("class", "maximize", over_rows="mean")
@@ -51,7 +50,7 @@ def kap(batch: Batch, *, weighting: str = "none") -> Floats:
     return kappa
 
 
-@built_in("class", "maximize", undefined=_ONE_SIDED)
+@built_in("class", "maximize", undefined="the true or the predicted classes are all the same")
 def mcc(batch: Batch) -> Floats:
     """Matthews' correlation between the true and the predicted classes.
 
@@ -180,7 +179,7 @@ def f_meas(batch: Batch, estimator: str, *, beta: float = 1) -> Floats:
     return counts.average(np.where(blend == 0, 0.0, (1 + beta**2) * product / blend))
 
 
-@built_in("class", "maximize", averages=AVERAGES, undefined=_ONE_CLASS)
+@built_in("class", "maximize", averages=AVERAGES, undefined=ALL_OR_NO_EVENTS)
 def bal_accuracy(batch: Batch, estimator: str) -> Floats:
     """Balanced accuracy: the mean of sensitivity and specificity.
 
@@ -191,10 +190,10 @@ def bal_accuracy(batch: Batch, estimator: str) -> Floats:
     0.667
     """
     counts = Counts.of(batch, estimator)
-    return (counts.average(counts.sensitivity) + counts.average(counts.specificity)) / 2
+    return counts.average((counts.sensitivity + counts.specificity) / 2, lenient=False)
 
 
-@built_in("class", "maximize", averages=AVERAGES, undefined=_ONE_CLASS)
+@built_in("class", "maximize", averages=AVERAGES, undefined=ALL_OR_NO_EVENTS)
 def j_index(batch: Batch, estimator: str) -> Floats:
     """Youden's J: sensitivity plus specificity, minus 1.
 
@@ -226,7 +225,7 @@ def ppv(batch: Batch, estimator: str, *, prevalence: float | None = None) -> Flo
     counts = Counts.of(batch, estimator)
     share = counts.prevalence if prevalence is None else prevalence
     right = counts.sensitivity * share
-    return counts.average(right / (right + (1 - counts.specificity) * (1 - share)))
+    return counts.average(right / (right + (1 - counts.specificity) * (1 - share)), lenient=False)
 
 
 @built_in("class", "maximize", averages=AVERAGES, undefined=_ONE_SIDED)
@@ -247,7 +246,7 @@ def npv(batch: Batch, estimator: str, *, prevalence: float | None = None) -> Flo
     counts = Counts.of(batch, estimator)
     share = counts.prevalence if prevalence is None else prevalence
     right = counts.specificity * (1 - share)
-    return counts.average(right / (right + (1 - counts.sensitivity) * share))
+    return counts.average(right / (right + (1 - counts.sensitivity) * share), lenient=False)
 
 
 @built_in("class", "maximize", averages=AVERAGES)

@@ -43,8 +43,8 @@ class _UserKernel:
             elif self.needs == "prob" and batch.n_classes == 2:
                 truth, estimate = (truth == batch.event).astype(int), estimate[:, batch.event]
             given = dict(options)
-            if self.weight_keyword and weights is not None:
-                given[self.weight_keyword] = read_only(weights)
+            if self.weight_keyword:
+                given[self.weight_keyword] = None if weights is None else read_only(weights)
             return self._checked(self.function(read_only(truth), read_only(estimate), **given))
 
         return batch.each(
@@ -62,14 +62,20 @@ class _UserKernel:
 def _new_metric(
     fn: Callable[..., Any], direction: Direction, name: str | None, needs: Needs
 ) -> Metric:
+    rule = "a function of two arrays, `truth` and `estimate`"
     if isinstance(fn, Metric) or not callable(fn):
-        refuse("fn", "a function of two arrays, `truth` and `estimate`", fn)
+        refuse("fn", rule, fn)
     check_choice("direction", direction, ("minimize", "maximize", "zero"))
     if name is None:
         name = getattr(fn, "__name__", "<lambda>").replace("<lambda>", "custom")
     name = check_type("name", name, str, "a string")
-    later = list(inspect.signature(fn).parameters.values())[2:]
+    signature = inspect.signature(fn)
+    later = list(signature.parameters.values())[2:]
     weight_keyword = next((each.name for each in later if each.name in _WEIGHT_KEYWORDS), None)
+    try:
+        signature.bind(None, None, **({weight_keyword: None} if weight_keyword else {}))
+    except TypeError:
+        refuse("fn", rule, fn, "Any further argument needs a default.")
     return Metric(
         name,
         direction,

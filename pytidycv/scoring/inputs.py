@@ -11,7 +11,7 @@ from pandas.api.typing import DataFrameGroupBy
 from pytidycv.core.arrays import Floats, Ints, bounds_of
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column, refuse_numbers_as_text
-from pytidycv.core.errors import ArgumentError, DataError
+from pytidycv.core.errors import ArgumentError, DataError, warn
 from pytidycv.core.outcome import (
     EventLevel,
     Predictions,
@@ -132,14 +132,13 @@ def read_classes(table: Table, truth: str, estimate: str, event_level: EventLeve
     """Read true and predicted classes, matched by the names of their levels."""
     column, predicted = table.column_for("truth", truth), table.column_for("estimate", estimate)
     classes = _as_classes(truth, column)
-    if predicted.is_numeric and classes.labels and not is_indicator(predicted):
-        # Whole numbers may stand for the levels of a category of numbers.
-        predicted = predicted.as_factor() if np.nansum(predicted.values % 1) == 0 else predicted
     if predicted.is_numeric and not is_indicator(predicted):
-        raise DataError(
-            f"`estimate` must be predicted classes, such as `.pred_class`, but `{estimate}` holds "
-            "numbers. For probabilities, use a metric such as roc_auc()."
-        )
+        if (np.floor(predicted.values) < predicted.values).any():
+            raise DataError(
+                f"`estimate` must be predicted classes, such as `.pred_class`, but `{estimate}` "
+                "holds fractions. For probabilities, use a metric such as roc_auc()."
+            )
+        predicted = predicted.as_factor()
     predicted = _spelled_like(_as_classes(estimate, predicted), classes)
     extra = [level for level in predicted.observed().levels if level not in classes.levels]
     if extra or (column.kind == "text" and not set(predicted.levels) <= set(classes.levels)):
@@ -176,7 +175,8 @@ def _widened(column: Column, classes: Column, predicted: Column, names: tuple[st
     """Add the classes that are only predicted. Text does not declare its levels, so it may."""
     levels = tuple(dict.fromkeys((*classes.levels, *predicted.levels)))
     shares_a_level = len(levels) < len(classes.levels) + len(predicted.levels)
-    if column.kind != "text" or not (shares_a_level or len(levels) == 2):
+    misspelt = len({level.strip().casefold() for level in levels}) < len(levels)
+    if column.kind != "text" or misspelt or not (shares_a_level or len(levels) == 2):
         raise DataError(
             f"`{names[0]}` and `{names[1]}` must have the same classes, but one has "
             f"{listed(classes.levels)} and the other {listed(predicted.levels)}."
@@ -227,6 +227,11 @@ def read_probabilities(
         )
     event = scorable.event
     if len(names) == 1:
+        if tied is None and names[0].startswith(".pred_"):
+            warn(
+                f"`{names[0]}` names no class of `{truth}`, so it is taken as the probability of "
+                f"the event, `{classes.levels[event]}`."
+            )
         tied = [tied[0], 1 - tied[0]] if tied else [event, 1 - event]
         event = tied[0] if event_level is None else event
         given.append(1 - given[0])

@@ -10,7 +10,7 @@ from pytidycv.core.errors import DataError
 from pytidycv.scoring.batch import Batch
 from pytidycv.scoring.metric import built_in
 from pytidycv.scoring.ranking import pr_area, roc_area
-from pytidycv.scoring.rates import class_average
+from pytidycv.scoring.rates import ALL_OR_NO_EVENTS, class_average
 
 _EPSILON = float(np.finfo(np.float64).eps)
 _ROUNDING = 1e-6
@@ -60,7 +60,7 @@ def _hand_till(truth: Ints, values: Floats, _weights: Floats | None) -> float:
     "prob",
     "maximize",
     averages=("hand_till", "macro", "macro_weighted"),
-    undefined="the true classes are all the same",
+    undefined=ALL_OR_NO_EVENTS,
 )
 def roc_auc(batch: Batch, estimator: str) -> Floats:
     """The area under the ROC curve: the chance that an event outscores a non-event.

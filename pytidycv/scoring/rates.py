@@ -7,16 +7,20 @@ from pytidycv.core.arrays import Floats
 from pytidycv.scoring.batch import Batch
 
 AVERAGES = ("macro", "macro_weighted", "micro")
+ALL_OR_NO_EVENTS = "no row is truly an event, or every row is"
 
 
-def class_average(batch: Batch, values: Floats, estimator: str) -> Floats:
-    """Average along the last axis, over the classes that have a value."""
-    defined = ~np.isnan(values)
-    weights = defined * (batch.confusion.sum(axis=-2) if estimator == "macro_weighted" else 1.0)
-    batch.remark(
-        np.asarray(~defined.all(axis=-1)), "leaves out the classes for which it is undefined"
+def class_average(batch: Batch, values: Floats, estimator: str, lenient: bool = False) -> Floats:
+    """Average along the last axis. If `lenient`, classes that have no value are left out."""
+    weights = (
+        batch.confusion.sum(axis=-2) if estimator == "macro_weighted" else np.ones_like(values)
     )
-    average: Floats = np.vecdot(np.where(defined, values, 0.0), weights) / weights.sum(axis=-1)
+    if lenient:
+        undefined = np.isnan(values)
+        weights = np.where(undefined, 0.0, weights)
+        remark = "leaves out the classes for which it is undefined"
+        batch.remark(np.asarray(undefined.any(axis=-1)), remark)
+    average: Floats = np.vecdot(np.where(weights > 0, values, 0.0), weights) / weights.sum(axis=-1)
     return average
 
 
@@ -68,8 +72,8 @@ class Counts:
     def precision(self) -> Floats:
         return self.hits / (self.hits + self.false_alarms)
 
-    def average(self, values: Floats) -> Floats:
-        """Turn a value for each class into the metric."""
+    def average(self, values: Floats, lenient: bool = True) -> Floats:
+        """Turn a value for each class into the metric. R is `lenient` for some and not others."""
         if self.estimator in ("binary", "micro"):
             return values[..., 0]
-        return class_average(self.batch, values, self.estimator)
+        return class_average(self.batch, values, self.estimator, lenient)

@@ -56,9 +56,11 @@ def score(
                     notes += _notes(places, f"`{metric.name}` {remark}.")
     if not np.isfinite(values).all():
         notes += _notes(~scored, "No row has both a true value and a prediction to score.")
-        for metric, found in zip(metrics, values, strict=True):
+        for metric, estimator, found in zip(metrics, estimators, values, strict=True):
+            averaged = metric.averages and estimator != "binary"
+            cause = metric.undefined + (", with some class as the event" if averaged else "")
             for state, places in (("undefined", np.isnan(found)), ("infinite", np.isinf(found))):
-                message = f"`{metric.name}` is {state}, because {metric.undefined}."
+                message = f"`{metric.name}` is {state}, because {cause}."
                 notes += _notes(places & scored, message)
     return Scores(values, estimators, sorted(notes, key=lambda note: note[:2]))
 
