@@ -142,46 +142,39 @@ def _sorted_numbers(name: str, given: Any) -> Floats:
     return np.array(sorted(check_number(name, value) for value in values))
 
 
-def _knots(x: Floats, df: Any, fewest: int, knots: Any, boundary: Any, degree: int) -> Floats:
-    """Return all knots, with each boundary repeated. `fewest` is `df` without inner knots."""
+def _knots(x: Floats, df: Any, fewest: int, knots: Any, boundary: Any) -> tuple[Floats, Floats]:
+    """Return the inner and the boundary knots. `fewest` is `df` without inner knots."""
     values = np.sort(known_values(x))
-    low, high = values[0], values[-1]
+    ends = values[[0, -1]]
     if boundary is not None:
         ends = _sorted_numbers("boundary_knots", boundary)
         if len(ends) != 2 or ends[0] == ends[1]:
             refuse("boundary_knots", "two different numbers", boundary)
-        low, high = ends
-        values = values[(values >= low) & (values <= high)]
-    if low == high:
-        raise DataError("A spline needs at least 2 distinct values, but the training rows have 1.")
+        values = values[(values >= ends[0]) & (values <= ends[1])]
+    if ends[0] == ends[1] or not len(values):
+        raise DataError("A spline needs training values that differ, within its boundary knots.")
     inner = np.empty(0)
     if knots is not None:
         inner = _sorted_numbers("knots", knots)
-        if len(inner) and not low < inner[0] <= inner[-1] < high:
-            raise DataError(
-                f"The knots must lie strictly between the boundary knots, {low:g} and {high:g}. "
-                "Move them, or give wider boundary knots."
-            )
     elif df is not None:
         count = check_whole("df", df, 1, MAX_KNOTS) - fewest
         if count < 0:
             warn(f"`df` is too small for this spline, so {fewest} is used.")
         if count > 0:
-            inner = quantiles(known_values(values), np.arange(1, count + 1) / (count + 1))
-            _move_inside(inner, low, high)
+            inner = quantiles(values, np.arange(1, count + 1) / (count + 1))
+            _move_inside(inner, *ends)
     check_size(len(x), len(inner) + fewest, "Use fewer knots.")
-    return np.concatenate([[low] * (degree + 1), inner, [high] * (degree + 1)])
+    return inner, ends
+
+
+def _padded(inner: Floats, ends: Floats, degree: int) -> Floats:
+    return np.concatenate([ends[:1].repeat(degree + 1), inner, ends[1:].repeat(degree + 1)])
 
 
 def _move_inside(inner: Floats, low: float, high: float) -> None:
     """Move knots that ties put on a boundary an eighth of the way to the next, as R does."""
     for end, outermost in ((low, 0), (high, -1)):
-        if inner[outermost] == end:
-            others = inner[inner != end]
-            if not len(others):
-                raise DataError(
-                    f"So many values equal {end:g} that every knot falls there. Give `knots`."
-                )
+        if inner[outermost] == end and len(others := inner[inner != end]):
             inner[inner == end] += (others[outermost] - end) / 8
             warn("Ties put knots of a spline on its boundary, so they were moved inside.")
 
@@ -197,9 +190,13 @@ def learn_bs(
     """Learn R's `bs`: B-splines with knots at quantiles. Gaps are passed over."""
     degree = check_whole("degree", degree, 1, MAX_DEGREE)
     intercept = check_flag("intercept", intercept)
-    every = _knots(x, df, degree + intercept, knots, boundary_knots, degree)
-    count, first = len(every) - degree - 1, int(not intercept)
-    return Splines(every, degree, np.eye(count, count - first, -first))
+    inner, ends = _knots(x, df, degree + intercept, knots, boundary_knots)
+    # A knot that is not inside the boundary adds only a column of zeros, as in R.
+    below, not_above = inner.searchsorted(ends[0], "right"), inner.searchsorted(ends[1])
+    inside = inner[below:not_above]
+    columns = len(inner) + degree + intercept
+    weights = np.eye(len(inside) + degree + 1, columns, int(below) - (not intercept))
+    return Splines(_padded(inside, ends, degree), degree, weights)
 
 
 def learn_ns(
@@ -213,10 +210,15 @@ def learn_ns(
     from scipy.interpolate import BSpline
 
     intercept = check_flag("intercept", intercept)
-    every = _knots(x, df, 1 + intercept, knots, boundary_knots, _CUBIC)
-    count, first = len(every) - _CUBIC - 1, int(not intercept)
+    inner, ends = _knots(x, df, 1 + intercept, knots, boundary_knots)
+    if len(inner) and not ends[0] < inner[0] <= inner[-1] < ends[1]:
+        raise DataError(
+            f"The knots, from {inner[0]:g} to {inner[-1]:g}, must lie strictly between the "
+            f"boundary knots, {ends[0]:g} and {ends[1]:g}. Give other knots, or a wider boundary."
+        )
+    every, count, first = _padded(inner, ends, _CUBIC), len(inner) + _CUBIC + 1, int(not intercept)
     kept = np.eye(count, count - first, -first)
-    spline, ends = BSpline.construct_fast(every, kept, _CUBIC), every[[0, -1]]
+    spline = BSpline.construct_fast(every, kept, _CUBIC)
     # Adding zero turns -0.0, whose sign would flip a reflection, into 0.0.
     straight = np.linalg.qr(spline(ends, 2).T + 0.0, mode="complete").Q[:, 2:]
     return Splines(every, _CUBIC, kept @ straight, spline(ends, 1) @ straight)

@@ -49,10 +49,10 @@ def _binary(function: np.ufunc, x: Column, y: Column) -> Column:
 
 
 def _log(x: Column, *, base: Any = None) -> Column:
-    logs = np.log(numbers(x))
-    if base is None:
-        return Column("double", logs)
-    return Column("double", logs / np.log(check_number("base", base, 0, strict=True)))
+    # The usual bases have their own functions, which are exact at their powers.
+    if base in (None, 2, 10):
+        return calculate({None: np.log, 2: np.log2, 10: np.log10}[base], x)
+    return Column("double", np.log(numbers(x)) / np.log(check_number("base", base, 0, strict=True)))
 
 
 def _round(x: Column, *, digits: Any = 0) -> Column:

@@ -143,7 +143,10 @@ class _Parser:
             return Call(self.since(start), "c", items)
         if kind == "number":
             number = float(text.rstrip("L"))
-            return Literal(self.since(start), number, number_text(number))
+            whole = text.endswith("L") and number.is_integer()
+            return Literal(
+                self.since(start), number, f"{number:.0f}" if whole else number_text(number)
+            )
         if kind == "string":
             string = _unquoted(text)
             return Literal(self.since(start), string, json.dumps(string, ensure_ascii=False))

@@ -70,6 +70,8 @@ class _Expansion:
     def expand(self, node: Node, adding: bool = True) -> _Sum:
         node = ungrouped(node)
         if isinstance(node, Literal):
+            if node.value is None:
+                return {}
             if node.value not in (0, 1):
                 advice = (
                     "Write a column's name without quotes, or between backticks."

@@ -121,7 +121,7 @@ class Training:
             from_all = self.encoding.keep_unused_levels and incomplete is not None
             present = column.counts() if from_all else counts
             levels = evolve(column, values=np.flatnonzero(present)).observed().levels
-        self._check_levels(source, levels, column.ordered)
+        self._check_levels(source, levels, column)
         unused: tuple[int, ...] = ()
         if self.encoding.keep_unused_levels and not self.as_codes and not counts.all():
             empty = {column.levels[code] for code in np.flatnonzero(counts == 0).tolist()}
@@ -129,8 +129,8 @@ class Training:
         learns_levels = not keeps or source.learns_only_levels
         return Variable(source.name, expression, levels, column.ordered, learns_levels, unused)
 
-    def _check_levels(self, source: Expression, levels: tuple[str, ...], ordered: bool) -> None:
-        contrasted = self.encoding.indicators == "traditional"
+    def _check_levels(self, source: Expression, levels: tuple[str, ...], column: Column) -> None:
+        contrasted = not (self.as_codes or self._is_one_hot(column))
         if not levels:
             source.node.place.fail(f"`{source.name}` is missing in every row.", DataError)
         if contrasted and len(levels) == 1:
@@ -139,7 +139,7 @@ class Training:
                 "factor needs 2 or more. Leave it out of the formula.",
                 DataError,
             )
-        if contrasted and ordered and len(levels) > MAX_ORDERED_LEVELS:
+        if contrasted and column.ordered and len(levels) > MAX_ORDERED_LEVELS:
             source.node.place.fail(
                 f"`{source.name}` is ordered and has {len(levels):,} levels; the limit is "
                 f"{MAX_ORDERED_LEVELS}. Use as.numeric(), or factor(x, ordered = FALSE).",
@@ -151,13 +151,17 @@ class Training:
         if self.as_codes:
             labels = dict.fromkeys(label for term in terms for label in term)
             return tuple(((label, True),) for label in labels)
-        if self.encoding.indicators == "one_hot":
-            return tuple(tuple([(label, True) for label in term]) for term in terms)
-        full = fully_coded(terms, self.factors, self.layout.intercept)
+        one_hot = self.encoding.indicators == "one_hot"
+        # R's one-hot coding has no intercept, and keeps contrasts for ordered and logical columns.
+        full = fully_coded(terms, self.factors, self.layout.intercept and not one_hot)
+        always = {label for label, each in self.factors.items() if self._is_one_hot(each)}
         return tuple(
-            tuple([(label, (position, label) in full) for label in term])
+            tuple([(label, label in always or (position, label) in full) for label in term])
             for position, term in enumerate(terms)
         )
+
+    def _is_one_hot(self, column: Column) -> bool:
+        return self.encoding.indicators == "one_hot" and column.is_nominal and not column.ordered
 
     def _check_size(self, terms: _Terms, counts: Mapping[str, int]) -> None:
         def width(label: str, full: bool) -> int:

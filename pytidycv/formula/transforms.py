@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from attrs import evolve
 
-from pytidycv.core.arrays import Floats
+from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_flag, check_number, check_whole, refuse
 from pytidycv.core.column import MISSING, Column, level_name
 from pytidycv.core.errors import DataError, warn
@@ -33,22 +33,21 @@ _Basis: TypeAlias = Callable[[Floats], Floats]
 _MAX_POLY_VARIABLES = 10
 
 
-def _several(setting: Any) -> tuple[Any, ...]:
-    return setting if isinstance(setting, tuple) else (setting,)
-
-
-def _names(argument: str, setting: Any) -> tuple[str, ...]:
-    names = tuple(map(level_name, _several(setting)))
-    if len(set(names)) < len(names):
-        refuse(argument, "distinct", setting)
-    return names
+def _names(setting: Any) -> tuple[str, ...]:
+    return tuple(map(level_name, setting if isinstance(setting, tuple) else (setting,)))
 
 
 def _labels(setting: Any, count: int) -> tuple[str, ...]:
-    labels = _names("labels", setting)
+    labels = _names(setting)
     if len(labels) != count:
         refuse("labels", f"one for each of the {count:,} levels", setting)
     return labels
+
+
+def _labelled(codes: Ints, labels: tuple[str, ...], order: bool) -> Column:
+    """Make a category, in which levels with the same label are one."""
+    levels = tuple(dict.fromkeys(labels))
+    return Column("category", Column("text", codes, labels).recoded(levels)[0], levels, order)
 
 
 def _scaled(center: float, spread: float, x: Column) -> Column:
@@ -133,7 +132,7 @@ def _binned(intervals: Intervals, labels: tuple[str, ...] | None, order: bool, x
     codes = intervals.codes(numbers(x))
     if labels is None:
         return Column("integer", np.where(codes < 0, np.nan, codes + 1))
-    return Column("category", codes, labels, order)
+    return _labelled(codes, labels, order)
 
 
 def cut(
@@ -172,13 +171,15 @@ def _as_learned(learned: Column, x: Column) -> Column:
 def _as_declared(
     levels: tuple[str, ...], labels: tuple[str, ...], order: bool, x: Column
 ) -> Column:
-    return Column("category", with_levels(x).recoded(levels)[0], labels, order)
+    return _labelled(with_levels(x).recoded(levels)[0], labels, order)
 
 
 def factor(x: Column, *, levels: Any = None, labels: Any = None, ordered: Any = None) -> Replay:
     order = x.ordered if ordered is None else check_flag("ordered", ordered)
     if levels is not None:
-        names = _names("levels", levels)
+        names = _names(levels)
+        if len(set(names)) < len(names):
+            refuse("levels", "distinct", levels)
     else:
         # Counted first: naming and sorting the values of an identifier takes seconds.
         distinct = x.values if x.kind == "other" else pd.unique(x.values)
