@@ -8,11 +8,13 @@ from attrs import frozen
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_flag, check_number, check_whole, refuse
 from pytidycv.core.errors import DataError, warn
-from pytidycv.core.matrix import check_size
+from pytidycv.core.matrix import MAX_COLUMNS
 from pytidycv.core.wording import counted
 
 MAX_DEGREE = 50
 MAX_KNOTS = 1_000
+# Lower than the limit of a design, since a basis is held in memory whole.
+MAX_BASIS_CELLS = 250_000_000
 
 _CUBIC = 3
 
@@ -83,6 +85,14 @@ class Splines:
         return out
 
 
+def check_basis_size(n_rows: int, n_columns: int) -> None:
+    if n_columns > MAX_COLUMNS or n_rows * n_columns > MAX_BASIS_CELLS:
+        raise DataError(
+            f"The basis would have {n_rows:,} rows and {n_columns:,} columns; the limits are "
+            f"{MAX_COLUMNS:,} columns and {MAX_BASIS_CELLS:,} cells. Lower the degree or `df`."
+        )
+
+
 def known_values(x: Floats) -> Floats:
     """Return the values to learn from: no gaps, at least one, and none infinite."""
     finite = np.isfinite(x)
@@ -107,7 +117,7 @@ def quantiles(ordered: Floats, probabilities: Floats) -> Floats:
 def learn_poly(x: Floats, degree: int, raw: bool = False) -> RawPolynomials | OrthogonalPolynomials:
     """Learn R's `poly`. Gaps are passed over."""
     degree = check_whole("degree", degree, 1, MAX_DEGREE)
-    check_size(len(x), degree, "Lower the degree.")
+    check_basis_size(len(x), degree)
     if check_flag("raw", raw):
         return RawPolynomials(degree)
     x = known_values(x)
@@ -163,7 +173,7 @@ def _knots(x: Floats, df: Any, fewest: int, knots: Any, boundary: Any) -> tuple[
         if count > 0:
             inner = quantiles(values, np.arange(1, count + 1) / (count + 1))
             _move_inside(inner, *ends)
-    check_size(len(x), len(inner) + fewest, "Use fewer knots.")
+    check_basis_size(len(x), len(inner) + fewest)
     return inner, ends
 
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from attrs import frozen
 
-from pytidycv.core.column import Column, conform, refuse_numbers_as_text
+from pytidycv.core.column import Column, conform
 from pytidycv.core.errors import DataError, PytidycvError
 from pytidycv.core.table import Table
 from pytidycv.core.wording import nearest
@@ -88,17 +88,7 @@ def _call(node: Node, function: Callable[..., Any], values: Sequence[Value]) -> 
         with np.errstate(all="ignore"):
             return function(*values)
     except PytidycvError as error:
-        if str(error).startswith("It needs numbers"):
-            _explain_text(node, values)
         node.place.fail(f"`{str(node)[:80]}` cannot be computed. {error}", type(error))
-
-
-def _explain_text(node: Node, values: Sequence[Value]) -> None:
-    """If numbers were read as text, say which values caused it."""
-    names = [each.name for each in node.children if isinstance(each, Name)]
-    texts = [each for each in values if isinstance(each, Column) and each.kind == "text"]
-    if len(names) == 1 and texts:
-        refuse_numbers_as_text(names[0], texts[0])
 
 
 def evaluate(node: Node, table: Table) -> tuple[Plan, Value]:

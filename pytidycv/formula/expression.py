@@ -8,14 +8,14 @@ import numpy as np
 from attrs import frozen
 
 from pytidycv.core.checks import check_type
-from pytidycv.core.column import Column
+from pytidycv.core.column import Column, refuse_numbers_as_text
 from pytidycv.core.design import Invariance
 from pytidycv.core.table import Table
 from pytidycv.formula.evaluation import CONSTANTS, Constant, Plan, evaluate, require_single
 from pytidycv.formula.functions import Matched, match_call
 from pytidycv.formula.parser import parse
 from pytidycv.formula.syntax import Call, Name, Node, ungrouped
-from pytidycv.formula.values import Block, Value, as_setting
+from pytidycv.formula.values import Block, NotNumbersError, Value, as_setting
 
 _NO_DATA = Table({}, 0)
 _FACTORS = ("factor", "as.factor", "ordered", "relevel")
@@ -138,7 +138,13 @@ class Expression:
 
     def learn_value(self, table: Table) -> tuple[LearnedExpression, Value]:
         """Learn from training rows, and give their value, which may be several columns."""
-        plan, value = evaluate(self.node, table)
+        try:
+            plan, value = evaluate(self.node, table)
+        except NotNumbersError:
+            # If numbers were read as text, the values that caused it say more.
+            for name in filter(table.__contains__, self.names):
+                refuse_numbers_as_text(name, table[name])
+            raise
         require_single(self.node, plan)
         return LearnedExpression(plan), _for_each_row(plan, value, table)
 

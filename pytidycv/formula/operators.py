@@ -1,5 +1,6 @@
 """R's arithmetic, comparison and logic, on float64 and with R's rules for gaps."""
 
+import functools
 from collections.abc import Callable
 from functools import partial
 
@@ -12,7 +13,7 @@ from pytidycv.core.column import Column, conform
 from pytidycv.core.errors import DataError, FormulaError
 from pytidycv.core.reading import read_column
 from pytidycv.core.wording import listed
-from pytidycv.formula.values import logical, numbers, on_shared_levels, per_level
+from pytidycv.formula.values import NotNumbersError, logical, numbers, on_shared_levels, per_level
 
 MAX_SEQUENCE = 100_000
 
@@ -21,6 +22,14 @@ _DATES = ("date", "datetime")
 
 def calculate(function: np.ufunc, *columns: Column) -> Column:
     return Column("double", function(*map(numbers, columns)))
+
+
+def _power(base: Column, exponent: Column) -> Column:
+    # A few products are many times quicker than a general power.
+    if len(exponent) == 1 and exponent.is_numeric and exponent.values[0] in (2, 3, 4):
+        copies = [numbers(base)] * int(exponent.values[0])
+        return Column("double", functools.reduce(np.multiply, copies))
+    return calculate(np.power, base, exponent)
 
 
 def _as_moments(text: Column, like: Column) -> Column:
@@ -64,7 +73,7 @@ def _compare(function: np.ufunc, left: Column, right: Column) -> Column:
         left, right = _ranked(left, right)
     else:
         # R would compare the digits as text, so that "9" > 10.
-        raise DataError("It compares text with numbers. Convert the text with as.numeric().")
+        raise NotNumbersError("It compares text with numbers. Convert the text with as.numeric().")
     return logical(function(left.values, right.values), left, right)
 
 
@@ -110,7 +119,7 @@ BINARY: dict[str, Callable[..., Column]] = {
     "-": partial(calculate, np.subtract),
     "*": partial(calculate, np.multiply),
     "/": partial(calculate, np.divide),
-    "^": partial(calculate, np.power),
+    "^": _power,
     "%%": partial(calculate, np.mod),
     "%/%": partial(calculate, np.floor_divide),
     "<": partial(_compare, np.less),

@@ -13,6 +13,7 @@ from pytidycv.formula.parser import parse_sides
 from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Unary, ungrouped
 
 MAX_TERMS = MAX_COLUMNS
+MAX_TERM_DEGREE = 50
 # The pairs of terms that all the products of one formula may multiply, repeats included.
 _MAX_PAIRS = 3 * MAX_TERMS
 
@@ -112,7 +113,10 @@ class _Expansion:
                 f"This multiplies more than {_MAX_PAIRS:,} pairs of terms, which is the limit. "
                 "Ask for fewer interactions."
             )
-        return _combined(operator, left, right)
+        terms = _combined(operator, left, right)
+        if max(map(len, terms)) > MAX_TERM_DEGREE:
+            node.place.fail(f"A term may cross at most {MAX_TERM_DEGREE} variables.")
+        return terms
 
     def power(self, node: Chain, base: _Sum, exponent: Node) -> _Sum:
         power = exponent.value if isinstance(exponent, Literal) else None

@@ -13,9 +13,16 @@ from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_flag, check_number, check_whole, refuse
 from pytidycv.core.column import MISSING, Column, level_name
 from pytidycv.core.errors import DataError, warn
-from pytidycv.core.matrix import MAX_COLUMNS, check_size
+from pytidycv.core.matrix import MAX_COLUMNS
 from pytidycv.core.wording import listed
-from pytidycv.formula.bases import Splines, known_values, learn_bs, learn_ns, learn_poly
+from pytidycv.formula.bases import (
+    Splines,
+    check_basis_size,
+    known_values,
+    learn_bs,
+    learn_ns,
+    learn_poly,
+)
 from pytidycv.formula.cut import Intervals, even_breaks
 from pytidycv.formula.values import (
     Block,
@@ -93,7 +100,7 @@ def poly(x: Column, *more: Column, degree: Any = 1, raw: Any = False) -> Replay:
     for _ in bases:
         pairs = itertools.product(range(int(degree) + 1), degrees)
         degrees = [(*powers, last) for last, powers in pairs if sum(powers) + last <= degree]
-        check_size(len(x), len(degrees) - 1, "Lower the degree.")
+        check_basis_size(len(x), len(degrees) - 1)
     return partial(_crossed, bases, degrees[1:])
 
 
@@ -164,6 +171,19 @@ def cut(
     return partial(_binned, intervals, names, check_flag("ordered_result", ordered_result))
 
 
+def _observed_levels(x: Column) -> Column:
+    """Return a category without rows, whose levels are the values that occur."""
+    # Counted first: naming and sorting the values of an identifier takes seconds.
+    distinct = x.values if x.kind == "other" else pd.unique(x.values)
+    if len(distinct) > MAX_COLUMNS:
+        raise DataError(
+            f"It would have {len(distinct):,} levels; the limit is {MAX_COLUMNS:,}. "
+            "If the column is an identifier, leave it out."
+        )
+    few = x if x.exact is not None else evolve(x, values=distinct)
+    return without_rows(with_levels(few).observed())
+
+
 def _as_learned(learned: Column, x: Column) -> Column:
     return with_levels_of(learned, with_levels(x))
 
@@ -181,19 +201,10 @@ def factor(x: Column, *, levels: Any = None, labels: Any = None, ordered: Any = 
         if len(set(names)) < len(names):
             refuse("levels", "distinct", levels)
     else:
-        # Counted first: naming and sorting the values of an identifier takes seconds.
-        distinct = x.values if x.kind == "other" else pd.unique(x.values)
-        if len(distinct) > MAX_COLUMNS:
-            raise DataError(
-                f"It would have {len(distinct):,} levels; the limit is {MAX_COLUMNS:,}. "
-                "If the column is an identifier, leave it out."
-            )
-        few = x if x.exact is not None else evolve(x, values=distinct)
-        found = with_levels(few).observed()
-        names = found.levels
+        found = _observed_levels(x)
         if labels is None:
-            empty = np.empty(0, np.int32)
-            return partial(_as_learned, Column("category", empty, names, order, found.labels))
+            return partial(_as_learned, evolve(found, ordered=order))
+        names = found.levels
     shown = names if labels is None else _labels(labels, len(names))
     return partial(_as_declared, names, shown, order)
 
@@ -211,7 +222,7 @@ def relevel(x: Column, *, ref: Any) -> Replay:
         held = "an ordered factor" if x.ordered else x.holds
         advice = "factor(x, ordered = FALSE)" if x.ordered else "factor(x)"
         raise DataError(f"It needs an unordered factor, not {held}. Use {advice} inside it.")
-    levels = x.as_factor().levels
+    levels = (x if x.kind == "category" else _observed_levels(x)).levels
     if not isinstance(ref, str):
         ref = levels[check_whole("ref", ref, 1, len(levels)) - 1]
     if ref not in levels:

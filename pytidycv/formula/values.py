@@ -12,6 +12,10 @@ from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError
 
 
+class NotNumbersError(DataError):
+    """Arithmetic met text, categories or objects."""
+
+
 @frozen(eq=False)
 class Block:
     """Several columns of numbers, as `poly` gives, and what follows the name in each one's."""
@@ -47,7 +51,7 @@ def as_setting(column: Column) -> Any:
 def numbers(column: Column) -> Floats:
     """Return numbers, True/False values or dates as floats."""
     if column.is_nominal or column.kind == "other":
-        raise DataError(f"It needs numbers, not {column.holds}.")
+        raise NotNumbersError(f"It needs numbers, not {column.holds}.")
     return column.values
 
 
