@@ -117,6 +117,15 @@ class Learned(Protocol):
 class Preprocessor(Protocol):
     """A formula or a recipe."""
 
+    @property
+    def outcome_columns(self) -> tuple[str, ...]:
+        """The columns that the outcome is made from."""
+        ...
+
+    def outline(self) -> str:
+        """Describe it for a workflow's printout."""
+        ...
+
     def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
         """Raise what would fail on any rows of this table, and name the columns that are used.
 

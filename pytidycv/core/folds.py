@@ -1,7 +1,7 @@
 """Which rows each resample trains on and holds out, stored as compactly as the scheme allows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -36,6 +36,12 @@ class Folds(ABC):
     def held_out(self, indices: Ints) -> tuple[Ints, Ints]:
         """Return the held-out rows of some resamples end to end, and the bounds between them."""
         return joined(self.out_id(index) for index in indices.tolist())
+
+    def batches(self, most_rows: int) -> Iterator[tuple[int, "Folds"]]:
+        """Yield runs of resamples that hold out about this many rows at most, with their starts."""
+        step = max(most_rows // self.n_rows, 1)
+        for start in range(0, len(self), step):
+            yield start, Chosen(self, range(start, min(start + step, len(self))))
 
     def lacks_a_level(self, codes: Ints, n_levels: int) -> Bools:
         """Mark the resamples whose training rows lack one of the levels. -1 is no level."""
@@ -96,6 +102,15 @@ class Partition(Folds):
             return rows[indices], np.arange(len(indices) + 1)
         return super().held_out(indices)
 
+    def batches(self, most_rows: int) -> Iterator[tuple[int, Folds]]:
+        step = max(most_rows // self.n_rows, 1)
+        for start in range(0, len(self.labels), step):
+            whole = step >= len(self.labels)
+            yield (
+                start * self.v,
+                self if whole else Partition(self.labels[start : start + step], self.v),
+            )
+
     def lacks_a_level(self, codes: Ints, n_levels: int) -> Bools:
         known = codes >= 0
         levels = codes[known].astype(np.intp)
@@ -152,3 +167,26 @@ class Windows(Folds):
 
     def out_id(self, index: int) -> Ints:
         return np.arange(self.edges[index, 2], self.edges[index, 3])
+
+
+@frozen(eq=False)
+class Chosen(Folds):
+    """Some resamples of other folds."""
+
+    folds: Folds
+    indices: range
+    # Whether each "holds out" its own training rows, to measure the training error.
+    on_training: bool = False
+
+    @property
+    def n_rows(self) -> int:  # type: ignore[override]
+        return self.folds.n_rows
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def in_id(self, index: int) -> Ints:
+        return self.folds.in_id(self.indices[index])
+
+    def out_id(self, index: int) -> Ints:
+        return self.in_id(index) if self.on_training else self.folds.out_id(self.indices[index])

@@ -62,7 +62,7 @@ def augment(x: _Augment[_P, _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
     Examples
     --------
     >>> auto = load_dataset("Auto")
-    >>> list(augment(lm("mpg ~ weight", auto), auto).columns[:3])
+    >>> list(augment(linear_reg().fit("mpg ~ weight", auto), auto).columns[:3])
     ['.pred', '.resid', 'mpg']
     """
     _check(x, "augment", "a fitted model or resampling results")

@@ -43,7 +43,7 @@ class Tunable:
     source: Literal["model_spec", "recipe"]
     # The model's or the step's name.
     component: str
-    # The function in `parameters` that describes it, if any, and a range in place of its default.
+    # The function in `dials` that describes it, if any, and a range in place of its default.
     parameter: str | None = None
     range: tuple[float, float] | None = None
 

@@ -1,7 +1,7 @@
 """What every engine is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -52,6 +52,15 @@ class SharedJob:
 
 
 @frozen(eq=False)
+class LinearFits:
+    """Linear predictors, one for each resample: `constants + slopes @ (x - shift) + offset`."""
+
+    constants: Floats
+    slopes: Floats
+    shift: Floats
+
+
+@frozen(eq=False)
 class Shared:
     """Held-out predictions for the resamples that an engine vouches for."""
 
@@ -59,6 +68,8 @@ class Shared:
     resamples: Ints
     # For `folds.held_out(resamples)`, end to end.
     predictions: Predictions
+    # From `lm` and `glm`: gives the fits themselves, to predict other rows with.
+    fits: Callable[[], LinearFits] | None = None
 
 
 class Model(ABC):
@@ -140,6 +151,10 @@ class Engine(ABC):
 
     @abstractmethod
     def fit(self, training: Training) -> Model: ...
+
+    def classes_only(self) -> "Engine":
+        """Give an engine that predicts the same classes, at less cost if probabilities are dear."""
+        return self
 
     def covering(self, submodels: Sequence[Any]) -> Any:
         """Choose the value of the submodel parameter whose fit can predict for all of these."""

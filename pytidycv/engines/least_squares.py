@@ -101,11 +101,9 @@ def _cholesky_triangle(basis: Basis) -> Floats | None:
 
 
 def _qr_triangle(basis: Basis) -> Floats:
-    triangle = None
+    triangle = np.empty((0, basis.width))
     for _, block in basis.blocks():
-        stacked = block if triangle is None else np.hstack([triangle.T, block])
-        triangle = np.linalg.qr(stacked.T, mode="r")
-    assert triangle is not None
+        triangle = np.asarray(np.linalg.qr(np.hstack([triangle.T, block]).T, mode="r"))
     return triangle
 
 
@@ -147,9 +145,9 @@ def solve_cross_products(products: Floats, floor: Floats) -> tuple[Floats, Bools
     Returns the coefficients, and whether each system is well conditioned: only those are right.
     The other columns must also leave a norm above `floor` of each column.
     """
-    finite = np.isfinite(products).all(axis=(1, 2))
+    finite = np.isfinite(products)
     if not finite.all():
-        products = np.where(finite[:, None, None], products, 0)
+        products = np.where(finite.all(axis=(1, 2), keepdims=True), products, 0)
     norms = np.sqrt(products.diagonal(axis1=1, axis2=2)[:, :-1])
     scale = np.where(norms > 1e-140, norms, np.inf)[:, :, None]
     system = products[:, :-1, :-1] / scale / scale.transpose(0, 2, 1)

@@ -12,7 +12,7 @@ from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.column import number_text
 from pytidycv.core.design import Design, Invariance
 from pytidycv.core.outcome import Predictions
-from pytidycv.engines.base import Engine, Shared, SharedJob, Training
+from pytidycv.engines.base import Engine, LinearFits, Shared, SharedJob, Training
 from pytidycv.engines.basis import Basis
 from pytidycv.engines.least_squares import (
     MARGIN,
@@ -84,8 +84,11 @@ class LeastSquaresModel(RegressionModel):
 
     def residuals(self, training: Training) -> tuple[Floats, Floats]:
         weights = 1.0 if training.weights is None else training.weights
-        residuals = (training.y - self.link(training.design)) * np.sqrt(weights)
-        return residuals, weights * self.unscaled_variance(training.design)
+        return self.pearson_residuals(training), weights * self.unscaled_variance(training.design)
+
+    def plain_residuals(self, training: Training) -> Floats:
+        residuals: Floats = training.y - self.link(training.design)
+        return residuals
 
 
 @frozen
@@ -131,7 +134,7 @@ class Lm(Engine):
         sizes = np.concatenate([[0.0] * design.intercept, abs(basis.shift[:-1])]) * math.sqrt(total)
         coefficients, sound = _solve_all(job, basis, MARGIN * ROUNDING * sizes)
         if sound.mean() < 0.5:
-            # The columns themselves are aliased or nearly so: use orthonormal ones of the same span.
+            # The columns are aliased or nearly so: use orthonormal ones of the same span.
             solution = _solved(training)
             if not (solution.clear_rank and len(solution.kept)):
                 return None
@@ -143,7 +146,8 @@ class Lm(Engine):
         constants = coefficients[:, :1] * design.intercept + basis.shift[-1]
         slopes = coefficients[:, None, design.intercept :]
         values = held_out_linear(job, resamples, constants, slopes, basis.shift[:-1])
-        return Shared(resamples, Predictions(values))
+        fits = LinearFits(constants[:, 0], slopes[:, 0], basis.shift[:-1])
+        return Shared(resamples, Predictions(values), lambda: fits)
 
 
 def _target(training: Training) -> Floats:
@@ -173,16 +177,31 @@ def _leave_one_out(job: SharedJob) -> Shared | None:
         return None
     warn_of_aliased(training.design, solution)
     trained = slice(None) if job.training_rows is None else job.training_rows
-    values, leverage = solution.predict_with_variance(job.design.x)
-    leverage = leverage[trained] * (1 if training.weights is None else training.weights)
+    weights = 1.0 if training.weights is None else training.weights
+    values, variance = solution.predict_with_variance(job.design.x)
+    leverage = weights * variance[trained]
     sound = np.ones(len(values), dtype=bool)
     sound[trained] = leverage < 1 - MARGIN**-2
+    # How hard each row pulls on the fit: its weight times its held-out residual.
+    pull = np.zeros(len(values))
     with np.errstate(divide="ignore", invalid="ignore"):
-        values[trained] -= (_target(training) - values[trained]) * (leverage / (1 - leverage))
+        pull[trained] = weights * (_target(training) - values[trained]) / (1 - leverage)
+        values[trained] -= pull[trained] * variance[trained]
     if job.design.offset is not None:
         values += job.design.offset
     resamples = np.arange(len(job.folds))
     rows, _ = job.folds.held_out(resamples)
     if not sound.all():
         resamples, rows = resamples[sound[rows]], rows[sound[rows]]
-    return Shared(resamples, Predictions(values.take(rows)[None]))
+
+    def fits() -> LinearFits:
+        shift, first = solution.shift[:-1], int(solution.intercept)
+        shifted = np.nan_to_num(job.design.x.take(rows).dense() - shift)
+        basis = np.column_stack([np.ones((len(rows), first)), shifted])
+        moves = (basis @ solution.whitening.T * pull[rows, None]) @ solution.whitening
+        coefficients = solution.coefficients - moves
+        return LinearFits(
+            coefficients[:, 0] * first + solution.shift[-1], coefficients[:, first:], shift
+        )
+
+    return Shared(resamples, Predictions(values.take(rows)[None]), fits)

@@ -45,9 +45,12 @@ class RegressionModel(Model):
         linear = self.solution.predict(design.x)
         return linear if design.offset is None else linear + design.offset
 
+    def mean(self, link: Floats) -> Floats:
+        """Apply the inverse link. For two classes, the mean is the second's probability."""
+        return link
+
     def response(self, design: Design) -> Floats:
-        """Predict the mean: for two classes, the probability of the second."""
-        return self.link(design)
+        return self.mean(self.link(design))
 
     def unscaled_variance(self, design: Design) -> Floats:
         """Give the variance of each row's linear predictor, over the dispersion."""
@@ -88,6 +91,20 @@ class RegressionModel(Model):
 
     def describe(self) -> str:
         return "Coefficients:\n" + named_numbers(self.names, self.solution.unshifted()[0])
+
+    def variance(self, mean: Floats) -> Floats:
+        """Give the family's variance function."""
+        return np.ones_like(mean)
+
+    def pearson_residuals(self, training: Training) -> Floats:
+        mean = self.response(training.design)
+        weights = 1.0 if training.weights is None else training.weights
+        residuals: Floats = (training.y - mean) * np.sqrt(weights / self.variance(mean))
+        return residuals
+
+    def plain_residuals(self, training: Training) -> Floats:
+        """Give what R's `residuals` gives."""
+        return self.residuals(training)[0]
 
     @abstractmethod
     def footer(self) -> str:

@@ -3,16 +3,19 @@
 from collections.abc import Mapping
 from typing import Any, Protocol, runtime_checkable
 
+import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.core.checks import refuse
+from pytidycv.core.column import Column
 from pytidycv.core.design import CaseWeights, Encoding, Preprocessor
 from pytidycv.core.errors import ArgumentError
+from pytidycv.core.outcome import as_classes
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable
 from pytidycv.core.wording import listed
 from pytidycv.engines.base import Engine
-from pytidycv.formula.formula import as_formula
+from pytidycv.formula.formula import Formula, as_formula
 
 
 @runtime_checkable
@@ -66,6 +69,18 @@ class Plan:
                 f"{listed(ids)} is still marked with tune(). Search for a value with tune_grid(), "
                 "then put it in with finalize_workflow() or finalize_model()."
             )
+
+    def text_classes(self, table: Table) -> Column | None:
+        """Give the classes among all rows, if the outcome is a column of text as it stands."""
+        preprocessor = self.preprocessor
+        name = (
+            preprocessor.outcome_name
+            if isinstance(preprocessor, Formula)
+            else preprocessor.outcome_columns[0]
+        )
+        if not (self.classifies and name in table and table[name].kind == "text"):
+            return None
+        return as_classes(name, table[name]).take(np.arange(0))
 
     def checked(self, table: Table) -> Table:
         """Raise what would fail on any rows of the table, and keep the columns that are used."""

@@ -1,4 +1,4 @@
-"""From a design to rows that an engine can fit, and from a fitted model to every row's prediction."""
+"""From a design to rows that an engine can fit, and from a model to every row's prediction."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -22,8 +22,7 @@ class Prepared:
     training: Training
     # The design's rows that are in `training`; None if all are.
     kept: Ints | None
-    # The outcome as the design has it, and as a category if it is classes. Neither has rows.
-    outcome: Column
+    # The outcome's classes, without rows; None in regression.
     classes: Column | None
     # For each column whose gaps cost rows, the positions of those rows in the table.
     dropped: Mapping[str, Ints]
@@ -106,11 +105,8 @@ def prepare(plan: Plan, engine: Engine, design: Design, table: Table, seed: int)
             f"Classification needs two classes or more, but `{design.outcome_name}` is "
             f'"{outcome.levels[training.y[0]]}" in every training row.'
         )
-    assert design.outcome is not None
-    none = np.arange(0)
-    classes = outcome.take(none) if plan.classifies else None
-    dropped = positions_of(gaps, design.rows)
-    return Prepared(training, kept, design.outcome.take(none), classes, dropped)
+    classes = outcome.take(np.arange(0)) if plan.classifies else None
+    return Prepared(training, kept, classes, positions_of(gaps, design.rows))
 
 
 def spread(values: Any, rows: Bools, fill: float, axis: int = 0) -> Any:

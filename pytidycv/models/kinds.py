@@ -25,7 +25,7 @@ class ModelKind:
     modes: tuple[Mode, ...]
     # By R's name for them. The default comes first.
     engines: Mapping[str, type[Engine]]
-    # For an argument, the function in `parameters` that describes it, where their names differ.
+    # For an argument, the function in `dials` that describes it, where their names differ.
     parameters: Mapping[str, str] = field(factory=dict)
     # For an argument, the range to tune over, where it is not that parameter's default.
     ranges: Mapping[str, tuple[float, float]] = field(factory=dict)

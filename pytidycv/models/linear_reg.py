@@ -1,11 +1,18 @@
 """Linear regression."""
 
 from pytidycv.core.checks import public
+from pytidycv.engines.glm import GaussianGlm
+from pytidycv.engines.glmnet import GaussianNet
 from pytidycv.engines.lm import Lm
 from pytidycv.models.kinds import REGRESSION, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind("linear_reg", "Linear Regression", REGRESSION, {"lm": Lm})
+_KIND = ModelKind(
+    "linear_reg",
+    "Linear Regression",
+    REGRESSION,
+    {"lm": Lm, "glm": GaussianGlm, "glmnet": GaussianNet},
+)
 
 
 @public

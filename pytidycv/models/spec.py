@@ -10,6 +10,10 @@ from pytidycv.core.errors import ArgumentError
 from pytidycv.core.tuning import Tunable, filled, marked
 from pytidycv.core.wording import listed, shown
 from pytidycv.engines.base import Engine
+from pytidycv.evaluation.grid import chosen_values, extract_parameter_set_dials
+from pytidycv.evaluation.nested import tune_nested
+from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
+from pytidycv.fitting.fit import fit
 from pytidycv.models.kinds import ModelKind
 
 Arguments = tuple[tuple[str, Any], ...]
@@ -71,6 +75,18 @@ def set_args(object: "ModelSpec", **arguments: Any) -> "ModelSpec":
     engine_args = dict(object.engine_args) | {k: v for k, v in arguments.items() if k not in main}
     main |= {name: value for name, value in arguments.items() if name in main}
     return evolve(object, args=_kept(main), engine_args=_kept(engine_args)).checked()
+
+
+@public
+def finalize_model(x: "ModelSpec", parameters: Any) -> "ModelSpec":
+    """Put chosen values, as `select_best` gives or in a dict, in place of a model's `tune()` marks.
+
+    Examples
+    --------
+    >>> spec = finalize_model(linear_reg(engine="glmnet", penalty=tune()), {"penalty": 0.1})
+    """
+    ids = [tunable.id for tunable in _checked_spec(x).tunables()]
+    return x.finalized(chosen_values(parameters, ids)).checked()
 
 
 @frozen(repr=False, eq=False)
@@ -171,6 +187,13 @@ class ModelSpec:
     set_mode = set_mode
     set_args = set_args
     update = set_args
+    finalize_model = finalize_model
+    extract_parameter_set_dials = extract_parameter_set_dials
+    fit = fit
+    fit_resamples = fit_resamples
+    tune_grid = tune_grid
+    tune_nested = tune_nested
+    last_fit = last_fit
 
 
 def _written(value: object) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from pytidycv.core.random import set_seed
-from pytidycv.parameters import (
+from pytidycv.dials import (
     finalize,
     grid_random,
     grid_regular,
@@ -32,7 +32,7 @@ def assert_same(found, expected):
 @pytest.mark.parametrize("name", R["parameters"])
 def test_each_parameter(name):
     expected = R["parameters"][name]
-    parameter = getattr(importlib.import_module("pytidycv.parameters"), name)()
+    parameter = getattr(importlib.import_module("pytidycv.dials"), name)()
     described = [parameter.name, parameter.label, parameter.type, parameter.has_unknowns]
     assert described == [expected[key] for key in ("id", "label", "type", "open")]
     parameter = finalize(parameter, pd.DataFrame(np.zeros((57, 13))))

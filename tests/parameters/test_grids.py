@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.generics import update
 from pytidycv.core.tuning import Tunable
-from pytidycv.parameters import (
+from pytidycv.dials import (
     finalize,
     grid_random,
     grid_regular,
@@ -24,8 +24,8 @@ from pytidycv.parameters import (
     sample_size,
     trees,
 )
-from pytidycv.parameters.design import maximin_hypercube
-from pytidycv.parameters.sets import parameter_set
+from pytidycv.dials.design import maximin_hypercube
+from pytidycv.dials.sets import parameter_set
 
 MARKED = [
     Tunable("neighbors", "k", "model_spec", "nearest_neighbor", "neighbors", (1, 15)),

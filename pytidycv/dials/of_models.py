@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from pytidycv.core.checks import public
-from pytidycv.parameters.parameter import Parameter, Range, Trans, new_qual_param, new_quant_param
+from pytidycv.dials.parameter import Parameter, Range, Trans, new_qual_param, new_quant_param
 
 __all__ = [
     "Laplace",

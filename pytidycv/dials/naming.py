@@ -6,7 +6,7 @@ from typing import TypeAlias
 from pytidycv.core.checks import refuse
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.wording import nearest
-from pytidycv.parameters.parameter import Parameter
+from pytidycv.dials.parameter import Parameter
 
 # One parameter, a list of them, a dict of them by id, or a `ParameterSet`.
 Parameters: TypeAlias = Parameter | Sequence[Parameter] | Mapping[str, Parameter]

@@ -13,10 +13,10 @@ from pytidycv.core.errors import ArgumentError
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Table
 from pytidycv.core.wording import listed
+from pytidycv.dials.design import maximin_hypercube
+from pytidycv.dials.naming import Parameters, by_id
+from pytidycv.dials.parameter import Parameter
 from pytidycv.formula.expression import parse_expression
-from pytidycv.parameters.design import maximin_hypercube
-from pytidycv.parameters.naming import Parameters, by_id
-from pytidycv.parameters.parameter import Parameter
 
 Filter: TypeAlias = str | Callable[[pd.DataFrame], Any] | None
 

@@ -1,7 +1,7 @@
 """Tuning parameters, and grids of their values."""
 
-from pytidycv.parameters.grids import grid_random, grid_regular, grid_space_filling
-from pytidycv.parameters.of_models import (
+from pytidycv.dials.grids import grid_random, grid_regular, grid_space_filling
+from pytidycv.dials.of_models import (
     Laplace,
     cost,
     cost_complexity,
@@ -24,7 +24,7 @@ from pytidycv.parameters.of_models import (
     trees,
     weight_func,
 )
-from pytidycv.parameters.of_steps import (
+from pytidycv.dials.of_steps import (
     deg_free,
     degree,
     degree_int,
@@ -36,13 +36,13 @@ from pytidycv.parameters.of_steps import (
     under_ratio,
     unique_cut,
 )
-from pytidycv.parameters.parameter import Parameter, new_qual_param, new_quant_param, unknown
-from pytidycv.parameters.sets import (
+from pytidycv.dials.parameter import Parameter, new_qual_param, new_quant_param, unknown
+from pytidycv.dials.sets import (
     ParameterSet,
     finalize,
     parameters,
 )
-from pytidycv.parameters.sets import parameter_set as parameter_set
+from pytidycv.dials.sets import parameter_set as parameter_set
 
 __all__ = [
     "Laplace",

@@ -1,7 +1,7 @@
 """The parameters of recipe steps, with the ranges that R's dials gives them."""
 
 from pytidycv.core.checks import public
-from pytidycv.parameters.parameter import Parameter, Range, Trans, new_quant_param
+from pytidycv.dials.parameter import Parameter, Range, Trans, new_quant_param
 
 __all__ = [
     "deg_free",

@@ -11,10 +11,10 @@ from pytidycv.core.errors import ArgumentError
 from pytidycv.core.table import Data
 from pytidycv.core.tuning import Tunable
 from pytidycv.core.wording import counted, listed, nearest
-from pytidycv.parameters import of_models, of_steps
-from pytidycv.parameters.grids import grid_random, grid_regular, grid_space_filling
-from pytidycv.parameters.naming import Parameters, as_parameter, by_id
-from pytidycv.parameters.parameter import Parameter
+from pytidycv.dials import of_models, of_steps
+from pytidycv.dials.grids import grid_random, grid_regular, grid_space_filling
+from pytidycv.dials.naming import Parameters, as_parameter, by_id
+from pytidycv.dials.parameter import Parameter
 
 _CATALOGUE = {
     name: getattr(module, name) for module in (of_models, of_steps) for name in module.__all__

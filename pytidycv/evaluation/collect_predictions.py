@@ -1,0 +1,172 @@
+"""The held-out predictions as tables."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from attrs import evolve
+
+from pytidycv.core.arrays import bounds_of
+from pytidycv.core.checks import check_flag, public
+from pytidycv.core.errors import ArgumentError
+from pytidycv.core.outcome import Predictions
+from pytidycv.evaluation.grid import chosen_values
+from pytidycv.evaluation.held_out import HeldOut, gathered, joined
+from pytidycv.evaluation.select import best_candidate
+from pytidycv.evaluation.state import ResultState, checked_results
+from pytidycv.fitting.predicting import beside, prediction_columns
+
+
+def _held_out(x: ResultState, parameters: Any) -> list[HeldOut]:
+    if not x.run.report.held_out:
+        raise ArgumentError(
+            "The predictions were not kept. Run again with "
+            "control=control_resamples(save_pred=True)."
+        )
+    settings = x.job.schedule.settings
+    by_candidate = gathered(x.run.report.held_out, len(settings))
+    if parameters is not None:
+        wanted = chosen_values(parameters, x.job.schedule.ids).items()
+        by_candidate = {
+            k: v
+            for k, v in by_candidate.items()
+            if all(settings[k][id] == value for id, value in wanted)
+        }
+        if not by_candidate:
+            raise ArgumentError(
+                f"No candidate with predictions has the `parameters` {dict(wanted)}."
+            )
+    return [held.only(x.run.finished) for held in by_candidate.values()]
+
+
+def _averaged(x: ResultState, held: HeldOut) -> HeldOut:
+    """Average each row's predictions over the resamples that held it out."""
+    held = held.only(x.counted)
+    rows, first, group = np.unique(held.rows, return_index=True, return_inverse=True)
+    if len(rows) == len(held.rows):
+        classes = held.predictions.classes
+        predictions = Predictions(
+            held.predictions.values[:, first], None if classes is None else classes[:, first]
+        )
+    else:
+        values = held.predictions.values[0].reshape(len(group), -1)
+        known = ~np.isnan(values[:, 0])
+        sums = [np.bincount(group[known], each, len(rows)) for each in values[known].T]
+        with np.errstate(invalid="ignore"):
+            means = np.column_stack(sums) / np.bincount(group[known], minlength=len(rows))[:, None]
+        predictions = Predictions(means[None] if held.truth.is_nominal else means.T)
+    return evolve(
+        held,
+        resamples=np.arange(1),
+        bounds=bounds_of([len(rows)]),
+        rows=rows,
+        truth=held.truth.take(first),
+        predictions=predictions,
+        weights=None if held.weights is None else held.weights[first],
+    )
+
+
+def _prediction_columns(x: ResultState, held: HeldOut) -> dict[str, Any]:
+    types: set[str] = {metric.needs for metric in x.job.metrics}
+    classes = held.truth if held.truth.is_nominal else None
+    columns = prediction_columns(held.predictions, classes, types)
+    return {name: values.copy() for name, values in columns.items()}
+
+
+@public
+def collect_predictions(
+    x: ResultState, summarize: bool = False, parameters: Any = None
+) -> pd.DataFrame:
+    """Give the held-out predictions that `save_pred=True` kept. `.row` counts from 0.
+
+    As in R, classes or probabilities are there only if one of the metrics uses them.
+
+    Parameters
+    ----------
+    summarize
+        Whether to average each row's predictions over the resamples that held it out.
+    parameters
+        One candidate, as `select_best` gives; by default, all.
+
+    Examples
+    --------
+    >>> folds, keep = vfold_cv(load_dataset("Auto"), seed=1), control_resamples(save_pred=True)
+    >>> results = fit_resamples(linear_reg(), "mpg ~ weight", folds, control=keep)
+    >>> list(results.collect_predictions().columns)
+    ['.pred', 'id', 'mpg', '.row', '.config']
+    """
+    parts = _held_out(x, parameters)
+    if check_flag("summarize", summarize):
+        parts = [_averaged(x, held) for held in parts]
+    held = joined(parts)
+    candidates = np.repeat(
+        [part.candidates[0] for part in parts], [len(part.rows) for part in parts]
+    )
+    columns = _prediction_columns(x, held)
+    if not summarize:
+        columns |= x.resamples.id_columns(held.resample_of_rows())
+    # An outcome called "id" must not take the place of the resample's.
+    outcome = held.outcome_name if held.outcome_name not in columns else ".outcome"
+    columns |= {outcome: held.outcome().to_array(), ".row": held.rows.astype(np.int64)}
+    table = x.table(columns | x.settings(candidates) | x.configs(candidates))
+    return table.sort_values([outcome, ".row"], ignore_index=True) if summarize else table
+
+
+@public
+def augment(x: ResultState, parameters: Any = None) -> pd.DataFrame:
+    """Put the held-out predictions beside the data: after `last_fit`, beside the test rows.
+
+    Parameters
+    ----------
+    parameters
+        After tuning, the candidate; by default, the best by the first metric.
+
+    Examples
+    --------
+    >>> split = initial_split(load_dataset("Auto"), seed=1)
+    >>> last_fit(linear_reg(), "mpg ~ weight", split).augment().shape
+    (98, 11)
+    """
+    if parameters is None and x.job.schedule.ids:
+        parameters = x.job.schedule.settings[best_candidate(x, 0)]
+    held, *others = _held_out(x, parameters)
+    if others:
+        raise ArgumentError("`parameters` must give a value for every tuned argument.")
+    held = _averaged(x, held)
+    columns = _prediction_columns(x, held)
+    if not held.truth.is_nominal:
+        columns[".resid"] = held.truth.values - columns[".pred"]
+    frame = x.resamples.frame
+    if x.final_fit is not None:
+        return beside(frame.take(held.rows), columns, first=True)
+    every_row = x.table(columns).set_axis(held.rows).reindex(np.arange(len(frame)))
+    return beside(frame, {name: every_row[name].array for name in every_row.columns}, first=True)
+
+
+@public
+def conf_mat_resampled(x: ResultState, parameters: Any = None) -> pd.DataFrame:
+    """Give the confusion counts of the held-out predictions, averaged over the resamples.
+
+    Examples
+    --------
+    >>> folds, keep = vfold_cv(load_dataset("Carseats"), seed=1), control_resamples(save_pred=True)
+    >>> results = fit_resamples(logistic_reg(), "US ~ Advertising", folds, control=keep)
+    >>> list(conf_mat_resampled(results).columns)
+    ['Prediction', 'Truth', 'Freq']
+    """
+    held, *others = _held_out(checked_results("x", x), parameters)
+    if others or not held.truth.is_nominal:
+        raise ArgumentError(
+            "conf_mat_resampled() needs one classification model. After tuning, choose it with "
+            "parameters=select_best(results)."
+        )
+    held, count = held.only(x.counted), len(held.truth.levels)
+    cells, known = held.predictions.class_codes()[0] * count + held.truth.values, held.scorable()[0]
+    weights = None if held.weights is None else held.weights[known]
+    predicted, true = (
+        evolve(held.truth, values=each) for each in np.divmod(np.arange(count**2), count)
+    )
+    frequency = np.bincount(cells[known], weights, count**2) / len(held.resamples)
+    return x.table(
+        {"Prediction": predicted.to_array(), "Truth": true.to_array(), "Freq": frequency}
+    )

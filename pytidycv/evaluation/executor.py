@@ -1,0 +1,70 @@
+"""Run tasks here or on joblib's workers. What the tasks share travels once to each worker."""
+
+import pickle
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Shared = TypeVar("_Shared")
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
+# A worker's copy of the latest parcel, by its token.
+_unpacked: dict[str, "_Parcel"] = {}
+
+
+class _Parcel:
+    """Pickles as one array, which joblib writes to a memory map once, and Dask scatters once."""
+
+    def __init__(self, content: Any) -> None:
+        self.content = content
+
+    @cached_property
+    def _packed(self) -> tuple[str, NDArray[np.uint8]]:
+        import cloudpickle
+
+        return uuid.uuid4().hex, np.frombuffer(cloudpickle.dumps(self.content), np.uint8)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpack, self._packed
+
+    def __sizeof__(self) -> int:
+        return len(self._packed[1])
+
+
+def _unpack(token: str, payload: NDArray[np.uint8]) -> _Parcel:
+    parcel = _unpacked.get(token)
+    if parcel is None:
+        parcel = _Parcel(pickle.loads(payload.data))
+        parcel.__dict__["_packed"] = token, payload
+        _unpacked.clear()
+        _unpacked[token] = parcel
+    return parcel
+
+
+def _call(function: Callable[[Any, _Task], _Result], parcel: _Parcel, task: _Task) -> _Result:
+    return function(parcel.content, task)
+
+
+def mapped(
+    function: Callable[[_Shared, _Task], _Result],
+    shared: _Shared,
+    tasks: Iterable[_Task],
+    n_jobs: int | None,
+) -> Iterator[_Result]:
+    """Yield each task's result as soon as it is ready, so that an interruption loses none."""
+    import joblib
+    from threadpoolctl import threadpool_limits
+
+    workers = joblib.effective_n_jobs(n_jobs)
+    if workers == 1:
+        yield from (function(shared, task) for task in tasks)
+        return
+    parcel, parallel = _Parcel(shared), joblib.Parallel(n_jobs, return_as="generator_unordered")
+    # Worker processes are capped by their backend; this caps workers that are threads.
+    with threadpool_limits(max(joblib.cpu_count() // max(workers, 1), 1)):
+        yield from parallel(joblib.delayed(_call)(function, parcel, task) for task in tasks)

@@ -1,0 +1,105 @@
+"""From what users pass as a grid, or as a choice, to plain values by id."""
+
+import itertools
+import math
+from collections.abc import Collection, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pytidycv.core.checks import check_whole, public, refuse
+from pytidycv.core.errors import ArgumentError, recorded_warnings
+from pytidycv.core.table import Table, as_frame
+from pytidycv.core.wording import listed, nearest
+from pytidycv.dials import ParameterSet, grid_space_filling, parameter_set
+from pytidycv.evaluation.schedule import Setting
+from pytidycv.fitting.plan import Plan, Planned
+
+MOST_CANDIDATES = 100_000
+
+
+@public
+def extract_parameter_set_dials(x: Any) -> ParameterSet:
+    """Give the parameters that a model, a recipe or a workflow marks with `tune()`.
+
+    Examples
+    --------
+    >>> extract_parameter_set_dials(decision_tree(tree_depth=tune(), min_n=tune("leaf"))).ids
+    ('tree_depth', 'leaf')
+    """
+    holder = x.plan() if isinstance(x, Planned) else x
+    if not hasattr(type(holder), "tunables"):
+        refuse("x", "a model, a recipe or a workflow", x)
+    return parameter_set(holder.tunables())
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def read_grid(grid: Any, plan: Plan, parameters: ParameterSet, table: Table) -> list[Setting]:
+    """Give the candidates of a table, of every combination in a dict, or of a size."""
+    if isinstance(grid, Real):
+        size = check_whole("grid", grid, 1, MOST_CANDIDATES)
+        if parameters.has_unknowns:
+            parameters = parameters.finalize(_count_predictors(plan, table))
+        grid = grid_space_filling(parameters, size=size)
+    if isinstance(grid, Mapping):
+        columns = {id: list(x) if pd.api.types.is_list_like(x) else [x] for id, x in grid.items()}
+        count, rows = math.prod(map(len, columns.values())), itertools.product(*columns.values())
+    else:
+        if not hasattr(grid, "shape"):
+            refuse("grid", "a DataFrame, a dict of values for each parameter, or a size", grid)
+        frame = as_frame(grid, "grid").drop(columns=".config", errors="ignore")
+        columns = {name: values.tolist() for name, values in frame.items()}
+        count, rows = len(frame), zip(*columns.values(), strict=True)  # type: ignore[assignment]
+    _check_columns(columns, [tunable.id for tunable in plan.tunables()])
+    if not 0 < count <= MOST_CANDIDATES:
+        raise ArgumentError(
+            f"`grid` must have from 1 to {MOST_CANDIDATES:,} candidates (got {count:,})."
+        )
+    return [dict(zip(columns, map(_plain, row), strict=True)) for row in rows]
+
+
+def _check_columns(columns: Collection[str], ids: list[str]) -> None:
+    for name in columns:
+        if name not in ids:
+            raise ArgumentError(
+                f"`grid` has a column `{name}`, but no argument is marked with tune() under that "
+                f"name.{nearest(name, ids)}"
+            )
+    if absent := [id for id in ids if id not in columns]:
+        raise ArgumentError(
+            f"`grid` has no column for {listed(absent)}, which is marked with tune(). Add the "
+            "column, or give the argument a value."
+        )
+
+
+def _count_predictors(plan: Plan, table: Table) -> int:
+    if plan.preprocessor.tunables():
+        raise ArgumentError(
+            "A parameter's range depends on the number of predictors, which the recipe's own tuned "
+            "arguments may change. Pass a grid, or `param_info` with both ends of each range."
+        )
+    with recorded_warnings():
+        return len(plan.preprocessor.learn(table, plan.encoding)[1].names)
+
+
+def chosen_values(parameters: Any, ids: Collection[str]) -> dict[str, Any]:
+    """Read one candidate, and keep the values of the given ids."""
+    if isinstance(parameters, pd.DataFrame):
+        if len(parameters) != 1:
+            raise ArgumentError(
+                f"`parameters` must have one row (got {len(parameters)}). Use select_best()."
+            )
+        parameters = {name: values.tolist()[0] for name, values in parameters.items()}
+    if not isinstance(parameters, Mapping | pd.Series):
+        refuse("parameters", "a dict, or a one-row table such as select_best() gives", parameters)
+    values = {str(id): _plain(value) for id, value in parameters.items() if id in ids}
+    if ids and not values:
+        raise ArgumentError(
+            f"`parameters` has no value for {listed(ids)}, which is marked with tune()."
+        )
+    return values

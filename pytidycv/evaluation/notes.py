@@ -1,0 +1,111 @@
+"""What went wrong on the way, and what `extract` kept."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from pytidycv.core.arrays import Ints
+from pytidycv.core.checks import check_flag, public
+from pytidycv.core.errors import ArgumentError
+from pytidycv.core.folds import joined
+from pytidycv.core.wording import counted, listed
+from pytidycv.evaluation.report import Note
+from pytidycv.evaluation.state import ResultState, checked_results
+from pytidycv.fitting.training import describe_gaps
+
+_SHOWN_NOTES = 4
+
+
+def remarks(x: ResultState) -> list[str]:
+    """Say briefly all that the user should know of a run."""
+    lines = [x.interruption()] if x.run.stopped_by else []
+    gaps: dict[str, list[Ints]] = {}
+    for name, rows in x.run.report.gaps:
+        gaps.setdefault(name, []).append(rows)
+    if gaps:
+        by_name = {name: np.concatenate(rows) for name, rows in gaps.items()}
+        lines.append(describe_gaps(by_name, "neither fitted nor scored"))
+    alike: dict[str, list[Note]] = {}
+    for note in sorted(x.notes, key=lambda note: note.error is None):
+        alike.setdefault(note.text, []).append(note)
+    for text, notes in list(alike.items())[:_SHOWN_NOTES]:
+        lines.append(f"{_where(x, notes)}{' failed' if notes[0].error else ''}: {text}")
+    if len(alike) > _SHOWN_NOTES:
+        lines.append(f"collect_notes() has {counted(len(alike) - _SHOWN_NOTES, 'more note')}.")
+    return lines
+
+
+def _where(x: ResultState, notes: Sequence[Note]) -> str:
+    resamples = np.unique(joined(note.resamples for note in notes)[0])
+    if len(resamples) == len(x.resamples) > 2:
+        return "Every resample"
+    ids = zip(*x.resamples.id_columns(resamples[:3]).values(), strict=True)
+    more = f" and {len(resamples) - 3:,} more" if len(resamples) > 3 else ""
+    return listed(map(" ".join, ids), mark="") + more
+
+
+@public
+def collect_notes(x: ResultState) -> pd.DataFrame:
+    """Give each resample's warnings and errors: its id, `location`, `type`, `note` and `trace`.
+
+    Examples
+    --------
+    >>> folds = vfold_cv(load_dataset("Auto"), seed=1)
+    >>> list(fit_resamples(linear_reg(), "mpg ~ weight", folds).collect_notes().columns)
+    ['id', 'location', 'type', 'note', 'trace']
+    """
+    resamples, bounds = joined(note.resamples for note in x.notes)
+    order = np.argsort(resamples, kind="stable")
+    which = np.arange(len(x.notes)).repeat(np.diff(bounds))[order]
+    texts = {
+        "location": [note.location for note in x.notes],
+        "type": ["error" if note.error else "warning" for note in x.notes],
+        "note": [note.text for note in x.notes],
+        "trace": [note.trace for note in x.notes],
+    }
+    columns = {name: np.array(values, dtype=object)[which] for name, values in texts.items()}
+    return pd.DataFrame(x.resamples.id_columns(resamples[order]) | columns)
+
+
+@public
+def collect_extracts(x: ResultState, *, unnest: bool = False) -> pd.DataFrame:
+    """Give what the control's `extract` function returned for each fit.
+
+    Parameters
+    ----------
+    x
+        Results.
+    unnest
+        Where the extracts are tables, whether to stack them in place of the `.extracts` column.
+
+    Examples
+    --------
+    >>> folds, keep = vfold_cv(load_dataset("Auto"), v=3, seed=1), control_resamples(extract=tidy)
+    >>> results = fit_resamples(linear_reg(), "mpg ~ weight", folds, control=keep)
+    >>> collect_extracts(results, unnest=True)[["id", "term"]].head(3)
+          id         term
+    0  Fold1  (Intercept)
+    1  Fold1       weight
+    2  Fold2  (Intercept)
+    """
+    extracts = checked_results("x", x).run.report.extracts
+    if not extracts:
+        failures = [note.text for note in x.notes if note.error and "(extracts)" in note.location]
+        advice = "Run again with control=control_resamples(extract=...)."
+        raise ArgumentError(f"Nothing was extracted. {[*failures, advice][0]}")
+    keys = sorted(extracts)
+    values = np.fromiter((extracts[key] for key in keys), dtype=object, count=len(keys))
+    resamples, candidates = np.array(keys).T
+    middle = {".extracts": values}
+    if check_flag("unnest", unnest):
+        if not all(isinstance(value, pd.DataFrame) for value in values):
+            raise ArgumentError("unnest=True needs `extract` to return DataFrames, as tidy does.")
+        stacked, sizes = (
+            pd.concat(list(values), ignore_index=True),
+            [len(value) for value in values],
+        )
+        resamples, candidates = resamples.repeat(sizes), candidates.repeat(sizes)
+        middle = {str(name): stacked[name].array for name in stacked.columns}
+    ids = x.resamples.id_columns(resamples)
+    return x.table(ids | x.settings(candidates) | middle | x.configs(candidates))

@@ -1,0 +1,87 @@
+"""`fit`: learn the preprocessor, then the model."""
+
+from typing import Any, TypeVar, overload
+
+import pandas as pd
+from attrs import evolve
+
+from pytidycv.core.arrays import Ints
+from pytidycv.core.checks import public, refuse
+from pytidycv.core.design import Preprocessor
+from pytidycv.core.errors import warn
+from pytidycv.core.random import Stream, stream_for
+from pytidycv.core.table import Data, Table, as_frame
+from pytidycv.fitting.fitted import ModelFit, WorkflowFit
+from pytidycv.fitting.plan import Plan, Planned, Spec, plan_and_input
+from pytidycv.fitting.training import Prepared, describe_gaps, prepare
+
+_Fit = TypeVar("_Fit", bound=ModelFit)
+
+
+@overload
+def fit(
+    object: Planned, formula: Data = None, data: Data = None, *, seed: int | None = None
+) -> WorkflowFit: ...
+
+
+@overload
+def fit(
+    object: Spec, formula: str | Preprocessor, data: Data, *, seed: int | None = None
+) -> ModelFit: ...
+
+
+@public
+def fit(
+    object: Any, formula: Any = None, data: Data = None, *, seed: int | None = None
+) -> ModelFit:
+    """Fit a workflow to data, `fit(workflow, data)`, or a model, `fit(spec, formula, data)`.
+
+    Rows with a missing value are left out, with a warning.
+
+    Parameters
+    ----------
+    object
+        A workflow or a model specification.
+    formula
+        For a model specification: a formula, or a recipe.
+    data
+        The training rows.
+    seed
+        For models that draw random numbers: as `set_seed(seed)` just before, but the global stream
+        is left alone.
+
+    Examples
+    --------
+    >>> auto = load_dataset("Auto")
+    >>> model = linear_reg().fit("mpg ~ weight", data=auto)
+    >>> fitted = workflow("mpg ~ weight", linear_reg()).fit(auto)
+    """
+    plan, data = plan_and_input(object, formula, data, ("formula", "data"))
+    if isinstance(object, Planned):
+        return fit_plan(WorkflowFit, plan, as_frame(data), seed)
+    if data is None:
+        refuse("data", "a DataFrame", data, "A model is fitted with fit(formula, data).")
+    return fit_plan(ModelFit, evolve(plan, as_workflow=False), as_frame(data), seed)
+
+
+def engine_seeds(stream: Stream, count: int) -> Ints:
+    """Draw a seed for each fit. The first is the same whatever the count."""
+    return stream.sample(2**31 - 1, count, replace=True)
+
+
+def fit_plan(kind: type[_Fit], plan: Plan, frame: pd.DataFrame, seed: int | None = None) -> _Fit:
+    plan.refuse_tuning()
+    return trained(kind, plan, plan.checked(Table.of(frame)), seed)[0].keeping(frame)
+
+
+def trained(
+    kind: type[_Fit], plan: Plan, table: Table, seed: int | None = None
+) -> tuple[_Fit, Prepared]:
+    engine, stream = plan.spec.build_engine(), stream_for(seed)
+    learned, design = plan.preprocessor.learn(table, plan.encoding)
+    prepared = prepare(
+        plan, engine, design, table, int(engine_seeds(stream, 1)[0]) if engine.draws else 0
+    )
+    if prepared.dropped:
+        warn(describe_gaps(prepared.dropped, "left out of the fit"))
+    return kind(plan, engine, learned, engine.fit(prepared.training), prepared.classes), prepared

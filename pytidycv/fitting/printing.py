@@ -1,0 +1,46 @@
+"""Workflows and fits, laid out as R prints them."""
+
+import textwrap
+
+from pytidycv.core.design import CaseWeights, Preprocessor
+from pytidycv.fitting.plan import Plan, Spec
+from pytidycv.formula.formula import Formula
+
+_WIDTH = 80
+
+
+def call_of(plan: Plan) -> str:
+    formula = plan.preprocessor if isinstance(plan.preprocessor, Formula) else "..y ~ ."
+    return wrapped(f"{plan.spec.engine}(formula = {formula}, data = data)")
+
+
+def wrapped(call: str) -> str:
+    return textwrap.fill(call, _WIDTH, subsequent_indent="    ", break_long_words=False)
+
+
+def preprocessor_kind(preprocessor: Preprocessor) -> str:
+    return "formula" if isinstance(preprocessor, Formula) else "recipe"
+
+
+def describe_workflow(
+    preprocessor: Preprocessor | None,
+    spec: Spec | None,
+    weights: CaseWeights | None,
+    fitted: str | None = None,
+) -> str:
+    def section(title: str, body: object) -> str:
+        return f"\n{f'── {title} '.ljust(_WIDTH, '─')}\n{body}"
+
+    lines = [
+        f"══ Workflow {'[trained] ' if fitted else ''}".ljust(_WIDTH, "═"),
+        f"Preprocessor: {preprocessor and preprocessor_kind(preprocessor).title()}",
+        f"Model: {spec and f'{spec.name}()'}",
+    ]
+    if preprocessor:
+        lines.append(section("Preprocessor", preprocessor.outline()))
+    if weights:
+        kind = "frequency" if weights.frequency else "importance"
+        lines.append(section("Case Weights", f"{weights.column} ({kind})"))
+    if spec:
+        lines.append(section("Model", fitted or spec))
+    return "\n".join(lines)
