@@ -53,9 +53,11 @@ class Stream:
 
     def uniform(self, size: int) -> Floats:
         """Draw as R's `runif(size)`."""
-        numbers = self._peek(size) * 2.0**-32
+        numbers: Floats = self._peek(size) * 2.0**-32
         self._use(size)
-        return np.maximum(numbers, 0.5 / (2**32 - 1), out=numbers)
+        # R never gives exactly 0.
+        numbers[numbers == 0] = 0.5 / (2**32 - 1)
+        return numbers
 
     def sample(self, n: int, size: int | None = None, replace: bool = False) -> Ints:
         """Draw as R's `sample.int(n, size, replace) - 1`. The arguments are not checked."""
@@ -65,17 +67,16 @@ class Stream:
         if n > _REDRAWS_ABOVE and size <= n / 2:
             return self._distinct_below(n, size)
         if self.rounding:
-            slots = (np.arange(n, n - size, -1) * self.uniform(size)).astype(np.int64)
-        else:
-            slots = self._slots(n, size)
-        return _items_in(slots, n)
+            slots = np.arange(n, n - size, -1) * self.uniform(size)
+            return _items_in(slots.astype(np.int64), n)
+        return _items_in(self._slots(n, size), n)
 
     def cells_and_places(self, n: int, size: int) -> tuple[Ints, Floats]:
         """Draw one of n cells, then a place in it from 0 to 1, `size` times."""
         if self.rounding:
             places, whole = np.modf(n * self.uniform(size))
             return whole.astype(np.int64), places
-        cells, places = np.empty(size, np.int64), np.empty(size)
+        cells, places = np.empty(size, np.int64), np.empty(size, np.float64)
         for draw in range(size):
             cells[draw], places[draw] = self._below(n, 1)[0], self.uniform(1)[0]
         return cells, places

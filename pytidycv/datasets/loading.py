@@ -69,4 +69,4 @@ def load_dataset(name: str) -> pd.DataFrame:
         return load_cars(name)
     with (resources.files(__package__) / "data" / f"{name}.csv").open("rb") as file:
         # pandas adds the columns that it looks up to the mapping, so it gets a copy.
-        return pd.read_csv(file, dtype=_BUNDLED[name].copy(), float_precision="round_trip")
+        return pd.read_csv(file, dtype=_BUNDLED[name].copy())

@@ -43,8 +43,8 @@ def glimpse(data: Data, width: int | None = None) -> None:
     >>> glimpse(load_dataset("iris")[["Petal.Width", "Species"]], width=50)
     Rows: 150
     Columns: 2
-    $ Petal.Width <dbl> 0.2, 0.2, 0.2, 0.2, 0.2, 0.4,…
-    $ Species     <fct> setosa, setosa, setosa, setos…
+    $ Petal.Width <dbl> 0.2, 0.2, 0.2, 0.2, 0.2, 0.4…
+    $ Species     <fct> setosa, setosa, setosa, seto…
     """
     frame = as_frame(data, allow_empty=True)
     width = shutil.get_terminal_size().columns if width is None else check_whole("width", width)
@@ -56,7 +56,7 @@ def glimpse(data: Data, width: int | None = None) -> None:
         column = read_column(series)
         kind = "ord" if column.ordered else _TYPES[column.kind]
         line = f"$ {name:{longest}} <{kind}> {', '.join(_cells(column))}"
-        lines.append(line if len(line) <= width else line[: width - 1] + "…")
+        lines.append(line if len(line) < width else line[: width - 2] + "…")
     print("\n".join(lines))
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from pytidycv.core.checks import check_number, check_type, public, refuse
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.wording import listed
+from pytidycv.resampling.quantiles import quantiles
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.resampling.split import Split
 
@@ -42,9 +43,9 @@ def int_pctl(
     Examples
     --------
     >>> samples = bootstraps(load_dataset("Auto"), times=1000, seed=1)
-    >>> int_pctl(samples, lambda split: analysis(split)["mpg"].mean()).round(1)
+    >>> int_pctl(samples, lambda split: analysis(split)["mpg"].mean()).round(2)
             term  .lower  .estimate  .upper  .alpha     .method
-    0  statistic    22.7       23.5    24.2     0.0  percentile
+    0  statistic   22.68      23.45   24.25    0.05  percentile
     """
     check_type("resamples", resamples, Resamples, "the result of bootstraps()")
     if resamples.scheme != "bootstraps":
@@ -61,8 +62,8 @@ def int_pctl(
             raise DataError(f"The statistic for `{key[0]}` is missing in every sample.")
         if len(known) < _ENOUGH_SAMPLES:
             scarce.append(key[0])
+        lower, upper = quantiles(known, np.array([alpha / 2, 1 - alpha / 2]))
         with np.errstate(invalid="ignore"):
-            lower, upper = np.quantile(known, [alpha / 2, 1 - alpha / 2])
             rows.append((*key, lower, known.mean(), upper, alpha, "percentile"))
     if scarce:
         warn(

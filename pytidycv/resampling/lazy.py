@@ -62,7 +62,7 @@ class Made(Lazy[_T]):
         return self.make(position)
 
     def _shown(self, item: _T) -> str:
-        return str(item).partition("\n")[0].removeprefix("# ")
+        return repr(item).replace("\n", " ")
 
 
 @frozen(eq=False, repr=False)

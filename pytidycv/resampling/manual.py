@@ -81,7 +81,7 @@ def _positions(name: str, given: Any, n_rows: int) -> Ints:
         refuse(name, rule, given, advice)
     wrong = rows[(rows < 0) | (rows >= n_rows) | (rows != np.floor(rows))]
     if len(wrong):
-        refuse(name, rule, wrong[0])
+        refuse(name, rule, wrong[0].item())
     return rows.astype(np.intp)
 
 

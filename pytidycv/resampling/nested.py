@@ -48,7 +48,7 @@ class Within(Folds):
 def nested_cv(
     data: Data, outside: Resamples | _Scheme, inside: _Scheme, *, seed: int | None = None
 ) -> Resamples:
-    """Resample the analysis rows of each resample again, to tune without touching its held-out rows.
+    """Resample each resample's analysis rows again, to tune without its held-out rows.
 
     The inner resamples are in `.inner_resamples`, and their positions point into the whole data.
     Copies of a row in a bootstrap sample stay on one side of every inner split.

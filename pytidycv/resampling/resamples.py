@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Ints
@@ -67,7 +67,10 @@ class Resamples(Summarised):
         return Made(len(self), self._split)
 
     def _split(self, index: int) -> Split:
-        return Split(self.frame, self.table, self.folds.in_id(index), self.folds.out_id(index))
+        split = Split(self.frame, self.table, self.folds.in_id(index), self.folds.out_id(index))
+        return (
+            evolve(split, parts="Training/Validation") if self.scheme == "validation_set" else split
+        )
 
     def __len__(self) -> int:
         return len(self.folds)

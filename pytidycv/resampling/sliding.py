@@ -56,7 +56,7 @@ def sliding_window(
     back, stop = _bounded("lookback", lookback, 0), _bounded("assess_stop", assess_stop, start)
     step, skip = check_whole("step", step), check_whole("skip", skip, 0)
     first = skip + ((back or 0) if check_flag("complete", complete) else 0)
-    end = n - (stop or start)
+    end = n - (stop or 0)
     if first >= end:
         raise DataError(
             f"The first window needs {n + first - end + 1:,} rows, but `data` has {n:,}. "
@@ -64,7 +64,9 @@ def sliding_window(
         )
     current = np.arange(first, end, min(step, n))
     earliest = current - (n if back is None else min(back, n))
-    edges = np.column_stack([earliest, current + 1, current + start, current + (stop or n) + 1])
+    edges = np.column_stack(
+        [earliest, current + 1, current + min(start, n), current + (stop or n) + 1]
+    )
     folds = Windows(n, edges.clip(0, n))
     title = "Sliding window resampling"
     return Resamples(frame, table, folds, "sliding_window", title, Ids("Slice", len(folds)))

@@ -112,7 +112,7 @@ class _Division(Summarised):
         return snapshot(self.frame)
 
     def _sizes(self, parts: str, *rows: Ints) -> Summary:
-        sizes = "/".join(str(len(each)) for each in (*rows, self.frame))
+        sizes = "/".join(map(str, [*map(len, rows), len(self.frame)]))
         return Summary([], [f"<{parts}/Total>"], [[f"<{sizes}>"]])
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -156,6 +156,8 @@ class ThreeWaySplit(_Division):
     """
 
     validation_id: Ints = field(converter=_positions)
+    # The shares that were asked for, for training and validation.
+    prop: tuple[float, float]
 
     def _summary(self) -> Summary:
         parts = "Training/Validation/Testing"

@@ -11,6 +11,7 @@ from pytidycv.core.errors import warn
 from pytidycv.core.random import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed
+from pytidycv.resampling.quantiles import quantiles
 
 # A numeric column with no more distinct values than this holds classes.
 _FEW_VALUES = 5
@@ -107,21 +108,12 @@ def _bins(name: str, values: Floats, breaks: int) -> Strata | None:
         warn(f"The rows are not stratified by `{name}`: {cause}.")
         return None
     missing = np.isnan(values)
-    edges = np.unique(_quantiles(np.sort(values[~missing]), np.arange(count + 1) / count))
+    edges = np.unique(quantiles(values[~missing], np.arange(count + 1) / count))
     codes = edges[1:-1].searchsorted(values)
     codes[missing] = MISSING
     notes = [f"`{name}` is cut into {count} bins: {too_few}."] if count < breaks else []
     _warn_once(notes + _gap_notes(name, missing.sum()))
     return Strata(codes, len(edges) - 1)
-
-
-def _quantiles(ordered: Floats, shares: Floats) -> Floats:
-    """Interpolate with R's rounding, which decides the bin of a value that lies on an edge."""
-    weight, rank = np.modf(1 + (len(ordered) - 1) * shares)
-    below = ordered[rank.astype(np.intp) - 1]
-    above = ordered[rank.astype(np.intp) - (weight == 0)]
-    with np.errstate(invalid="ignore"):
-        return np.where(below == above, below, (1 - weight) * below + weight * above)
 
 
 def _gap_notes(name: str, count: int) -> list[str]:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pytidycv.core.checks import check_type, public, refuse
+from pytidycv.core.arrays import Ints
+from pytidycv.core.checks import check_number, check_type, public, refuse
 from pytidycv.core.errors import recorded_warnings, warn
 from pytidycv.core.folds import Windows
 from pytidycv.core.random import stream_for
@@ -46,19 +47,23 @@ def initial_validation_split(
     """
     frame, table = kept(data)
     for_training, for_validation = _checked_shares(prop)
+    pool = check_number("pool", pool, 0, 1)
     stream = stream_for(seed)
-    rest, parts = np.arange(len(frame)), []
-    with recorded_warnings() as notes:
-        for share in (for_training, for_validation / (1 - for_training)):
-            classes = strata_of(table.take(rest), strata, breaks, pool)
-            taken = draw_rows(stream, len(rest), classes, share, 1, replace=False)[0]
-            check_both_sides(prop, len(taken), len(rest))
-            parts.append(rest[taken])
-            rest = np.delete(rest, taken)
-    # The second draw mostly repeats what the first had to say about the strata.
-    if notes:
-        warn(notes[0])
-    return ThreeWaySplit(frame, table, in_id=parts[0], validation_id=parts[1], out_id=rest)
+
+    def divide(rows: Ints, share: float, pool: float) -> tuple[Ints, Ints, list[str]]:
+        with recorded_warnings() as notes:
+            classes = strata_of(table.take(rows), strata, breaks, pool)
+        taken = draw_rows(stream, len(rows), classes, share, 1, replace=False)[0]
+        check_both_sides(prop, len(taken), len(rows))
+        return np.sort(rows[taken]), np.delete(rows, taken), notes
+
+    train, rest, notes = divide(np.arange(len(frame)), for_training, pool)
+    # R scales `pool`, like the share to draw, by the share of the rows that is left.
+    left = 1 - for_training
+    valid, test, later_notes = divide(rest, for_validation / left, min(pool / left, 1))
+    if notes or later_notes:
+        warn(notes[0] if notes else f"Between the validation and test rows: {later_notes[0]}")
+    return ThreeWaySplit(frame, table, train, test, valid, (for_training, for_validation))
 
 
 def _checked_shares(prop: Sequence[float]) -> tuple[float, float]:
@@ -87,6 +92,7 @@ def validation_set(split: ThreeWaySplit) -> Resamples:
     frame = split.frame.take(np.concatenate([split.in_id, split.validation_id]))
     n, n_train = len(frame), len(split.in_id)
     folds = Windows(n, np.array([[0, n_train, n_train, n]]))
-    title = f"Validation Set ({n_train / n:.2g}/{1 - n_train / n:.2g})"
+    share = split.prop[0] / sum(split.prop)
+    title = f"Validation Set ({share:.2g}/{1 - share:.2g})"
     ids = Ids(given=("validation",))
     return Resamples(frame, Table.of(frame), folds, "validation_set", title, ids)

@@ -1,0 +1,86 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from pytidycv.core.errors import ArgumentError
+from pytidycv.datasets import glimpse, load_dataset
+
+# Rows, then the first letter of each column's class in R.
+IN_R = {
+    "Auto": (392, "nnnnnnnnc"),
+    "Carseats": (400, "nnnnnnfnnff"),
+    "Default": (10_000, "ffnn"),
+    "Hitters": (322, "iiiiiiiiiiiiiffiiinf"),
+    "Portfolio": (100, "nn"),
+    "Wage": (3000, "iifffffffnn"),
+    "iris": (150, "nnnnf"),
+    "penguins": (344, "ffnniif"),
+}
+LETTERS = {"float64": "n", "int64": "i", "Int64": "i", "category": "f", "str": "c", "object": "c"}
+
+
+@pytest.mark.parametrize("name", IN_R)
+def test_rows_and_column_types_are_rs(name):
+    data = load_dataset(name)
+    assert (len(data), "".join(LETTERS[str(each)] for each in data.dtypes)) == IN_R[name]
+
+
+def test_levels_and_gaps_are_rs():
+    assert list(load_dataset("Carseats")["ShelveLoc"].cat.categories) == ["Bad", "Good", "Medium"]
+    regions = load_dataset("Wage")["region"].value_counts(sort=False)
+    assert regions.tolist() == [0, 3000, 0, 0, 0, 0, 0, 0, 0]
+    assert load_dataset("Hitters")["Salary"].isna().sum() == 59
+    assert load_dataset("penguins").isna().sum().tolist() == [0, 0, 2, 2, 2, 2, 11]
+
+
+def test_each_load_is_a_fresh_table():
+    changed = load_dataset("Auto")
+    changed["mpg"] = 0.0
+    assert load_dataset("Auto")["mpg"][0] == 18
+
+
+def test_a_misspelt_name_gets_the_nearest():
+    with pytest.raises(ArgumentError, match="Did you mean `Auto`"):
+        load_dataset("auto")
+
+
+def test_glimpse_cuts_lines_as_r_does(capsys):
+    glimpse(load_dataset("Default")[["student", "balance", "income"]], width=80)
+    assert capsys.readouterr().out.splitlines() == [
+        "Rows: 10,000",
+        "Columns: 3",
+        "$ student <fct> No, Yes, No, No, No, Yes, No, Yes, No, No, Yes, Yes, No, No, N…",
+        "$ balance <dbl> 729.5265, 817.1804, 1073.5492, 529.2506, 785.6559, 919.5885, 8…",
+        "$ income  <dbl> 44361.625, 12106.135, 31767.139, 35704.494, 38463.496, 7491.55…",
+    ]
+
+
+def test_glimpse_writes_each_type_as_r_does(capsys):
+    columns = {
+        "a": [1.5, np.nan, 1e5],
+        "c": ["x", None, 'q"'],
+        "d": pd.Categorical(["a,b", "c", None]),
+        "e f": [True, None, False],
+        "g": pd.date_range("2020-01-01", periods=3),
+        "i": [1234.5678, 0.00012, np.inf],
+        "j": pd.Categorical([1, 2, 3], ordered=True),
+        "k": pd.date_range("2020-01-01 10:00", periods=3, freq="s"),
+        "n": pd.array([1, None, 3], "Int64"),
+    }
+    glimpse(pd.DataFrame(columns), width=80)
+    assert capsys.readouterr().out.splitlines()[2:] == [
+        "$ a     <dbl> 1.5e+00, NA, 1.0e+05",
+        '$ c     <chr> "x", NA, "q\\""',
+        '$ d     <fct> "a,b", "c", NA',
+        "$ `e f` <lgl> TRUE, NA, FALSE",
+        "$ g     <date> 2020-01-01, 2020-01-02, 2020-01-03",
+        "$ i     <dbl> 1234.56780, 0.00012, Inf",
+        "$ j     <ord> 1, 2, 3",
+        "$ k     <dttm> 2020-01-01 10:00:00, 2020-01-01 10:00:01, 2020-01-01 10:00:02",
+        "$ n     <int> 1, NA, 3",
+    ]
+
+
+def test_glimpse_takes_a_table_with_no_rows(capsys):
+    glimpse(load_dataset("Portfolio")[:0])
+    assert capsys.readouterr().out == "Rows: 0\nColumns: 2\n$ X <dbl> \n$ Y <dbl> \n"
