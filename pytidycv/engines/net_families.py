@@ -48,7 +48,7 @@ class Gaussian(Likelihood):
         return np.array([self.y @ self.weights])
 
     def losses(self, linear: Floats) -> Floats:
-        return np.square(self.residuals(linear)[0]) / 2
+        return np.square(self.residuals(linear)).ravel() / 2
 
     def residuals(self, linear: Floats) -> Floats:
         return self.y - linear
@@ -89,11 +89,11 @@ class Binomial(Likelihood):
         return np.maximum(against, 0) + np.log1p(np.exp(-abs(against)))
 
     def residuals(self, linear: Floats) -> Floats:
-        return self.signs / (1 + np.exp(self.signs * linear))
+        return np.asarray(self.signs / (1 + np.exp(self.signs * linear)))
 
     def variances(self, linear: Floats) -> Floats:
         odds = np.exp(-abs(linear))
-        return odds / np.square(1 + odds)
+        return np.asarray(odds / np.square(1 + odds))
 
 
 def softmax(linear: Floats) -> Floats:

@@ -17,6 +17,7 @@ from pytidycv.core.wording import counted, listed
 from pytidycv.engines.base import Model
 from pytidycv.engines.net_families import softmax
 from pytidycv.engines.net_problem import Penalty, Problem, Scaling, Solved
+from pytidycv.engines.net_quadratic import one_thread
 from pytidycv.engines.printing import named_numbers
 
 
@@ -35,7 +36,8 @@ class Net:
         """Solve at penalties in any order, and give slopes for the columns as they were."""
         rising, positions = np.unique(np.asarray(amounts, dtype=float), return_inverse=True)
         mixed = Penalty(self.mixture * self.costs.lasso, (1 - self.mixture) * self.costs.ridge)
-        solved = self.problem.solve(mixed, rising[::-1], self.most_steps)
+        with one_thread():
+            solved = self.problem.solve(mixed, rising[::-1], self.most_steps)
         order = len(rising) - 1 - positions
         slopes = self.scaling.slopes(solved.slopes[order])
         return Solved(solved.constants[order], slopes, solved.converged[order], solved.steps)
@@ -54,10 +56,11 @@ def checked_penalties(values: Sequence[Any]) -> list[float]:
 def solved_or_warned(net: Net, amounts: Sequence[float]) -> Solved:
     solved = net.solve(amounts)
     if not solved.converged.all():
-        failed = [number_text(amounts[each], 4) for each in np.flatnonzero(~solved.converged)]
+        failed = [number_text(each, 4) for each in np.array(amounts)[~solved.converged]]
         warn(
             f"The fit did not converge at penalty {listed(failed, mark='')}, so its coefficients "
-            "are approximate. Use a larger penalty or, if you set `maxit`, raise it."
+            "are approximate. The predictors may fit some rows perfectly: use a larger penalty. "
+            "If you set `maxit`, raise it."
         )
     return solved
 

@@ -50,7 +50,7 @@ class Newton:
 
     def minimise(self, lasso: Floats, ridge: Floats, most_steps: int) -> bool:
         """Move to the optimum, and say whether it was reached."""
-        error, solved = math.inf, True
+        error, solved, moved = math.inf, True, 0.0
         for _ in range(min(most_steps, _MOST_STEPS)):
             overlooked = abs(self.slope) - lasso > 10 * self.tolerance
             overlooked[self._working] = False
@@ -62,7 +62,11 @@ class Newton:
             working, search = self._working, self._search
             search.restart(self.point[working], self.slope[working])
             solved = search.minimise(lasso[working], ridge[working], self.tolerance, most_steps)
-            moved = self._advance(search.point - self.point[working], lasso, ridge)
+            step = search.point - self.point[working]
+            before, moved = moved, self._advance(step, lasso, ridge)
+            if before > _SAFE_MOVE and not (moved or lasso.any() or ridge.any()):
+                # The gradient vanished in full stride: the optimum is at infinity.
+                return False
             self._drift += moved
             error = moved * self._drift
         return False
@@ -82,6 +86,10 @@ class Newton:
         self._search = ActiveSet(self._low_rank() if wide else self._gram())
         self._drift = 0.0
 
+    def _variances(self) -> Floats:
+        # Rows that are fitted perfectly keep a trace of curvature, which bounds the next step.
+        return np.maximum(self.likelihood.variances(self.linear), self.tolerance / 100)
+
     def _gram(self) -> Curvature:
         outputs, columns = np.divmod(self._working, len(self.x))
         weights = self.likelihood.weights
@@ -92,7 +100,7 @@ class Newton:
                 block = self.x[columns, rows] * shares[outputs, rows]
                 matrix -= block @ block.T
         edges = outputs.searchsorted(np.arange(self.n_outputs + 1)).tolist()
-        for output, root in enumerate(np.sqrt(self.likelihood.variances(self.linear) * weights)):
+        for output, root in enumerate(np.sqrt(self._variances() * weights)):
             own = slice(edges[output], edges[output + 1])
             matrix[own, own] = 0
             for rows in row_blocks(len(weights), len(columns)):
@@ -104,7 +112,7 @@ class Newton:
     def _low_rank(self) -> Curvature:
         outputs, columns = np.divmod(self._working, len(self.x))
         if self.n_outputs == 1:
-            roots = np.sqrt(self.likelihood.variances(self.linear))[None]
+            roots = np.sqrt(self._variances())[None]
         else:
             shares = softmax(self.linear)
             roots = (np.eye(self.n_outputs)[:, :, None] - shares[:, None]) * np.sqrt(shares)

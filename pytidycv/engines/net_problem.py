@@ -166,7 +166,7 @@ class RowProblem(Problem):
             return self._solve_in_row_space(penalty, amounts, most_steps)
         newton = self._start()
         lasso, ridge = (_flat(each, newton) for each in (penalty.lasso, penalty.ridge))
-        points = np.empty((len(amounts), len(lasso)))
+        points = np.empty((len(amounts), newton.n_outputs, len(self.x)))
         converged = np.empty(len(amounts), dtype=bool)
         # Far below the last penalty, nearly every column would seem worth a try.
         stops = np.empty(0)
@@ -178,8 +178,7 @@ class RowProblem(Problem):
             for stop in stops[(stops < 0.8 * last) & (0.8 * stops > amount)].tolist():
                 newton.minimise(stop * lasso, stop * ridge, most_steps)
             converged[position] = newton.minimise(amount * lasso, amount * ridge, most_steps)
-            points[position], last = newton.point, amount
-        points = points.reshape(len(amounts), newton.n_outputs, -1)
+            points[position].flat, last = newton.point, amount
         if newton.n_outputs > 1:
             # Adding one number to every class changes no probability, so take the smallest.
             free = np.outer(amounts, lasso[: len(self.x)]) == 0

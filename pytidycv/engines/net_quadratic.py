@@ -6,10 +6,14 @@ collinear columns, on which coordinate descent crawls, cost no more than any oth
 """
 
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.errors import FitError
 
 # Added to the diagonal, as a share of it. A singular system then gives a long step along the
 # direction that costs nothing, which ends where a coefficient reaches zero.
@@ -22,27 +26,46 @@ _WORTH_EXTENDING = 48
 _MOST_SLACK = 1e7
 
 
+@cache
+def _thread_pools() -> Any:
+    import scipy.linalg  # noqa: F401  (its own BLAS must be loaded to be found)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """Keep numpy's and scipy's BLAS from fighting for cores, which slows small steps 50-fold."""
+    limit: AbstractContextManager[Any] = _thread_pools().limit(limits=1)
+    return limit
+
+
 def _cholesky(matrix: Floats, diagonal: Floats) -> Floats:
     """Factor a matrix that rounding may have left a little short of positive definite."""
     from scipy.linalg.lapack import dpotrf
 
     damping = _DAMPING * diagonal + 1e-300
-    while True:
+    for _ in range(12):
         matrix.flat[:: len(matrix) + 1] += damping
         lower, failed = dpotrf(matrix.T, lower=1)
         if not failed:
-            return lower
+            return np.asarray(lower)
         damping *= 30
+    raise FitError("The fit ran into numbers too large to hold. Use a larger penalty.")
 
 
 def _solve_factored(lower: Floats, right: Floats) -> Floats:
     from scipy.linalg.lapack import dpotrs
 
-    return dpotrs(lower, right, lower=1)[0]
+    return np.asarray(dpotrs(lower, right, lower=1)[0])
 
 
 class Curvature(ABC):
     """The matrix of a quadratic."""
+
+    def __init__(self, diagonal: Floats) -> None:
+        # How much rounding error a unit step in each column may leave in the gradient.
+        self.rounding = 1e-15 * np.sqrt(diagonal * diagonal.max(initial=0))
 
     @abstractmethod
     def times(self, vector: Floats) -> Floats: ...
@@ -59,6 +82,7 @@ class Gram(Curvature):
     """A matrix held whole. What it factored last is kept, as far as the columns stay the same."""
 
     def __init__(self, matrix: Floats) -> None:
+        super().__init__(matrix.diagonal())
         self.matrix = matrix
         self._columns: Ints = np.arange(0)
         self._diagonal = np.empty(0)
@@ -106,15 +130,17 @@ class LowRank(Curvature):
     """The matrix `root @ root.T` of a tall root, with a ridge. Woodbury's identity solves it."""
 
     def __init__(self, root: Floats) -> None:
+        super().__init__(np.einsum("ij,ij->i", root, root))
         self.root = root
 
     def times(self, vector: Floats) -> Floats:
         return self.root @ (vector @ self.root)
 
     def factor(self, columns: Ints, ridge: Floats) -> Bools:
-        # The identity divides by the ridge, so unpenalised columns borrow a little. That only
-        # shortens a step, and the next one makes up for it.
-        self._scale = np.maximum(ridge, max(1e-6 * ridge.max(), 1e-13)) ** -0.5
+        # The identity divides by the ridge, so the columns with least of it borrow a little. That
+        # only shortens a step, and the next one makes up for it.
+        typical = np.sort(ridge)[min(self.root.shape[1], len(ridge) - 1)]
+        self._scale = np.maximum(ridge, max(1e-6 * typical, _DAMPING)) ** -0.5
         self._scaled = self.root[columns]
         self._scaled *= self._scale[:, None]
         inner = self._scaled.T @ self._scaled
@@ -123,9 +149,13 @@ class LowRank(Curvature):
         return np.zeros(len(columns), dtype=bool)
 
     def solve(self, right: Floats) -> Floats:
-        right = right * self._scale
-        explained = self._scaled @ _solve_factored(self._lower, right @ self._scaled)
-        return (right - explained) * self._scale
+        rest, mix = right * self._scale, np.zeros(len(self._lower))
+        # With a small ridge nearly all of it cancels: the later rounds take out the rounding.
+        for _ in range(3):
+            more = _solve_factored(self._lower, rest @ self._scaled - mix)
+            rest -= self._scaled @ more
+            mix += more
+        return rest * self._scale
 
 
 class ActiveSet:
@@ -139,7 +169,7 @@ class ActiveSet:
 
     def restart(self, point: Floats, slope: Floats) -> None:
         """Start from a point, given minus the quadratic's gradient there. Both will be changed."""
-        self.point, self.slope = point, slope
+        self.point, self.slope, self._noise = point, slope, 0.0
         count = np.count_nonzero(point)
         if not count == len(self.active) == np.count_nonzero(point[self.active]):
             self.active = np.argsort(-abs(point), kind="stable")[:count]
@@ -152,9 +182,9 @@ class ActiveSet:
             signs = np.sign(self.point)
             at_zero = signs == 0
             excess = abs(pull - lasso * signs) - lasso * at_zero
-            unmet = excess > tolerance * slack
+            unmet = excess > tolerance * slack + self._noise
             if not np.count_nonzero(unmet):
-                return slack < _MOST_SLACK
+                return True
             if blocked and np.count_nonzero(unmet & ~at_zero):
                 # Reach the minimum on the columns that are left first, or the search could cycle.
                 entering = self.active[:0]
@@ -169,7 +199,10 @@ class ActiveSet:
             entered = len(columns) > len(self.active)
             blocked = self._move(columns, step, held_signs[columns])
             if not (entered or blocked):
+                # The same system again: only rounding is being chased.
                 slack *= 2
+            if slack > _MOST_SLACK:
+                break
         return False
 
     def _newton_step(
@@ -205,6 +238,7 @@ class ActiveSet:
         change[columns] = end - start
         self.point[columns] = end
         self.slope -= self.curvature.times(change)
+        self._noise += float(abs(change) @ self.curvature.rounding)
         self.active = columns[end != 0]
         self.steps += 1
         return bool(len(crossing))
