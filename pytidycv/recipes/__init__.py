@@ -1,1 +1,47 @@
-"""Preprocessing that is learned from training rows."""
+"""Recipes: preprocessing that is learned from training rows and replayed on others."""
+
+from pytidycv.recipes.recipe import Recipe, recipe
+from pytidycv.recipes.selection import Selector
+from pytidycv.recipes.selectors import (
+    all_nominal,
+    all_nominal_predictors,
+    all_numeric,
+    all_numeric_predictors,
+    all_of,
+    all_outcomes,
+    all_predictors,
+    any_of,
+    contains,
+    ends_with,
+    everything,
+    has_role,
+    has_type,
+    matches,
+    starts_with,
+)
+from pytidycv.recipes.verbs import bake, juice, prep, update_role
+
+__all__ = [
+    "Recipe",
+    "Selector",
+    "all_nominal",
+    "all_nominal_predictors",
+    "all_numeric",
+    "all_numeric_predictors",
+    "all_of",
+    "all_outcomes",
+    "all_predictors",
+    "any_of",
+    "bake",
+    "contains",
+    "ends_with",
+    "everything",
+    "has_role",
+    "has_type",
+    "juice",
+    "matches",
+    "prep",
+    "recipe",
+    "starts_with",
+    "update_role",
+]

@@ -1,0 +1,148 @@
+"""From a recipe's columns to the design that a model is given."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import evolve
+
+from pytidycv.core.arrays import Bools, Floats
+from pytidycv.core.column import Column, refuse_numbers_as_text
+from pytidycv.core.design import Design, Encoding, refuse_infinite
+from pytidycv.core.errors import DataError
+from pytidycv.core.matrix import Matrix
+from pytidycv.core.table import Table
+from pytidycv.core.wording import listed
+from pytidycv.recipes.replaying import Replayer, require, sources_of
+from pytidycv.recipes.selection import Columns, Roles
+from pytidycv.recipes.step import Step
+from pytidycv.recipes.training import Processed, Trained, Trainer
+
+
+def without_weights(roles: Roles, encoding: Encoding) -> Roles:
+    if encoding.weights is None:
+        return roles
+    return {name: role for name, role in roles.items() if name != encoding.weights.column}
+
+
+def trainer_for(roles: Roles, table: Table, encoding: Encoding) -> Trainer:
+    counts = encoding.weights is not None and encoding.weights.frequency
+    weights = table[encoding.weights.column].values if encoding.weights and counts else None
+    return Trainer(table, without_weights(roles, encoding), weights)
+
+
+def check_steps(steps: Sequence[Step], columns: Columns, roles: Roles, encoding: Encoding) -> None:
+    """Raise what is sure to go wrong, as far as the types of the columns tell."""
+    if "outcome" not in roles.values():
+        _refuse_outcomes([])
+    nominal = [name for name in roles if roles[name] == "predictor" and columns[name].is_nominal]
+    if encoding.indicators == "none" or not nominal:
+        return
+    for step in steps:
+        removed = set(step.may_remove(columns, roles))
+        nominal = [name for name in nominal if name not in removed]
+    _refuse_nominal({name: columns[name] for name in nominal})
+
+
+def _refuse_nominal(columns: Columns) -> None:
+    for name, column in columns.items():
+        refuse_numbers_as_text(name, column)
+    if columns:
+        raise DataError(
+            f"The model needs numbers, but the recipe leaves text or categories in "
+            f"{listed(columns)}. Add step_dummy(all_nominal_predictors()); or, for a column that "
+            'is no predictor, step_rm() or update_role(..., new_role="id").'
+        )
+
+
+def _refuse_outcomes(outcomes: Sequence[str]) -> None:
+    if outcomes:
+        raise DataError(f"A model takes one outcome, but the recipe has {listed(outcomes)}.")
+    raise DataError(
+        'The recipe has no outcome. Name it in the formula, as in "y ~ .", and keep it out of '
+        "steps that replace columns: select all_nominal_predictors() rather than all_nominal(), "
+        "and all_numeric_predictors() rather than all_numeric()."
+    )
+
+
+def _check_trained(trained: Trained, encoding: Encoding) -> None:
+    outcomes, predictors = trained.having("outcome"), trained.having("predictor")
+    if len(outcomes) != 1:
+        _refuse_outcomes(outcomes)
+    if leaking := [name for name in predictors if name in trained.from_outcome]:
+        raise DataError(
+            f"The recipe makes the predictors {listed(leaking)} from the outcome, which is not "
+            "known when predicting. Keep the outcome out of the step that makes them."
+        )
+    for name in predictors:
+        if trained.outputs[name].kind == "other":
+            raise DataError(f'Column `{name}` holds Python objects. Add step_rm("{name}").')
+    if encoding.indicators != "none":
+        forms = trained.outputs
+        _refuse_nominal({name: forms[name] for name in predictors if forms[name].is_nominal})
+    if any(stage.step.skip and stage.learnt.changes for stage in trained.stages):
+        unmade = sources_of(trained, predictors, outcome=False).difference(trained.inputs)
+        if unmade:
+            raise DataError(
+                f"The model needs {listed(sorted(unmade))}, but the step that makes them has "
+                "skip=True, so new rows would not have them. Remove skip=True."
+            )
+
+
+def learned_design(
+    steps: Sequence[Step], roles: Roles, table: Table, encoding: Encoding
+) -> tuple[Trained, Design]:
+    trainer = trainer_for(roles, table, encoding)
+    trained, processed = trainer.run(steps)
+    _check_trained(trained, encoding)
+    for name, column in processed.columns.items():
+        if trained.roles[name] in ("predictor", "outcome"):
+            refuse_infinite(name, column)
+    design = _design(trained, processed, encoding, outcome=True)
+    if trainer.learned_levels and processed.rows is None:
+        factors = tuple(column.as_factor() for column in trainer.learned_levels)
+        design = evolve(design, learned_levels=factors)
+    return trained, design
+
+
+def replayed_design(trained: Trained, table: Table, encoding: Encoding, outcome: bool) -> Design:
+    wanted = trained.having("predictor") + (trained.having("outcome") if outcome else [])
+    needed = sources_of(trained, wanted, outcome)
+    require(trained, table, needed)
+    replayer = Replayer(trained, table, needed)
+    design = _design(trained, replayer.for_model(outcome), encoding, outcome)
+    gaps = {**design.gaps, **replayer.omitted}
+    if not (replayer.unseen and gaps):
+        return evolve(design, gaps=gaps) if replayer.omitted else design
+    # A later step may have filled the gap that a new level left.
+    unseen = np.logical_or.reduce(replayer.unseen) & np.logical_or.reduce(list(gaps.values()))
+    others = {name: rest for name, marks in gaps.items() if (rest := marks & ~unseen).any()}
+    return evolve(design, gaps=others, unseen=unseen if unseen.any() else None)
+
+
+def _numbers(column: Column) -> Floats:
+    return (
+        np.where(column.values < 0, np.nan, column.values) if column.is_nominal else column.values
+    )
+
+
+def _design(trained: Trained, processed: Processed, encoding: Encoding, outcome: bool) -> Design:
+    predictors = {name: processed.columns[name] for name in trained.having("predictor")}
+    gaps: dict[str, Bools] = {
+        name: marks for name, column in predictors.items() if (marks := column.gaps()) is not None
+    }
+    factors = {place: each for place, each in enumerate(predictors.values()) if each.is_nominal}
+    suffix = "TRUE" if encoding.indicators == "traditional" else ""
+    [outcome_name] = trained.having("outcome")
+    return Design(
+        x=Matrix.of_columns([_numbers(each) for each in predictors.values()], processed.n_rows),
+        names=tuple(
+            name + suffix if column.kind == "logical" else name
+            for name, column in predictors.items()
+        ),
+        outcome=processed.columns[outcome_name] if outcome else None,
+        outcome_name=outcome_name,
+        rows=processed.rows,
+        gaps=gaps,
+        levels={place: factor.levels for place, factor in factors.items()},
+        ordered=frozenset(place for place, factor in factors.items() if factor.ordered),
+    )

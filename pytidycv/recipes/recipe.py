@@ -1,0 +1,217 @@
+"""A recipe: the roles of some columns, and the steps that prepare them for a model."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+from attrs import evolve, field, frozen
+
+from pytidycv.core.checks import check_type, public, refuse
+from pytidycv.core.design import Design, Encoding, Invariance
+from pytidycv.core.errors import ArgumentError
+from pytidycv.core.table import Data, Table, as_frame, snapshot
+from pytidycv.core.tuning import Tunable
+from pytidycv.core.wording import listed
+from pytidycv.recipes import describing, modelling, verbs
+from pytidycv.recipes.inputs import emptied
+from pytidycv.recipes.selection import Columns, Roles
+from pytidycv.recipes.sharing import invariance_of
+from pytidycv.recipes.step import Step
+from pytidycv.recipes.steps import (
+    bases,
+    dates,
+    dummy,
+    filters,
+    impute,
+    interact,
+    levels,
+    mutate,
+    neighbors,
+    pca,
+    pls,
+    rows,
+    scaling,
+    transformer,
+    transforms,
+)
+from pytidycv.recipes.terms import roles_in
+from pytidycv.recipes.training import Processed, Trained
+
+
+@frozen(eq=False, repr=False)
+class Recipe:
+    """Preprocessing that is learned from training rows. Make one with `recipe`.
+
+    Each `step_` method returns a new recipe. Steps take the columns to work on, as names and
+    selectors, and then these arguments by name:
+
+    - `skip`: whether to apply the step to the training rows only.
+    - `id`: its name in `tidy`. By default one is drawn from R's random stream, as in R.
+    - `role`, in steps that add columns: the role of those.
+    - `keep_original_cols`, in steps that replace columns: whether to keep them too.
+
+    Examples
+    --------
+    >>> rec = recipe("Sales ~ ShelveLoc", load_dataset("Carseats")).step_dummy("ShelveLoc")
+    >>> list(rec.prep().bake(new_data=None))
+    ['Sales', 'ShelveLoc_Good', 'ShelveLoc_Medium']
+    """
+
+    roles: Roles
+    # The types of the original columns.
+    columns: Columns
+    # The rows that `prep` learns from by default. A recipe trained inside a fit has none.
+    data: pd.DataFrame | None
+    steps: tuple[Step, ...] = ()
+    trained: Trained | None = None
+    # `data` after the steps.
+    retained: Processed | None = None
+    # How the model that it was trained for takes its predictors.
+    encoding: Encoding = field(factory=Encoding)
+
+    update_role = verbs.update_role
+    prep = verbs.prep
+    bake = verbs.bake
+    juice = verbs.juice
+    tidy = describing.tidy
+    summary = describing.summary
+    outline = describing.outline
+
+    step_bs = bases.step_bs
+    step_center = scaling.step_center
+    step_corr = filters.step_corr
+    step_cut = bases.step_cut
+    step_date = dates.step_date
+    step_downsample = rows.step_downsample
+    step_dummy = dummy.step_dummy
+    step_impute_knn = neighbors.step_impute_knn
+    step_impute_mean = impute.step_impute_mean
+    step_impute_median = impute.step_impute_median
+    step_impute_mode = impute.step_impute_mode
+    step_interact = interact.step_interact
+    step_log = transforms.step_log
+    step_mutate = mutate.step_mutate
+    step_naomit = rows.step_naomit
+    step_normalize = scaling.step_normalize
+    step_novel = levels.step_novel
+    step_ns = bases.step_ns
+    step_nzv = filters.step_nzv
+    step_other = levels.step_other
+    step_pca = pca.step_pca
+    step_pls = pls.step_pls
+    step_poly = bases.step_poly
+    step_range = scaling.step_range
+    step_relevel = levels.step_relevel
+    step_rm = filters.step_rm
+    step_scale = scaling.step_scale
+    step_sklearn = transformer.step_sklearn
+    step_sqrt = transforms.step_sqrt
+    step_unknown = levels.step_unknown
+    step_upsample = rows.step_upsample
+    step_YeoJohnson = transforms.step_YeoJohnson
+    step_zv = filters.step_zv
+
+    def __repr__(self) -> str:
+        return describing.printed(self)
+
+    @property
+    def outcome_columns(self) -> tuple[str, ...]:
+        """The names of the outcomes."""
+        return tuple(name for name, role in self.roles.items() if role == "outcome")
+
+    def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
+        """Raise what would fail on any rows of a table, and name the columns that are used."""
+        roles = modelling.without_weights(self.roles, encoding)
+        modelling.check_steps(self.steps, {name: table[name] for name in roles}, roles, encoding)
+        return (*roles, encoding.weights.column) if encoding.weights else tuple(roles)
+
+    def invariance(self, table: Table, encoding: Encoding) -> Invariance:
+        """Say how little the predictors depend on which of these rows are learned from."""
+        return invariance_of(self.steps, self.roles, table, encoding)
+
+    def learn(self, table: Table, encoding: Encoding) -> tuple["Recipe", Design]:
+        """Train every step anew for a model, and give the design of the training rows."""
+        self._refuse_tuning()
+        trained, design = modelling.learned_design(self.steps, self.roles, table, encoding)
+        roles = modelling.without_weights(self.roles, encoding)
+        return Recipe(roles, trained.inputs, None, self.steps, trained, None, encoding), design
+
+    def replay(self, table: Table, *, outcome: bool) -> Design:
+        """Give a model the design of other rows: one for each, in order."""
+        return modelling.replayed_design(self._fully_trained(), table, self.encoding, outcome)
+
+    def tunables(self) -> tuple[Tunable, ...]:
+        """List the arguments marked with `tune()`."""
+        return tuple(each for step in self.steps for each in step.tunables)
+
+    def finalized(self, values: Mapping[str, Any]) -> "Recipe":
+        """Put values in place of the `tune()` marks whose ids are given."""
+        return evolve(self, steps=tuple(step.finalized(values) for step in self.steps))
+
+    def _with(self, step: Step) -> "Recipe":
+        if any(step.id == earlier.id for earlier in self.steps):
+            refuse("id", "different for each step", step.id)
+        return evolve(self, steps=(*self.steps, step.identified()))
+
+    def _refuse_tuning(self) -> None:
+        if open_ids := [each.id for each in self.tunables()]:
+            raise ArgumentError(
+                f"The recipe cannot be trained while {listed(open_ids)} is marked with tune(). "
+                "Give a value, or choose one with tune_grid() and finalize_workflow()."
+            )
+
+    def _fully_trained(self) -> Trained:
+        if self.trained is None or len(self.trained.stages) < len(self.steps):
+            raise ArgumentError("The recipe has steps that are not trained. Call prep() first.")
+        return self.trained
+
+
+@public
+def recipe(
+    formula: Any = None,
+    data: Data = None,
+    *,
+    vars: Sequence[str] | None = None,
+    roles: Sequence[str] | None = None,
+) -> Recipe:
+    """Start a recipe, by saying which columns are outcomes and which are predictors.
+
+    Parameters
+    ----------
+    formula
+        Column names joined by `+`, or `.` for all the others, as in "y ~ .". As in R, the data
+        may come first; without a formula its columns have no roles until `update_role`.
+    data
+        A table with those columns. `prep` learns from it unless given other rows.
+    vars, roles
+        Instead of a formula: the columns to use, and the role of each.
+
+    Examples
+    --------
+    >>> rec = recipe("mpg ~ weight + year", data=load_dataset("Auto"))
+    >>> list(rec.step_normalize(all_predictors()).prep().bake(new_data=None))
+    ['weight', 'year', 'mpg']
+    """
+    if not isinstance(formula, str | None) and isinstance(data, str | None):
+        formula, data = data, formula
+    frame = snapshot(as_frame(data))
+    table = Table.of(frame)
+    if formula is None:
+        given = _listed_roles(table, vars, roles)
+    elif vars is not None or roles is not None:
+        refuse("formula", "left out when `vars` or `roles` is given", formula)
+    else:
+        check_type("formula", formula, str, 'a string, such as "y ~ ."')
+        given = roles_in(formula, table.names)
+    return Recipe(given, {name: emptied(table[name]) for name in given}, frame)
+
+
+def _listed_roles(table: Table, vars: Sequence[str] | None, roles: Sequence[str] | None) -> Roles:
+    names = table.names if vars is None else [vars] if isinstance(vars, str) else vars
+    for name in names:
+        table.column_for("vars", name)
+    if roles is None:
+        return dict.fromkeys(names)
+    if isinstance(roles, str) or len(roles) != len(names):
+        refuse("roles", f"a list with a role for each of the {len(names):,} columns", roles)
+    return dict(zip(names, roles, strict=True))

@@ -1,0 +1,190 @@
+"""How selectors pick columns, and how they combine."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
+
+from attrs import frozen
+
+from pytidycv.core.checks import refuse
+from pytidycv.core.column import Column, Kind
+from pytidycv.core.errors import DataError
+from pytidycv.core.wording import nearest
+
+Columns: TypeAlias = Mapping[str, Column]
+Roles: TypeAlias = Mapping[str, str | None]
+Selection: TypeAlias = "str | Selector | Iterable[str | Selector]"
+
+_TYPES: dict[Kind, tuple[str, ...]] = {
+    "double": ("double", "numeric"),
+    "integer": ("integer", "numeric"),
+    "logical": ("logical",),
+    "date": ("date",),
+    "datetime": ("datetime",),
+    "text": ("string", "unordered", "nominal"),
+    "category": ("factor", "unordered", "nominal"),
+    "other": ("other",),
+}
+TYPE_NAMES = sorted({"ordered", *(name for names in _TYPES.values() for name in names)})
+
+
+def types_of(column: Column) -> tuple[str, ...]:
+    """Return R's names for the type of a column."""
+    return ("ordered", "nominal") if column.ordered else _TYPES[column.kind]
+
+
+class Selector(ABC):
+    """Picks columns when a step is trained. Combine selectors with `-`, `&` and `|`.
+
+    Examples
+    --------
+    >>> all_numeric_predictors() - "year"
+    all_numeric_predictors() & -year
+    """
+
+    __slots__ = ()
+
+    @abstractmethod
+    def pick(self, columns: Columns, roles: Roles) -> list[str]:
+        """Name the columns that are picked, in order."""
+
+    def names(self) -> tuple[str, ...]:
+        """Name the columns without which `pick` fails."""
+        return ()
+
+    def __neg__(self) -> "Selector":
+        return Without(self)
+
+    __invert__ = __neg__
+
+    def __and__(self, other: Selection) -> "Selector":
+        return Both(self, Sequenced.of(other))
+
+    def __or__(self, other: Selection) -> "Selector":
+        return Sequenced((Sequenced((self,)), Sequenced.of(other)))
+
+    def __sub__(self, other: Selection) -> "Selector":
+        return Both(self, Without(Sequenced.of(other)))
+
+
+@frozen(repr=False)
+class Named(Selector):
+    name: str
+    required: bool = True
+
+    def pick(self, columns: Columns, roles: Roles) -> list[str]:
+        if self.name in columns:
+            return [self.name]
+        if self.required:
+            offer = nearest(self.name, columns)
+            raise DataError(f"The recipe has no column `{self.name}` at this point.{offer}")
+        return []
+
+    def names(self) -> tuple[str, ...]:
+        return (self.name,) if self.required else ()
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@frozen(repr=False)
+class Having(Selector):
+    """The columns with a role, a type and a pattern in their name; None stands for any."""
+
+    text: str
+    role: str | None = None
+    type: str | None = None
+    pattern: re.Pattern[str] | None = None
+
+    def pick(self, columns: Columns, roles: Roles) -> list[str]:
+        return [
+            name
+            for name, column in columns.items()
+            if (self.role is None or roles[name] == self.role)
+            and (self.type is None or self.type in types_of(column))
+            and (self.pattern is None or self.pattern.search(name))
+        ]
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+@frozen(repr=False)
+class Without(Selector):
+    excluded: Selector
+
+    def pick(self, columns: Columns, roles: Roles) -> list[str]:
+        excluded = set(self.excluded.pick(columns, roles))
+        return [name for name in columns if name not in excluded]
+
+    def names(self) -> tuple[str, ...]:
+        return self.excluded.names()
+
+    def __repr__(self) -> str:
+        return f"-({self.excluded})" if isinstance(self.excluded, Both) else f"-{self.excluded}"
+
+
+@frozen(repr=False)
+class Both(Selector):
+    first: Selector
+    second: Selector
+
+    def pick(self, columns: Columns, roles: Roles) -> list[str]:
+        allowed = set(self.second.pick(columns, roles))
+        return [name for name in self.first.pick(columns, roles) if name in allowed]
+
+    def names(self) -> tuple[str, ...]:
+        return self.first.names() + self.second.names()
+
+    def __repr__(self) -> str:
+        return f"{self.first} & {self.second}"
+
+
+@frozen(repr=False)
+class Sequenced(Selector):
+    """R's `c(...)`: each part adds columns, or takes away from those picked so far."""
+
+    parts: tuple[Selector, ...]
+
+    @classmethod
+    def of(cls, *selections: Selection) -> "Sequenced":
+        return cls(tuple(part for selection in selections for part in _flattened(selection)))
+
+    def pick(self, columns: Columns, roles: Roles) -> list[str]:
+        picked: dict[str, None] = {}
+        for position, part in enumerate(self.parts):
+            if isinstance(part, Named) and part.name[:1] == "-" and part.name not in columns:
+                part = Without(Named(part.name[1:]))
+            if position and isinstance(part, Without):
+                for name in part.excluded.pick(columns, roles):
+                    picked.pop(name, None)
+            else:
+                picked.update(dict.fromkeys(part.pick(columns, roles)))
+        return list(picked)
+
+    def names(self) -> tuple[str, ...]:
+        return tuple(name.removeprefix("-") for part in self.parts for name in part.names())
+
+    def texts(self) -> list[str]:
+        return [repr(part) for part in self.parts]
+
+    def __repr__(self) -> str:
+        return repr(self.parts[0]) if len(self.parts) == 1 else f"c({', '.join(self.texts())})"
+
+
+def _flattened(selection: object) -> Sequence[Selector]:
+    if isinstance(selection, Selector):
+        return [selection]
+    if isinstance(selection, str):
+        return [Named(selection)]
+    # A Series or a table is values, where its name was meant.
+    if isinstance(selection, Iterable) and not hasattr(selection, "iloc"):
+        return [part for each in selection for part in _flattened(each)]
+    advice = ""
+    if callable(selection):
+        advice = f"Call it: {getattr(selection, '__name__', 'selector')}()."
+    elif isinstance(selection, int | float):
+        advice = "Give the other arguments by name."
+    rule = "column names, as strings, or selectors such as all_predictors()"
+    refuse("selectors", rule, selection, advice)

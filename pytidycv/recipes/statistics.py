@@ -1,0 +1,59 @@
+"""The statistics that steps learn, with or without frequency weights."""
+
+import math
+
+import numpy as np
+
+from pytidycv.core.arrays import Floats
+
+# Below this share of the mean, a standard deviation may be nothing but rounding.
+_ROUNDING = 1e-9
+
+
+def mean_of(values: Floats, weights: Floats | None) -> float:
+    if weights is None:
+        return float(np.add.reduce(values)) / len(values)
+    return float(weights @ values / weights.sum())
+
+
+def moments(values: Floats, weights: Floats | None) -> tuple[float, float]:
+    """Return the mean and the standard deviation, which for a constant is exactly 0."""
+    mean = mean_of(values, weights)
+    centred = values - mean
+    if weights is None:
+        sd = math.sqrt(centred.dot(centred) / max(len(values) - 1, 1))
+    else:
+        shares = weights / weights.sum()
+        sd = math.sqrt(shares @ centred**2 / (1 - shares @ shares))
+    if _ROUNDING * abs(mean) < sd < math.inf:
+        return mean, sd
+    counting = values if weights is None else values[weights > 0]
+    if counting.min() == counting.max():
+        return float(counting[0]), 0.0
+    if 0 < sd < math.inf:
+        return mean, sd
+    # The squares overflowed or vanished.
+    size = float(abs(values).max())
+    mean, sd = moments(values / size, weights)
+    return mean * size, sd * size
+
+
+def correlations(block: Floats, weights: Floats | None) -> Floats:
+    """Correlate each pair of an array's rows where both have a value. The array is written over."""
+    there = ~np.isnan(block)
+    root = np.ones(block.shape[1]) if weights is None else np.sqrt(weights)
+    for values, known in zip(block, there, strict=True):
+        values -= moments(values[known], None)[0] if known.any() else 0
+        values[~known] = 0
+    block *= root
+    products = block @ block.T
+    if there.all():
+        sums, totals = (block @ root)[:, None], root @ root
+        squares = products.diagonal()[:, None]
+    else:
+        counting = there * root
+        sums, totals, squares = block @ counting.T, counting @ counting.T, block**2 @ there.T
+    spreads = np.sqrt(squares - sums**2 / totals)
+    spreads[spreads <= _ROUNDING**0.5 * np.sqrt(squares)] = np.nan
+    result: Floats = ((products - sums * sums.T / totals) / spreads / spreads.T).clip(-1, 1)
+    return result

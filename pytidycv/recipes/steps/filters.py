@@ -1,0 +1,265 @@
+"""Steps that remove columns."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from attrs import field, frozen
+
+from pytidycv.core.arrays import Bools, Floats
+from pytidycv.core.checks import check_choice, check_number, public
+from pytidycv.core.column import Column
+from pytidycv.core.design import Invariance, refuse_infinite
+from pytidycv.core.errors import warn
+from pytidycv.core.wording import listed
+from pytidycv.recipes.inputs import NUMBERS, VALUES, complete
+from pytidycv.recipes.selection import Selection, Sequenced
+from pytidycv.recipes.statistics import correlations
+from pytidycv.recipes.step import OPTIONAL_TEXT, Learnt, Rule, Step, Training
+
+if TYPE_CHECKING:
+    from pytidycv.recipes.recipe import Recipe
+
+_USES = ("pairwise.complete.obs", "complete.obs", "na.or.complete", "all.obs", "everything")
+_METHODS = ("pearson", "spearman", "kendall")
+
+
+@frozen(kw_only=True, eq=False)
+class _Filter(Step):
+    consumes = True
+
+    def _removing(
+        self, names: tuple[str, ...], drops: Sequence[str], invariance: Invariance = Invariance.NONE
+    ) -> Learnt:
+        return Learnt(names, drops=drops, found={"terms": drops}, invariance=invariance)
+
+    def heading(self, learnt: Learnt | None) -> tuple[str, Sequence[str]]:
+        if learnt is None:
+            return self.title, self.terms()
+        return self.title.replace(" on", " removed"), learnt.drops
+
+
+@frozen(kw_only=True, eq=False)
+class Remove(_Filter):
+    name, title, shareable = "rm", "Variables removed", True
+
+    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+        return self._removing(names, names, Invariance.ROWS)
+
+
+def _known(column: Column, rows: Bools | None = None) -> Any:
+    """Return the values that are not missing, among some rows or all."""
+    if (gaps := column.gaps()) is not None:
+        rows = ~gaps if rows is None else rows & ~gaps
+    return column.values if rows is None else column.values[rows]
+
+
+def _is_constant(values: Any) -> bool:
+    # The two ends usually settle it.
+    return not len(values) or bool(values[0] == values[-1] and (values == values[0]).all())
+
+
+@frozen(kw_only=True, eq=False)
+class ZeroVariance(_Filter):
+    name, title, accepts = "zv", "Zero variance filter on", VALUES
+    shareable = affine = True
+
+    group: str | None = field(validator=OPTIONAL_TEXT)
+
+    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+        if self.group is not None:
+            return self._within_groups(tuple(x for x in names if x != self.group), data)
+        drops = [name for name in names if _is_constant(_known(data.columns[name]))]
+        # Dropping a column with gaps would also bring back the rows that they had cost.
+        whole = all(data.columns[name].all_finite for name in names)
+        return self._removing(names, drops, Invariance.SCALE if whole else Invariance.NONE)
+
+    def _within_groups(self, names: tuple[str, ...], data: Training) -> Learnt:
+        codes = data.table.column_for("group", self.group).as_factor().values
+        groups = [codes == code for code in np.unique(codes[codes >= 0])]
+        drops = [
+            name
+            for name in names
+            if any(_is_constant(_known(data.columns[name], rows)) for rows in groups)
+        ]
+        return self._removing(names, drops)
+
+
+@frozen(kw_only=True, eq=False)
+class NearZeroVariance(_Filter):
+    name, title, accepts = "nzv", "Sparse, unbalanced variable filter on", VALUES
+
+    freq_cut: float = field(validator=Rule(check_number, (0,), "freq_cut"))
+    unique_cut: float = field(validator=Rule(check_number, (0, 100), "unique_cut"))
+
+    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+        drops = [name for name in names if self._is_lopsided(data.columns[name], data.weights)]
+        return self._removing(names, drops)
+
+    def _is_lopsided(self, column: Column, weights: Floats | None) -> bool:
+        codes, distinct = pd.factorize(_known(column))
+        if len(distinct) < 2:
+            return True
+        if 100 * len(distinct) / len(column) > self.unique_cut:
+            return False
+        if weights is not None and (gaps := column.gaps()) is not None:
+            weights = weights[~gaps]
+        second, first = np.sort(np.bincount(codes, weights))[-2:]
+        return bool(first / second > self.freq_cut)
+
+
+@frozen(kw_only=True, eq=False)
+class Correlation(_Filter):
+    name, title, accepts = "corr", "Correlation filter on", NUMBERS
+    consumes = False
+
+    threshold: float = field(validator=Rule(check_number, (0, 1), "threshold"))
+    use: str = field(validator=Rule(check_choice, (_USES,)))
+    method: str = field(validator=Rule(check_choice, (_METHODS,)))
+
+    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+        if len(names) < 2:
+            return self._removing(names, ())
+        sizes = abs(self._correlations(names, data))
+        np.fill_diagonal(sizes, np.nan)
+        if unknown := [x for x, row in zip(names, sizes, strict=True) if np.isnan(row).all()]:
+            warn(
+                f"{self.call} kept {listed(unknown)}, for which gaps or constant values leave no "
+                "correlation. Add step_zv(all_predictors()) before it."
+            )
+        sizes = np.nan_to_num(sizes)
+        # Rounded, so that copies of a column tie. The earlier one then goes, as in R.
+        typical = sizes.mean(axis=0).round(14)
+        later, earlier = np.nonzero(np.tril(sizes > self.threshold))
+        worse = typical[later] > typical[earlier]
+        drops = dict.fromkeys([*later[worse].tolist(), *earlier[~worse].tolist()])
+        return self._removing(names, [names[position] for position in drops])
+
+    def _correlations(self, names: tuple[str, ...], data: Training) -> Floats:
+        for name in names:
+            (complete if self.use == "all.obs" else refuse_infinite)(name, data.columns[name])
+        block, weights = np.array([data.columns[name].values for name in names]), data.weights
+        if self.use == "everything":
+            block[np.isnan(block).any(axis=1)] = np.nan
+        elif self.use != "pairwise.complete.obs":
+            whole = ~np.isnan(block).any(axis=0)
+            block, weights = block[:, whole], None if weights is None else weights[whole]
+        if self.method == "pearson":
+            return correlations(block, weights)
+        ranked: Any = self.method
+        return pd.DataFrame(block.T).corr(ranked).to_numpy()
+
+
+@public
+def step_rm(
+    self: "Recipe", *selectors: Selection, skip: bool = False, id: str | None = None
+) -> "Recipe":
+    """Remove columns.
+
+    Examples
+    --------
+    >>> list(recipe("mpg ~ year + name", load_dataset("Auto")).step_rm("name").prep().juice())
+    ['year', 'mpg']
+    """
+    return self._with(Remove(selectors=Sequenced.of(*selectors), skip=skip, id=id))
+
+
+@public
+def step_zv(
+    self: "Recipe",
+    *selectors: Selection,
+    group: str | None = None,
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Remove the columns that have a single value in the training rows.
+
+    Parameters
+    ----------
+    group
+        A column of groups: remove what is constant within any one of them.
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({"x": [1, 2, 3], "same": [5, 5, 5]})
+    >>> list(recipe("~ .", data).step_zv(all_predictors()).prep().juice())
+    ['x']
+    """
+    return self._with(
+        ZeroVariance(selectors=Sequenced.of(*selectors), group=group, skip=skip, id=id)
+    )
+
+
+@public
+def step_nzv(
+    self: "Recipe",
+    *selectors: Selection,
+    freq_cut: float = 95 / 5,
+    unique_cut: float = 10,
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Remove the columns that are nearly constant: those that cross both limits.
+
+    Parameters
+    ----------
+    freq_cut
+        The most that the commonest value may outnumber the next, as a ratio.
+    unique_cut
+        The percentage of distinct values above which a column always stays.
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({"x": range(100), "rare": [1] + [0] * 99})
+    >>> list(recipe("~ .", data).step_nzv(all_predictors()).prep().juice())
+    ['x']
+    """
+    return self._with(
+        NearZeroVariance(
+            selectors=Sequenced.of(*selectors),
+            freq_cut=freq_cut,
+            unique_cut=unique_cut,
+            skip=skip,
+            id=id,
+        )
+    )
+
+
+@public
+def step_corr(
+    self: "Recipe",
+    *selectors: Selection,
+    threshold: float = 0.9,
+    use: str = "pairwise.complete.obs",
+    method: str = "pearson",
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Of each highly correlated pair, remove the column more correlated with the rest.
+
+    Parameters
+    ----------
+    threshold
+        The absolute correlation above which one of a pair goes.
+    use
+        Which rows count when there are gaps, as in R's `cor`.
+    method
+        "pearson", "spearman" or "kendall".
+
+    Examples
+    --------
+    >>> rec = recipe("Species ~ .", load_dataset("iris")).step_corr(all_predictors())
+    >>> list(rec.prep().tidy(1).terms)
+    ['Petal.Length']
+    """
+    return self._with(
+        Correlation(
+            selectors=Sequenced.of(*selectors),
+            threshold=threshold,
+            use=use,
+            method=method,
+            skip=skip,
+            id=id,
+        )
+    )

@@ -1,0 +1,143 @@
+"""The step that multiplies columns."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from attrs import field, frozen
+
+from pytidycv.core.checks import (
+    check_type,
+    public,
+)
+from pytidycv.core.column import Column
+from pytidycv.core.design import Invariance
+from pytidycv.core.errors import warn
+from pytidycv.core.matrix import Matrix, Part, check_size
+from pytidycv.formula.contrasts import factor_part, fully_coded
+from pytidycv.recipes.inputs import (
+    VALUES,
+    as_doubles,
+    emptied,
+    factor_of,
+)
+from pytidycv.recipes.selection import Columns, Roles, Sequenced
+from pytidycv.recipes.step import TEXT, Change, Learnt, Replacing, Training
+from pytidycv.recipes.terms import check_interactions, interactions_in
+
+if TYPE_CHECKING:
+    from pytidycv.recipes.recipe import Recipe
+
+# For a factor in a term: its levels, and whether each of them gets a column.
+_Coding = tuple[Column, bool] | None
+
+
+def _part(coding: _Coding, column: Column) -> tuple[Part, tuple[str, ...]]:
+    if coding is None:
+        return column.values, ("",)
+    form, full = coding
+    codes = (column if column.is_nominal else column.as_factor()).recoded(form.levels)[0]
+    return factor_part(codes, form.levels, ordered=form.ordered, full=full)
+
+
+def _products(codings: Sequence[_Coding], *columns: Column) -> list[Column]:
+    parts = tuple(_part(*pair)[0] for pair in zip(codings, columns, strict=True))
+    return as_doubles(Matrix((parts,), len(columns[0])).dense().T)
+
+
+@frozen(kw_only=True, eq=False)
+class Interact(Replacing):
+    name, title = "interact", "Interactions with"
+    shareable = True
+
+    formula: str
+    sep: str = field(validator=TEXT)
+
+    def terms(self) -> list[str]:
+        return [self.formula.partition("~")[2].strip()]
+
+    def heading(self, learnt: Learnt | None) -> tuple[str, Sequence[str]]:
+        return self.title, self.terms() if learnt is None else learnt.found["terms"]
+
+    def may_remove(self, columns: Columns, roles: Roles) -> Sequence[str]:
+        return self.dropped(list(columns))
+
+    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+        terms = interactions_in(self.formula, data.columns, data.roles)
+        if not terms:
+            warn(
+                f'{self.call} found no interaction in "{self.formula}". Join columns with `:`, '
+                "and check that each selector picks some."
+            )
+        used = tuple(dict.fromkeys(itertools.chain(*terms)))
+        factors = {}
+        for name in used:
+            VALUES.check(name, column := data.columns[name])
+            if column.is_nominal or column.kind == "logical":
+                factors[name] = emptied(factor_of(name, column))
+        changes, width = [], len(data.columns)
+        for term in terms:
+            changes.append(self._change(term, factors, data.n_rows, width))
+            width += len(changes[-1].writes)
+        found = {"terms": [":".join(term) for term in terms]}
+        return Learnt(used, changes, self.dropped(used), found, Invariance.ROWS)
+
+    def _change(
+        self, term: tuple[str, ...], factors: Columns, n_rows: int, n_others: int
+    ) -> Change:
+        # Factors are coded as in a model that has the main effects too.
+        full = fully_coded([*((name,) for name in term), term], factors, intercept=True)
+        codings = [(factors[x], (len(term), x) in full) if x in factors else None for x in term]
+        labels = [
+            [name + suffix for suffix in _part(coding, coding[0])[1]] if coding else [name]
+            for name, coding in zip(term, codings, strict=True)
+        ]
+        check_size(n_rows, n_others + math.prod(map(len, labels)), "Ask for fewer interactions.")
+        writes = tuple(self.sep.join(each[::-1]) for each in itertools.product(*labels[::-1]))
+        knows = {x: factors[x].levels for x in term if x in factors}
+        return Change(term, writes, partial(_products, codings), knows)
+
+
+@public
+def step_interact(
+    self: "Recipe",
+    terms: str,
+    *,
+    role: str = "predictor",
+    sep: str = "_x_",
+    keep_original_cols: bool = True,
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Add the products of columns. Put it after `step_dummy`.
+
+    Parameters
+    ----------
+    terms
+        A formula with no left side, whose terms are columns or selectors: "~ a:b",
+        "~ (a + b + c)^2" or '~ a:starts_with("g_")'.
+    sep
+        What joins the names in a product's name.
+
+    Examples
+    --------
+    >>> rec = recipe("mpg ~ weight + year", load_dataset("Auto")).step_interact("~ weight:year")
+    >>> list(rec.prep().juice())
+    ['weight', 'year', 'mpg', 'weight_x_year']
+    """
+    check_type("terms", terms, str, 'a formula, such as "~ a:b"')
+    formula = terms if "~" in terms else f"~ {terms}"
+    check_interactions(formula)
+    return self._with(
+        Interact(
+            selectors=Sequenced(()),
+            formula=formula,
+            role=role,
+            sep=sep,
+            keep_original_cols=keep_original_cols,
+            skip=skip,
+            id=id,
+        )
+    )

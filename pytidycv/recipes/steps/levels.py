@@ -1,0 +1,265 @@
+"""Steps that change the levels of text and categories."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from attrs import evolve, field, frozen
+
+from pytidycv.core.arrays import Floats
+from pytidycv.core.checks import check_number, check_type, public, refuse
+from pytidycv.core.column import Column, level_name
+from pytidycv.core.design import Invariance
+from pytidycv.core.errors import DataError
+from pytidycv.core.wording import nearest
+from pytidycv.recipes.inputs import (
+    NOMINAL,
+    all_missing,
+    emptied,
+    factor_of,
+    level_counts,
+    relevelled,
+    with_codes,
+)
+from pytidycv.recipes.selection import Selection, Sequenced
+from pytidycv.recipes.step import TEXT, Change, Learnt, Rule, Step, Training, in_place
+
+if TYPE_CHECKING:
+    from pytidycv.recipes.recipe import Recipe
+
+
+def _with_level(form: Column, level: str) -> Column:
+    labels = form.labels and (*form.labels, level)
+    return evolve(form, levels=(*form.levels, level), labels=labels)
+
+
+def _only(form: Column, codes: Sequence[int]) -> Column:
+    """Return an unordered form with some of the levels."""
+    labels = form.labels and tuple(form.labels[code] for code in codes)
+    return evolve(form, levels=tuple(form.levels[x] for x in codes), labels=labels, ordered=False)
+
+
+def _others_to_last(form: Column, column: Column) -> list[Column]:
+    codes, others = column.recoded(form.levels)
+    if others is not None:
+        codes = np.where(others, len(form.levels) - 1, codes)
+    return [with_codes(form, codes)]
+
+
+def _gaps_to(code: int, form: Column, column: Column) -> list[Column]:
+    codes = column.recoded(form.levels)[0]
+    return [with_codes(form, np.where(column.values < 0, np.int32(code), codes))]
+
+
+def filling_gaps(name: str, form: Column, code: int) -> Change:
+    """Return the change that gives the gaps of a column one of its levels."""
+    return Change((name,), (name,), partial(_gaps_to, code, form), {name: form.levels})
+
+
+def _reordered(form: Column, column: Column) -> list[Column]:
+    return [relevelled(form, column)]
+
+
+@frozen(kw_only=True, eq=False)
+class _Relevelling(Step):
+    accepts, reports, shareable = NOMINAL, ("value",), True
+
+    @abstractmethod
+    def change(self, name: str, form: Column) -> Change: ...
+
+    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+        changes = [self.change(x, emptied(factor_of(x, data.columns[x]))) for x in names]
+        return Learnt(names, changes, invariance=Invariance.ROWS)
+
+
+@frozen(kw_only=True, eq=False)
+class _AddingLevel(_Relevelling):
+    new_level: str = field(validator=TEXT)
+
+    def settings(self) -> dict[str, Any]:
+        return {"value": self.new_level}
+
+    def extended(self, name: str, form: Column) -> Column:
+        if self.new_level in form.levels:
+            raise DataError(
+                f'Column `{name}` has the level "{self.new_level}" already. Give another '
+                "`new_level`."
+            )
+        return _with_level(form, self.new_level)
+
+
+@frozen(kw_only=True, eq=False)
+class Novel(_AddingLevel):
+    name, title = "novel", "Novel factor level assignment for"
+
+    def change(self, name: str, form: Column) -> Change:
+        return in_place(name, partial(_others_to_last, self.extended(name, form)))
+
+
+@frozen(kw_only=True, eq=False)
+class Unknown(_AddingLevel):
+    name, title = "unknown", "Unknown factor level assignment for"
+
+    def change(self, name: str, form: Column) -> Change:
+        return filling_gaps(name, self.extended(name, form), len(form.levels))
+
+
+@frozen(kw_only=True, eq=False)
+class Relevel(_Relevelling):
+    name, title = "relevel", "Re-order factor level to ref_level for"
+
+    ref_level: Any = field(validator=Rule(check_type, (str | int | float, "the name of a level")))
+
+    def settings(self) -> dict[str, Any]:
+        return {"value": self.ref_level}
+
+    def change(self, name: str, form: Column) -> Change:
+        level = level_name(self.ref_level)
+        if form.ordered:
+            raise DataError(
+                f"Column `{name}` is ordered, so it has no reference level. Convert it with "
+                f'data["{name}"].cat.as_unordered().'
+            )
+        if level not in form.levels:
+            raise DataError(f'Column `{name}` has no level "{level}".{nearest(level, form.levels)}')
+        first = form.levels.index(level)
+        form = _only(form, sorted(range(len(form.levels)), key=lambda code: code != first))
+        return Change((name,), (name,), partial(_reordered, form), {name: form.levels})
+
+
+def _check_threshold(name: str, value: object) -> None:
+    if (number := check_number(name, value, 0)) > 1 and not number.is_integer():
+        refuse(name, "a proportion below 1, or a whole number of rows", value)
+
+
+@frozen(kw_only=True, eq=False)
+class Other(Step):
+    name, title, accepts = "other", "Collapsing factor levels for", NOMINAL
+    reports = ("retained",)
+
+    threshold: float = field(validator=Rule(_check_threshold, (), "threshold", (0, 0.1)))
+    other: str = field(validator=TEXT)
+
+    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+        changes = []
+        terms: list[str] = []
+        retained: list[str] = []
+        for name in names:
+            factor = factor_of(name, data.columns[name])
+            kept = _only(emptied(factor), self._common(name, factor, data.weights))
+            if len(kept.levels) < len(factor.levels):
+                changes.append(self._pooling(name, kept))
+            terms += [name] * len(kept.levels)
+            retained += kept.levels
+        return Learnt(names, changes, found={"terms": terms, "retained": retained})
+
+    def _common(self, name: str, factor: Column, weights: Floats | None) -> list[int]:
+        counts = level_counts(factor, weights)
+        if not counts.any():
+            raise all_missing(name)
+        sizes = counts / counts.sum() if self.threshold < 1 else counts
+        return np.flatnonzero(sizes >= self.threshold).tolist() or [int(counts.argmax())]
+
+    def _pooling(self, name: str, kept: Column) -> Change:
+        if self.other in kept.levels:
+            raise DataError(
+                f'Column `{name}` has a common level "{self.other}" already. Give the pool '
+                "another name with `other`."
+            )
+        return in_place(name, partial(_others_to_last, _with_level(kept, self.other)))
+
+
+@public
+def step_other(
+    self: "Recipe",
+    *selectors: Selection,
+    threshold: float = 0.05,
+    other: str = "other",
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Pool rare levels into one. If any are pooled, new levels join them.
+
+    Parameters
+    ----------
+    threshold
+        The share of the training rows that a level needs to stay; from 1 up, their number.
+    other
+        The name of the pool.
+
+    Examples
+    --------
+    >>> rec = recipe("wage ~ maritl", load_dataset("Wage")).step_other("maritl", threshold=0.1)
+    >>> list(rec.prep().juice().maritl.cat.categories)
+    ['1. Never Married', '2. Married', 'other']
+    """
+    return self._with(
+        Other(
+            selectors=Sequenced.of(*selectors), threshold=threshold, other=other, skip=skip, id=id
+        )
+    )
+
+
+@public
+def step_novel(
+    self: "Recipe",
+    *selectors: Selection,
+    new_level: str = "new",
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Add a level that takes whatever levels training did not see.
+
+    Examples
+    --------
+    >>> rec = recipe("~ g", pd.DataFrame({"g": ["a", "b"]})).step_novel("g").prep()
+    >>> rec.bake(pd.DataFrame({"g": ["b", "z"]})).g.tolist()
+    ['b', 'new']
+    """
+    return self._with(
+        Novel(selectors=Sequenced.of(*selectors), new_level=new_level, skip=skip, id=id)
+    )
+
+
+@public
+def step_unknown(
+    self: "Recipe",
+    *selectors: Selection,
+    new_level: str = "unknown",
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Give missing values a level of their own.
+
+    Examples
+    --------
+    >>> recipe("~ g", pd.DataFrame({"g": ["a", None]})).step_unknown("g").prep().juice().g.tolist()
+    ['a', 'unknown']
+    """
+    return self._with(
+        Unknown(selectors=Sequenced.of(*selectors), new_level=new_level, skip=skip, id=id)
+    )
+
+
+@public
+def step_relevel(
+    self: "Recipe",
+    *selectors: Selection,
+    ref_level: str | float,
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Move a level to the front, so that `step_dummy` takes it as the reference.
+
+    Examples
+    --------
+    >>> rec = recipe("~ ShelveLoc", load_dataset("Carseats"))
+    >>> rec = rec.step_relevel("ShelveLoc", ref_level="Good").step_dummy("ShelveLoc")
+    >>> list(rec.prep().juice())
+    ['ShelveLoc_Bad', 'ShelveLoc_Medium']
+    """
+    return self._with(
+        Relevel(selectors=Sequenced.of(*selectors), ref_level=ref_level, skip=skip, id=id)
+    )

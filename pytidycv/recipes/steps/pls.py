@@ -1,0 +1,174 @@
+"""Partial least squares: components chosen to covary with the outcome."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from attrs import field, frozen
+
+from pytidycv.core.arrays import Floats
+from pytidycv.core.checks import check_flag, check_keywords, check_number, public, refuse
+from pytidycv.core.design import refuse_infinite
+from pytidycv.core.errors import DataError
+from pytidycv.core.matrix import Indicators, Matrix, Part
+from pytidycv.recipes.inputs import (
+    NUMBERS,
+    VALUES,
+    factor_of,
+)
+from pytidycv.recipes.selection import Selection, Sequenced
+from pytidycv.recipes.selectors import all_outcomes
+from pytidycv.recipes.statistics import moments
+from pytidycv.recipes.step import TEXT, Learnt, Replacing, Rule, Training, options_of
+from pytidycv.recipes.steps.pca import NUM_COMP, Projection, block_of
+
+if TYPE_CHECKING:
+    from pytidycv.recipes.recipe import Recipe
+
+_MOST_ROUNDS = 500
+_SETTLED = 1e-12
+# A covariance this far below the first component's is rounding.
+_EXHAUSTED = 1e-12
+
+
+def _standardise(block: Floats, scale: bool) -> tuple[Floats, Floats]:
+    """Centre, and perhaps scale, the rows of an array where they are."""
+    centres, sds = np.array([moments(values, None) for values in block]).T
+    scales = np.where(scale & (sds > 0), sds, 1.0)
+    block -= centres[:, None]
+    block /= scales[:, None]
+    return centres, scales
+
+
+def _direction(covariances: Floats, n_kept: int) -> Floats:
+    """Return the unit weights, at most `n_kept` of them not zero, that covary most."""
+    weights: Floats = np.linalg.svd(covariances, full_matrices=False).U[:, 0]
+    for _ in range(_MOST_ROUNDS if n_kept < len(weights) else 0):
+        previous, full = weights, covariances @ (weights @ covariances)
+        shrunk = np.sign(full) * np.maximum(abs(full) - np.sort(abs(full))[-n_kept - 1], 0)
+        weights = shrunk if shrunk.any() else full
+        weights = weights / np.linalg.norm(weights)
+        if abs(weights - previous).max() < _SETTLED:
+            break
+    return weights
+
+
+def _rotations(x: Floats, y: Floats, count: int, n_kept: int) -> Floats:
+    """Return what turns the columns into components, shaped (components, columns)."""
+    squares, covariances = x @ x.T, x @ y.T
+    negligible = _EXHAUSTED * abs(covariances).max()
+    rotations, loadings = np.zeros((2, count, len(x)))
+    for position in range(count):
+        if abs(covariances).max() <= negligible:
+            break
+        weights = _direction(covariances, n_kept)
+        rotation = rotations[position] = weights - (loadings @ weights) @ rotations
+        loadings[position] = squares @ rotation / (rotation @ squares @ rotation)
+        covariances = covariances - np.outer(loadings[position], weights @ covariances)
+    return rotations
+
+
+def _outcomes(selection: "Selection | None") -> Sequenced:
+    return Sequenced.of(all_outcomes() if selection is None else selection)
+
+
+@frozen(kw_only=True, eq=False)
+class PartialLeastSquares(Replacing):
+    name, title, accepts = "pls", "PLS feature extraction with", NUMBERS
+    reports = ("value", "component")
+
+    num_comp: int = field(validator=NUM_COMP)
+    predictor_prop: float = field(validator=Rule(check_number, (0, 1), "predictor_prop"))
+    outcome: Sequenced = field(converter=_outcomes)
+    options: Mapping[str, Any] = field(converter=options_of)
+    prefix: str = field(validator=TEXT)
+
+    def __attrs_post_init__(self) -> None:
+        check_keywords(f"The `options` of {self.call}", self.options, ("scale",))
+        check_flag("scale", self.options.get("scale", True))
+
+    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+        if not names or not self.num_comp:
+            return Learnt(names)
+        x, y = block_of(names, data), self._targets(data)
+        if not (known := ~np.isnan(y).any(axis=0)).all():
+            x, y = x[:, known], y[:, known]
+        if known.sum() < 2:
+            raise DataError("It needs at least 2 training rows whose outcome is not missing.")
+        scale = self.options.get("scale", True)
+        centres, scales = _standardise(x, scale)
+        _standardise(y, scale)
+        n_kept = max(math.ceil(self.predictor_prop * len(names)), 1)
+        rotations = _rotations(x, y, min(int(self.num_comp), len(names)), n_kept)
+        change = Projection(centres, scales, rotations).change(names, self.prefix)
+        found = {
+            "terms": [name for name in names for _ in rotations],
+            "value": rotations.T.ravel(),
+            "component": [f"PLS {number + 1}" for number in range(len(rotations))] * len(names),
+        }
+        return Learnt(names, [change], self.dropped(names), found)
+
+    def _targets(self, data: Training) -> Floats:
+        """Return the outcomes shaped (columns, rows), with a 0/1 column for each class."""
+        terms: list[tuple[Part]] = []
+        for name in self.outcome.pick(data.columns, data.roles):
+            VALUES.check(name, column := data.columns[name])
+            refuse_infinite(name, column)
+            if column.is_nominal:
+                column = factor_of(name, column).observed()
+                terms.append((Indicators(column.values, len(column.levels)),))
+            else:
+                terms.append((column.values,))
+        if not terms:
+            refuse("outcome", "the name of the outcome's column", None)
+        return Matrix(tuple(terms), data.n_rows).dense().T
+
+
+@public
+def step_pls(
+    self: "Recipe",
+    *selectors: Selection,
+    role: str = "predictor",
+    num_comp: int = 2,
+    predictor_prop: float = 1,
+    outcome: "Selection | None" = None,
+    options: Mapping[str, Any] | None = None,
+    prefix: str = "PLS",
+    keep_original_cols: bool = False,
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Replace columns by the combinations of them that covary most with the outcome.
+
+    Parameters
+    ----------
+    num_comp
+        How many components to keep, at most. With 0 the columns stay as they are.
+    predictor_prop
+        The largest share of the columns that each component may weigh.
+    outcome
+        The column to follow, of numbers or classes; by default, the recipe's outcome.
+    options
+        {"scale": False} centers the columns without scaling them.
+
+    Examples
+    --------
+    >>> rec = recipe("Species ~ .", load_dataset("iris"))
+    >>> list(rec.step_pls(all_predictors(), outcome="Species").prep().juice())
+    ['Species', 'PLS1', 'PLS2']
+    """
+    return self._with(
+        PartialLeastSquares(
+            selectors=Sequenced.of(*selectors),
+            role=role,
+            num_comp=num_comp,
+            predictor_prop=predictor_prop,
+            outcome=outcome,
+            options=options,
+            prefix=prefix,
+            keep_original_cols=keep_original_cols,
+            skip=skip,
+            id=id,
+        )
+    )

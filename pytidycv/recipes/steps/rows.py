@@ -1,0 +1,191 @@
+"""Steps that remove or repeat rows. By default they apply to the training rows only."""
+
+from abc import abstractmethod
+from functools import partial
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from attrs import evolve, field, frozen
+
+from pytidycv.core.arrays import Ints
+from pytidycv.core.checks import check_number, check_whole, public, refuse
+from pytidycv.core.column import Column
+from pytidycv.core.design import Invariance
+from pytidycv.core.errors import warn
+from pytidycv.core.matrix import check_size
+from pytidycv.core.outcome import as_classes
+from pytidycv.core.random import Stream, stream_for
+from pytidycv.recipes.inputs import all_missing
+from pytidycv.recipes.selection import Selection, Sequenced
+from pytidycv.recipes.step import Learnt, Rule, Step, Training
+
+if TYPE_CHECKING:
+    from pytidycv.recipes.recipe import Recipe
+
+# themis draws each step's seed from 1 to this.
+_SEEDS = 100_000
+
+
+def _complete_rows(*columns: Column) -> Ints:
+    keep = np.ones(len(columns[0]), dtype=bool)
+    for column in columns:
+        if (gaps := column.gaps()) is not None:
+            keep &= ~gaps
+    return np.flatnonzero(keep)
+
+
+@frozen(kw_only=True, eq=False)
+class OmitGaps(Step):
+    name, title, shareable = "naomit", "Removing rows with NA values in", True
+    screens = True
+
+    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+        if not names:
+            warn(f"{self.call} selected no columns. For all, write step_naomit(everything()).")
+        idle = all(data.columns[name].gaps() is None for name in names)
+        invariance = Invariance.ROWS if idle else Invariance.NONE
+        return Learnt(names, invariance=invariance, rows=_complete_rows if names else None)
+
+
+def _check_ratio(name: str, value: object) -> None:
+    check_number(name, value, 0, strict=True)
+
+
+@frozen(kw_only=True, eq=False)
+class _Balancing(Step):
+    seed: int | None = field(validator=Rule(check_whole, (-(2**31) + 1, 2**31 - 1), optional=True))
+
+    @abstractmethod
+    def target(self, counts: Ints) -> int: ...
+
+    @abstractmethod
+    def resized(self, rows: Ints, target: int, stream: Stream) -> Ints: ...
+
+    def identified(self) -> Self:
+        seed = int(stream_for(None).sample(_SEEDS, 1)[0]) + 1 if self.seed is None else self.seed
+        return Step.identified(evolve(self, seed=seed))
+
+    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+        if len(names) != 1:
+            refuse("selectors", "one column of classes, usually the outcome", list(names))
+        counts = as_classes(names[0], data.columns[names[0]]).counts()
+        if not counts.any():
+            raise all_missing(names[0])
+        target = max(self.target(counts[counts > 0]), 1)
+        check_size(target * len(counts), len(data.columns), "Lower the ratio.")
+        return Learnt(names, rows=partial(self._balanced, names[0], target))
+
+    def _balanced(self, name: str, target: int, column: Column) -> Ints:
+        classes, stream = as_classes(name, column), stream_for(self.seed)
+        groups = (np.flatnonzero(classes.values == code) for code in range(len(classes.levels)))
+        resized = [self.resized(rows, target, stream) for rows in groups if len(rows)]
+        return np.concatenate([*resized, np.flatnonzero(classes.values < 0)])
+
+
+@frozen(kw_only=True, eq=False)
+class Downsample(_Balancing):
+    name, title = "downsample", "Down-sampling based on"
+
+    under_ratio: float = field(validator=Rule(_check_ratio, (), "under_ratio"))
+
+    def target(self, counts: Ints) -> int:
+        return int(min(counts.min() * self.under_ratio, counts.max()))
+
+    def resized(self, rows: Ints, target: int, stream: Stream) -> Ints:
+        return rows if len(rows) <= target else rows[stream.sample(len(rows), target)]
+
+
+@frozen(kw_only=True, eq=False)
+class Upsample(_Balancing):
+    name, title = "upsample", "Up-sampling based on"
+
+    over_ratio: float = field(validator=Rule(_check_ratio, (), "over_ratio"))
+
+    def target(self, counts: Ints) -> int:
+        return int(counts.max() * self.over_ratio)
+
+    def resized(self, rows: Ints, target: int, stream: Stream) -> Ints:
+        if len(rows) >= target:
+            return rows
+        return np.concatenate([rows, rows[stream.sample(len(rows), target - len(rows), True)]])
+
+
+@public
+def step_naomit(
+    self: "Recipe", *selectors: Selection, skip: bool = True, id: str | None = None
+) -> "Recipe":
+    """Remove the rows with a gap in any of the selected columns.
+
+    Parameters
+    ----------
+    skip
+        With False, `bake` removes such rows from new data too, and their prediction is NaN.
+
+    Examples
+    --------
+    >>> len(recipe("Salary ~ .", load_dataset("Hitters")).step_naomit("Salary").prep().juice())
+    263
+    """
+    return self._with(OmitGaps(selectors=Sequenced.of(*selectors), skip=skip, id=id))
+
+
+@public
+def step_downsample(
+    self: "Recipe",
+    *selectors: Selection,
+    under_ratio: float = 1,
+    skip: bool = True,
+    seed: int | None = None,
+    id: str | None = None,
+) -> "Recipe":
+    """Remove random rows of the commoner classes.
+
+    Parameters
+    ----------
+    under_ratio
+        The most rows that a class keeps, as a multiple of the rarest class's.
+    seed
+        The seed of the draws. By default it is drawn from R's stream when the step is added.
+
+    Examples
+    --------
+    >>> rec = recipe("default ~ .", load_dataset("Default")).step_downsample("default")
+    >>> rec.prep().juice().default.value_counts().tolist()
+    [333, 333]
+    """
+    return self._with(
+        Downsample(
+            selectors=Sequenced.of(*selectors), under_ratio=under_ratio, skip=skip, seed=seed, id=id
+        )
+    )
+
+
+@public
+def step_upsample(
+    self: "Recipe",
+    *selectors: Selection,
+    over_ratio: float = 1,
+    skip: bool = True,
+    seed: int | None = None,
+    id: str | None = None,
+) -> "Recipe":
+    """Repeat random rows of the rarer classes. Every row stays at least once.
+
+    Parameters
+    ----------
+    over_ratio
+        The fewest rows that a class ends with, as a multiple of the commonest class's.
+    seed
+        The seed of the draws. By default it is drawn from R's stream when the step is added.
+
+    Examples
+    --------
+    >>> rec = recipe("default ~ .", load_dataset("Default")).step_upsample("default")
+    >>> rec.prep().juice().default.value_counts().tolist()
+    [9667, 9667]
+    """
+    return self._with(
+        Upsample(
+            selectors=Sequenced.of(*selectors), over_ratio=over_ratio, skip=skip, seed=seed, id=id
+        )
+    )

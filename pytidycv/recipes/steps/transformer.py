@@ -1,0 +1,178 @@
+"""The step that wraps a scikit-learn transformer."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+from attrs import evolve, field, frozen
+
+from pytidycv.core.arrays import Ints
+from pytidycv.core.checks import public, refuse
+from pytidycv.core.column import MISSING, Column
+from pytidycv.core.errors import DataError, FitError
+from pytidycv.core.matrix import check_size
+from pytidycv.core.random import stream_for
+from pytidycv.core.reading import read_column
+from pytidycv.core.table import Table
+from pytidycv.core.tuning import filled
+from pytidycv.core.wording import listed
+from pytidycv.recipes.inputs import VALUES
+from pytidycv.recipes.selection import Selection, Sequenced
+from pytidycv.recipes.step import Change, Learnt, Replacing, Step, Training
+
+if TYPE_CHECKING:
+    from pytidycv.recipes.recipe import Recipe
+
+
+def _frame(names: Sequence[str], columns: Sequence[Column]) -> pd.DataFrame:
+    return Table(dict(zip(names, columns, strict=True)), len(columns[0])).to_frame()
+
+
+def _columns_of(result: Any) -> list[Column]:
+    check_size(result.shape[0], result.shape[-1], "Have the transformer make fewer columns.")
+    frame = pd.DataFrame(result.toarray() if hasattr(result, "toarray") else result)
+    return [read_column(values) for _, values in frame.items()]
+
+
+def _spread(column: Column, rows: Ints, n_rows: int) -> Column:
+    values = np.full(n_rows, MISSING if column.is_nominal else np.nan)
+    values[rows] = column.values
+    return evolve(column, values=values, exact=None)
+
+
+@frozen(eq=False)
+class _Fitted:
+    transformer: Any
+    reads: tuple[str, ...]
+    forms: tuple[Column, ...]
+
+    def __call__(self, *columns: Column) -> list[Column]:
+        frame = _frame(self.reads, columns)
+        try:
+            return self._transformed(frame)
+        except DataError:
+            # Many transformers refuse gaps. One such row must not cost the others their result.
+            rows = np.flatnonzero(frame.notna().all(axis=1))
+            if len(rows) == len(frame):
+                raise
+        return [_spread(each, rows, len(frame)) for each in self._transformed(frame.iloc[rows])]
+
+    def _transformed(self, frame: pd.DataFrame) -> list[Column]:
+        if not len(frame):
+            return list(self.forms)
+        try:
+            return _columns_of(self.transformer.transform(frame))
+        except ValueError as error:
+            raise DataError(f"{type(self.transformer).__name__} failed: {error}") from error
+
+
+def _cloned(transformer: Any) -> Any:
+    from sklearn.base import clone
+
+    methods = ("fit_transform", "transform", "get_params")
+    if isinstance(transformer, type) or not all(hasattr(transformer, each) for each in methods):
+        refuse("transformer", "a scikit-learn transformer, such as RobustScaler()", transformer)
+    return clone(transformer)
+
+
+@frozen(kw_only=True, eq=False)
+class Transformer(Replacing):
+    name, title, accepts = "sklearn", "Transformation", VALUES
+    consumes = overwrites = True
+
+    transformer: Any = field(converter=_cloned)
+
+    def heading(self, learnt: Learnt | None) -> tuple[str, Sequence[str]]:
+        return f"{type(self.transformer).__name__} on", super().heading(learnt)[1]
+
+    def arguments(self) -> dict[str, Any]:
+        return dict(self.transformer.get_params())
+
+    def _with_arguments(self, arguments: Mapping[str, Any]) -> Self:
+        return evolve(self, transformer=_cloned(self.transformer).set_params(**arguments))
+
+    def finalized(self, values: Mapping[str, Any]) -> Self:
+        return self._with_arguments(filled(self.arguments(), values))
+
+    def identified(self) -> Self:
+        # Left open, a seed would come from numpy's global stream, and differ in every fit.
+        seeds = {
+            name: int(stream_for(None).sample(2**31 - 1, 1)[0])
+            for name, value in self.arguments().items()
+            if name.endswith("random_state") and value is None
+        }
+        return Step.identified(self._with_arguments(seeds))
+
+    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+        if not names:
+            return Learnt(names)
+        outcomes = [x for name, x in data.columns.items() if data.roles[name] == "outcome"]
+        y = np.asarray(outcomes[0].to_array()) if len(outcomes) == 1 else None
+        fitted = _cloned(self.transformer)
+        try:
+            frame = _frame(names, [data.columns[name] for name in names])
+            made = _columns_of(fitted.fit_transform(frame, y))
+        except (ValueError, TypeError) as error:
+            raise FitError(
+                f"{type(fitted).__name__} failed on {listed(names)}. For text add step_dummy() "
+                f"before it, and for gaps step_impute_mean(). It said: {error}"
+            ) from error
+        writes = _names_out(fitted, names, len(made))
+        drops = self.dropped([name for name in names if name not in writes])
+        if taken := [name for name in writes if name in data.columns and name not in names]:
+            raise DataError(f"Two columns would be named {listed(taken)}. Rename the first.")
+        forms = tuple(column.take(np.arange(0)) for column in made)
+        return Learnt(
+            names, [Change(names, writes, _Fitted(fitted, names, forms))], drops, made=[made]
+        )
+
+
+def _names_out(fitted: Any, names: tuple[str, ...], count: int) -> tuple[str, ...]:
+    try:
+        return tuple(map(str, fitted.get_feature_names_out()))
+    except AttributeError:
+        # Naming its columns is optional for a transformer, and for each part of a pipeline.
+        prefix = type(fitted).__name__.lower()
+        return names if count == len(names) else tuple(f"{prefix}{i}" for i in range(count))
+
+
+@public
+def step_sklearn(
+    self: "Recipe",
+    transformer: Any,
+    *selectors: Selection,
+    role: str = "predictor",
+    keep_original_cols: bool = False,
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Put columns through a scikit-learn transformer, a copy of which is fitted in training.
+
+    It is given the selected columns as a DataFrame, and the outcome as `y`. A result with the name
+    of a selected column takes its place; others are added.
+
+    Parameters
+    ----------
+    transformer
+        Any transformer or pipeline of them. Its parameters may be marked with `tune()`.
+
+    Examples
+    --------
+    >>> from sklearn.preprocessing import RobustScaler
+    >>> rec = recipe("~ x", pd.DataFrame({"x": [1, 2, 5]})).step_sklearn(RobustScaler(), "x")
+    >>> rec.prep().juice().x.tolist()
+    [-0.5, 0.0, 1.5]
+    """
+    if not selectors:
+        refuse("selectors", "one column or more, such as all_numeric_predictors()", ())
+    return self._with(
+        Transformer(
+            selectors=Sequenced.of(*selectors),
+            transformer=transformer,
+            role=role,
+            keep_original_cols=keep_original_cols,
+            skip=skip,
+            id=id,
+        )
+    )

@@ -1,0 +1,78 @@
+"""The formulas of recipes, whose terms are columns and selectors."""
+
+from collections.abc import Callable, Sequence
+
+from pytidycv.core.errors import DataError, FormulaError
+from pytidycv.core.wording import nearest
+from pytidycv.formula.syntax import Call, Name, Node
+from pytidycv.formula.terms import Terms, expand_terms, is_dot
+from pytidycv.recipes import selectors
+from pytidycv.recipes.selection import Columns, Named, Roles, Selector, Sequenced
+
+_SELECTORS: dict[str, Callable[..., Selector]] = {
+    name: getattr(selectors, name) for name in selectors.__all__
+}
+
+
+def roles_in(formula: str, names: Sequence[str]) -> dict[str, str | None]:
+    """Give the role of each column that a formula names: the predictors, then the outcomes."""
+    known = set(names)
+
+    def resolve(atom: Node) -> Sequence[str]:
+        if is_dot(atom):
+            return names
+        if not isinstance(atom, Name):
+            atom.place.fail(
+                "A recipe's formula only names columns. Transform them with steps, such as "
+                "step_log(), step_poly() or step_mutate()."
+            )
+        if atom.name not in known:
+            offer = nearest(atom.name, names)
+            atom.place.fail(f"The data has no column `{atom.name}`.{offer}", DataError)
+        return [atom.name]
+
+    terms = expand_terms(formula, resolve)
+    _refuse_model_terms(terms)
+    predictors = [name for (name,) in terms.terms if name not in terms.outcomes]
+    return {**dict.fromkeys(predictors, "predictor"), **dict.fromkeys(terms.outcomes, "outcome")}
+
+
+def _refuse_model_terms(terms: Terms) -> None:
+    if crossed := [term for term in terms.terms if len(term) > 1]:
+        raise FormulaError(
+            "A recipe's formula only names columns. Join them with `+`, and add "
+            f'step_interact("~ {":".join(crossed[0])}").'
+        )
+    if terms.idle_powers:
+        raise FormulaError(
+            f"A recipe's formula only names columns. For {terms.idle_powers[0]}, add step_poly()."
+        )
+    if not terms.intercept:
+        raise FormulaError("A recipe cannot remove the intercept. Use add_formula() for that.")
+
+
+def _selector_in(atom: Node) -> Selector:
+    if is_dot(atom):
+        return selectors.all_predictors()
+    if isinstance(atom, Name):
+        return Named(atom.name)
+    if isinstance(atom, Call) and atom.function == "c":
+        return Sequenced(tuple(map(_selector_in, atom.children)))
+    if isinstance(atom, Call) and atom.function in _SELECTORS:
+        unnamed, named = atom.literal_arguments()
+        return _SELECTORS[atom.function](*unnamed, **named)
+    offer = nearest(getattr(atom, "function", ""), _SELECTORS)
+    atom.place.fail(
+        f"Only columns and selectors can interact; compute others with step_mutate().{offer}"
+    )
+
+
+def check_interactions(formula: str) -> None:
+    """Raise what is wrong with the formula of an interaction, whatever the columns."""
+    if expand_terms(formula, lambda atom: [repr(_selector_in(atom))]).outcomes:
+        raise FormulaError('The formula of an interaction has no left side: write "~ a:b".')
+
+
+def interactions_in(formula: str, columns: Columns, roles: Roles) -> list[tuple[str, ...]]:
+    terms = expand_terms(formula, lambda atom: _selector_in(atom).pick(columns, roles)).terms
+    return [term for term in terms if len(term) > 1]

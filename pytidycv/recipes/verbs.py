@@ -1,0 +1,173 @@
+"""What is done to a recipe: giving roles, training it, and applying it."""
+
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+import pandas as pd
+from attrs import evolve
+
+from pytidycv.core.arrays import Floats
+from pytidycv.core.checks import check_choice, check_flag, check_type, public, refuse
+from pytidycv.core.errors import ArgumentError, DataError, warn
+from pytidycv.core.matrix import Matrix
+from pytidycv.core.random import stream_for
+from pytidycv.core.table import Data, Table, as_frame, snapshot
+from pytidycv.core.wording import listed
+from pytidycv.recipes.replaying import Replayer, require, sources_of
+from pytidycv.recipes.selection import Selection, Sequenced
+from pytidycv.recipes.training import Processed, Trainer
+
+if TYPE_CHECKING:
+    from pytidycv.recipes.recipe import Recipe
+
+
+def checked_recipe(argument: str, value: "Recipe") -> "Recipe":
+    from pytidycv.recipes.recipe import Recipe
+
+    return check_type(argument, value, Recipe, 'a recipe, such as recipe("y ~ .", data)')
+
+
+@public
+def update_role(
+    recipe: "Recipe",
+    *selectors: Selection,
+    new_role: str = "predictor",
+    old_role: str | None = None,
+) -> "Recipe":
+    """Give some of the original columns another role.
+
+    A model sees only the roles "predictor" and "outcome". Any other, such as "id", keeps a
+    column in the data and out of the model.
+
+    Parameters
+    ----------
+    old_role
+        Change only those of the selected columns that have this role.
+
+    Examples
+    --------
+    >>> rec = recipe("mpg ~ year + name", load_dataset("Auto")).update_role("name", new_role="id")
+    >>> list(rec.summary().role)
+    ['predictor', 'id', 'outcome']
+    """
+    roles = checked_recipe("recipe", recipe).roles
+    check_type("new_role", new_role, str, "a string")
+    if old_role is not None:
+        check_choice("old_role", old_role, {role: None for role in roles.values() if role})
+    names = Sequenced.of(*selectors).pick(recipe.columns, roles)
+    if not names:
+        warn("update_role() selected no columns.")
+    changed = {name: new_role for name in names if old_role in (None, roles[name])}
+    return evolve(recipe, roles={**roles, **changed}, trained=None, retained=None)
+
+
+@public
+def prep(
+    x: "Recipe", training: Data = None, fresh: bool = False, *, retain: bool = True
+) -> "Recipe":
+    """Train the steps of a recipe. A workflow does this itself, on each resample's own rows.
+
+    Parameters
+    ----------
+    training
+        The rows to learn from; by default, the data that the recipe was made with.
+    fresh
+        Whether to train again the steps that are trained already.
+    retain
+        Whether to keep the processed training rows, for `bake(new_data=None)`.
+
+    Examples
+    --------
+    >>> rec = recipe("mpg ~ weight", load_dataset("Auto")).step_center("weight")
+    >>> rec.prep().tidy(1).value.round(1).tolist()
+    [2977.6]
+    """
+    checked_recipe("x", x)._refuse_tuning()
+    earlier = () if check_flag("fresh", fresh) or x.trained is None else x.trained.stages
+    if earlier and training is not None:
+        warn("The recipe is trained already, so `training` is not used. Pass fresh=True.")
+    if earlier and len(earlier) == len(x.steps):
+        return x
+    frame = x.data if earlier or training is None else snapshot(as_frame(training, "training"))
+    if frame is None:
+        refuse("training", "a table, with fresh=True: this recipe kept no rows", training)
+    trainer = Trainer(Table.of(frame), x.roles, None, stream_for(None))
+    trained, processed = trainer.run(x.steps, earlier)
+    if not check_flag("retain", retain):
+        return evolve(x, trained=trained, retained=None, data=None)
+    return evolve(x, trained=trained, retained=processed, data=frame)
+
+
+@overload
+def bake(
+    object: "Recipe", new_data: Data, *selectors: Selection, composition: Literal["matrix"]
+) -> Floats: ...
+@overload
+def bake(
+    object: "Recipe", new_data: Data, *selectors: Selection, composition: str = ...
+) -> pd.DataFrame: ...
+@public
+def bake(
+    object: "Recipe", new_data: Data, *selectors: Selection, composition: str = "tibble"
+) -> Any:
+    """Apply a trained recipe to rows. The result keeps their index.
+
+    Parameters
+    ----------
+    new_data
+        The rows, which need not have the outcome. Steps with `skip=True` are passed over.
+        None gives the training rows, with every step applied.
+    selectors
+        The columns to return; by default, all.
+    composition
+        "tibble" or "data.frame" for a DataFrame, "matrix" for a numpy array.
+
+    Examples
+    --------
+    >>> rec = recipe("mpg ~ weight", load_dataset("Auto")).step_range("weight").prep()
+    >>> rec.bake(pd.DataFrame({"weight": [1613, 5140]})).weight.tolist()
+    [0.0, 1.0]
+    """
+    trained = checked_recipe("object", object)._fully_trained()
+    check_choice("composition", composition, ("tibble", "data.frame", "matrix"))
+    if new_data is not None:
+        frame = as_frame(new_data, "new_data", allow_empty=True)
+        table = Table.of(frame)
+        predictors = sources_of(trained, trained.having("predictor"), outcome=False)
+        outcomes = [name for name, role in object.roles.items() if role == "outcome"]
+        require(trained, table, predictors.difference(outcomes))
+        processed = Replayer(trained, table, filter(table.__contains__, trained.inputs)).baked()
+    elif object.retained is not None and object.data is not None:
+        frame, processed = object.data, object.retained.with_factors(trained)
+    else:
+        raise ArgumentError(
+            "This recipe kept no training rows, as it comes from a fit or from "
+            "prep(retain=False). Pass the rows as `new_data`."
+        )
+    roles = {name: trained.roles.get(name, object.roles.get(name)) for name in processed.columns}
+    names = Sequenced.of(*selectors).pick(processed.columns, roles) if selectors else list(roles)
+    if composition == "matrix":
+        return _as_matrix(processed, names)
+    index = frame.index if processed.rows is None else frame.index[processed.rows]
+    return Table(processed.columns, processed.n_rows).select(names).to_frame(index)
+
+
+def _as_matrix(processed: Processed, names: list[str]) -> Floats:
+    if others := [name for name in names if not processed.columns[name].is_numeric]:
+        raise DataError(
+            f"A matrix holds only numbers, unlike {listed(others)}. Add step_dummy(), or select "
+            "all_numeric()."
+        )
+    columns = [processed.columns[name].values for name in names]
+    return Matrix.of_columns(columns, processed.n_rows).dense()
+
+
+@public
+def juice(object: "Recipe", *selectors: Selection) -> pd.DataFrame:
+    """Give the processed training rows: the older spelling of `bake(new_data=None)`.
+
+    Examples
+    --------
+    >>> recipe("mpg ~ weight", load_dataset("Auto")).step_poly("weight").prep().juice().shape
+    (392, 3)
+    """
+    return bake(object, None, *selectors)
