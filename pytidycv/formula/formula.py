@@ -56,7 +56,7 @@ class Formula:
     def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
         """Raise what would fail on any rows of this table, and name the columns that are used."""
         self._require_outcome()
-        return checked_training(self, table, encoding).layout.columns
+        return checked_layout(self, table, encoding).columns
 
     def invariance(self, table: Table, encoding: Encoding) -> Invariance:
         return _layout_for(self, table, encoding).invariance
@@ -90,18 +90,17 @@ def _layout_for(formula: Formula, table: Table, encoding: Encoding) -> Layout:
     return _layout(formula, table.names, encoding.weights.column if encoding.weights else None)
 
 
-def checked_training(formula: Formula, table: Table, encoding: Encoding) -> Training:
+def checked_layout(formula: Formula, table: Table, encoding: Encoding) -> Layout:
     """Evaluate a formula on all rows, and raise what no choice of rows would mend."""
     layout = _layout_for(formula, table, encoding)
     for variable in layout.removed:
         refuse_unknown(variable.node, table)
     # Learning gives these warnings again, for the rows that they concern.
     with recorded_warnings():
-        training = Training(layout, table, encoding)
-    training.check()
+        Training(layout, table, encoding).check()
     for message in layout.warnings:
         warn(message)
-    return training
+    return layout
 
 
 @functools.lru_cache(maxsize=256)

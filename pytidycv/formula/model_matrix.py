@@ -8,8 +8,9 @@ from pytidycv.core.design import Encoding
 from pytidycv.core.errors import warn
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.core.wording import counted, listed
-from pytidycv.formula.formula import as_formula, checked_training
+from pytidycv.formula.formula import as_formula, checked_layout
 from pytidycv.formula.learned import any_marked
+from pytidycv.formula.training import Training
 
 
 @public
@@ -36,7 +37,7 @@ def model_matrix(formula: str, data: Data) -> pd.DataFrame:
     """
     parsed, frame = as_formula(formula), as_frame(data)
     table, encoding = Table.of(frame), Encoding(keep_unused_levels=True)
-    _, design = checked_training(parsed, table, encoding).learn()
+    _, design = Training(checked_layout(parsed, table, encoding), table, encoding).learn()
     gaps, index = dict(design.gaps), frame.index
     if design.outcome is not None and (missing := design.outcome.gaps()) is not None:
         gaps = {design.outcome_name: missing, **gaps}
