@@ -53,7 +53,7 @@ class Stream:
 
     def uniform(self, size: int) -> Floats:
         """Draw as R's `runif(size)`."""
-        numbers: Floats = self._peek(size) * 2.0**-32
+        numbers = self._peek(size).astype(np.float64) * 2.0**-32
         self._use(size)
         # R never gives exactly 0.
         numbers[numbers == 0] = 0.5 / (2**32 - 1)

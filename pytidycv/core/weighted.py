@@ -18,7 +18,8 @@ def weighted_sample(stream: Stream, weights: Floats, size: int, replace: bool) -
     order = _likeliest_first(chances)
     chances = chances[order]
     if replace:
-        return order.take(chances.cumsum()[:-1].searchsorted(stream.uniform(size)))
+        places: Ints = chances.cumsum()[:-1].searchsorted(stream.uniform(size))
+        return order[places]
     drawn, mass = np.empty(size, np.int64), 1.0
     for step, uniform in enumerate(stream.uniform(size).tolist()):
         place = chances[:-1].cumsum().searchsorted(mass * uniform)

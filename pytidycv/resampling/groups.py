@@ -59,4 +59,4 @@ def groups_of(table: Table, group: str | None, strata: str | None, pool: float) 
 
 def _codes(column: Column) -> Ints:
     values = column.values if column.exact is None else column.exact
-    return pd.factorize(values, use_na_sentinel=False)[0]
+    return pd.factorize(pd.Index(values, copy=False), use_na_sentinel=False)[0]
