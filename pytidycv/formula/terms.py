@@ -107,6 +107,9 @@ class _Expansion:
         if operator == "%in%":
             # In R it adds no term for the right side; in formulaic it does.
             operator, right = ":", {tuple(sorted(set(itertools.chain(*right)))): None}
+        if operator == "*" and set(itertools.chain(*left)).isdisjoint(itertools.chain(*right)):
+            # No product can repeat, so the count is known before the work is done.
+            _check_count(node, (len(left) + 1) * (len(right) + 1) - 1)
         self.pairs += len(right) * (1 if operator == "/" else len(left))
         if self.pairs > _MAX_PAIRS:
             node.place.fail(
