@@ -59,4 +59,5 @@ def groups_of(table: Table, group: str | None, strata: str | None, pool: float) 
 
 def _codes(column: Column) -> Ints:
     values = column.values if column.exact is None else column.exact
-    return pd.factorize(pd.Index(values, copy=False), use_na_sentinel=False)[0]
+    codes: Ints = pd.factorize(pd.Index(values, copy=False), use_na_sentinel=False)[0]
+    return codes
