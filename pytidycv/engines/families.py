@@ -10,8 +10,8 @@ from attrs import frozen
 from pytidycv.core.arrays import Bools, Floats
 
 # Means stay this far from 0 and 1, as in R, so that no row's weight vanishes.
-EPSILON = float(np.finfo(float).eps)
-_LARGEST_LOGIT = -math.log(EPSILON)
+SMALLEST_MEAN = float(np.finfo(float).eps)
+_LARGEST_LOGIT = -math.log(SMALLEST_MEAN)
 # The exponential of this can still be squared.
 _LARGEST_LOG = 300.0
 
@@ -93,10 +93,10 @@ class Probit(Logit):
     def mean(self, linear: Floats) -> Floats:
         from scipy import special
 
-        return np.asarray(special.ndtr(linear)).clip(EPSILON, 1 - EPSILON)
+        return np.asarray(special.ndtr(linear)).clip(SMALLEST_MEAN, 1 - SMALLEST_MEAN)
 
     def slope(self, linear: Floats, variance: Floats) -> Floats:
-        return np.maximum(np.exp(linear**2 / -2) / math.sqrt(2 * math.pi), EPSILON)
+        return np.maximum(np.exp(linear**2 / -2) / math.sqrt(2 * math.pi), SMALLEST_MEAN)
 
 
 @frozen
@@ -105,16 +105,17 @@ class Poisson(Family):
         return np.log(y + 0.1)
 
     def mean(self, linear: Floats) -> Floats:
-        clipped = linear.clip(-_LARGEST_LOGIT, _LARGEST_LOG)
-        return np.exp(clipped, out=clipped)
+        mean = linear.clip(-_LARGEST_LOGIT, _LARGEST_LOG)
+        np.exp(mean, out=mean)
+        return mean
 
     def variance(self, mean: Floats) -> Floats:
         return mean
 
     def kernel(self, y: Floats, mean: Floats) -> Floats:
         # Measured from the perfect fit, or large counts would cancel the deviance's digits.
-        ratio: Floats = mean / np.where(y > 0, y, 1)
-        return y * np.log(ratio) + (y - mean)
+        logs: Floats = np.log(mean / np.where(y > 0, y, 1))
+        return y * logs + (y - mean)
 
     def at_edge(self, y: Floats) -> Bools:
         edge: Bools = y == 0

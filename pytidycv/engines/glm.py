@@ -68,9 +68,7 @@ class _Reweighted(Engine):
         elif not fit.converged:
             warn_of_no_convergence(fit.iterations)
         names = term_names(training.design)
-        return GlmModel(
-            names, fit.solution, 1.0, math.inf, problem, classes, fit.deviance, fit.iterations
-        )
+        return GlmModel(names, fit.solution, 1.0, math.inf, problem, classes, fit)
 
     def share(self, job: SharedJob) -> Shared | None:
         design = job.training.design

@@ -15,7 +15,7 @@ from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.base import Training
 from pytidycv.engines.families import Poisson
-from pytidycv.engines.irls import Problem, null_deviance
+from pytidycv.engines.irls import Fit, Problem, null_deviance
 from pytidycv.engines.lm import LeastSquaresModel
 from pytidycv.engines.printing import aligned_numbers
 from pytidycv.engines.profile import profile_bounds
@@ -134,8 +134,7 @@ class GlmModel(RegressionModel):
     # The training rows: a profile of the likelihood fits them again.
     problem: Problem
     classes: TwoClasses | None
-    deviance: float
-    iterations: int
+    fit: Fit
 
     def mean(self, link: Floats) -> Floats:
         return self.problem.family.mean(link)
@@ -161,20 +160,16 @@ class GlmModel(RegressionModel):
     def coefficient_bounds(self, level: float) -> tuple[Floats, Floats]:
         return profile_bounds(self.problem, self.solution, level)
 
-    def _fitted(self) -> tuple[Floats, Floats]:
-        linear = self.solution.predict(self.problem.x) + self.problem.offset
-        return linear, self.mean(linear)
-
     @cached_property
     def _deviances(self) -> Deviances:
         problem, family = self.problem, self.problem.family
         return Deviances(
             "poisson" if isinstance(family, Poisson) else "binomial",
             null_deviance(problem),
-            self.deviance,
-            family.log_likelihood(problem.y, self._fitted()[1], problem.weights),
+            self.fit.deviance,
+            family.log_likelihood(problem.y, self.mean(self.fit.linear), problem.weights),
             len(problem.y),
-            self.iterations,
+            self.fit.iterations,
         )
 
     def glance(self) -> pd.DataFrame:
@@ -190,9 +185,8 @@ class GlmModel(RegressionModel):
         return RegressionModel.pearson_residuals(self, evolve(training, y=self.problem.y))
 
     def residuals(self, training: Training) -> tuple[Floats, Floats]:
-        problem, (linear, mean) = self.problem, self._fitted()
-        sizes = np.sqrt(problem.deviances(mean).clip(0))
-        weights = problem.working(linear, mean)[1]
-        return np.copysign(sizes, problem.y - mean), weights * self.unscaled_variance(
-            training.design
+        mean = self.mean(self.fit.linear)
+        residuals = np.copysign(
+            np.sqrt(self.problem.deviances(mean).clip(0)), self.problem.y - mean
         )
+        return residuals, self.fit.weights * self.unscaled_variance(training.design)

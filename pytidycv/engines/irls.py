@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.matrix import Matrix, Part
-from pytidycv.engines.families import Family
+from pytidycv.engines.families import SMALLEST_MEAN, Family
 from pytidycv.engines.least_squares import Solution, least_squares
 
 EPSILON = 1e-8
@@ -70,6 +70,8 @@ class Problem:
 @frozen(eq=False)
 class Fit:
     solution: Solution
+    # Those that the solution was found with.
+    weights: Floats
     # With the offset.
     linear: Floats
     deviance: float
@@ -120,16 +122,21 @@ def _steps(
     linear, mean, deviance = assessed(
         problem.family.start(problem.y, problem.weights) if start is None else start
     )
-    iteration = 0
+    iteration, probing = 0, False
     while True:
         iteration += 1
         before, previous = linear, deviance
         residuals, weights = problem.working(linear, mean)
+        if probing:
+            # The floor under a weight would let one very far row hold the fit back.
+            weights[problem.edge & (abs(problem.y - mean) < 2 * SMALLEST_MEAN)] *= SMALLEST_MEAN
         target = linear - problem.offset + residuals
         solution = least_squares(problem.x, target, weights, problem.intercept)
         linear, mean, deviance = assessed(solution.predict(problem.x) + problem.offset)
         converged = abs(deviance - previous) < epsilon * (abs(deviance) + 0.1)
-        yield Fit(solution, linear, deviance, iteration, converged), linear - before, residuals
+        probing |= converged
+        fit = Fit(solution, weights, linear, deviance, iteration, converged)
+        yield fit, linear - before, residuals
         # R keeps a step that makes the fit worse, and can then fly off. The start is no model.
         limit = math.inf if iteration == 1 or converged else previous
         for _ in range(_HALVINGS):

@@ -15,7 +15,6 @@ from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import flag, number, positive
 from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.class_scores import Classes, prior_field
-from pytidycv.engines.families import EPSILON
 
 # What both packages put in place of a probability, or naivebayes of a deviation, of zero.
 _THRESHOLD = 0.001
@@ -46,19 +45,19 @@ class _Bell:
 class _Kernel:
     """A density on an even grid. Beyond the grid it keeps the value at its end."""
 
-    low: float
-    spacing: float
+    grid: Floats
     heights: Floats
     interpolates: bool
 
     def log_density(self, values: Floats) -> Floats:
-        places = ((values - self.low) / self.spacing).clip(0, _POINTS - 1)
-        if not self.interpolates:
-            logs: Floats = np.log(self.heights)
-            return logs.take(np.ceil(places - 0.5).astype(np.intp))
-        left = places.astype(np.intp)
-        slopes = np.diff(self.heights, append=self.heights[-1])
-        heights: Floats = self.heights.take(left) + (places - left) * slopes.take(left)
+        low, high = self.grid[0], self.grid[-1]
+        values = values.clip(low, high)
+        left = (
+            ((values - low) * ((_POINTS - 1) / (high - low))).astype(np.intp).clip(0, _POINTS - 2)
+        )
+        behind, ahead = values - self.grid[left], self.grid[left + 1] - values
+        onward = behind / (behind + ahead) if self.interpolates else behind > ahead
+        heights: Floats = self.heights[left] * (1 - onward) + self.heights[left + 1] * onward
         return np.log(heights)
 
 
@@ -76,20 +75,20 @@ def _bandwidth(values: Floats) -> float:
 def _kernel(values: Floats, smoothness: float, interpolates: bool) -> _Kernel:
     """Share each value between its two neighbours on a grid, then smooth the grid."""
     width = smoothness * _bandwidth(values)
-    low = float(values.min())
-    span = float(values.max()) - low
-    spacing = (span + 2 * _BINNING_REACH * width) / (_POINTS - 1)
+    low, high = float(values.min()), float(values.max())
+    # The grid's points must differ, even where the values differ only by rounding.
+    width = max(width, _POINTS * math.ulp(max(-low, high)))
+    spacing = (high - low + 2 * _BINNING_REACH * width) / (_POINTS - 1)
     places = (values - low + _BINNING_REACH * width) / spacing
     left = np.minimum(places.astype(np.intp), _POINTS - 2)
     onward = np.bincount(left, places - left, _POINTS)
     masses = np.bincount(left, minlength=_POINTS) - onward + np.roll(onward, 1)
     bell = np.exp((np.arange(1 - _POINTS, _POINTS) * (spacing / width)) ** 2 / -2)
     smooth = np.convolve(bell, masses, "valid") / (len(values) * width * math.sqrt(2 * math.pi))
-    step = (span + 2 * _REACH * width) / (_POINTS - 1)
-    grid = (np.arange(_POINTS) * step + (_BINNING_REACH - _REACH) * width) / spacing
-    heights = np.interp(grid, np.arange(_POINTS), smooth)
+    grid = np.linspace(low - _REACH * width, high + _REACH * width, _POINTS)
+    heights = np.interp((grid - low + _BINNING_REACH * width) / spacing, np.arange(_POINTS), smooth)
     # In a wide gap R's density is rounding noise of about this size.
-    return _Kernel(low - _REACH * width, step, heights.clip(EPSILON * heights.max()), interpolates)
+    return _Kernel(grid, heights.clip(math.ulp(1.0) * heights.max()), interpolates)
 
 
 _Density = _Shares | _Bell | _Kernel

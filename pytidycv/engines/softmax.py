@@ -15,6 +15,9 @@ _FLAT = 1e-7
 # Steps taken from there, to tell a slow approach to the optimum from a flight to infinity.
 _PROBES = 8
 _HALVINGS = 40
+# A rough start is found from one row in this many.
+_SAMPLING = 11
+_SAMPLE_STEPS = 10
 
 
 @frozen
@@ -98,10 +101,24 @@ def minimise(objective: Objective, maxit: int) -> Optimum:
     return optimum
 
 
+def _start(objective: Objective) -> Floats:
+    """Begin from zero or, where rows are plentiful, from the optimum of a sample of them."""
+    zeros = np.zeros((len(objective.y), len(objective.columns)))
+    if len(objective.weights) < _SAMPLING * max(50 * zeros.size, 1000):
+        return zeros
+    columns, y = objective.columns[:, ::_SAMPLING].copy(), objective.y[:, ::_SAMPLING].copy()
+    sample = Objective(columns, y, objective.weights[::_SAMPLING] * _SAMPLING, objective.ridge)
+    rough = minimise(sample, _SAMPLE_STEPS)
+    # A sample that misses a rare level knows nothing of it.
+    known = np.linalg.eigvalsh(rough.information)[0] > 1e-3
+    return rough.coefficients if rough.converged and known else zeros
+
+
 def _steps(objective: Objective) -> Iterator[tuple[Optimum, float]]:
     """Yield where each step ends, and the gain that it promised."""
     outputs, width = len(objective.y), len(objective.columns)
-    coefficients, linear = np.zeros((outputs, width)), np.zeros(objective.y.shape)
+    coefficients = _start(objective)
+    linear = coefficients @ objective.columns
     value, iteration = objective.value(coefficients, linear), 0
     # The last term keeps a direction solvable after separation has flattened it.
     added = np.kron(np.eye(outputs), 2 * objective.ridge + 1e-15 * np.eye(width))

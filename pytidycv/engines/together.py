@@ -209,5 +209,5 @@ def _inverted(hessians: Floats) -> tuple[Floats, Bools]:
     size = hessians.shape[1] * hessians.shape[2]
     squares = hessians.reshape(-1, size, size)
     tame = abs(squares).max(axis=(1, 2), keepdims=True) < MARGIN**2
-    inverses = np.linalg.inv(np.where(tame, squares, 0) + 1e-10 * np.eye(size))
+    inverses = np.asarray(np.linalg.inv(np.where(tame, squares, 0) + 1e-10 * np.eye(size)))
     return inverses, abs(inverses.diagonal(axis1=1, axis2=2)).max(axis=1) < MARGIN**2
