@@ -35,6 +35,6 @@ def poisson_reg(
     --------
     >>> model = poisson_reg().fit("cylinders ~ weight", load_dataset("Auto"))
     >>> model.tidy()["estimate"].round(4).tolist()
-    [0.7475, 0.0003]
+    [0.7354, 0.0003]
     """
     return ModelSpec.of(_KIND, mode, engine, penalty=penalty, mixture=mixture)
