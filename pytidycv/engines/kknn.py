@@ -87,9 +87,6 @@ def _most_neighbors(n_rows: int) -> int:
 @frozen(eq=False)
 class Neighbors(Model):
     search: NeighborSearch
-    centre: Floats
-    # Infinite for a column that was constant, which so plays no part.
-    scale: Floats
     y: Any
     n_classes: int
     neighbors: int
@@ -101,8 +98,6 @@ class Neighbors(Model):
         ks = [min(check_whole("neighbors", k), _most_neighbors(len(self.y))) for k in asked]
         count = min(max(ks) + (self.weight_func in _KERNELS), len(self.y))
         queries = check_finite(design.x.dense(), design)
-        queries -= self.centre
-        queries /= self.scale
         values = np.empty((len(ks), len(queries), max(self.n_classes, 1)))
         # Equal weights often tie, and then the class is not simply the first most probable.
         may_tie = self.n_classes and self.weight_func == "rectangular"
@@ -113,7 +108,7 @@ class Neighbors(Model):
             distances, positions = self.search.nearest(queries[rows], count)
             outcomes = self.y[positions]
             for candidate, k in enumerate(ks):
-                weights = _weights(self.weight_func, distances, k, len(self.scale))
+                weights = _weights(self.weight_func, distances, k, queries.shape[1])
                 totals = self._totals(outcomes[:, :k], weights)
                 values[candidate, rows] = totals / weights.sum(axis=1, keepdims=True)
                 if classes is not None:
@@ -132,7 +127,7 @@ class Neighbors(Model):
     def describe(self) -> str:
         return (
             f"Nearest neighbours ({self.mode}) among {counted(len(self.y), 'row')} and "
-            f"{counted(len(self.scale), 'predictor')}\n"
+            f"{counted(len(self.search.scale), 'predictor')}\n"
             f"Neighbours: {self.neighbors}\nWeight function: {self.weight_func}\n"
             f"Minkowski power: {self.search.power:g}"
         )
@@ -151,11 +146,8 @@ class Kknn(Engine):
         x = predictors_of(training)
         k = capped("neighbors", self.neighbors, _most_neighbors(len(x)), counted(len(x), "row"))
         spreads = spreads_of(x)
-        centre, scale = x.mean(axis=0), np.where(spreads > 0, spreads, np.inf)
-        x -= centre
-        x /= scale
-        search = NeighborSearch(np.ascontiguousarray(x), self.dist_power)
-        n_classes = len(training.classes)
-        return Neighbors(
-            search, centre, scale, training.y, n_classes, k, self.weight_func, mode_text(training)
-        )
+        # A constant column gets an infinite scale, and so plays no part.
+        scale = np.where(spreads > 0, spreads, np.inf)
+        search = NeighborSearch(np.ascontiguousarray(x), scale, self.dist_power)
+        n_classes, mode = len(training.classes), mode_text(training)
+        return Neighbors(search, training.y, n_classes, k, self.weight_func, mode)

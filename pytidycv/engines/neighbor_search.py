@@ -9,7 +9,7 @@ from attrs import frozen
 from pytidycv.core.arrays import Floats, Ints
 
 # How many distances are held at once.
-_BLOCK_CELLS = 2**18
+_BLOCK_CELLS = 2**16
 _FEWEST_QUERIES = 8
 # Measured: a k-d tree beats comparing with every row once there are this many times 2**columns.
 _TREE_FROM = 24
@@ -19,8 +19,9 @@ _ROUNDING = 1e-9
 
 @frozen(eq=False)
 class NeighborSearch:
-    # Centred, so that distances can come from inner products.
     points: Floats
+    # What each column's differences are divided by.
+    scale: Floats
     # Of the Minkowski distance.
     power: float
 
@@ -48,7 +49,7 @@ class NeighborSearch:
             unsettled, asked = np.concatenate(tied), 2 * asked
             if len(unsettled) and search is self and asked > 4 * (count + 1):
                 kept = np.flatnonzero(self._earlier_copies < count)
-                search = NeighborSearch(self.points[kept], self.power)
+                search = NeighborSearch(self.points[kept], self.scale, self.power)
         return distances, positions
 
     @property
@@ -57,10 +58,20 @@ class NeighborSearch:
         return self.power >= 1 and (self.power != 2 or rows >= _TREE_FROM * 2**columns)
 
     @cached_property
+    def _centre(self) -> Floats:
+        centre: Floats = self.points.mean(axis=0)
+        return centre
+
+    @cached_property
+    def _standard(self) -> Floats:
+        """The points scaled, and centred so that distances can come from inner products."""
+        return (self.points - self._centre) / self.scale
+
+    @cached_property
     def _tree(self) -> Any:
         from scipy.spatial import KDTree
 
-        return KDTree(self.points, leafsize=32, balanced_tree=False)
+        return KDTree(self._standard, leafsize=32, balanced_tree=False)
 
     @cached_property
     def _earlier_copies(self) -> Ints:
@@ -75,9 +86,11 @@ class NeighborSearch:
     @cached_property
     def _with_lengths(self) -> Floats:
         """Times a query and a 1, this gives squared distances, less the query's own length."""
-        return np.vstack([-2 * self.points.T, np.einsum("ij,ij->i", self.points, self.points)])
+        points = self._standard
+        return np.vstack([-2 * points.T, np.einsum("ij,ij->i", points, points)])
 
     def _candidates(self, queries: Floats, count: int) -> Ints:
+        queries = (queries - self._centre) / self.scale
         if self._uses_tree:
             found: Ints = self._tree.query(queries, count, p=self.power)[1]
             return found.reshape(len(queries), count)
@@ -86,14 +99,16 @@ class NeighborSearch:
         else:
             from scipy.spatial.distance import cdist
 
-            scores = cdist(queries, self.points, "minkowski", p=self.power)
-        return scores.argpartition(count - 1, axis=1)[:, :count]
+            scores = cdist(queries, self._standard, "minkowski", p=self.power)
+        order: Ints = scores.argpartition(count - 1, axis=1)
+        return order[:, :count]
 
     def _sorted_candidates(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
         positions = np.sort(self._candidates(queries, count), axis=1)
-        # Measured again, so that every way of searching gives the same digits.
+        # Measured again, subtracting first, so that equal differences give equal distances.
         differences = self.points.take(positions, axis=0)
         differences -= queries[:, None]
+        differences /= self.scale
         np.abs(differences, out=differences)
         differences **= self.power
         sums = differences.sum(axis=2)

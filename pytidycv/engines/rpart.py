@@ -74,9 +74,9 @@ class RuleList:
             shares = " ".join(f"{share:.3f}" for share in node.value)
             prediction = f"{self._prediction(node)} ({shares})"
         else:
-            prediction = number_text(node.value[0], 6)
+            prediction = number_text(node.value[0], 7)
         leaf = "" if node.number in self._tree.kept else " *"
-        figures = f"{node.n}  {number_text(node.risk, 6)}  {prediction}"
+        figures = f"{node.n}  {number_text(node.risk, 7)}  {prediction}"
         return f"{'  ' * node.depth}{node.number}) {self._rule(node)}  {figures}{leaf}"
 
     def __repr__(self) -> str:

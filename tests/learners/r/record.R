@@ -2,7 +2,7 @@
 # ranger, xgboost, kernlab and LiblineaR. A case whose package is absent keeps its stored answer.
 suppressMessages({ library(parsnip); library(workflows) })
 
-read <- function(name) read.csv(file.path("pytidycv/datasets/data", paste0(name, ".csv")), stringsAsFactors = TRUE)
+read <- function(name) read.csv(file.path("pytidycv/datasets/data", paste0(name, ".csv")), stringsAsFactors = TRUE, na.strings = c("", "NA"))
 data_of <- function(name) {
   d <- read(sub("_.*", "", name))
   i <- seq_len(nrow(d)) - 1

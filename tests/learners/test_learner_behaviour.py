@@ -1,0 +1,230 @@
+"""What all of these models promise, and each one's own corners."""
+
+import pickle
+import random
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pytidycv import (
+    PytidycvError,
+    PytidycvWarning,
+    boost_tree,
+    decision_tree,
+    extract_parameter_set_dials,
+    load_dataset,
+    nearest_neighbor,
+    rand_forest,
+    set_seed,
+    svm_linear,
+    svm_poly,
+    svm_rbf,
+    tune,
+    workflow,
+)
+from pytidycv.engines import kernlab, tree_search
+
+AUTO, IRIS, CARSEATS = map(load_dataset, ["Auto", "iris", "Carseats"])
+TREES = [decision_tree(), rand_forest(trees=10), boost_tree(sample_size=0.8)]
+DISTANCES = [nearest_neighbor(), svm_linear(engine="kernlab"), svm_poly(degree=2), svm_rbf()]
+
+
+def each(specs):
+    return pytest.mark.parametrize("spec", specs, ids=lambda spec: f"{spec.name}-{spec.engine}")
+
+
+def seeded_fit(spec, formula, data, mode="regression"):
+    set_seed(3)
+    return workflow(formula, spec.set_mode(mode)).fit(data)
+
+
+@each([*TREES, *DISTANCES, svm_linear()])
+def test_a_fit_repeats_pickles_prints_and_leaves_other_streams_alone(spec):
+    before = pickle.dumps((np.random.get_state(), random.getstate()))
+    first, second = (seeded_fit(spec, "Species ~ .", IRIS, "classification") for _ in range(2))
+    copy = pickle.loads(pickle.dumps(second))
+    pd.testing.assert_frame_equal(first.augment(IRIS), copy.augment(IRIS))
+    assert "150" in repr(copy)
+    assert pickle.dumps((np.random.get_state(), random.getstate())) == before
+
+
+@each([*TREES, *DISTANCES])
+def test_a_class_with_no_rows_has_probability_zero(spec):
+    data = IRIS[IRIS["Species"] != "versicolor"]
+    fitted = seeded_fit(spec, "Species ~ .", data, "classification")
+    chances = fitted.predict(data, type="prob")
+    assert (chances[".pred_versicolor"] == 0).all()
+    np.testing.assert_allclose(chances.sum(axis=1), 1, atol=1e-6)
+    assert (fitted.predict(data)[".pred_class"] == data["Species"]).all()
+
+
+@each([*TREES, nearest_neighbor(), svm_rbf()])
+@pytest.mark.parametrize(("offset", "unit"), [(1.7e12, 1), (0, 2.0**-60), (0, 2.0**200)])
+def test_offset_and_unit_of_a_column_do_not_matter(spec, offset, unit):
+    data = AUTO.drop_duplicates("weight")
+    moved = data.assign(weight=data["weight"] * unit + offset)
+    plain, other = (seeded_fit(spec, "mpg ~ weight + year", x).predict(x) for x in (data, moved))
+    np.testing.assert_allclose(plain, other, rtol=1e-3)
+
+
+@each([*TREES, *DISTANCES])
+def test_a_row_does_not_depend_on_its_batch(spec):
+    fitted = seeded_fit(spec, "Sales ~ .", CARSEATS)
+    np.testing.assert_allclose(fitted.predict(CARSEATS[7:8]), fitted.predict(CARSEATS)[7:8])
+
+
+@each([*TREES, *DISTANCES])
+def test_a_constant_outcome_is_predicted(spec):
+    fitted = seeded_fit(spec, "mpg ~ weight", AUTO.assign(mpg=0.1))
+    np.testing.assert_allclose(fitted.predict(AUTO), 0.1, rtol=1e-6)
+
+
+@each(TREES)
+def test_trees_predict_rows_with_gaps_or_infinities(spec):
+    fitted = seeded_fit(spec, "mpg ~ weight + year", AUTO)
+    new = pd.DataFrame({"weight": [np.nan, np.inf, 1e9], "year": 75})
+    predicted = fitted.predict(new)[".pred"]
+    assert predicted.between(9, 47).all()
+    assert predicted[1] == predicted[2]
+
+
+@each([*DISTANCES, svm_linear()])
+def test_distances_from_infinity_are_refused(spec):
+    with pytest.raises(PytidycvError, match="`weight` has infinite"):
+        seeded_fit(spec, "mpg ~ weight", AUTO).predict(pd.DataFrame({"weight": [np.inf]}))
+
+
+@each([*TREES, *DISTANCES])
+def test_no_predictors_is_refused(spec):
+    with pytest.raises(PytidycvError, match="at least one predictor"):
+        seeded_fit(spec, "mpg ~ 1", AUTO)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: nearest_neighbor(neighbors=2.5), "`neighbors` must be a whole number"),
+        (lambda: nearest_neighbor(weight_func="gausian"), "Did you mean `gaussian`"),
+        (lambda: decision_tree(cost_complexity=-1), "`cost_complexity`"),
+        (lambda: decision_tree(tree_depth=31), "from 1 to 30"),
+        (lambda: decision_tree().set_engine("rpart", parms={"loss": 1}), "`loss`"),
+        (lambda: rand_forest(trees=10**9), "`trees`"),
+        (lambda: rand_forest().set_engine("ranger", importanse="impurity"), "`importance`"),
+        (lambda: boost_tree(sample_size=2), "`sample_size`"),
+        (lambda: svm_rbf(cost=0), "`cost` must be a number above 0"),
+        (lambda: seeded_fit(boost_tree(mtry=0.5), "mpg ~ year", AUTO), "counts=False"),
+    ],
+)
+def test_bad_arguments(make, message):
+    with pytest.raises(PytidycvError, match=message):
+        make()
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        (nearest_neighbor(neighbors=np.float64(30)), "`neighbors` is 30, .* 25 is used"),
+        (rand_forest(mtry=9, trees=2), "`mtry` is 9, .* 2 is used"),
+        (boost_tree(mtry=9), "`mtry` is 9, .* 2 is used"),
+        (decision_tree(min_n=99), "`min_n` is 99, .* 30 is used"),
+    ],
+)
+def test_arguments_past_the_data_are_lowered(spec, message):
+    with pytest.warns(PytidycvWarning, match=message):
+        seeded_fit(spec, "mpg ~ weight + year", AUTO.head(30))
+
+
+@pytest.mark.parametrize(
+    ("make", "ranges"),
+    [
+        (nearest_neighbor, {"neighbors": (1, 15), "dist_power": (0.1, 2)}),
+        (decision_tree, {"cost_complexity": (-10, -1), "tree_depth": (1, 15), "min_n": (2, 40)}),
+        (boost_tree, {"learn_rate": (-3, -0.5), "sample_size": (0.5, 1), "stop_iter": (3, 20)}),
+        (svm_poly, {"cost": (-10, 5), "degree": (1, 3), "scale_factor": (-10, -1)}),
+        (svm_rbf, {"rbf_sigma": (-10, 0), "margin": (0, 0.2)}),
+    ],
+)
+def test_tuning_ranges_are_rs(make, ranges):
+    found = extract_parameter_set_dials(make(**dict.fromkeys(ranges, tune())))
+    assert {name: found[name].range for name in ranges} == ranges
+
+
+def test_a_constant_column_does_not_change_the_neighbours():
+    spec, data = nearest_neighbor(weight_func="inv"), AUTO.assign(flat=0.1)
+    with_flat = seeded_fit(spec, "mpg ~ weight + flat", data).predict(data.assign(flat=50))
+    np.testing.assert_allclose(with_flat, seeded_fit(spec, "mpg ~ weight", data).predict(data))
+
+
+def test_a_tree_reads_in_the_users_names():
+    fitted = seeded_fit(decision_tree(tree_depth=2), "Sales ~ .", CARSEATS)
+    nodes = fitted.extract_fit_engine().nodes()
+    assert nodes["rule"].tolist()[:3] == ["root", "ShelveLoc = Bad, Medium", "Price >= 105.5"]
+    assert nodes["parent"].tolist() == [0, 1, 2, 2, 1, 3, 3]
+    assert nodes.loc[nodes["is_leaf"], "n"].sum() == 400
+    assert "    4) Price >= 105.5  207  956.5724  6.018792 *" in repr(fitted)
+
+
+def test_growing_in_stages_gives_the_same_tree(monkeypatch):
+    whole = seeded_fit(decision_tree(), "Sales ~ .", CARSEATS).model.nodes()
+    monkeypatch.setattr(tree_search, "_LARGE_NODE", 30)
+    staged = seeded_fit(decision_tree(), "Sales ~ .", CARSEATS).model.nodes()
+    pd.testing.assert_frame_equal(whole, staged)
+
+
+def test_a_forest_is_the_same_on_any_number_of_threads():
+    specs = (rand_forest(trees=8).set_engine("ranger", num_threads=n, seed=5) for n in (1, 2))
+    first, second = (spec.set_mode("regression").fit("Sales ~ .", CARSEATS) for spec in specs)
+    pd.testing.assert_frame_equal(first.predict(CARSEATS), second.predict(CARSEATS))
+
+
+def test_a_forest_can_put_levels_in_order():
+    data = pd.DataFrame({"g": list("abcd") * 25, "y": [0.0, 9, 1, 8] * 25})
+    spec = rand_forest(trees=5).set_engine("ranger", respect_unordered_factors="order", max_depth=1)
+    predicted = seeded_fit(spec, "y ~ g", data).predict(data[:4])[".pred"]
+    np.testing.assert_allclose(predicted, [0.5, 8.5, 0.5, 8.5], atol=0.3)
+
+
+def test_xgboosts_own_arguments_reach_it():
+    spec = boost_tree().set_engine("xgboost", lambda_=1e12, nthread=1, verbose=0)
+    predicted = seeded_fit(spec, "mpg ~ weight", AUTO).predict(AUTO)
+    np.testing.assert_allclose(predicted, AUTO["mpg"].mean(), rtol=1e-5)
+    with pytest.raises(PytidycvError, match="quick"):
+        seeded_fit(spec.set_args(tree_method="quick"), "mpg ~ weight", AUTO)
+
+
+def test_without_xgboost_the_error_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "xgboost", None)
+    with pytest.raises(PytidycvError, match="`xgboost` extra"):
+        seeded_fit(boost_tree(), "mpg ~ weight", AUTO)
+
+
+@each(DISTANCES[1:])
+def test_an_svm_is_the_same_without_the_whole_kernel_matrix(spec, monkeypatch):
+    whole = seeded_fit(spec, "Species ~ .", IRIS, "classification").predict(IRIS, type="prob")
+    monkeypatch.setattr(kernlab, "_MOST_GRAM_ROWS", 0)
+    other = seeded_fit(spec, "Species ~ .", IRIS, "classification").predict(IRIS, type="prob")
+    np.testing.assert_allclose(whole, other, atol=2e-3)
+
+
+def test_an_svm_scales_the_other_columns_beside_a_constant_one():
+    spec, data = svm_rbf(rbf_sigma=0.5), AUTO.assign(flat=3)
+    with pytest.warns(PytidycvWarning, match="`flat` cannot be scaled"):
+        with_flat = seeded_fit(spec, "mpg ~ weight + flat", data).predict(data)
+    plain = seeded_fit(spec, "mpg ~ weight", data).predict(data)
+    np.testing.assert_allclose(with_flat, plain, atol=0.01)
+
+
+def test_an_svm_copes_with_a_class_of_one_row():
+    fitted = seeded_fit(svm_rbf(), "Species ~ .", IRIS[:101], "classification")
+    np.testing.assert_allclose(fitted.predict(IRIS, type="prob").sum(axis=1), 1)
+
+
+def test_liblinear_has_coefficients_but_no_probabilities():
+    fitted = seeded_fit(svm_linear(), "mpg ~ weight", AUTO)
+    assert fitted.tidy()["term"].tolist() == ["weight", "Bias"]
+    slope, bias = fitted.tidy()["estimate"]
+    np.testing.assert_allclose(fitted.predict(AUTO)[".pred"], bias + slope * AUTO["weight"])
+    with pytest.raises(PytidycvError, match="probabilit"):
+        seeded_fit(svm_linear(), "Species ~ .", IRIS, "classification").predict(IRIS, type="prob")
