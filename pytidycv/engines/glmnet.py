@@ -7,7 +7,7 @@ import numpy as np
 from attrs import frozen
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.design import Design, Invariance
+from pytidycv.core.design import Design
 from pytidycv.core.errors import DataError, FitError
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted, listed
@@ -21,7 +21,6 @@ from pytidycv.engines.net_model import (
     Net,
     NetModel,
     PoissonModel,
-    checked_penalties,
 )
 from pytidycv.engines.net_problem import (
     GramProblem,
@@ -44,10 +43,6 @@ def _cross_products(basis: Basis) -> Floats:
 @frozen(eq=False)
 class GaussianNet(NetEngine):
     model: ClassVar[type[NetModel]] = NetModel
-
-    @property
-    def shares_from(self) -> Invariance:  # type: ignore[override]
-        return Invariance.SCALE if self.standardize and self.intercept else Invariance.ROWS
 
     def _likelihood(self, training: Training, weights: Floats) -> Likelihood:
         return Gaussian(weights, np.array(training.y, dtype=float))
@@ -75,19 +70,9 @@ class GaussianNet(NetEngine):
         return self._net(problem, scaling, factors, y_scale)
 
     @np.errstate(over="ignore", invalid="ignore")
-    def share(self, job: SharedJob) -> Shared | None:
+    def _share_tall(self, job: SharedJob, amounts: list[float]) -> Shared | None:
         training, design = job.training, job.training.design
-        amounts = [self.penalty] if job.submodels is None else job.submodels
         count = len(design.names)
-        if (
-            None in amounts
-            or not 0 < count < design.n_rows
-            # `shares_from` counted on an intercept.
-            or (self.intercept and not design.intercept)
-            or (self.penalty_factor is not None and len(self.penalty_factor) != count)
-        ):
-            return None
-        amounts = checked_penalties(amounts)
         basis = Basis.of(design.x, without_offset(training), training.weights, True)
         whole = cache(lambda: _shape_of(_cross_products(basis)))
         resamples, constants, slopes = [], [], []

@@ -2,23 +2,27 @@
 
 import math
 from abc import abstractmethod
+from contextlib import suppress
 from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
-from attrs import converters, field, frozen
+from attrs import converters, evolve, field, frozen
 
 from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.checks import check_number, refuse
-from pytidycv.core.design import Design
-from pytidycv.core.errors import ArgumentError
+from pytidycv.core.design import Design, Invariance
+from pytidycv.core.errors import ArgumentError, PytidycvError, recorded_warnings
+from pytidycv.core.matrix import Matrix
+from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted, listed
 from pytidycv.engines.arguments import flag, number, positive, whole
-from pytidycv.engines.base import Engine, Training
+from pytidycv.engines.base import Engine, Shared, SharedJob, Training
 from pytidycv.engines.net_families import Likelihood
 from pytidycv.engines.net_model import (
     Net,
     NetModel,
+    checked_penalties,
     solved_or_warned,
 )
 from pytidycv.engines.net_problem import (
@@ -86,6 +90,10 @@ class NetEngine(Engine):
     thresh: float = positive("thresh", 1e-7)
     maxit: int = whole("maxit", 100_000)
 
+    @property
+    def shares_from(self) -> Invariance:  # type: ignore[override]
+        return Invariance.SCALE if self.standardize and self.intercept else Invariance.ROWS
+
     @abstractmethod
     def _likelihood(self, training: Training, weights: Floats) -> Likelihood: ...
 
@@ -110,6 +118,53 @@ class NetEngine(Engine):
             training.classes,
             np.flatnonzero(np.bincount(training.y)) if training.classes else np.arange(0),
         )
+
+    def share(self, job: SharedJob) -> Shared | None:
+        design = job.training.design
+        amounts = [self.penalty] if job.submodels is None else job.submodels
+        count = len(design.names)
+        if (
+            None in amounts
+            # `shares_from` counted on an intercept.
+            or (self.intercept and not design.intercept)
+            or (self.penalty_factor is not None and len(self.penalty_factor) != count)
+        ):
+            return None
+        route = self._share_tall if count < design.n_rows else self._share_wide
+        return route(job, checked_penalties(amounts))
+
+    def _share_tall(self, job: SharedJob, amounts: list[float]) -> Shared | None:
+        return None
+
+    def _share_wide(self, job: SharedJob, amounts: list[float]) -> Shared | None:
+        """Share the design alone: with thousands of columns, it costs more than the fit."""
+        columns = job.design.x.dense().T
+        design = evolve(job.design, x=Matrix(((columns,),), job.design.n_rows))
+        trained = np.arange(design.n_rows) if job.training_rows is None else job.training_rows
+        training = evolve(job.training, design=design.take(trained))
+        positions = np.full(design.n_rows, -1)
+        positions[trained] = np.arange(len(trained))
+        varying = np.count_nonzero(np.ptp(columns[:, trained], axis=1))
+        engine, vouched = evolve(self, penalty=max(amounts)), {}
+        for resample in range(len(job.folds)):
+            rows = positions[job.folds.in_id(resample)]
+            part = training.take(rows[rows >= 0])
+            if not len(part.y) or (part.classes and not np.ptp(part.y)):
+                continue
+            with suppress(PytidycvError), recorded_warnings() as warnings:
+                model = engine.fit(part)
+                # A column that is constant in these rows alone may change what a recipe does.
+                if len(model.net.scaling.used) < varying:
+                    continue
+                predictions = model.predict(design.take(job.folds.out_id(resample)), amounts)
+                if not warnings:
+                    vouched[resample] = predictions
+        if not vouched:
+            return None
+        values = np.hstack([each.values for each in vouched.values()])
+        classes = [each.classes for each in vouched.values() if each.classes is not None]
+        joined = Predictions(values, np.hstack(classes) if classes else None)
+        return Shared(np.array(list(vouched)), joined)
 
     def _path_values(self, design: Design) -> Floats:
         if self.path_values is not None:

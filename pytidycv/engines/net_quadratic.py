@@ -185,7 +185,8 @@ class ActiveSet:
             unmet = excess > tolerance * slack + self._noise
             if not np.count_nonzero(unmet):
                 return True
-            if blocked and np.count_nonzero(unmet & ~at_zero):
+            settled = not np.count_nonzero(unmet[self.active])
+            if blocked and not settled:
                 # Reach the minimum on the columns that are left first, or the search could cycle.
                 entering = self.active[:0]
             else:
@@ -195,7 +196,9 @@ class ActiveSet:
                 signs[entering] = np.sign(pull[entering])
             # Without a lasso penalty, a coefficient may pass through zero.
             held_signs = signs * (lasso > 0)
-            columns, step = self._newton_step(entering, pull - lasso * signs, ridge, held_signs)
+            columns, step = self._newton_step(
+                entering, pull - lasso * signs, ridge, held_signs, settled
+            )
             entered = len(columns) > len(self.active)
             blocked = self._move(columns, step, held_signs[columns])
             if not (entered or blocked):
@@ -206,7 +209,7 @@ class ActiveSet:
         return False
 
     def _newton_step(
-        self, entering: Ints, downhill: Floats, ridge: Floats, signs: Floats
+        self, entering: Ints, downhill: Floats, ridge: Floats, signs: Floats, settled: bool
     ) -> tuple[Ints, Floats]:
         """Solve on the active columns, and those entering ones that move the way they should."""
         old = len(self.active)
@@ -215,8 +218,9 @@ class ActiveSet:
             if not len(columns):
                 return columns, np.empty(0)
             refused = self.curvature.factor(columns, ridge[columns])[old:]
-            # The first may be redundant: it then takes the place of an active column.
-            refused[:1] = False
+            if settled:
+                # A redundant column that still gains must take the place of an active one.
+                refused[:1] = False
             if not np.count_nonzero(refused):
                 step = self.curvature.solve(downhill[columns])
                 refused = step[old:] * signs[entering] < 0

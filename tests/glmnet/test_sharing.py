@@ -1,13 +1,26 @@
 """Sharing cross-products between resamples gives what plain refits give."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from pytidycv import control_grid, linear_reg, load_dataset, recipe, tune, vfold_cv, workflow
+from pytidycv import (
+    PytidycvWarning,
+    control_grid,
+    linear_reg,
+    load_dataset,
+    logistic_reg,
+    multinom_reg,
+    poisson_reg,
+    recipe,
+    tune,
+    vfold_cv,
+    workflow,
+)
 from pytidycv.core.design import Design, Invariance
 from pytidycv.core.folds import Listed, Partition
 from pytidycv.core.matrix import Matrix
@@ -102,3 +115,31 @@ def test_tuning_with_a_recipe_is_the_same_either_way(standardize):
         for share in (True, False)
     )
     assert_allclose(shared["mean"], plain["mean"], rtol=1e-9)
+
+
+@pytest.mark.parametrize("normalize", [False, True])
+@pytest.mark.parametrize("model", [linear_reg, logistic_reg, multinom_reg, poisson_reg])
+def test_wide_data_with_gaps_is_the_same_either_way(model, normalize):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(24, 40))).add_prefix("x")
+    counts = (data["x0"].rank() % 24 // (12 if model is logistic_reg else 8)).astype(int)
+    data["y"] = counts.astype("category") if model in (logistic_reg, multinom_reg) else counts
+    data.loc[3, "x1"] = np.nan
+    steps = recipe("y ~ .", data)
+    steps = steps.step_normalize("x0", "x2") if normalize else steps
+    flow = workflow(steps, model(penalty=tune()).set_engine("glmnet"))
+    with pytest.warns(PytidycvWarning, match="missing"):
+        shared, plain = [
+            flow.tune_grid(
+                vfold_cv(data, 3, seed=1),
+                grid={"penalty": [0.01, 0.1]},
+                control=control_grid(share_work=share, save_pred=True),
+            ).collect_predictions()
+            for share in (True, False)
+        ]
+    pd.testing.assert_frame_equal(shared, plain, rtol=1e-7)
+
+
+def test_wide_data_declines_the_fold_in_which_a_column_is_constant():
+    job = job_of([*np.random.default_rng(0).normal(size=(70, N)), (np.arange(N) == 2) * 1.0])
+    assert shared_resamples(GaussianNet(1), job) == [0, 1, 3, 4]
