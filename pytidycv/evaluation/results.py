@@ -9,6 +9,7 @@ from pytidycv.core.checks import public
 from pytidycv.core.display import Summarised, Summary, first_rows
 from pytidycv.core.wording import counted
 from pytidycv.evaluation import collect_metrics, collect_predictions, compare, notes, select
+from pytidycv.evaluation.plotting import autoplot
 from pytidycv.evaluation.state import ResultState
 from pytidycv.fitting import fitted
 
@@ -83,6 +84,7 @@ class Results(ResultState, Summarised):
     select_by_pct_loss = select.select_by_pct_loss
     fit_best = select.fit_best
     compare_models = compare.compare_models
+    autoplot = autoplot
     extract_fit_parsnip = fitted.extract_fit_parsnip
     extract_fit_engine = fitted.extract_fit_engine
     extract_recipe = fitted.extract_recipe

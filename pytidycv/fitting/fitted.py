@@ -7,7 +7,7 @@ from attrs import asdict, frozen
 from pytidycv.core.checks import check_flag, check_type, public
 from pytidycv.core.errors import ArgumentError
 from pytidycv.engines.regression import RegressionModel
-from pytidycv.fitting import diagnostics, predicting, summary, tables
+from pytidycv.fitting import diagnostics, plotting, predicting, summary, tables
 from pytidycv.fitting.plan import Plan, Planned
 from pytidycv.fitting.printing import call_of, describe_workflow
 from pytidycv.fitting.state import FitState, checked_fit
@@ -112,6 +112,7 @@ class ModelFit(FitState):
     summary = summary.summary
     fitted = diagnostics.fitted
     residuals = diagnostics.residuals
+    autoplot = plotting.autoplot
     extract_fit_engine = extract_fit_engine
     extract_spec_parsnip = extract_spec_parsnip
 

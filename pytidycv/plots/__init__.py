@@ -1,1 +1,6 @@
 """Plots of tidy tables."""
+
+from pytidycv.plots.dispatch import autoplot
+from pytidycv.plots.importance import vip
+
+__all__ = ["autoplot", "vip"]

@@ -14,6 +14,7 @@ from pytidycv.core.display import Summarised, Summary, first_rows
 from pytidycv.core.errors import DataError
 from pytidycv.core.folds import Folds
 from pytidycv.core.table import Table, snapshot
+from pytidycv.plots.resamples import autoplot
 from pytidycv.resampling.lazy import Ids, Made
 from pytidycv.resampling.split import Split
 
@@ -126,3 +127,5 @@ class Resamples(Summarised):
 
         header = ["splits", *self.id_columns(np.arange(0)), *(["inner_resamples"] if inner else [])]
         return Summary(self.title.splitlines(), header, *first_rows(len(self), row))
+
+    autoplot = autoplot

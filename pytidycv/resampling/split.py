@@ -10,6 +10,7 @@ from pytidycv.core.arrays import Ints, read_only
 from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.display import Summarised, Summary
 from pytidycv.core.table import Table, snapshot
+from pytidycv.plots.split import autoplot
 
 TRAIN_TEST = "Training/Testing"
 
@@ -142,6 +143,7 @@ class Split(_Division):
 
     analysis = analysis
     assessment = assessment
+    autoplot = autoplot
 
 
 @frozen(eq=False, repr=False)

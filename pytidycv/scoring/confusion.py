@@ -14,6 +14,7 @@ from pytidycv.core.display import SHOWN_ROWS, Summarised, Summary, first_rows
 from pytidycv.core.errors import DataError
 from pytidycv.core.outcome import EventLevel
 from pytidycv.core.table import Data, Table
+from pytidycv.plots.confusion import autoplot
 from pytidycv.scoring import classes
 from pytidycv.scoring.frames import Request
 from pytidycv.scoring.inputs import Groups, read_classes, read_weights
@@ -117,6 +118,8 @@ class ConfusionMatrix(Summarised):
         rows, footer = first_rows(len(labels), row)
         title = f"Confusion matrix: {self._axes[0]} in rows, {self._axes[1]} in columns"
         return Summary([title], (self._axes[0], *labels[:SHOWN_ROWS]), rows, footer)
+
+    autoplot = autoplot
 
 
 @public

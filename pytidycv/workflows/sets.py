@@ -29,6 +29,7 @@ from pytidycv.fitting.plan import as_preprocessor
 from pytidycv.fitting.printing import preprocessor_kind
 from pytidycv.models.spec import ModelSpec
 from pytidycv.scoring.metric import Metric
+from pytidycv.workflows.plotting import autoplot
 from pytidycv.workflows.workflow import Workflow, workflow
 
 _TUNING_OPTIONS = ("grid", "param_info")
@@ -375,3 +376,4 @@ class WorkflowSet(Summarised):
     rank_results = rank_results
     extract_workflow_set_result = extract_workflow_set_result
     compare_models = compare_models
+    autoplot = autoplot

@@ -1,0 +1,78 @@
+"""`autoplot` for the results of resampling or tuning."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from pytidycv.core.checks import check_choice, public, refuse
+from pytidycv.core.errors import DataError
+from pytidycv.evaluation.state import ResultState
+from pytidycv.plots.scores import overall_scores, resample_scores
+from pytidycv.plots.style import Plot, names
+from pytidycv.plots.tuning import Axis, tuning_curves
+from pytidycv.scoring.metric import Metric
+
+Metrics: TypeAlias = str | Metric | Sequence[str | Metric] | None
+
+
+def chosen_metrics(x: ResultState, metric: Metrics) -> list[int]:
+    """Find one metric or several; by default, all."""
+    if metric is None:
+        return list(range(len(x.metric_names)))
+    several = metric if isinstance(metric, Sequence) and not isinstance(metric, str) else [metric]
+    if not several:
+        refuse("metric", "the name of one metric or more", metric)
+    return list(dict.fromkeys(map(x.metric_position, several)))
+
+
+@public
+def autoplot(object: ResultState, type: str = "marginals", metric: Metrics = None) -> Plot:
+    """Draw tuning curves with error bars or, with nothing tuned, the score of each resample.
+
+    Parameters
+    ----------
+    type
+        "marginals", which is R's name for the plot of a grid search.
+    metric
+        The metric or metrics to show; by default, all.
+
+    Examples
+    --------
+    >>> knn, auto = nearest_neighbor("regression", neighbors=tune()), load_dataset("Auto")
+    >>> tuned = tune_grid(knn, "mpg ~ weight", vfold_cv(auto), grid={"neighbors": [5, 25, 50]})
+    >>> tuned.autoplot(metric="rmse").data["value"].tolist()
+    [5, 25, 50]
+    """
+    check_choice("type", type, ["marginals"])
+    x, estimates = object, object.estimates
+    metrics = [at for at in chosen_metrics(x, metric) if np.isfinite(estimates.mean[at]).any()]
+    if not metrics:
+        raise DataError("There is no score to draw: all are missing. See collect_notes().")
+    labels = names([x.metric_names[at] for at in metrics])
+    fitted = np.flatnonzero(x.run.predicted.any(axis=1))
+    columns = {
+        name: getattr(estimates, name)[metrics][:, fitted].ravel() for name in ("mean", "std_err")
+    }
+    means = x.table({"metric": labels.repeat(len(fitted)), **columns})
+    if x.job.schedule.ids:
+        settings = x.settings(np.tile(fitted, len(metrics)))
+        return tuning_curves(means, [_axis(x, id, pd.Series(v)) for id, v in settings.items()])
+    counted = np.flatnonzero(x.counted)
+    if x.job.pooled or len(counted) == 1:
+        return overall_scores(means, x.resamples.title)
+    each = {
+        "metric": labels.repeat(len(counted)),
+        "resample": np.tile(counted + 1, len(metrics)),
+        "estimate": x.tally.values[metrics, 0][:, counted].ravel(),
+    }
+    return resample_scores(means, pd.DataFrame(each), x.resamples.title)
+
+
+def _axis(x: ResultState, id: str, values: "pd.Series[float]") -> Axis:
+    parameter = x.parameters.get(id) if x.parameters else None
+    if parameter is None:
+        return Axis(id, None, values)
+    # As in R, a name that the user gave in `tune()` is the label.
+    return Axis(parameter.label if id == parameter.name else id, parameter.log_base, values)

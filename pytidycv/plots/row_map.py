@@ -1,0 +1,79 @@
+"""Which rows play which part in each split."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from pytidycv.core.arrays import Ints
+from pytidycv.plots import style
+from pytidycv.plots.style import Plot
+from pytidycv.plots.thinning import showing
+
+_MOST_STRIPES = 500
+_AGAIN, _BOTH, _UNUSED = "Analysis, drawn again", "Both", "Not used"
+_COLOURS = {
+    "Analysis": style.SKY,
+    "Training": style.SKY,
+    _AGAIN: style.BLUE,
+    "Validation": style.GREEN,
+    "Assessment": style.ORANGE,
+    "Testing": style.ORANGE,
+    _BOTH: style.DARK,
+    _UNUSED: style.PALE,
+}
+_CODES = {role: code for code, role in enumerate(_COLOURS)}
+
+
+def stripes(n_rows: int, parts: Mapping[str, Ints]) -> pd.DataFrame:
+    """Give the runs of rows, from `start` to before `stop`, that have one `role` in a split."""
+    count = min(n_rows, _MOST_STRIPES)
+    edges = np.arange(count + 1) * n_rows // count
+    roles = np.full(count, _CODES[_UNUSED])
+    for role, rows in parts.items():
+        # A stripe shows its first row.
+        copies = np.bincount(rows, minlength=n_rows)[edges[:-1]]
+        shared = (copies > 0) & (roles != _CODES[_UNUSED])
+        roles[copies > 0] = _CODES[role]
+        roles[copies > 1] = _CODES[_AGAIN]
+        roles[shared] = _CODES[_BOTH]
+        if len(rows) and not copies.any():
+            # A part that is narrower than a stripe, as in leave-one-out, must still show.
+            roles[np.searchsorted(edges, rows[0], side="right") - 1] = _CODES[role]
+    starts = np.flatnonzero(np.diff(roles, prepend=-1))
+    role_names = np.array(list(_COLOURS))[roles[starts]]
+    stops = edges[np.append(starts[1:], count)]
+    return pd.DataFrame({"start": edges[starts], "stop": stops, "role": role_names})
+
+
+def row_map(splits: Sequence[pd.DataFrame], ids: Sequence[str], title: str, note: str = "") -> Plot:
+    """Draw a bar of `stripes` for each split, the first on top."""
+    p9 = style.plotnine()
+    table = pd.concat([each.assign(split=at) for at, each in enumerate(splits)], ignore_index=True)
+    table["role"] = pd.Categorical(table["role"], list(_COLOURS)).remove_unused_categories()
+    n_rows = int(table["stop"].max())
+    box = {"xmin": "start - 0.5", "xmax": "stop - 0.5", "ymin": "split - 0.4"}
+    labels = [style.plain(style.short(each)) for each in ids]
+    parts = [
+        p9.geom_rect(size=0),
+        p9.scale_fill_manual(values=_COLOURS),
+        p9.scale_x_continuous(breaks=style.whole_breaks, labels=style.numbers, expand=(0.01, 0)),
+        p9.scale_y_reverse(breaks=list(range(len(ids))), labels=labels, expand=(0, 0.2)),
+        p9.theme(
+            legend_position="bottom",
+            panel_grid_major=p9.element_blank(),
+            axis_ticks_major_y=p9.element_blank(),
+            plot_margin_right=0.05,
+        ),
+    ]
+    return style.plot(
+        table,
+        {**box, "ymax": "split + 0.4", "fill": "role"},
+        parts,
+        notes=[note, showing(_MOST_STRIPES, n_rows, "rows, evenly spaced")],
+        size=(6.4, 2 + 0.2 * len(ids) + 0.2 * title.count("\n")),
+        title=title,
+        x="Row",
+        y="",
+        fill="",
+    )

@@ -1,0 +1,133 @@
+"""What all plots share: plotnine, the theme, the colours, and users' text made safe to draw.
+
+plotnine evaluates the strings in `aes` and in facets, so those name only our own fixed columns.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from pytidycv.core.column import number_text
+from pytidycv.core.errors import needs_extra
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+Plot: TypeAlias = "ggplot"
+
+# Okabe and Ito's colours, which people with the common kinds of colour blindness can tell apart.
+BLUE, ORANGE, GREEN, RED, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9"
+PALETTE = (BLUE, ORANGE, GREEN, RED, SKY, "#CC79A7", "#000000", "#F0E442")
+GREY, PALE, DARK = "#999999", "#E5E5E5", "#333333"
+
+ONE_STD_ERR = {"ymin": "mean - std_err", "ymax": "mean + std_err"}
+MOST_PANELS = 12
+MOST_KEYS = 12
+_LONGEST_NAME = 40
+
+
+def plotnine() -> Any:
+    with needs_extra("plot", "Plotting"):
+        import plotnine
+    return plotnine
+
+
+def plot(
+    table: pd.DataFrame,
+    mapping: Mapping[str, str],
+    parts: Iterable[Any],
+    *,
+    notes: Sequence[str] = (),
+    size: tuple[float, float] = (6.4, 4.2),
+    **labels: str,
+) -> Plot:
+    """Put a plot together. `notes` go below it; `labels` are for axes, legends and the title."""
+    p9 = plotnine()
+    texts = {name: plain(text) for name, text in labels.items()}
+    if caption := "\n".join(filter(None, notes)):
+        texts["caption"] = plain(caption)
+    look = p9.theme(
+        figure_size=size,
+        panel_grid_minor=p9.element_blank(),
+        strip_background=p9.element_rect(fill="#F2F2F2"),
+        legend_key=p9.element_blank(),
+        plot_title=p9.element_text(size=11, ha="left"),
+        plot_caption=p9.element_text(size=8, color="#555555", ha="right"),
+    )
+    drawn: Plot = p9.ggplot(table, p9.aes(**mapping))
+    return drawn + [p9.theme_bw(base_size=10), look, p9.labs(**texts), *parts]  # noqa: RUF005
+
+
+def plain(text: str) -> str:
+    """Keep matplotlib from reading the text between two dollar signs as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def short(value: object) -> str:
+    """Write a name or a value so that it leaves room for the plot."""
+    text = number_text(float(value), 4) if isinstance(value, float | np.floating) else str(value)
+    half = _LONGEST_NAME // 2
+    return text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[1 - half :]}"
+
+
+def names(values: Any, *, sort: bool = False) -> "pd.Categorical[str]":
+    """Give values as drawable categories, in order of appearance. Distinct values stay distinct."""
+    codes, distinct = pd.factorize(pd.Series(values), sort=sort, use_na_sentinel=False)
+    return pd.Categorical.from_codes(codes, pd.Index(_distinct(map(plain, map(short, distinct)))))
+
+
+def joint_names(table: pd.DataFrame, *, titled: bool = False) -> "pd.Categorical[str]":
+    """Name each row's combination of values; `titled` writes the column before each value."""
+    if table.columns.empty:
+        return names(np.full(len(table), ""))
+    columns = [names(column) for _, column in table.items()]
+    codes = np.zeros(len(table), dtype=np.intp)
+    for each in columns:
+        codes = pd.factorize(codes * len(each.categories) + each.codes)[0]
+    first = np.unique(codes, return_index=True)[1]
+    titles = [f"{plain(short(name))}: " * titled for name in table.columns]
+    rows = zip(*(each.take(first) for each in columns), strict=True)
+    texts = (("\n" if titled else ", ").join(map(str.__add__, titles, row)) for row in rows)
+    return pd.Categorical.from_codes(codes, pd.Index(_distinct(texts)))
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    taken: dict[str, None] = {}
+    for number, text in enumerate(texts, start=1):
+        while text in taken:
+            text += f" ({number})"
+        taken[text] = None
+    return list(taken)
+
+
+def colours(
+    count: int, aesthetic: str = "color", *, ordered: bool = False, always_named: bool = False
+) -> Any:
+    """Give a scale for this many groups. One group, or too many to tell apart, gets no legend."""
+    from mizani.palettes import gradient_n_pal
+
+    values = list(PALETTE)
+    if count > len(PALETTE) or (ordered and count > 2):
+        # Viridis, without the yellow end that is lost on white.
+        ramp = gradient_n_pal(["#440154", "#3E4A89", "#26828E", "#35B779", "#B4DE2C"])
+        values = [str(each) for each in ramp(np.linspace(0, 1, count))]
+    scale = getattr(plotnine(), f"scale_{aesthetic}_manual")
+    named = always_named or 1 < count <= MOST_KEYS
+    return scale(values=values, guide="legend" if named else None)
+
+
+def numbers(breaks: Iterable[float]) -> list[str]:
+    """Label an axis or a legend, each number in its shortest form."""
+    return [f"{x:,.0f}" if 1000 <= abs(x) < 1e7 else number_text(x, 6) for x in breaks]
+
+
+def whole_breaks(limits: tuple[float, float]) -> list[float]:
+    """Place the ticks of an axis of counts."""
+    from matplotlib.ticker import MaxNLocator
+
+    locator = MaxNLocator(10, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+    if max(map(abs, limits)) >= 10_000:
+        locator.set_params(nbins=5)
+    return [float(each) for each in locator.tick_values(*limits)]

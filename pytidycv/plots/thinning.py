@@ -1,0 +1,55 @@
+"""Ways to draw large data quickly. None of them draws a random number."""
+
+import numpy as np
+import pandas as pd
+
+from pytidycv.core.arrays import Floats, Ints
+from pytidycv.plots.style import BLUE, numbers, plotnine
+
+_MOST_POINTS = 10_000
+_CELLS = 100
+
+
+def evenly(count: int, most: int) -> Ints:
+    """Choose evenly spaced positions, from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def showing(shown: int, count: int, what: str) -> str:
+    """Say what was left out, if anything was."""
+    return f"Showing {shown:,} of {count:,} {what}." if shown < count else ""
+
+
+def cells(values: Floats, count: int) -> Ints:
+    """Number the equal intervals that finite values fall in."""
+    halves = values / 2  # Their range cannot overflow.
+    shares = (halves - halves.min()) / (np.ptp(halves) or 1)
+    return np.minimum((shares * count).astype(np.intp), count - 1)
+
+
+def finite(points: pd.DataFrame) -> pd.DataFrame:
+    return points[np.isfinite(points["x"].to_numpy()) & np.isfinite(points["y"].to_numpy())]
+
+
+def scatter(points: pd.DataFrame) -> tuple[pd.DataFrame, list[object]]:
+    """Give the table and the layers that draw finite `x` and `y` in each `panel`.
+
+    Of many points, one stands for each cell of a grid, so that no outlier is lost.
+    """
+    p9 = plotnine()
+    if len(points) <= _MOST_POINTS:
+        alpha = 0.6 if len(points) < 2000 else 0.3
+        return points, [p9.geom_point(color=BLUE, alpha=alpha, size=1.6, stroke=0)]
+    panels = [_one_per_cell(each) for _, each in points.groupby("panel", observed=True)]
+    return pd.concat(panels, ignore_index=True).sort_values("rows", kind="stable"), [
+        p9.geom_point(p9.aes(color="rows"), size=1.6, stroke=0),
+        p9.scale_color_cmap("viridis", name="Rows", trans="log10", labels=numbers),
+    ]
+
+
+def _one_per_cell(points: pd.DataFrame) -> pd.DataFrame:
+    cell = cells(points["x"].to_numpy(), _CELLS) * _CELLS + cells(points["y"].to_numpy(), _CELLS)
+    counts = np.bincount(cell)
+    one_row = np.empty(len(counts), dtype=np.intp)
+    one_row[cell] = np.arange(len(cell))
+    return points.take(one_row[counts > 0]).assign(rows=counts[counts > 0])

@@ -1,0 +1,81 @@
+"""A decision tree."""
+
+import textwrap
+
+import pandas as pd
+
+from pytidycv.plots import style
+from pytidycv.plots.style import Plot
+from pytidycv.plots.thinning import showing
+
+_MOST_ENDS = 20
+
+
+def tree(nodes: pd.DataFrame) -> Plot:
+    """Draw a tree's nodes, which come each before its branches, as deep as there is room for."""
+    p9 = style.plotnine()
+    deepest = max(d for d in nodes["depth"].unique() if _ends(nodes, d).sum() <= _MOST_ENDS)
+    shown = nodes[nodes["depth"] <= deepest]
+    ends = _ends(shown, deepest)
+    places = {node: float(at) for at, node in enumerate(shown["node"][ends])}
+    for node in shown["node"][~ends][::-1]:
+        places[node] = (places[2 * node] + places[2 * node + 1]) / 2
+    cut_off = (ends & ~shown["is_leaf"]).map({True: "\n…", False: ""})
+    lines = zip(shown["prediction"], shown["n"], cut_off, strict=True)
+    table = pd.DataFrame(
+        {
+            "node": shown["node"],
+            "x": shown["node"].map(places),
+            "y": -shown["depth"],
+            "parent_x": shown["parent"].map(places),
+            "rule": shown["rule"].map(_wrapped),
+            "label": [
+                f"{_wrapped(style.short(value))}\nn = {n:,}{more}" for value, n, more in lines
+            ],
+            "prediction": shown["prediction"],
+        }
+    )
+    # Pale fills, so that black text can be read on them.
+    if table["prediction"].dtype.kind == "f":
+        fills = p9.scale_fill_gradient(low="#F4F8FB", high=style.SKY, guide=None)
+    else:
+        table["prediction"] = style.names(table["prediction"])
+        pale = ["#BBDFF6", "#F7DCA3", "#A9DFD0", "#EBC9DC", "#F9F4B3", style.PALE]
+        fills = p9.scale_fill_manual(values=pale * len(table), guide=None)
+    branches = table[1:]
+    across = p9.aes(x="parent_x", xend="x", y="y + 1", yend="y + 1")
+    parts = [
+        p9.geom_segment(across, branches, color=style.GREY),
+        p9.geom_segment(p9.aes(xend="x", yend="y + 1"), branches, color=style.GREY),
+        p9.geom_label(p9.aes(y="y + 0.52", label="rule"), branches, size=7.5, label_size=0),
+        p9.geom_label(p9.aes(label="label", fill="prediction"), size=8, label_size=0.4),
+        fills,
+        p9.scale_x_continuous(expand=(0, 0.6)),
+        p9.scale_y_continuous(expand=(0, 0.35)),
+        p9.theme(
+            **dict.fromkeys(
+                ["axis_text", "axis_ticks", "panel_border", "panel_grid_major"], p9.element_blank()
+            )
+        ),
+    ]
+    return style.plot(
+        table,
+        {"x": "x", "y": "y"},
+        parts,
+        notes=[showing(len(shown), len(nodes), "nodes: print the model for the rest")],
+        size=(max(4, 0.4 + 0.95 * int(ends.sum())), min(1.2 + 1.05 * deepest, 24)),
+        x="",
+        y="",
+    )
+
+
+def _ends(nodes: pd.DataFrame, depth: int) -> "pd.Series[bool]":
+    """Mark the nodes that are drawn as leaves when the tree is cut at a depth."""
+    return (nodes["depth"] == depth) | (nodes["is_leaf"] & (nodes["depth"] < depth))
+
+
+def _wrapped(text: str) -> str:
+    # A comparison stays on one line with its number.
+    joined = text.replace(" >= ", " ≥\xa0").replace(" < ", " <\xa0")
+    lines = textwrap.wrap(joined, 15, max_lines=3, placeholder="…", break_on_hyphens=False)
+    return style.plain("\n".join(lines))
