@@ -180,8 +180,9 @@ class RowProblem(Problem):
             converged[position] = newton.minimise(amount * lasso, amount * ridge, most_steps)
             points[position].flat, last = newton.point, amount
         if newton.n_outputs > 1:
-            # Adding one number to every class changes no probability, so take the smallest.
-            free = np.outer(amounts, lasso[: len(self.x)]) == 0
+            # Adding one number to every class changes no probability. Where the lasso does not
+            # settle that number, centre on zero.
+            free = (np.outer(amounts, lasso[: len(self.x)]) == 0) | (newton.n_outputs == 2)
             points -= points.mean(axis=1, keepdims=True) * free[:, None]
         return Solved(points[..., 0], points[..., 1:], converged, newton.steps)
 

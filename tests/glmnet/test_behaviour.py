@@ -120,6 +120,12 @@ def test_a_class_without_rows_has_no_probability():
     assert_allclose(probabilities.sum(axis=1), 1)
 
 
+def test_two_classes_split_the_logistic_coefficients_evenly(data):
+    halves = net(multinom_reg, 0.05).fit("side ~ a + b + c", data).tidy()["estimate"]
+    whole = net(logistic_reg, 0.05).fit("side ~ a + b + c", data).tidy()["estimate"]
+    assert_allclose(halves, np.concatenate([-whole, whole]) / 2, atol=1e-9)
+
+
 def test_tables_and_printing():
     fit = net(multinom_reg, 0.05, nlambda=7).fit("Species ~ .", load_dataset("iris"))
     assert list(fit.tidy()) == ["class", "term", "estimate", "penalty"]
