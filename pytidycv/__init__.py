@@ -1,7 +1,10 @@
 """R's tidymodels for Python: the same code, the same seed, the same numbers."""
 
+from typing import TYPE_CHECKING
+
 from pytidycv.classic.cv import cv_glm
 from pytidycv.classic.linear import glm, lm
+from pytidycv.core.absent import refuse_name
 from pytidycv.core.errors import PytidycvError, PytidycvWarning
 from pytidycv.core.generics import (
     augment,
@@ -43,6 +46,7 @@ from pytidycv.dials import (
     over_ratio,
     parameters,
     penalty,
+    predictor_prop,
     rbf_sigma,
     sample_prop,
     sample_size,
@@ -54,6 +58,7 @@ from pytidycv.dials import (
     threshold,
     tree_depth,
     trees,
+    trim_amount,
     under_ratio,
     unique_cut,
     unknown,
@@ -423,6 +428,7 @@ __all__ = [
     "precision",
     "precision_vec",
     "predict",
+    "predictor_prop",
     "prep",
     "rand_forest",
     "rank_results",
@@ -485,6 +491,7 @@ __all__ = [
     "training",
     "tree_depth",
     "trees",
+    "trim_amount",
     "tune",
     "tune_grid",
     "tune_nested",
@@ -507,3 +514,9 @@ __all__ = [
     "workflow_map",
     "workflow_set",
 ]
+
+# Hidden from type checkers, which would otherwise accept any name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        refuse_name("pytidycv", name, __all__)

@@ -120,7 +120,7 @@ class Column:
             return Column("category", codes, ("FALSE", "TRUE"), labels=(False, True))
         if self.kind == "other":
             raise DataError("A column of Python objects, such as lists, has no levels.")
-        codes, distinct = pd.factorize(self.to_array(), sort=True)
+        codes, distinct = pd.factorize(pd.Series(self.to_array()), sort=True)
         return category(codes, list(distinct))
 
     def recoded(self, levels: Sequence[str]) -> tuple[Ints, Bools | None]:

@@ -44,8 +44,8 @@ class CaseWeights:
 class Encoding:
     """How a model wants its predictors."""
 
-    # "traditional": R's contrasts. "one_hot": a column per level. "none": a factor is one column
-    # of its codes, from 0 (see `Design.levels`).
+    # "traditional": R's contrasts. "one_hot": a column per level of an unordered factor. "none": a
+    # factor is one column of its codes, from 0 (see `Design.levels`).
     indicators: Literal["traditional", "one_hot", "none"] = "traditional"
     # A workflow keeps a category's unused levels, as columns of zeros; `lm` drops them.
     keep_unused_levels: bool = False

@@ -6,6 +6,8 @@ from html import escape
 
 from attrs import frozen
 
+from pytidycv.core.absent import Guided
+
 SHOWN_ROWS = 10
 _CELL_WIDTH = 60
 
@@ -58,7 +60,7 @@ def first_rows(
     return rows, [f"… and {count - SHOWN_ROWS:,} more"] if count > SHOWN_ROWS else []
 
 
-class Summarised(ABC):
+class Summarised(Guided, ABC):
     """Gives a class its text and HTML display. Declare an attrs subclass with `repr=False`."""
 
     __slots__ = ()

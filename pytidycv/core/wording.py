@@ -7,12 +7,12 @@ from collections.abc import Iterable
 
 def shown(value: object) -> str:
     """Describe a value briefly, for "(got ...)"."""
+    if getattr(value, "ndim", None) == 0:
+        return str(value)
     if value is None or isinstance(value, str | int | float | list | tuple | dict | range):
         brief = reprlib.Repr()
         brief.maxstring = 80
         return brief.repr(value)
-    if getattr(value, "ndim", None) == 0:
-        return str(value)
     name = type(value).__name__
     if name == "function":
         return f"the function {getattr(value, '__name__', '')}"

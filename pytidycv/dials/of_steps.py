@@ -10,8 +10,10 @@ __all__ = [
     "freq_cut",
     "num_comp",
     "over_ratio",
+    "predictor_prop",
     "spline_degree",
     "threshold",
+    "trim_amount",
     "under_ratio",
     "unique_cut",
 ]
@@ -143,3 +145,31 @@ def unique_cut(range: Range = (0, 100), trans: Trans = None) -> Parameter:
     (0.0, 100.0)
     """
     return new_quant_param("double", range, trans=trans, label={"unique_cut": "% Unique Values"})
+
+
+@public
+def trim_amount(range: Range = (0, 0.5), trans: Trans = None) -> Parameter:
+    """The share of values cut from each end before a mean is taken.
+
+    Examples
+    --------
+    >>> trim_amount().range
+    (0.0, 0.5)
+    """
+    return new_quant_param(
+        "double", range, trans=trans, label={"trim_amount": "Amount of Trimming"}
+    )
+
+
+@public
+def predictor_prop(range: Range = (0, 1), trans: Trans = None) -> Parameter:
+    """The share of the predictors that each component may use.
+
+    Examples
+    --------
+    >>> predictor_prop().range
+    (0.0, 1.0)
+    """
+    return new_quant_param(
+        "double", range, trans=trans, label={"predictor_prop": "Proportion of Predictors"}
+    )

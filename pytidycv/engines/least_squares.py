@@ -6,6 +6,7 @@ import numpy as np
 from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.errors import FitError
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.basis import Basis
 
@@ -19,6 +20,7 @@ MARGIN = 100.0
 _MAX_INFLATION = 1e5
 # Below this many cells, QR costs no more than cross-products and their checks.
 _SMALL = 4096
+_LARGEST = 1e153
 
 
 @frozen(eq=False)
@@ -70,16 +72,18 @@ class Solution:
             whitening[:, 0] -= whitening[:, 1:] @ self.shift[:-1]
         aliased = np.full(len(estimates), np.nan)
         aliased[self.kept] = 0
-        return estimates + aliased, (whitening**2).sum(axis=0) + aliased
+        return estimates + aliased, np.einsum("ij,ij->j", whitening, whitening) + aliased
 
 
 def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool) -> Solution:
     """Solve by cross-products where that is accurate, and by QR elsewhere."""
     basis = Basis.of(x, y, weights, intercept)
-    triangle = _cholesky_triangle(basis) if x.n_rows * basis.width > _SMALL else None
-    triangle, kept, clear = _without_aliased(
-        _qr_triangle(basis) if triangle is None else triangle, basis
-    )
+    with np.errstate(over="ignore", invalid="ignore"):
+        triangle = _cholesky_triangle(basis) if x.n_rows * basis.width > _SMALL else None
+        triangle = _qr_triangle(basis) if triangle is None else triangle
+    if not abs(triangle).max() < _LARGEST:
+        raise FitError("A column holds numbers too large to square (1e150 or so). Rescale it.")
+    triangle, kept, clear = _without_aliased(triangle, basis)
     # Elimination on a triangular matrix swaps no rows, so this is back substitution.
     right_sides = np.column_stack([triangle[:, -1], np.eye(len(kept))])
     solved = np.zeros((basis.width - 1, len(kept) + 1))
@@ -92,8 +96,7 @@ def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool)
 def _cholesky_triangle(basis: Basis) -> Floats | None:
     if basis.width > basis.x.n_rows or basis.width == 1:
         return None
-    with np.errstate(over="ignore", invalid="ignore"):
-        products = sum((block @ block.T for _, block in basis.blocks()), np.zeros(()))
+    products = sum((block @ block.T for _, block in basis.blocks()), np.zeros(()))
     if not solve_cross_products(products[None], np.zeros(1))[1][0]:
         return None
     lower = np.linalg.cholesky(products[:-1, :-1])

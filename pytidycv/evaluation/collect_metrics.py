@@ -37,7 +37,7 @@ def collect_metrics(
     >>> folds = vfold_cv(load_dataset("Auto"), seed=1)
     >>> results = fit_resamples(linear_reg(), "mpg ~ poly(weight, 9)", folds, metrics=rmse)
     >>> results.collect_metrics(training=True)[["mean", "train_mean"]].round(2).to_numpy()
-    array([[4.22, 4.14]])
+    array([[4.24, 4.13]])
     """
     check_choice("type", type, ("long", "wide"))
     on_training = _training_scores(x) if check_flag("training", training) else None

@@ -66,7 +66,7 @@ def fit_resamples(
     >>> folds = vfold_cv(load_dataset("Auto"), v=10, seed=1)
     >>> results = workflow("mpg ~ weight", linear_reg()).fit_resamples(folds, metrics=rmse)
     >>> round(results.collect_metrics()["mean"].item(), 2)
-    4.3
+    4.29
     """
     plan, resamples = plan_and_input(object, preprocessor, resamples, _ARGUMENTS)
     plan.refuse_tuning()

@@ -31,9 +31,9 @@ class Results(ResultState, Summarised):
     # Resampling results
     # 3-fold cross-validation
     splits             id     rmse   rsq     notes
-    <split [261/131]>  Fold1  4.822  0.6551  0
-    <split [261/131]>  Fold2  4.234  0.6852  0
-    <split [262/130]>  Fold3  3.905  0.7406  0
+    <split [261/131]>  Fold1  4.645  0.6491  0
+    <split [261/131]>  Fold2  4.496  0.6915  0
+    <split [262/130]>  Fold3  3.8    0.7382  0
     """
 
     @public

@@ -5,6 +5,7 @@ from typing import Any, Self
 import pandas as pd
 from attrs import evolve, frozen
 
+from pytidycv.core.absent import Guided
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_number, refuse
 from pytidycv.core.column import Column
@@ -19,7 +20,7 @@ from pytidycv.fitting.training import predict_rows
 
 
 @frozen(eq=False, repr=False)
-class FitState:
+class FitState(Guided):
     origin: Plan
     engine: Engine
     learned: Learned

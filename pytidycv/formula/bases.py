@@ -9,6 +9,7 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_flag, check_number, check_whole, refuse
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import MAX_COLUMNS
+from pytidycv.core.quantiles import quantiles
 from pytidycv.core.wording import counted
 
 MAX_DEGREE = 50
@@ -103,15 +104,6 @@ def known_values(x: Floats) -> Floats:
     if not finite.any():
         raise DataError("Every value is missing.")
     return x[finite]
-
-
-def quantiles(ordered: Floats, probabilities: Floats) -> Floats:
-    """Return R's default quantiles of sorted values."""
-    positions = probabilities * (len(ordered) - 1)
-    below = positions.astype(np.intp)
-    low, high = ordered[below], ordered[np.minimum(below + 1, len(ordered) - 1)]
-    result: Floats = low + (positions - below) * (high - low)
-    return result
 
 
 def learn_poly(x: Floats, degree: int, raw: bool = False) -> RawPolynomials | OrthogonalPolynomials:

@@ -18,9 +18,9 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_flag, check_number, check_whole
 from pytidycv.core.column import MISSING, Column
 from pytidycv.core.errors import DataError
+from pytidycv.core.quantiles import quantiles
 from pytidycv.core.wording import nearest
 from pytidycv.formula import transforms
-from pytidycv.formula.bases import quantiles
 from pytidycv.formula.operators import MAX_SEQUENCE, calculate, sequence
 from pytidycv.formula.syntax import Call, Name, Node
 from pytidycv.formula.values import as_text, constant, logical, numbers, on_shared_levels
@@ -135,7 +135,7 @@ def _variance(values: Floats) -> float:
 def _quantile(x: Column, *, probs: Any = (0, 0.25, 0.5, 0.75, 1), na_rm: Any = True) -> Column:
     given = probs if isinstance(probs, tuple) else (probs,)
     shares = np.array([check_number("probs", each, 0, 1) for each in given])
-    return Column("double", quantiles(np.sort(_pooled((x,), na_rm)), shares))
+    return Column("double", quantiles(_pooled((x,), na_rm), shares))
 
 
 _ELEMENTWISE: dict[str, np.ufunc] = {

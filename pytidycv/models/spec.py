@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from pytidycv.core.absent import Guided
 from pytidycv.core.checks import check_choice, check_keywords, check_type, public
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.tuning import Tunable, filled, marked
@@ -90,7 +91,7 @@ def finalize_model(x: "ModelSpec", parameters: Any) -> "ModelSpec":
 
 
 @frozen(repr=False, eq=False)
-class ModelSpec:
+class ModelSpec(Guided):
     """A kind of model with its mode, engine and arguments. Every method returns a new one.
 
     Examples

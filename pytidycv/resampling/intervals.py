@@ -10,8 +10,8 @@ import pandas as pd
 
 from pytidycv.core.checks import check_number, check_type, public, refuse
 from pytidycv.core.errors import DataError, warn
+from pytidycv.core.quantiles import quantiles
 from pytidycv.core.wording import listed
-from pytidycv.resampling.quantiles import quantiles
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.resampling.split import Split
 

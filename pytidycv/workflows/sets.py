@@ -22,7 +22,7 @@ from pytidycv.core.errors import ArgumentError, PytidycvError, recorded_warnings
 from pytidycv.core.random import stream_for
 from pytidycv.core.wording import listed
 from pytidycv.evaluation.compare import Entrant, compare_models, mismatch
-from pytidycv.evaluation.resample import fit_resamples, tune_grid
+from pytidycv.evaluation.resample import checked_resamples, fit_resamples, tune_grid
 from pytidycv.evaluation.results import Results
 from pytidycv.evaluation.select import as_loss, best_candidate
 from pytidycv.fitting.plan import as_preprocessor
@@ -163,6 +163,8 @@ def workflow_map(
     check_keywords("workflow_map()", options, _OPTIONS)
     verb = check_choice("fn", getattr(fn, "__name__", fn), ("tune_grid", "fit_resamples"))
     entries = [evolve(entry, result=None) for entry in _checked("object", object).entries]
+    for entry in entries:
+        checked_resamples((options | dict(entry.options)).get("resamples"))
     if seed is None:
         # R takes this draw from the stream whatever the models are.
         seed = int(stream_for(None).sample(10_000, 1)[0]) + 1

@@ -4,6 +4,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from pytidycv.core.absent import Guided
 from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.design import CaseWeights, Preprocessor
 from pytidycv.core.errors import ArgumentError, warn
@@ -254,7 +255,7 @@ def finalize_recipe(x: Preprocessor, parameters: Any) -> Any:
 
 
 @frozen(eq=False, repr=False)
-class Workflow:
+class Workflow(Guided):
     """What `workflow` returns. Every method gives a new object.
 
     Examples

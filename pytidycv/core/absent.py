@@ -1,0 +1,73 @@
+"""What to say when R habits reach for a name that is not here."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NoReturn
+
+from pytidycv.core.wording import nearest
+
+# The nearest thing that we have, and the functions of tidymodels that it stands in for.
+_STAND_INS = {
+    "tune_grid()": "tune_bayes tune_race_anova tune_race_win_loss tune_sim_anneal",
+    "control_grid()": "control_bayes control_race control_sim_anneal",
+    "grid_space_filling()": "grid_latin_hypercube grid_max_entropy",
+    "fit() with a formula": "fit_xy",
+    "add_formula()": "add_variables",
+    "predict(penalty=)": "multi_predict",
+    "extract_fit_parsnip()": "pull_workflow_fit",
+    "extract_recipe()": "pull_workflow_prepped_recipe extract_preprocessor extract_mold",
+    "extract_workflow_set_result()": "pull_workflow_set_result",
+    "sklearn_model()": "mlp mars bag_tree bag_mars bag_mlp bart cubist_rules C5_rules rule_fit "
+    "pls discrim_flexible discrim_regularized stacks",
+    "linear_reg() with ns() terms": "gen_additive_mod",
+    "int_pctl()": "int_t int_bca reg_intervals",
+    "bootstraps()": "group_bootstraps apparent permutations",
+    "group_vfold_cv()": "group_mc_cv clustering_cv",
+    "initial_validation_split()": "validation_split validation_time_split "
+    "initial_validation_time_split group_initial_validation_split",
+    "sliding_window()": "sliding_index sliding_period",
+    "compare_models()": "perf_mod contrast_models anova",
+    "roc_curve()": "gain_curve lift_curve",
+    "pr_auc()": "average_precision gain_capture",
+    "new_numeric_metric()": "mase mpe msd rpd rpiq iic huber_loss_pseudo poisson_log_loss",
+    "step_mutate()": "step_inverse step_logit step_invlogit step_relu step_hyperbolic step_ratio "
+    "step_rename step_mutate_at step_num2factor step_string2factor step_bin2factor "
+    "step_indicate_na step_ordinalscore",
+    "step_YeoJohnson()": "step_BoxCox",
+    "step_cut()": "step_discretize",
+    "step_ns()": "step_spline_natural",
+    "step_bs()": "step_spline_b",
+    "step_impute_knn()": "step_impute_bag step_impute_linear step_knnimpute",
+    "step_corr()": "step_lincomb",
+    "step_rm()": "step_select step_filter_missing",
+    "step_date()": "step_holiday step_time",
+    "step_upsample()": "step_smote step_rose step_adasyn",
+    "step_sklearn()": "step_kpca step_ica step_isomap step_umap step_nnmf step_spatialsign "
+    "step_lencode_glm step_lencode_mixed",
+    "pandas, before the recipe": "step_filter step_slice step_arrange step_sample step_lag",
+    "update_role()": "add_role remove_role",
+}
+_ABSENT = {name: ours for ours, names in _STAND_INS.items() for name in names.split()}
+_AFTER_FITTING = ("predict", "augment", "tidy", "glance", "vi", "extract_fit_parsnip")
+
+
+def refuse_name(owner: str, name: str, known: Iterable[str]) -> NoReturn:
+    """Raise the AttributeError for a name that `owner` lacks."""
+    if name in _ABSENT:
+        raise AttributeError(f"pytidycv does not have {name}(). The nearest is {_ABSENT[name]}.")
+    # Notebooks and libraries probe for private names all the time.
+    offer = "" if name.startswith("_") else nearest(name, (x for x in known if x[0] != "_"))
+    raise AttributeError(f"{owner} has no `{name}`.{offer}")
+
+
+class Guided:
+    """Answers an unknown method with the nearest one."""
+
+    __slots__ = ()
+
+    # Hidden from type checkers, which would otherwise accept any name.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name in _AFTER_FITTING and hasattr(type(self), "fit_resamples"):
+                raise AttributeError(f"{name}() needs a fitted model. Call fit() first.")
+            refuse_name(f"This {type(self).__name__}", name, dir(type(self)))

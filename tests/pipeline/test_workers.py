@@ -1,0 +1,136 @@
+"""More than one core, a cluster, the progress bar and Ctrl-C."""
+
+import os
+import uuid
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+import threadpoolctl
+from distributed import Client, LocalCluster
+
+import pytidycv as tm
+
+auto = tm.load_dataset("Auto")
+folds = tm.vfold_cv(auto, v=6, seed=1)
+forest = tm.workflow("mpg ~ weight + year", tm.rand_forest("regression", trees=tm.tune()))
+splines = tm.workflow("mpg ~ ns(weight, 3)", tm.linear_reg())
+
+
+def predictions(**options):
+    control = tm.control_grid(save_pred=True, **options)
+    return forest.tune_grid(
+        folds, grid={"trees": [2, 5]}, control=control, seed=3
+    ).collect_predictions()
+
+
+def extracted(extract, flow=splines, **options):
+    results = flow.fit_resamples(folds, control=tm.control_resamples(extract=extract, **options))
+    return results.collect_extracts()[".extracts"].tolist()
+
+
+def test_any_number_of_workers_gives_the_same():
+    alone = predictions()
+    pd.testing.assert_frame_equal(predictions(n_jobs=2), alone, check_exact=True)
+    with joblib.parallel_config("threading", n_jobs=3):
+        pd.testing.assert_frame_equal(predictions(), alone, check_exact=True)
+
+
+def test_joblibs_configuration_is_honoured():
+    with joblib.parallel_config(n_jobs=2):
+        assert os.getpid() not in extracted(lambda _: os.getpid())
+        assert set(extracted(lambda _: os.getpid(), allow_par=False)) == {os.getpid()}
+
+
+@pytest.mark.parametrize("backend", ["loky", "threading"])
+def test_inner_threads_are_capped(backend):
+    with joblib.parallel_config(backend, n_jobs=2):
+        counts = extracted(
+            lambda _: max(
+                x["num_threads"] for x in threadpoolctl.threadpool_info() if x["user_api"] == "blas"
+            )
+        )
+    assert max(counts) <= max(joblib.cpu_count() // 2, 1)
+
+
+def test_the_data_is_unpacked_once_in_each_worker():
+    class Witness:
+        def __reduce__(self):
+            return uuid.uuid4, ()
+
+    witness = Witness()
+    assert len(set(extracted(lambda _: witness, n_jobs=2))) <= 2
+
+
+def test_a_cluster_gives_the_same_even_if_it_loses_a_worker(tmp_path):
+    def die_once(fit):
+        try:
+            (tmp_path / "died").touch(exist_ok=False)
+        except FileExistsError:
+            return fit.coef().tolist()
+        os._exit(1)
+
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with (
+        LocalCluster(
+            n_workers=2, processes=True, local_directory=tmp_path, silence_logs=50, **settings
+        ) as cluster,
+        Client(cluster),
+        joblib.parallel_config("dask"),
+    ):
+        on_cluster, survived = predictions(), extracted(die_once)
+    pd.testing.assert_frame_equal(on_cluster, predictions(), check_exact=True)
+    assert (tmp_path / "died").exists()
+    assert survived == extracted(lambda fit: fit.coef().tolist())
+
+
+def test_a_short_run_shows_no_bar(capsys):
+    splines.fit_resamples(folds)
+    assert capsys.readouterr().err == ""
+    splines.fit_resamples(folds, control=tm.control_resamples(verbose=True))
+    assert "0/6" in capsys.readouterr().err
+
+
+def interrupting_after(count):
+    calls = iter(range(1000))
+
+    def extract(_):
+        if next(calls) == count:
+            raise KeyboardInterrupt
+
+    return tm.control_resamples(extract=extract)
+
+
+def test_ctrl_c_keeps_the_finished_resamples_and_says_so():
+    with pytest.warns(tm.PytidycvWarning, match="after 4 of 6 resamples"):
+        partial = splines.fit_resamples(folds, control=interrupting_after(4))
+    with pytest.warns(tm.PytidycvWarning, match="partial"):
+        table = partial.collect_metrics(summarize=False)
+    whole = splines.fit_resamples(folds)
+    np.testing.assert_array_equal(table[".estimate"], whole.collect_metrics(False)[".estimate"][:8])
+    assert table[".partial"].all()
+    assert "(partial)" in repr(partial)
+    for choose in (
+        partial.select_best,
+        partial.fit_best,
+        lambda: tm.compare_models(partial, whole),
+    ):
+        with pytest.raises(tm.PytidycvError, match="partial"):
+            choose()
+
+
+def test_ctrl_c_before_anything_is_finished_is_raised():
+    with pytest.raises(KeyboardInterrupt):
+        splines.fit_resamples(folds, control=interrupting_after(0))
+
+
+def test_ctrl_c_stops_a_set():
+    flows = tm.workflow_set(["mpg ~ year", "mpg ~ weight", "mpg ~ origin"], [tm.linear_reg()])
+    with pytest.warns(tm.PytidycvWarning, match="partial"):
+        stopped = flows.workflow_map(resamples=folds, control=interrupting_after(8))
+    assert [line.split()[3:] for line in repr(stopped).splitlines()[2:]] == [
+        ["resampled"],
+        ["resampled", "(partial)"],
+        [],
+    ]
