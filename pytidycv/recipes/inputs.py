@@ -53,11 +53,13 @@ ANY = Accepts((*VALUES.kinds, "other"), "any column")
 def present(
     name: str, column: Column, weights: Floats | None = None
 ) -> tuple[Floats, Floats | None]:
-    """Return the numbers that are not missing, and their weights."""
-    if column.all_finite:
-        return column.values, weights
+    """Return the numbers that count (no gap, no zero weight), and their weights."""
+    if column.all_finite and weights is None:
+        return column.values, None
     refuse_infinite(name, column)
     there = ~np.isnan(column.values)
+    if weights is not None:
+        there &= weights > 0
     if not there.any():
         raise all_missing(name)
     return column.values[there], None if weights is None else weights[there]

@@ -25,8 +25,10 @@ def without_weights(roles: Roles, encoding: Encoding) -> Roles:
 
 
 def trainer_for(roles: Roles, table: Table, encoding: Encoding) -> Trainer:
-    counts = encoding.weights is not None and encoding.weights.frequency
-    weights = table[encoding.weights.column].values if encoding.weights and counts else None
+    weights = None
+    if encoding.weights and encoding.weights.frequency:
+        # A missing weight counts for nothing. The fit refuses impossible ones.
+        weights = np.nan_to_num(table[encoding.weights.column].values, posinf=0).clip(0)
     return Trainer(table, without_weights(roles, encoding), weights)
 
 

@@ -27,9 +27,8 @@ def moments(values: Floats, weights: Floats | None) -> tuple[float, float]:
         sd = math.sqrt(shares @ centred**2 / (1 - shares @ shares))
     if _ROUNDING * abs(mean) < sd < math.inf:
         return mean, sd
-    counting = values if weights is None else values[weights > 0]
-    if counting.min() == counting.max():
-        return float(counting[0]), 0.0
+    if values.min() == values.max():
+        return float(values[0]), 0.0
     if 0 < sd < math.inf:
         return mean, sd
     # The squares overflowed or vanished.

@@ -120,7 +120,9 @@ class Trainer:
         for name in learnt.drops:
             del self.columns[name]
         if learnt.rows is not None:
-            self._keep(learnt.rows(*(self.columns[name] for name in learnt.columns)))
+            rows = learnt.rows(*(self.columns[name] for name in learnt.columns))
+            if not (step.screens and len(rows) == self.n_rows):
+                self._keep(rows)
         self.stages.append(Stage(step, evolve(learnt, made=None), frozenset(self.from_outcome)))
 
     def _write(self, step: Step, change: Change, made: Sequence[Column] | None) -> None:
@@ -160,11 +162,15 @@ class Trainer:
         self.weights = None if self.weights is None else self.weights[rows]
         self.n_rows = len(rows)
 
+    def _needs_levels(self, name: str) -> bool:
+        # `prep`, which has a stream, leaves text that a step computed as text. A model cannot.
+        return self.stream is None or name in self.inputs
+
     def _factors(self, role: str) -> dict[str, Column]:
         return {
             name: column.observed()
             for name, column in self.columns.items()
-            if column.kind == "text" and self.roles[name] == role
+            if column.kind == "text" and self.roles[name] == role and self._needs_levels(name)
         }
 
     def _text_to_factors(self, role: str) -> list[Column]:

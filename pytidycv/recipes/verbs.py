@@ -132,9 +132,7 @@ def bake(
     if new_data is not None:
         frame = as_frame(new_data, "new_data", allow_empty=True)
         table = Table.of(frame)
-        predictors = sources_of(trained, trained.having("predictor"), outcome=False)
-        outcomes = [name for name, role in object.roles.items() if role == "outcome"]
-        require(trained, table, predictors.difference(outcomes))
+        require(trained, table, sources_of(trained, trained.having("predictor"), outcome=False))
         processed = Replayer(trained, table, filter(table.__contains__, trained.inputs)).baked()
     elif object.retained is not None and object.data is not None:
         frame, processed = object.data, object.retained.with_factors(trained)

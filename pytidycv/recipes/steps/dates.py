@@ -10,6 +10,7 @@ from attrs import evolve, field, frozen
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, public
+from pytidycv.core.collation import sort_key
 from pytidycv.core.column import MISSING, Column
 from pytidycv.core.design import Invariance
 from pytidycv.recipes.inputs import (
@@ -31,19 +32,19 @@ _NAMES = {
 
 
 def _decimal(moments: pd.DatetimeIndex) -> Any:
-    days = moments.dayofyear - 1 + (moments - moments.normalize()) / pd.Timedelta(days=1)
+    days = moments.day_of_year - 1 + (moments - moments.normalize()) / pd.Timedelta(days=1)
     return moments.year + days / (365 + moments.is_leap_year)
 
 
 _FEATURES: dict[str, Callable[[pd.DatetimeIndex], Any]] = {
     "year": lambda moments: moments.year,
-    "doy": lambda moments: moments.dayofyear,
+    "doy": lambda moments: moments.day_of_year,
     "mday": lambda moments: moments.day,
-    "week": lambda moments: (moments.dayofyear - 1) // 7 + 1,
+    "week": lambda moments: (moments.day_of_year - 1) // 7 + 1,
     "decimal": _decimal,
     "quarter": lambda moments: moments.quarter,
     "semester": lambda moments: (moments.quarter + 1) // 2,
-    "dow": lambda moments: (moments.dayofweek + 1) % 7 + 1,
+    "dow": lambda moments: (moments.day_of_week + 1) % 7 + 1,
     "month": lambda moments: moments.month,
 }
 
@@ -69,8 +70,8 @@ class DateFeatures(Replacing):
 
     def _listing(self, terms: Sequence[str]) -> dict[str, Any]:
         return {
-            "terms": list(terms) * len(self._wanted),
-            "value": [feature for feature in self._wanted for _ in terms],
+            "terms": [term for term in sorted(terms, key=sort_key) for _ in self._wanted],
+            "value": sorted(self._wanted) * len(terms),
             "ordinal": self.ordinal,
         }
 

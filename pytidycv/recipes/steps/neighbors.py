@@ -126,9 +126,7 @@ class _Donors:
     def _typical(self, values: Any) -> Any:
         if self.target.is_numeric:
             return np.rint(values.mean(axis=1)) if self.integers else values.mean(axis=1)
-        values = np.sort(values, axis=1)
-        votes = (values[:, :, None] == values[:, None, :]).sum(axis=2)
-        return values[np.arange(len(values)), votes.argmax(axis=1)]
+        return [np.bincount(row).argmax() for row in values.astype(np.intp)]
 
 
 def _filled(every: Sequence[_Donors], reads: Sequence[str], *columns: Column) -> list[Column]:

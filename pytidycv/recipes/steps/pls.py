@@ -34,7 +34,7 @@ _EXHAUSTED = 1e-12
 
 def _standardise(block: Floats, scale: bool) -> tuple[Floats, Floats]:
     """Centre, and perhaps scale, the rows of an array where they are."""
-    centres, sds = np.array([moments(values, None) for values in block]).T
+    centres, sds = np.array([moments(values[~np.isnan(values)], None) for values in block]).T
     scales = np.where(scale & (sds > 0), sds, 1.0)
     block -= centres[:, None]
     block /= scales[:, None]
@@ -56,16 +56,20 @@ def _direction(covariances: Floats, n_kept: int) -> Floats:
 
 def _rotations(x: Floats, y: Floats, count: int, n_kept: int) -> Floats:
     """Return what turns the columns into components, shaped (components, columns)."""
-    squares, covariances = x @ x.T, x @ y.T
-    negligible = _EXHAUSTED * abs(covariances).max()
+    known, y = ~np.isnan(y), np.nan_to_num(y)
+    negligible = _EXHAUSTED * abs(x @ y.T).max()
     rotations, loadings = np.zeros((2, count, len(x)))
     for position in range(count):
+        covariances = x @ y.T
+        # What the earlier components leave of the columns is worked out, rather than stored.
+        covariances -= loadings.T @ (rotations @ covariances)
         if abs(covariances).max() <= negligible:
             break
         weights = _direction(covariances, n_kept)
-        rotation = rotations[position] = weights - (loadings @ weights) @ rotations
-        loadings[position] = squares @ rotation / (rotation @ squares @ rotation)
-        covariances = covariances - np.outer(loadings[position], weights @ covariances)
+        rotations[position] = weights - (loadings @ weights) @ rotations
+        scores = rotations[position] @ x
+        loadings[position] = x @ scores / (scores @ scores)
+        y -= known * np.outer(y @ scores / (known @ scores**2), scores)
     return rotations
 
 
@@ -92,9 +96,7 @@ class PartialLeastSquares(Replacing):
         if not names or not self.num_comp:
             return Learnt(names)
         x, y = block_of(names, data), self._targets(data)
-        if not (known := ~np.isnan(y).any(axis=0)).all():
-            x, y = x[:, known], y[:, known]
-        if known.sum() < 2:
+        if (~np.isnan(y)).sum(axis=1).min() < 2:
             raise DataError("It needs at least 2 training rows whose outcome is not missing.")
         scale = self.options.get("scale", True)
         centres, scales = _standardise(x, scale)

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 # R's tolerances: for the search, and for taking a power to be 0, 2 or one of the limits.
 _SEARCH_TOLERANCE = 1e-4
 _NEAR = 1e-3
+# A power that squeezes a column into this share of its size would leave little but rounding.
+_ROUNDING = 1e-12
 
 
 @frozen(kw_only=True, eq=False)
@@ -84,6 +86,12 @@ def _powered(logs: Floats, power: float) -> Floats:
     return logs if abs(power) < _NEAR else np.expm1(power * logs) / power
 
 
+def _log_spread(logs: Floats, power: float) -> float:
+    """Return the log of the variance of `_powered`, without losing it beside a large offset."""
+    middle = logs.mean() if abs(power) >= _NEAR else 0.0
+    return float(np.log(_powered(logs - middle, power).var()) + 2 * power * middle)
+
+
 def _yeo_johnson(power: float, column: Column) -> list[Column]:
     logs = np.log1p(abs(column.values))
     values = np.where(column.values < 0, -_powered(logs, 2 - power), _powered(logs, power))
@@ -124,13 +132,19 @@ class YeoJohnson(Step):
         stretch = above.sum() - below.sum()
 
         def misfit(power: float) -> float:
-            spread = np.concatenate([_powered(above, power), -_powered(below, 2 - power)]).var()
-            return float(len(values) / 2 * np.log(spread) - (power - 1) * stretch)
+            if len(above) and len(below):
+                both = np.concatenate([_powered(above, power), -_powered(below, 2 - power)])
+                spread = np.log(both.var())
+            else:
+                spread = _log_spread(above, power) if len(above) else _log_spread(below, 2 - power)
+            return float(len(values) / 2 * spread - (power - 1) * stretch)
 
         low, high = self.limits
         options: Any = {"xatol": _SEARCH_TOLERANCE}
         power = minimize_scalar(misfit, bounds=(low, high), method="bounded", options=options).x
-        return float(power) if low + _NEAR < power < high - _NEAR else None
+        ends = _yeo_johnson(power, Column("double", np.array([values.min(), values.max()])))[0]
+        flattened = np.ptp(ends.values) <= _ROUNDING * abs(ends.values).max()
+        return float(power) if low + _NEAR < power < high - _NEAR and not flattened else None
 
 
 @public
@@ -209,7 +223,7 @@ def step_YeoJohnson(
     --------
     >>> rec = recipe("mpg ~ horsepower", load_dataset("Auto")).step_YeoJohnson("horsepower")
     >>> rec.prep().tidy(1).value.round(1).tolist()
-    [-0.4]
+    [-0.5]
     """
     return self._with(
         YeoJohnson(

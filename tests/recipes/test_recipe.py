@@ -1,0 +1,294 @@
+"""Making, training, applying and showing a recipe."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectKBest, f_regression
+from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
+from sklearn.random_projection import GaussianRandomProjection
+
+from pytidycv import PytidycvError, PytidycvWarning, load_dataset, set_seed, tidy, tune
+from pytidycv.recipes import (
+    all_nominal,
+    all_nominal_predictors,
+    all_numeric,
+    all_numeric_predictors,
+    all_of,
+    all_outcomes,
+    all_predictors,
+    any_of,
+    bake,
+    contains,
+    ends_with,
+    everything,
+    has_role,
+    has_type,
+    matches,
+    prep,
+    recipe,
+    starts_with,
+)
+
+
+@pytest.mark.parametrize(
+    ("selectors", "expected"),
+    [
+        ((all_numeric(), -all_outcomes()), "x xm"),
+        ((all_numeric() - "x" - ["y"],), "xm"),
+        ((-all_numeric(), "x"), "g gm day x"),
+        ((-all_of(["x", "y"]), "-g"), "xm gm day"),
+        (("y", "x", "-y", starts_with("G")), "x g gm"),
+        ((starts_with("G", ignore_case=False),), ""),
+        ((ends_with("m") & all_nominal(),), "gm"),
+        ((contains("a") | has_role("outcome"),), "day y"),
+        ((matches("^.$"), ~has_type("string")), "x y"),
+        ((any_of(["day", "absent"]), pd.Index(["g"])), "day g"),
+        ((everything(), -all_predictors()), "y"),
+    ],
+)
+def test_selectors_pick_in_rs_order(train, selectors, expected):
+    rec = recipe("y ~ x + xm + g + gm + day", train).step_rm(*selectors)
+    assert list(rec.prep().tidy(1).terms) == expected.split()
+
+
+def test_the_data_may_come_first_and_roles_later(train):
+    by_formula = recipe("y ~ x + z", train).summary()
+    listed = recipe(train, vars=["x", "z", "y"], roles=["predictor", "predictor", "outcome"])
+    updated = (
+        recipe(train[["x", "z", "y"]]).update_role("x", "z").update_role("y", new_role="outcome")
+    )
+    for rec in (recipe(train, "y ~ x + z"), listed, updated):
+        pd.testing.assert_frame_equal(rec.summary(), by_formula)
+
+
+def test_a_recipe_is_not_changed_by_steps_nor_by_edits_to_its_data(train):
+    rec, mean = recipe("y ~ x", train), train.x.mean()
+    centred = rec.step_center("x")
+    baked = centred.prep()
+    train.loc[:, "x"] = 0.0
+    first = baked.juice()
+    first.iloc[0] = 99.0
+    assert rec.tidy().empty
+    assert centred.prep().tidy(1).value[0] == pytest.approx(mean)
+    assert baked.juice().iloc[0].tolist() != [99, 99]
+
+
+def test_bake_keeps_the_index_and_needs_neither_outcome_nor_ids(train, new):
+    rec = recipe("y ~ xm + g", train).update_role("g", new_role="id").step_log("y")
+    trained = prep(rec.step_naomit("xm", skip=False))
+    baked = bake(trained, new_data=new[["xm"]])
+    assert list(baked) == ["xm"]
+    assert list(baked.index) == list(new.index[new.xm.notna()])
+    assert trained.bake(new, "xm", "y", composition="matrix").shape == (len(baked), 2)
+
+
+def test_prep_keeps_what_is_trained_unless_fresh(train, new):
+    trained = recipe("y ~ x + z", train).step_center("x").prep()
+    with pytest.warns(PytidycvWarning, match="fresh=True"):
+        assert trained.prep(new).tidy(1).value[0] == pytest.approx(train.x.mean())
+    assert trained.prep(new, fresh=True).tidy(1).value[0] == pytest.approx(new.x.mean())
+    longer = trained.step_center("z", id="second")
+    assert list(longer.tidy().trained) == [True, False]
+    assert tidy(longer.prep(), id="second").value[0] == pytest.approx(train.z.mean())
+
+
+def test_printing_reads_like_rs(train):
+    rec = recipe("y ~ x + xm + f + g", train).update_role("g", new_role="id")
+    rec = rec.step_dummy(all_nominal_predictors()).step_zv(all_predictors(), -all_of("x"))
+    assert repr(rec).splitlines()[2:] == [
+        "── Inputs",
+        "Number of variables by role",
+        "outcome:   1",
+        "predictor: 3",
+        "id:        1",
+        "",
+        "── Operations",
+        "• Dummy variables from: all_nominal_predictors()",
+        "• Zero variance filter on: all_predictors(), -x",
+    ]
+    assert repr(rec.prep()).splitlines()[-5:] == [
+        "Training data contained 40 data points and 3 incomplete rows.",
+        "",
+        "── Operations",
+        "• Dummy variables from: f | Trained",
+        "• Zero variance filter removed: f_unused | Trained",
+    ]
+    assert rec.outline() == "2 Recipe Steps\n\n• step_dummy()\n• step_zv()"
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda data: data.convert_dtypes(),
+        lambda data: data.convert_dtypes(dtype_backend="pyarrow"),
+        lambda data: data.astype(object),
+        pl.from_pandas,
+    ],
+)
+def test_dtypes_do_not_change_the_result(train, convert):
+    def processed(data):
+        rec = recipe("y ~ .", data).step_impute_mean(all_numeric_predictors()).step_unknown("gm")
+        rec = rec.step_dummy(all_nominal()).step_normalize(all_predictors())
+        return rec.prep().bake(data, composition="matrix")
+
+    data = train[["y", "xm", "km", "g", "gm"]]
+    np.testing.assert_allclose(processed(convert(data)), processed(data))
+
+
+def test_a_constant_column_is_centred_but_not_divided():
+    rec = recipe("~ .", pd.DataFrame({"x": [1e6 + 0.1] * 7, "z": range(7)}))
+    with pytest.warns(PytidycvWarning, match="cannot scale `x`"):
+        trained = rec.step_normalize(everything()).prep()
+    assert trained.juice().x.tolist() == [0] * 7
+    assert trained.bake(pd.DataFrame({"x": [1e6 + 2.1], "z": 1})).x[0] == pytest.approx(2)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e-20, 1e200])
+def test_normalizing_does_not_depend_on_units(unit):
+    rec = recipe("~ x", pd.DataFrame({"x": np.array([1, 2, 3]) * unit})).step_normalize("x")
+    np.testing.assert_allclose(rec.prep().juice().x, [-1, 0, 1], atol=1e-12)
+
+
+def test_only_the_users_own_whole_numbers_are_rounded_when_imputed():
+    data = pd.DataFrame({"k": [1, 2, 2, None], "g": ["a", "b", "b", None]})
+    rec = recipe("~ .", data).step_dummy("g").step_impute_mean(everything())
+    assert rec.prep().tidy(2).value.tolist() == pytest.approx([2, 2 / 3])
+
+
+def test_balancing_follows_its_seed_and_ratio(train):
+    counts = train.o.value_counts()
+    rec = recipe("o ~ x", train.reset_index())
+    down = rec.step_downsample("o", seed=3).prep()
+    assert set(down.juice().o.value_counts()) == {counts.min()}
+    assert down.juice().index.is_unique
+    assert down.juice().equals(rec.step_downsample("o", seed=3).prep().juice())
+    assert not down.juice().equals(rec.step_downsample("o", seed=4).prep().juice())
+    assert len(down.bake(train)) == len(train)
+    up = rec.step_upsample("o", over_ratio=2).prep().juice()
+    assert set(up.o.value_counts()) == {2 * counts.max()}
+    assert set(up.index) == set(range(len(train)))
+
+
+def test_sklearn_transformers_replace_add_and_select_columns(train, new):
+    rec, both = recipe("y ~ x + z + u + gm", train), ["x", "z"]
+    scaler = StandardScaler()
+    scaled = rec.step_sklearn(scaler, both).prep().bake(new)
+    assert not hasattr(scaler, "mean_")
+    assert list(scaled) == ["x", "z", "u", "gm", "y"]
+    np.testing.assert_allclose(scaled[both], scaler.fit(train[both]).transform(new[both]))
+    hot = rec.step_sklearn(OneHotEncoder(), "gm").prep().juice()
+    assert list(hot)[3:6] == ["y", "gm_down", "gm_up"]
+    best = rec.step_sklearn(SelectKBest(f_regression, k=1), "x", "z").prep().juice()
+    assert len(set(best) & set(both)) == 1
+
+
+def test_a_gap_costs_only_its_own_row_in_a_transformer_that_refuses_gaps(train, new):
+    trained = recipe("y ~ x + z", train).step_sklearn(PCA(1), all_predictors()).prep()
+    result = trained.bake(new.assign(x=[np.nan, *new.x[1:]])).pca0
+    np.testing.assert_allclose(result, [np.nan, *trained.bake(new).pca0[1:]])
+
+
+def test_a_transformer_keeps_its_own_guard_against_leaks_in_training(train):
+    trained = recipe("y ~ gm", train).step_sklearn(TargetEncoder(), "gm").prep()
+    assert trained.juice().gm.nunique() > trained.bake(train).gm.nunique()
+
+
+def test_a_random_transformer_follows_rs_seed(train):
+    def projected(seed):
+        set_seed(seed)
+        rec = recipe("y ~ x + z", train).step_sklearn(GaussianRandomProjection(1), "x", "z")
+        return rec.prep().juice()
+
+    assert projected(1).equals(projected(1))
+    assert not projected(1).equals(projected(2))
+
+
+def test_tunable_arguments_have_rs_parameters_and_ranges(train):
+    rec = recipe("y ~ .", train).step_ns("x", deg_free=tune()).step_poly("z", degree=tune("p"))
+    rec = rec.step_other("g", threshold=tune()).step_sklearn(PCA(tune()), "u", "v")
+    assert [(each.id, each.parameter, each.range) for each in rec.tunables()] == [
+        ("deg_free", "spline_degree", (1, 15)),
+        ("p", "degree_int", None),
+        ("threshold", "threshold", (0, 0.1)),
+        ("n_components", None, None),
+    ]
+    final = rec.finalized({"deg_free": 3.0, "p": 1, "threshold": 0.1, "n_components": 1, "k": 2})
+    assert list(final.prep().juice())[-5:] == ["x_ns_1", "x_ns_2", "x_ns_3", "z_poly_1", "pca0"]
+    with pytest.raises(PytidycvError, match=r"step_poly\(\): `degree` must be a whole number"):
+        rec.finalized({"p": 0})
+
+
+@pytest.mark.parametrize(
+    ("use", "message"),
+    [
+        (
+            lambda r: r.step_normalize("g").prep(),
+            r'step_normalize.*`g` holds text.*step_dummy\("g"\)',
+        ),
+        (lambda r: r.step_dummy("k").prep(), r"step_dummy.*`k` holds numbers.*factor\(k\)"),
+        (lambda r: r.step_center("day").prep(), "`day` holds dates.*step_date"),
+        (lambda r: r.step_date("g").prep(), "step_date.*`g`.*pd.to_datetime"),
+        (
+            lambda r: r.step_pca("x", "xm").prep(),
+            "step_pca.*`xm` is missing in 3 rows.*step_impute",
+        ),
+        (lambda r: r.step_log("rare").step_center("rare").prep(), "`rare` is infinite"),
+        (lambda r: r.step_poly("rare").prep(), "step_poly.*`rare`.*Lower the degree"),
+        (lambda r: r.step_log("dya").prep(), "step_log.*no column `dya`.*Did you mean `day`"),
+        (lambda r: r.step_mutate(a="xn + 1").prep(), "step_mutate.*`xn`"),
+        (lambda r: r.step_mutate(a=lambda d: d.absent).prep(), "`a` failed.*absent"),
+        (lambda r: r.step_mutate(a=lambda d: d.x[:3]).prep(), "one value for each"),
+        (lambda r: r.step_mutate(a='__import__("os")'), "__import__"),
+        (lambda r: r.step_mutate(f_p="x").step_dummy("f").prep(), "Two columns.*`f_p`"),
+        (lambda r: r.step_relevel("f", ref_level="pp").prep(), 'no level "pp"'),
+        (lambda r: r.step_novel("f", new_level="p").prep(), 'level "p" already'),
+        (lambda r: r.step_interact("~ log(x):z"), "Only columns and selectors"),
+        (lambda r: r.step_poly("x", degre=2), "Did you mean `degree`"),
+        (lambda r: r.step_poly("x", 2), "other arguments by name"),
+        (lambda r: r.step_ns("x", options={"nots": 1}), "Did you mean `knots`"),
+        (lambda r: r.step_zv(all_predictors), r"Call it: all_predictors\(\)"),
+        (lambda r: r.step_log("x", base=tune()), "`base` cannot be tuned"),
+        (lambda r: r.step_poly("x", degree=tune()).prep(), "`degree`.*tune_grid"),
+        (lambda r: r.step_downsample("o", "f").prep(), "one column of classes"),
+        (lambda r: r.step_upsample("o", over_ratio=1e12).prep(), "Lower the ratio"),
+        (lambda r: r.step_sklearn(PCA, "x"), "a scikit-learn transformer"),
+        (lambda r: r.step_sklearn(PCA(), "g").prep(), "step_sklearn.*`g`.*step_dummy"),
+        (lambda r: r.step_zv("x", id="a").step_rm("x", id="a"), "different for each step"),
+        (lambda r: r.step_zv("x").bake(None), r"Call prep\(\) first"),
+        (lambda r: r.step_zv("x").tidy(0), "`number` must be a whole number from 1"),
+        (lambda r: r.prep(retain=False).juice(), "kept no training rows"),
+        (lambda r: r.prep().bake(r.data.drop(columns="x")), "lacks `x`"),
+        (lambda r: r.prep().bake(r.data.assign(x="a")), "`x` held numbers in training"),
+        (lambda r: prep("y ~ x"), "`x` must be a recipe"),
+        (lambda r: recipe("log(y) ~ x", r.data), "only names columns.*step_log"),
+        (lambda r: recipe("y ~ x * z", r.data), "step_interact"),
+        (lambda r: recipe("y ~ dya", r.data), "Did you mean `day`"),
+        (lambda r: recipe("y ~ x"), "`data` must be"),
+    ],
+)
+def test_a_mistake_gets_an_error_that_says_what_to_do(train, use, message):
+    with pytest.raises(PytidycvError, match=message):
+        use(recipe("y ~ .", train))
+
+
+def test_an_identifier_and_misread_numbers_are_refused():
+    data = pd.DataFrame(
+        {"id": [f"row{i}" for i in range(30_000)], "x": ["?", *map(str, range(29_999))]}
+    )
+    with pytest.raises(PytidycvError, match=r"`id` has 30,000 levels.*update_role"):
+        recipe("~ id", data).step_dummy("id").prep()
+    with pytest.raises(PytidycvError, match=r'`x` holds numbers read as text.*"\?"'):
+        recipe("~ x", data).step_dummy(all_nominal()).prep()
+
+
+def test_a_step_that_is_not_there_gets_the_nearest(train):
+    with pytest.raises(AttributeError, match="Did you mean `step_normalize`"):
+        recipe("y ~ x", train).step_normalise("x")
+
+
+def test_yeo_johnson_does_not_flatten_a_column_far_from_zero():
+    wage = load_dataset("Wage").iloc[25:]
+    years = recipe("~ year", wage).step_YeoJohnson("year").prep().juice().year
+    assert years.tolist() == wage.year.tolist()
