@@ -1,7 +1,7 @@
 """A recipe: the roles of some columns, and the steps that prepare them for a model."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from attrs import evolve, field, frozen
@@ -12,7 +12,7 @@ from pytidycv.core.design import Design, Encoding, Invariance
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.table import Data, Table, as_frame, snapshot
 from pytidycv.core.tuning import Tunable
-from pytidycv.core.wording import listed, nearest
+from pytidycv.core.wording import listed
 from pytidycv.recipes import describing, modelling, verbs
 from pytidycv.recipes.inputs import emptied
 from pytidycv.recipes.selection import Columns, Roles
@@ -114,14 +114,6 @@ class Recipe(Guided):
 
     def __repr__(self) -> str:
         return describing.printed(self)
-
-    # Hidden from type checkers, which would otherwise accept any attribute.
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name):
-            steps = [each for each in dir(Recipe) if each.startswith("step_")]
-            offer = nearest(name, steps) if name.startswith("step_") else ""
-            raise AttributeError(f"A pytidycv recipe has no `{name}`.{offer}")
 
     @property
     def outcome_columns(self) -> tuple[str, ...]:
