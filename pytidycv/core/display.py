@@ -35,7 +35,7 @@ class Summary:
     def html(self) -> str:
         # No colours are set, so that the notebook's own theme applies.
         def row_of(tag: str, cells: list[str]) -> str:
-            style = "text-align:left;padding:0.2em 0.8em"
+            style = "text-align:left;padding:0.2em 0.8em;white-space:nowrap"
             return "".join(f'<{tag} style="{style}">{escape(cell)}</{tag}>' for cell in cells)
 
         header, *rows = self._cells()
@@ -45,11 +45,14 @@ class Summary:
         )
         title = "".join(f"<div><strong>{escape(line)}</strong></div>" for line in self.title)
         footer = "".join(f"<div>{escape(line)}</div>" for line in self.footer)
-        return f"<div>{title}{table if header else ''}{footer}</div>"
+        # The classes keep a notebook from typesetting the text between two dollar signs.
+        outer = 'class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto"'
+        return f"<div {outer}>{title}{table if header else ''}{footer}</div>"
 
 
 def _clipped(cell: str) -> str:
-    return cell if len(cell) <= _CELL_WIDTH else cell[: _CELL_WIDTH - 1] + "…"
+    line = " ".join(cell.splitlines())
+    return line if len(line) <= _CELL_WIDTH else line[: _CELL_WIDTH - 1] + "…"
 
 
 def first_rows(
