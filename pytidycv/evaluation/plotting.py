@@ -61,7 +61,7 @@ def autoplot(object: ResultState, type: str = "marginals", metric: Metrics = Non
         return tuning_curves(means, [_axis(x, id, pd.Series(v)) for id, v in settings.items()])
     counted = np.flatnonzero(x.counted)
     if x.job.pooled or len(counted) == 1:
-        return overall_scores(means, x.resamples.title)
+        return overall_scores(means, "Test set" if x.final_fit else x.resamples.title)
     each = {
         "metric": labels.repeat(len(counted)),
         "resample": np.tile(counted + 1, len(metrics)),
@@ -75,4 +75,5 @@ def _axis(x: ResultState, id: str, values: "pd.Series[float]") -> Axis:
     if parameter is None:
         return Axis(id, None, values)
     # As in R, a name that the user gave in `tune()` is the label.
-    return Axis(parameter.label if id == parameter.name else id, parameter.log_base, values)
+    unnamed = any(each.id == id == each.name for each in x.origin.tunables())
+    return Axis(parameter.label if unnamed else id, parameter.log_base, values)

@@ -53,6 +53,7 @@ def _curves(
         table["curve"].cat.codes.isin(evenly(n_curves, _MOST_CURVES))
         & (table["panel"].cat.codes < style.MOST_PANELS)
     ]
+    table = table.assign(curve=table["curve"].cat.remove_unused_categories())
     if len(table) > _MOST_POINTS:
         table = _corners(table)
     parts = [
@@ -83,4 +84,4 @@ def _corners(table: pd.DataFrame) -> pd.DataFrame:
     places = [cells(table[name].to_numpy(), _CELLS) for name in ("x", "y")]
     places += [table[name].cat.codes.to_numpy() for name in ("curve", "panel")]
     moved = np.any([np.diff(each) != 0 for each in places], axis=0)
-    return table[np.append(True, moved) | np.append(moved, True)]
+    return table.iloc[np.flatnonzero(np.append(True, moved) | np.append(moved, True))]

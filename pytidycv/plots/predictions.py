@@ -17,8 +17,7 @@ def predictions(frame: pd.DataFrame, truth: str | None = None, type: str = "obse
     """Draw the truth, or the residuals, against `.pred`, with a panel for each model."""
     observed = check_choice("type", type, ("observed", "residuals")) == "observed"
     p9, columns = style.plotnine(), Table.of(frame)
-    truth = _find_truth(columns) if truth is None else truth
-    x, y = _numbers(columns, ".pred"), _numbers(columns, truth)
+    x, (truth, y) = _numbers(columns, ".pred"), _truth(columns, truth)
     keys = [name for name in ("wflow_id", ".config") if name in frame and frame[name].nunique() > 1]
     panels = style.joint_names(frame[keys])
     if (count := len(panels.categories)) > style.MOST_PANELS:
@@ -59,23 +58,28 @@ def _numbers(columns: Table, name: str) -> Floats:
     return column.values
 
 
-def _find_truth(columns: Table) -> str:
+def _truth(columns: Table, name: str | None) -> tuple[str, Floats]:
+    """Give the outcome's name and its values."""
     names = columns.names
-    found = [name for name in names if name[:1] != "." and columns[name].is_numeric]
+    if name is not None:
+        return name, _numbers(columns, name)
     if ".resid" in names:
-        predicted, residual = _numbers(columns, ".pred"), _numbers(columns, ".resid")
-        known = np.isfinite(residual)
-        sums, slack = predicted[known] + residual[known], 1e-9 * abs(predicted[known])
-        found = [x for x in found if np.isclose(columns[x].values[known], sums, 1e-9, slack).all()]
-    elif ".row" in names and ".config" in names:
-        # `collect_predictions` puts the outcome just before `.row`.
-        before = names[names.index(".row") - 1]
-        found = [before] if before in (*found, ".outcome") else []
-    elif len(names) > 2:
-        found = []
-    if not found:
+        # These sums are on the scale of `.pred` even if the model transformed the outcome.
+        predicted = _numbers(columns, ".pred")
+        sums = predicted + _numbers(columns, ".resid")
+        known = np.isfinite(sums)
+        slack = 1e-9 * abs(predicted[known])
+        for each in names:
+            if each != ".pred" and columns[each].is_numeric:
+                values = columns[each].values
+                if np.isclose(values[known], sums[known], 1e-9, slack).all():
+                    return each, values
+        return "outcome", sums
+    # `collect_predictions` puts the outcome just before `.row`.
+    before = names[names.index(".row") - 1] if ".row" in names and ".config" in names else ".pred"
+    if before == ".pred" or not columns[before].is_numeric:
         raise ArgumentError(
             'Name the column of observed values, as in autoplot(table, truth="mpg"). It must be '
             "on the same scale as `.pred`."
         )
-    return found[0]
+    return before, columns[before].values

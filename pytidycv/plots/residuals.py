@@ -38,11 +38,8 @@ def residual_checks(columns: Mapping[str, Floats], index: "pd.Index[Any]", link:
     panels = [finite(_panel(at, x, y)) for at, (x, y) in enumerate(pairs)]
     table, layers = scatter(pd.concat(panels, ignore_index=True))
     extremes = [abs(columns[".resid"]), abs(standard), abs(standard), columns[".cooksd"]]
-    named = pd.concat(
-        points.loc[pd.Series(sizes[points.index], points.index).nlargest(_NAMED_ROWS).index]
-        for points, sizes in zip(panels, extremes, strict=True)
-    )
-    named["label"] = [style.plain(style.short(each)) + " " for each in index[named.index]]
+    named = pd.concat(map(_largest, panels, extremes))
+    named["label"] = [f" {style.plain(style.short(each))} " for each in index[named.index]]
     guides = pd.DataFrame({"panel": _names([0, 1, 3]), "slope": [0, 1, 0], "intercept": 0})
     trends = pd.concat([_trend(panels[0]), _trend(panels[2])])
     line = p9.aes(slope="slope", intercept="intercept")
@@ -50,12 +47,11 @@ def residual_checks(columns: Mapping[str, Floats], index: "pd.Index[Any]", link:
         *layers,
         p9.geom_abline(line, guides, linetype="dashed", color=style.DARK, size=0.4),
         p9.geom_line(data=trends, color=style.RED, size=0.7),
-        p9.geom_text(p9.aes(label="label"), named, size=7, ha="right", color=style.DARK),
-        p9.scale_x_continuous(expand=(0.08, 0)),
+        p9.geom_text(p9.aes(label="label", ha="side"), named, size=7, color=style.DARK),
         p9.facet_wrap("panel", scales="free", ncol=2),
     ]
     notes = [
-        "Solid lines: local means. Named rows: the largest residuals or, by leverage, Cook's distances.",
+        "Solid lines: local means. Named: the largest residuals; by leverage, Cook's distances.",
         "Residuals are deviance residuals, and fitted values are on the scale of the link." * link,
     ]
     return style.plot(table, {"x": "x", "y": "y"}, parts, notes=notes, size=(8.4, 6.4), x="", y="")
@@ -69,9 +65,16 @@ def _panel(number: int, x: Floats, y: Floats) -> pd.DataFrame:
     return pd.DataFrame({"x": x, "y": y, "panel": _names(np.full(len(x), number, dtype=np.int8))})
 
 
+def _largest(points: pd.DataFrame, sizes: Floats) -> pd.DataFrame:
+    """Give the points to name, and the `side` of each name that keeps it inside the panel."""
+    chosen = points.loc[pd.Series(sizes[points.index], points.index).nlargest(_NAMED_ROWS).index]
+    middle = (points["x"].min() + points["x"].max()) / 2
+    return chosen.assign(side=np.where(chosen["x"] > middle, "right", "left"))
+
+
 def _trend(points: pd.DataFrame) -> pd.DataFrame:
     """Average the points in intervals of x that hold about as many rows each."""
-    count = int(np.clip(len(points) // 10, 2, 12))
+    count = int(np.clip(len(points) // 10, 2, 8))
     x = points["x"].to_numpy()
     edges = np.quantile(x, np.arange(1, count) / count) if len(x) else x
     groups = points.assign(interval=np.searchsorted(edges, x)).groupby("interval")

@@ -10,7 +10,8 @@ from pytidycv.plots import style
 from pytidycv.plots.style import Plot
 from pytidycv.plots.thinning import showing
 
-_MOST_STRIPES = 500
+# More would be narrower than a pixel or two, and vanish.
+_MOST_STRIPES = 200
 _AGAIN, _BOTH, _UNUSED = "Analysis, drawn again", "Both", "Not used"
 _COLOURS = {
     "Analysis": style.SKY,
@@ -38,12 +39,21 @@ def stripes(n_rows: int, parts: Mapping[str, Ints]) -> pd.DataFrame:
         roles[copies > 1] = _CODES[_AGAIN]
         roles[shared] = _CODES[_BOTH]
         if len(rows) and not copies.any():
-            # A part that is narrower than a stripe, as in leave-one-out, must still show.
-            roles[np.searchsorted(edges, rows[0], side="right") - 1] = _CODES[role]
+            _squeeze_in(roles, int(np.searchsorted(edges, rows[0], side="right")) - 1, role)
     starts = np.flatnonzero(np.diff(roles, prepend=-1))
     role_names = np.array(list(_COLOURS))[roles[starts]]
     stops = edges[np.append(starts[1:], count)]
     return pd.DataFrame({"start": edges[starts], "stop": stops, "role": role_names})
+
+
+def _squeeze_in(roles: Ints, at: int, role: str) -> None:
+    """Show a part narrower than a stripe, as in leave-one-out, without hiding another such part."""
+    if (roles == roles[at]).sum() == 1:
+        if at + 1 < len(roles):
+            at += 1
+        else:
+            roles[at - 1] = roles[at]
+    roles[at] = _CODES[role]
 
 
 def row_map(splits: Sequence[pd.DataFrame], ids: Sequence[str], title: str, note: str = "") -> Plot:

@@ -20,12 +20,13 @@ def _by_metric(table: pd.DataFrame, scales: str) -> tuple[object, tuple[float, f
 
 def overall_scores(means: pd.DataFrame, title: str) -> Plot:
     """Draw each `metric`'s `mean` and `std_err`, where resamples have no scores of their own."""
-    p9, table = style.plotnine(), means.assign(place=0)
+    p9, table = style.plotnine(), means.assign(place=0, label=means["mean"].map(style.short))
     bounded = table.dropna(subset="std_err")
     facets, size = _by_metric(table, "free_y")
     parts = [
         p9.geom_errorbar(p9.aes(**style.ONE_STD_ERR), bounded, color=style.BLUE, width=0.1),
         p9.geom_point(color=style.BLUE, size=3),
+        p9.geom_text(p9.aes(label="label"), ha="left", nudge_x=0.1, size=10),
         p9.scale_x_continuous(breaks=[], limits=(-1, 1)),
         facets,
     ]

@@ -87,7 +87,7 @@ def joint_names(table: pd.DataFrame, *, titled: bool = False) -> "pd.Categorical
     for each in columns:
         codes = pd.factorize(codes * len(each.categories) + each.codes)[0]
     first = np.unique(codes, return_index=True)[1]
-    titles = [f"{plain(short(name))}: " * titled for name in table.columns]
+    titles = [f"{plain(short(name))}:\n" * titled for name in table.columns]
     rows = zip(*(each.take(first) for each in columns), strict=True)
     texts = (("\n" if titled else ", ").join(map(str.__add__, titles, row)) for row in rows)
     return pd.Categorical.from_codes(codes, pd.Index(_distinct(texts)))
@@ -127,7 +127,7 @@ def whole_breaks(limits: tuple[float, float]) -> list[float]:
     """Place the ticks of an axis of counts."""
     from matplotlib.ticker import MaxNLocator
 
-    locator = MaxNLocator(10, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+    locator = MaxNLocator(12, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
     if max(map(abs, limits)) >= 10_000:
         locator.set_params(nbins=5)
     return [float(each) for each in locator.tick_values(*limits)]

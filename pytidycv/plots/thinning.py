@@ -24,7 +24,8 @@ def cells(values: Floats, count: int) -> Ints:
     """Number the equal intervals that finite values fall in."""
     halves = values / 2  # Their range cannot overflow.
     shares = (halves - halves.min()) / (np.ptp(halves) or 1)
-    return np.minimum((shares * count).astype(np.intp), count - 1)
+    numbered: Ints = np.minimum((shares * count).astype(np.intp), count - 1)
+    return numbered
 
 
 def finite(points: pd.DataFrame) -> pd.DataFrame:

@@ -47,7 +47,7 @@ def tree(nodes: pd.DataFrame) -> Plot:
     parts = [
         p9.geom_segment(across, branches, color=style.GREY),
         p9.geom_segment(p9.aes(xend="x", yend="y + 1"), branches, color=style.GREY),
-        p9.geom_label(p9.aes(y="y + 0.52", label="rule"), branches, size=7.5, label_size=0),
+        p9.geom_label(p9.aes(y="y + 0.52", label="rule"), branches, size=7, label_size=0),
         p9.geom_label(p9.aes(label="label", fill="prediction"), size=8, label_size=0.4),
         fills,
         p9.scale_x_continuous(expand=(0, 0.6)),
@@ -63,7 +63,7 @@ def tree(nodes: pd.DataFrame) -> Plot:
         {"x": "x", "y": "y"},
         parts,
         notes=[showing(len(shown), len(nodes), "nodes: print the model for the rest")],
-        size=(max(4, 0.4 + 0.95 * int(ends.sum())), min(1.2 + 1.05 * deepest, 24)),
+        size=(max(4, 0.4 + 1.05 * int(ends.sum())), min(1.2 + 1.05 * deepest, 24)),
         x="",
         y="",
     )
@@ -77,5 +77,5 @@ def _ends(nodes: pd.DataFrame, depth: int) -> "pd.Series[bool]":
 def _wrapped(text: str) -> str:
     # A comparison stays on one line with its number.
     joined = text.replace(" >= ", " ≥\xa0").replace(" < ", " <\xa0")
-    lines = textwrap.wrap(joined, 15, max_lines=3, placeholder="…", break_on_hyphens=False)
+    lines = textwrap.wrap(joined, 18, max_lines=3, placeholder="…", break_on_hyphens=False)
     return style.plain("\n".join(lines))

@@ -1,6 +1,7 @@
 """Tuning curves."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -64,18 +65,18 @@ def _groups(
 def _curves(
     scores: pd.DataFrame, x: Axis, coloured: Sequence[Axis], panelled: Sequence[Axis]
 ) -> Plot:
-    p9 = style.plotnine()
+    p9, continuous = style.plotnine(), x.numeric and x.count > 1
     table = scores.assign(
-        value=x.values if x.numeric else x.names,
+        value=x.values if continuous else x.names,
         curve=_groups(scores, coloured),
         panel=_groups(scores, panelled, titled=True),
     ).dropna(subset="mean")
-    n_curves, n_panels = table["curve"].nunique(), table["panel"].nunique()
+    n_curves, n_panels = len(table["curve"].cat.categories), table["panel"].nunique()
     ordered = len(coloured) == 1 and coloured[0].numeric
     bounded, dense = table.dropna(subset="std_err"), x.numeric and x.count > _MOST_BARS
     parts = [style.colours(n_curves, ordered=ordered)]
     place, width = p9.position_dodge(0.5), 0.15
-    if x.numeric:
+    if continuous:
         scale, span = _scale(x)
         place, width = p9.position_identity(), span / 70
         joined = table.duplicated(["metric", "panel", "curve"], keep=False)
@@ -92,13 +93,13 @@ def _curves(
     n_metrics = table["metric"].nunique()
     if panelled or n_metrics > 1:
         parts.append(p9.facet_grid("metric", "panel" if panelled else None, scales="free_y"))
-    legend = ",\n".join(style.short(axis.label) for axis in coloured)
+    legend = _legend_title(coloured)
     return style.plot(
         table,
         {"x": "value", "y": "mean", "color": "curve", "group": "curve"},
         parts,
         notes=[f"{'Bands' if dense else 'Bars'}: ± 1 standard error." * (len(bounded) > 0)],
-        size=_size(n_panels, n_metrics),
+        size=_size(n_panels, n_metrics, coloured),
         x=style.short(x.label),
         y=_y_label(table),
         color=legend,
@@ -140,7 +141,7 @@ def _marginals(scores: pd.DataFrame, numeric: Sequence[Axis], coloured: Sequence
     parts = [
         p9.geom_linerange(p9.aes(**style.ONE_STD_ERR), bounded, size=0.4, alpha=0.5),
         p9.geom_point(size=1.5),
-        style.colours(table["curve"].nunique()),
+        style.colours(len(table["curve"].cat.categories)),
         p9.facet_grid("metric", "panel", scales="free"),
         p9.theme(panel_spacing_x=0.02),
     ]
@@ -149,10 +150,10 @@ def _marginals(scores: pd.DataFrame, numeric: Sequence[Axis], coloured: Sequence
         {"x": "value", "y": "mean", "color": "curve"},
         parts,
         notes=["Bars: ± 1 standard error." * (len(bounded) > 0)],
-        size=_size(len(numeric), table["metric"].nunique()),
+        size=_size(len(numeric), table["metric"].nunique(), coloured),
         x="Value of the parameter",
         y=_y_label(table),
-        color=",\n".join(style.short(axis.label) for axis in coloured),
+        color=_legend_title(coloured),
     )
 
 
@@ -169,5 +170,10 @@ def _y_label(table: pd.DataFrame) -> str:
     return str(metrics[0]).replace(r"\$", "$") if len(metrics) == 1 else "Mean over the resamples"
 
 
-def _size(columns: int, rows: int) -> tuple[float, float]:
-    return min(max(6.4, 1.5 + 2 * columns), 20), min(max(4, 1 + 1.7 * rows), 20)
+def _legend_title(coloured: Sequence[Axis]) -> str:
+    return ",\n".join(textwrap.fill(style.short(axis.label), 18) for axis in coloured)
+
+
+def _size(columns: int, rows: int, coloured: Sequence[Axis]) -> tuple[float, float]:
+    width = max(6.4, 1.2 + 2.2 * columns) + 1.3 * bool(coloured)
+    return min(width, 24), min(max(4, 1 + 1.7 * rows), 24)
