@@ -13,8 +13,8 @@ from pytidycv.core.folds import Partition
 from pytidycv.core.random import Stream, stream_for
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.engines.base import usable_rows
-from pytidycv.engines.lm import LeastSquaresModel
-from pytidycv.engines.regression import RegressionModel
+from pytidycv.engines.linear.lm import LeastSquaresModel
+from pytidycv.engines.linear.regression import RegressionModel
 from pytidycv.evaluation.control import Control
 from pytidycv.evaluation.held_out import gathered
 from pytidycv.evaluation.report import Job, Note, Report

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from attrs import frozen
 
@@ -10,7 +11,7 @@ from pytidycv.core.design import CaseWeights
 from pytidycv.core.outcome import is_indicator
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Data, Table, as_frame
-from pytidycv.engines.glm import BinomialGlm
+from pytidycv.engines.linear.glm import BinomialGlm
 from pytidycv.fitting.fit import fit_plan
 from pytidycv.fitting.fitted import ModelFit, recast
 from pytidycv.fitting.plan import Plan
@@ -36,7 +37,7 @@ class ClassicFit(ModelFit):
 
 
 @public
-def lm(formula: str, data: Data, *, weights: Any = None) -> ModelFit:
+def lm(formula: str, data: Data, subset: Any = None, weights: Any = None) -> ModelFit:
     """Fit a linear model by least squares.
 
     Parameters
@@ -45,6 +46,8 @@ def lm(formula: str, data: Data, *, weights: Any = None) -> ModelFit:
         As in R: "mpg ~ poly(horsepower, 2) + weight".
     data
         The rows. Those with a missing value are left out, with a warning.
+    subset
+        The rows to fit: their positions, or True or False for each.
     weights
         The name of a column, or one number for each row.
 
@@ -59,18 +62,22 @@ def lm(formula: str, data: Data, *, weights: Any = None) -> ModelFit:
         39.9359      -0.1578
     """
     parsed = as_formula(formula)
-    return _fitted(linear_reg(), parsed, as_frame(data), weights, f"lm(formula = {parsed}")
+    return _fitted(linear_reg(), parsed, as_frame(data), weights, subset, f"lm(formula = {parsed}")
 
 
 @public
 def glm(
-    formula: str, family: str = "gaussian", data: Data = None, *, weights: Any = None
+    formula: str,
+    family: str = "gaussian",
+    data: Data = None,
+    weights: Any = None,
+    subset: Any = None,
 ) -> ModelFit:
     """Fit a generalised linear model.
 
     Parameters
     ----------
-    formula, data, weights
+    formula, data, weights, subset
         As in `lm`.
     family
         "gaussian", "binomial" or "poisson". A binomial outcome is two classes, True/False or 0/1;
@@ -91,7 +98,9 @@ def glm(
     spec = linear_reg(engine="glm")
     if family != "gaussian":
         spec = poisson_reg() if family == "poisson" else _binomial(parsed, Table.of(frame))
-    return _fitted(spec, parsed, frame, weights, f"glm(formula = {parsed}, family = {family}")
+    return _fitted(
+        spec, parsed, frame, weights, subset, f"glm(formula = {parsed}, family = {family}"
+    )
 
 
 def _binomial(formula: Formula, table: Table) -> ModelSpec:
@@ -117,11 +126,26 @@ def with_weights(frame: pd.DataFrame, weights: Any) -> pd.DataFrame:
     return frame.assign(**{_WEIGHTS.column: column.to_array()})
 
 
+def _chosen_rows(frame: pd.DataFrame, subset: Any) -> pd.DataFrame:
+    if subset is None:
+        return frame
+    rows, count = np.asarray(subset), len(frame)
+    is_mask = rows.dtype == bool and rows.shape == (count,)
+    are_positions = (
+        rows.dtype.kind in "iu" and rows.ndim == 1 and ((rows >= 0) & (rows < count)).all()
+    )
+    if not (is_mask or are_positions):
+        refuse(
+            "subset", f"positions from 0 to {count - 1:,}, or True or False for each row", subset
+        )
+    return as_frame(frame.take(np.flatnonzero(rows) if is_mask else rows), "subset")
+
+
 def _fitted(
-    spec: ModelSpec, formula: Formula, frame: pd.DataFrame, weights: Any, call: str
+    spec: ModelSpec, formula: Formula, frame: pd.DataFrame, weights: Any, subset: Any, call: str
 ) -> ModelFit:
     plan = Plan(formula, spec, None if weights is None else _WEIGHTS, as_workflow=False)
-    fit = fit_plan(ClassicFit, plan, with_weights(frame, weights))
+    fit = fit_plan(ClassicFit, plan, _chosen_rows(with_weights(frame, weights), subset))
     if weights is not None:
         call += f", weights = {weights if isinstance(weights, str) else 'weights'}"
         weights = weights if isinstance(weights, str) else read_column(weights).to_array()

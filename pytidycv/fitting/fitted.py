@@ -6,12 +6,13 @@ from attrs import asdict, frozen
 
 from pytidycv.core.checks import check_flag, check_type, public
 from pytidycv.core.errors import ArgumentError
-from pytidycv.engines.regression import RegressionModel
+from pytidycv.engines.linear.regression import RegressionModel
 from pytidycv.fitting import diagnostics, plotting, predicting, summary, tables
 from pytidycv.fitting.plan import Plan, Planned
 from pytidycv.fitting.printing import call_of, describe_workflow
 from pytidycv.fitting.state import FitState, checked_fit
 from pytidycv.formula.formula import Formula
+from pytidycv.plots.importance import vip
 
 _Fit = TypeVar("_Fit", bound=FitState)
 
@@ -108,6 +109,7 @@ class ModelFit(FitState):
     tidy = tables.tidy
     glance = tables.glance
     vi = tables.vi
+    vip = vip
     coef = tables.coef
     summary = summary.summary
     fitted = diagnostics.fitted

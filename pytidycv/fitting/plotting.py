@@ -4,10 +4,10 @@ import pandas as pd
 
 from pytidycv.core.checks import check_choice, check_number, check_whole, public
 from pytidycv.core.errors import ArgumentError
-from pytidycv.engines.lm import LeastSquaresModel
-from pytidycv.engines.net_model import NetModel
-from pytidycv.engines.regression import RegressionModel
-from pytidycv.engines.rpart import Tree
+from pytidycv.engines.linear.lm import LeastSquaresModel
+from pytidycv.engines.linear.regression import RegressionModel
+from pytidycv.engines.net.model import NetModel
+from pytidycv.engines.trees.rpart import Tree
 from pytidycv.fitting.diagnostics import influence
 from pytidycv.fitting.state import FitState
 from pytidycv.fitting.tables import vi

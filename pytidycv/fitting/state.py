@@ -14,7 +14,7 @@ from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.table import snapshot
 from pytidycv.engines.base import Engine, Model
-from pytidycv.engines.regression import RegressionModel
+from pytidycv.engines.linear.regression import RegressionModel
 from pytidycv.fitting.plan import Plan, Planned, Spec
 from pytidycv.fitting.training import predict_rows
 

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
+from pytidycv.core.absent import Guided
 from pytidycv.core.checks import public
-from pytidycv.engines.lm import LeastSquaresModel
+from pytidycv.engines.linear.lm import LeastSquaresModel
 from pytidycv.engines.printing import aligned_numbers, named_numbers, p_value_text
 from pytidycv.fitting.diagnostics import training_rows
 from pytidycv.fitting.printing import call_of
@@ -17,7 +18,7 @@ _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 
 
 @frozen(eq=False, repr=False)
-class ModelSummary:
+class ModelSummary(Guided):
     """What `summary` gives for a model. Printing it shows R's table.
 
     The last three attributes are NaN for `glm`; `glance` has its measures of fit.

@@ -1,7 +1,7 @@
 """Decision trees."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.rpart import Rpart
+from pytidycv.engines.trees.rpart import Rpart
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec
 

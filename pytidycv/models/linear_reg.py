@@ -1,9 +1,9 @@
 """Linear regression."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.glm import GaussianGlm
-from pytidycv.engines.glmnet import GaussianNet
-from pytidycv.engines.lm import Lm
+from pytidycv.engines.linear.glm import GaussianGlm
+from pytidycv.engines.linear.lm import Lm
+from pytidycv.engines.net.glmnet import GaussianNet
 from pytidycv.models.kinds import REGRESSION, ModelKind
 from pytidycv.models.spec import ModelSpec
 

@@ -1,8 +1,8 @@
 """Logistic regression."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.glm import BinomialGlm
-from pytidycv.engines.glmnet import BinomialNet
+from pytidycv.engines.linear.glm import BinomialGlm
+from pytidycv.engines.net.glmnet import BinomialNet
 from pytidycv.models.kinds import CLASSIFICATION, ModelKind
 from pytidycv.models.spec import ModelSpec
 

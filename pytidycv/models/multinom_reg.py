@@ -1,8 +1,8 @@
 """Multinomial regression."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.glmnet import MultinomialNet
-from pytidycv.engines.multinomial import Multinomial
+from pytidycv.engines.classes.multinomial import Multinomial
+from pytidycv.engines.net.glmnet import MultinomialNet
 from pytidycv.models.kinds import CLASSIFICATION, ModelKind
 from pytidycv.models.spec import ModelSpec
 

@@ -1,7 +1,7 @@
 """Nearest neighbours."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.kknn import Kknn
+from pytidycv.engines.neighbors.kknn import Kknn
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec
 

@@ -1,8 +1,8 @@
 """Poisson regression."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.glm import PoissonGlm
-from pytidycv.engines.glmnet import PoissonNet
+from pytidycv.engines.linear.glm import PoissonGlm
+from pytidycv.engines.net.glmnet import PoissonNet
 from pytidycv.models.kinds import REGRESSION, ModelKind
 from pytidycv.models.spec import ModelSpec
 

@@ -1,7 +1,7 @@
 """Random forests."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.ranger import Ranger
+from pytidycv.engines.trees.ranger import Ranger
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec
 

@@ -1,8 +1,8 @@
 """Support vector machines."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.kernlab import KernlabLinear, KernlabPoly, KernlabRbf
-from pytidycv.engines.liblinear import Liblinear
+from pytidycv.engines.svm.kernlab import KernlabLinear, KernlabPoly, KernlabRbf
+from pytidycv.engines.svm.liblinear import Liblinear
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec
 

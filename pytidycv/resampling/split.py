@@ -122,6 +122,7 @@ class _Division(Summarised):
 
     training = training
     testing = testing
+    autoplot = autoplot
 
 
 @frozen(eq=False, repr=False)
@@ -143,7 +144,6 @@ class Split(_Division):
 
     analysis = analysis
     assessment = assessment
-    autoplot = autoplot
 
 
 @frozen(eq=False, repr=False)

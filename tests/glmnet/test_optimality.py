@@ -8,7 +8,7 @@ from pytidycv.core.design import Design
 from pytidycv.core.errors import recorded_warnings
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.base import Training
-from pytidycv.engines.glmnet import BinomialNet, GaussianNet, MultinomialNet, PoissonNet
+from pytidycv.engines.net.glmnet import BinomialNet, GaussianNet, MultinomialNet, PoissonNet
 
 
 def predictors(rng, kind, n, p):

@@ -25,7 +25,7 @@ from pytidycv.core.design import Design, Invariance
 from pytidycv.core.folds import Listed, Partition
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.base import SharedJob, Training
-from pytidycv.engines.glmnet import GaussianNet
+from pytidycv.engines.net.glmnet import GaussianNet
 
 N = 60
 FIVE_FOLDS = Partition(np.arange(N)[None] % 5, 5)

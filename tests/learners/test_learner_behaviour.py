@@ -24,7 +24,8 @@ from pytidycv import (
     tune,
     workflow,
 )
-from pytidycv.engines import kernlab, tree_search
+from pytidycv.engines.svm import kernlab
+from pytidycv.engines.trees import search as tree_search
 
 AUTO, IRIS, CARSEATS = map(load_dataset, ["Auto", "iris", "Carseats"])
 TREES = [decision_tree(), rand_forest(trees=10), boost_tree(sample_size=0.8)]

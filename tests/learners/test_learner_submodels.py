@@ -17,8 +17,8 @@ from pytidycv import (
     vfold_cv,
     workflow,
 )
-from pytidycv.engines.kknn import WEIGHT_FUNCTIONS
-from pytidycv.engines.neighbor_search import NeighborSearch
+from pytidycv.engines.neighbors.kknn import WEIGHT_FUNCTIONS
+from pytidycv.engines.neighbors.search import NeighborSearch
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*`rsq` is undefined")
 

@@ -164,3 +164,12 @@ def test_printing_reads_like_rs():
     text = repr(tm.lm("mpg ~ horsepower", tm.load_dataset("Auto")).summary())
     assert "horsepower  -0.157845   0.006446 -24.489  < 2e-16 ***" in text
     assert "F-statistic: 599.7 on 1 and 390 DF, p-value: < 2.2e-16" in text
+
+
+def test_subset_takes_positions_or_a_mask():
+    cheap = (seats["Price"] < 120).to_numpy()
+    expected = tm.lm(FORMULA, seats[cheap], weights="Age").tidy()
+    for subset in (cheap, np.flatnonzero(cheap)):
+        pd.testing.assert_frame_equal(tm.lm(FORMULA, seats, subset, "Age").tidy(), expected)
+    with pytest.raises(tm.PytidycvError, match="`subset` must be positions from 0"):
+        tm.glm(FORMULA, data=seats, subset=[-1])

@@ -1,0 +1,278 @@
+"""Linear and quadratic discriminant analysis: the models of R's `MASS::lda` and `MASS::qda`."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import evolve, frozen
+
+from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.design import Design, Invariance
+from pytidycv.core.errors import FitError, recorded_warnings, warn
+from pytidycv.core.outcome import Predictions
+from pytidycv.core.wording import counted, listed
+from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
+from pytidycv.engines.classes.scores import Classes, matrix_text, prior_field
+from pytidycv.engines.linear.basis import Basis
+from pytidycv.engines.linear.least_squares import ROUNDING
+from pytidycv.engines.linear.sharing import training_cross_products
+from pytidycv.engines.printing import named_numbers
+
+# Eigenvalues of a correlation matrix below these count as zero. The first is MASS's figure.
+_LDA_TOLERANCE = 1e-8
+_QDA_TOLERANCE = 1e-12
+# Above this, sums taken in another order give the same predictions.
+_WELL_CONDITIONED = 1e-6
+# The most numbers in the classes' covariance matrices; for sharing, in those of all resamples.
+MAX_COVARIANCE_CELLS = 2**27
+_MOST_SHARED_CELLS = 2**24
+
+
+@frozen(eq=False)
+class _Moments:
+    """For each class: its count of rows, its means, and its sums of squares about them."""
+
+    classes: Classes
+    names: tuple[str, ...]
+    counts: Floats
+    means: Floats
+    scatters: Floats
+
+    @classmethod
+    def of(cls, classes: Classes, design: Design, shifts: Floats, products: Floats) -> "_Moments":
+        """Read the cross-products of each class's `Basis`."""
+        counts, sums = products[:, 0, 0], products[:, 0, 1:-1]
+        if not np.isfinite(products).all():
+            raise FitError("The predictors are too large to square. Rescale them.")
+        offsets = sums / counts[:, None]
+        scatters = products[:, 1:-1, 1:-1] - offsets[:, :, None] * sums[:, None]
+        return cls(classes, design.names, counts, shifts + offsets, scatters)
+
+    def flat(self) -> Bools:
+        """Mark, for each class, the columns that vary by no more than rounding."""
+        squares = self.scatters.diagonal(axis1=1, axis2=2)
+        flat: Bools = np.sqrt(abs(squares) / self.counts[:, None]) <= ROUNDING * abs(self.means)
+        return flat
+
+    def named(self, marks: Bools) -> str:
+        return listed(self.names[column] for column in np.flatnonzero(marks))
+
+
+@frozen(eq=False)
+class _Sphering:
+    """A map under which a covariance matrix becomes the identity."""
+
+    # Shaped (rank, columns).
+    matrix: Floats
+    log_determinant: float
+    # The smallest eigenvalue of the correlations, and the columns that take part in any dropped.
+    smallest: float
+    collinear: Bools
+
+    @classmethod
+    def of(cls, covariance: Floats, used: Bools, tolerance: float) -> "_Sphering":
+        covariance = covariance[used][:, used]
+        spreads = np.sqrt(covariance.diagonal())
+        values, vectors = np.linalg.eigh(covariance / spreads / spreads[:, None])
+        kept = values > tolerance
+        matrix, collinear = np.zeros((kept.sum(), len(used))), used.copy()
+        matrix[:, used] = vectors.T[kept] / np.sqrt(values[kept, None]) / spreads
+        collinear[used] = (abs(vectors[:, ~kept]) > 1e-3).any(axis=1)
+        log_determinant = np.log(values[kept]).sum() + 2 * np.log(spreads).sum()
+        return cls(matrix, float(log_determinant), float(values[0]), collinear)
+
+
+@frozen(eq=False)
+class _Discriminant(Model):
+    classes: Classes
+    names: tuple[str, ...]
+    priors: Floats
+    means: Floats
+    # One for all classes, or one for each.
+    spherings: tuple[_Sphering, ...]
+
+    @abstractmethod
+    def _scores(self, block: Floats) -> Floats:
+        """Give each class's log-density, up to a constant, for rows shaped (columns, rows)."""
+
+    def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
+        scores = np.empty((len(self.priors), design.n_rows))
+        with np.errstate(invalid="ignore", over="ignore"):
+            for rows, block in design.x.blocks():
+                scores[:, rows] = self._scores(block) + np.log(self.priors)[:, None]
+        return self.classes.predictions(scores)
+
+    def describe(self) -> str:
+        means = matrix_text(self.classes.names, self.names, self.means)
+        return f"{self.classes.describe_priors(self.priors)}\n\nGroup means:\n{means}"
+
+
+@frozen(eq=False)
+class LdaModel(_Discriminant):
+    def _sphered_means(self) -> Floats:
+        return (self.means - self.priors @ self.means) @ self.spherings[0].matrix.T
+
+    def _scores(self, block: Floats) -> Floats:
+        centres = self._sphered_means()
+        block -= (self.priors @ self.means)[:, None]
+        scores: Floats = centres @ self.spherings[0].matrix @ block
+        scores -= (centres**2).sum(axis=1, keepdims=True) / 2
+        return scores
+
+    def describe(self) -> str:
+        between = np.sqrt(self.priors)[:, None] * self._sphered_means()
+        _, values, directions = np.linalg.svd(between, full_matrices=False)
+        kept = values**2 >= _LDA_TOLERANCE * values[0] ** 2
+        # Each direction's sign is arbitrary: here the last class scores above the first.
+        rise = np.diff(self._sphered_means()[[0, -1]], axis=0) @ directions[kept].T
+        scaling = self.spherings[0].matrix.T @ directions[kept].T * np.where(rise < 0, -1, 1)
+        labels = [f"LD{number + 1}" for number in range(kept.sum())]
+        blocks = [
+            _Discriminant.describe(self),
+            f"Coefficients of linear discriminants:\n{matrix_text(self.names, labels, scaling)}",
+        ]
+        if len(labels) > 1 and values[0] > 0:
+            shares = (values[kept] ** 2 / (values[kept] ** 2).sum()).round(4)
+            blocks.append(f"Proportion of trace:\n{named_numbers(labels, shares)}")
+        return "\n\n".join(blocks)
+
+
+@frozen(eq=False)
+class QdaModel(_Discriminant):
+    def _scores(self, block: Floats) -> Floats:
+        scores = np.empty((len(self.priors), block.shape[1]))
+        for score, mean, sphering in zip(scores, self.means, self.spherings, strict=True):
+            sphered = sphering.matrix @ (block - mean[:, None])
+            score[:] = (np.einsum("ij,ij->j", sphered, sphered) + sphering.log_determinant) / -2
+        return scores
+
+
+@frozen
+class _Normal(Engine):
+    """Each class's predictors are normal."""
+
+    shares_from: ClassVar[Invariance | None] = Invariance.SPAN
+    model: ClassVar[type[LdaModel] | type[QdaModel]]
+
+    prior: tuple[float, ...] | None = prior_field()
+
+    @abstractmethod
+    def _spherings(self, moments: _Moments, flat: Bools, used: Bools) -> tuple[_Sphering, ...]: ...
+
+    def _model(self, moments: _Moments) -> _Discriminant:
+        flat, means = moments.flat(), moments.means
+        constant = flat.all(axis=0) & (np.ptp(means, axis=0) <= ROUNDING * abs(means[0]))
+        if constant.all():
+            raise FitError("Discriminant analysis needs a predictor that varies; there is none.")
+        if constant.any():
+            warn(f"Left out of the fit, being the same in every row: {moments.named(constant)}.")
+        moments.classes.warn_of_empty()
+        priors = moments.classes.priors(self.prior, moments.counts)
+        spherings = self._spherings(moments, flat & ~constant, ~constant)
+        return self.model(moments.classes, moments.names, priors, means, spherings)
+
+    def fit(self, training: Training) -> _Discriminant:
+        classes, width = Classes.of(training), len(training.design.names)
+        if len(classes.present) * width**2 > MAX_COVARIANCE_CELLS:
+            raise FitError(
+                f"{len(classes.present):,} classes and {width:,} predictors need covariance "
+                f"matrices of more than {MAX_COVARIANCE_CELLS:,} numbers, which is the limit."
+            )
+        shifts, products = [], []
+        with np.errstate(over="ignore", invalid="ignore"):
+            for _, basis in _bases(training, classes):
+                shifts.append(basis.shift[:-1])
+                products.append(sum(block @ block.T for _, block in basis.blocks()))
+        return self._model(
+            _Moments.of(classes, training.design, np.array(shifts), np.array(products))
+        )
+
+    def share(self, job: SharedJob) -> Shared | None:
+        classes, design = Classes.of(job.training), job.training.design
+        shape = (len(job.folds), len(classes.present), len(design.names) + 2, len(design.names) + 2)
+        if np.prod(shape) > _MOST_SHARED_CELLS:
+            return None
+        products, shifts = np.empty(shape), np.empty((shape[1], len(design.names)))
+        for position, (rows, basis) in enumerate(_bases(job.training, classes)):
+            own = evolve(
+                job, training_rows=rows if job.training_rows is None else job.training_rows[rows]
+            )
+            shifts[position] = basis.shift[:-1]
+            for resamples, stack in training_cross_products(own, basis):
+                products[resamples, position] = stack
+        values = {}
+        for resample in np.flatnonzero(_near_shift(products)).tolist():
+            with recorded_warnings() as notes:
+                try:
+                    model = self._model(_Moments.of(classes, design, shifts, products[resample]))
+                except FitError:
+                    continue
+            if not notes and min(each.smallest for each in model.spherings) > _WELL_CONDITIONED:
+                held = job.design.x.take(job.folds.out_id(resample))
+                values[resample] = model.predict(Design(held, design.names)).values
+        if not values:
+            return None
+        return Shared(
+            np.array(list(values)), Predictions(np.concatenate(list(values.values()), axis=1))
+        )
+
+
+def _bases(training: Training, classes: Classes) -> Iterator[tuple[Ints, Basis]]:
+    for code in classes.present:
+        rows = np.flatnonzero(training.y == code)
+        yield rows, Basis.of(training.design.x.take(rows), np.zeros(len(rows)), None, True)
+
+
+def _near_shift(products: Floats) -> Bools:
+    """Mark the resamples that have every class, and that lose few digits to centring."""
+    counts, sums = products[:, :, :1, 0], products[:, :, 0, 1:]
+    squares = products.diagonal(axis1=2, axis2=3)[:, :, 1:]
+    with np.errstate(over="ignore", invalid="ignore"):
+        near = (counts > 0) & (sums**2 <= (1 - 1e-4) * counts * squares)
+    return np.asarray(near.all(axis=(1, 2)))
+
+
+@frozen
+class Lda(_Normal):
+    model: ClassVar[type[LdaModel]] = LdaModel
+
+    def _spherings(self, moments: _Moments, flat: Bools, used: Bools) -> tuple[_Sphering, ...]:
+        if (unvaried := np.logical_and.reduce(flat)).any():
+            raise FitError(
+                "Discriminant analysis needs predictors that vary within the classes. These do "
+                f"not, so remove them: {moments.named(unvaried)}."
+            )
+        pooled = moments.scatters.sum(axis=0) / (moments.counts - 1).sum()
+        sphering = _Sphering.of(pooled, used, _LDA_TOLERANCE)
+        if len(sphering.matrix) < used.sum():
+            warn(
+                f"The predictors {moments.named(sphering.collinear)} are collinear within the "
+                "classes. Only the directions in which they vary are used."
+            )
+        return (sphering,)
+
+
+@frozen
+class Qda(_Normal):
+    model: ClassVar[type[QdaModel]] = QdaModel
+
+    def _spherings(self, moments: _Moments, flat: Bools, used: Bools) -> tuple[_Sphering, ...]:
+        def refusal(name: str, fault: str) -> FitError:
+            return FitError(
+                f'The class "{name}" has no covariance matrix of full rank: {fault}. Use fewer '
+                "predictors, or discrim_linear()."
+            )
+
+        spherings = []
+        each_class = zip(moments.classes.names, moments.counts, moments.scatters, flat, strict=True)
+        for name, count, scatter, constant in each_class:
+            if count <= used.sum():
+                sizes = counted(int(count), "row"), counted(int(used.sum()), "predictor")
+                raise refusal(name, f"it has {sizes[0]} for {sizes[1]}")
+            if constant.any():
+                raise refusal(name, f"there is no variation in {moments.named(constant)}")
+            spherings.append(sphering := _Sphering.of(scatter / (count - 1), used, _QDA_TOLERANCE))
+            if len(sphering.matrix) < used.sum():
+                raise refusal(name, f"{moments.named(sphering.collinear)} are collinear")
+        return tuple(spherings)

@@ -1,0 +1,202 @@
+"""Multinomial regression: the model of R's `nnet::multinom`, solved to convergence."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from attrs import frozen
+
+from pytidycv.core.arrays import Floats
+from pytidycv.core.column import number_text
+from pytidycv.core.design import Design, Invariance
+from pytidycv.core.errors import FitError
+from pytidycv.core.outcome import Predictions
+from pytidycv.core.wording import counted
+from pytidycv.engines.arguments import number, whole
+from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
+from pytidycv.engines.classes.scores import Classes, matrix_text
+from pytidycv.engines.classes.softmax import Objective, Optimum, Softmax, minimise
+from pytidycv.engines.linear.glm import (
+    CLASSES_SEPARATED,
+    warn_of_no_convergence,
+    warn_of_separation,
+)
+from pytidycv.engines.linear.least_squares import Solution, least_squares
+from pytidycv.engines.linear.regression import term_names, warn_of_aliased
+from pytidycv.engines.linear.sharing import held_out_linear
+from pytidycv.engines.linear.together import Start, move_together, whitened, worth_moving
+
+# nnet's own limit is 1,000.
+MAX_COEFFICIENTS = 3_000
+
+
+@frozen(eq=False)
+class MultinomialModel(Model):
+    names: tuple[str, ...]
+    classes: Classes
+    # The least squares of the design: it has the shift, the rank and the aliased columns.
+    layout: Solution
+    # Maps the ones and the shifted predictors to the columns that `optimum` is in.
+    whitening: Floats
+    optimum: Optimum
+    penalised: bool
+    n_rows: int
+
+    def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
+        coefficients = self.optimum.coefficients @ self.whitening
+        with np.errstate(invalid="ignore", over="ignore"):
+            linear = whitened(design, self.layout.shift[:-1], coefficients)
+        return _predictions(self.classes, linear)
+
+    def _unshifting(self) -> Floats:
+        """Map the optimum's coefficients to those of the terms; NaN for an aliased one."""
+        mapping = _unshifted(self.whitening, self.layout)
+        if not self.penalised:
+            mapping[:, np.setdiff1d(range(len(self.names)), self.layout.kept)] = np.nan
+        return mapping
+
+    def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
+        from scipy import special
+
+        mapping, (outputs, width) = self._unshifting(), self.optimum.coefficients.shape
+        covariance = np.linalg.pinv(self.optimum.information, 1e-15, hermitian=True)
+        blocks = covariance.reshape(outputs, width, outputs, width)
+        estimate = (self.optimum.coefficients @ mapping).ravel()
+        variances = [((blocks[k, :, k] @ mapping) * mapping).sum(axis=0) for k in range(outputs)]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            error = np.sqrt(np.concatenate(variances))
+            statistic = estimate / error
+        columns = {
+            "y.level": [level for level in self.classes.names[1:] for _ in self.names],
+            "term": list(self.names) * outputs,
+            "estimate": estimate,
+            "std.error": error,
+            "statistic": statistic,
+            "p.value": 2 * special.ndtr(-abs(statistic)),
+        }
+        if conf_level is not None:
+            reach = special.ndtri((1 + conf_level) / 2) * error
+            columns |= {"conf.low": estimate - reach, "conf.high": estimate + reach}
+        return pd.DataFrame(columns)
+
+    def glance(self) -> pd.DataFrame:
+        # nnet counts the penalty as part of the deviance.
+        edf, deviance = (
+            len(self.optimum.coefficients) * len(self.layout.kept),
+            2 * self.optimum.value,
+        )
+        row = {"edf": edf, "deviance": deviance, "AIC": deviance + 2 * edf, "nobs": self.n_rows}
+        return pd.DataFrame([row])
+
+    def describe(self) -> str:
+        estimates, row = self.optimum.coefficients @ self._unshifting(), self.glance().iloc[0]
+        return (
+            f"Coefficients:\n{matrix_text(self.classes.names[1:], self.names, estimates)}\n\n"
+            f"Residual Deviance: {number_text(row['deviance'], 7)}\n"
+            f"AIC: {number_text(row['AIC'], 7)}"
+        )
+
+
+@frozen
+class Multinomial(Engine):
+    takes_weights: ClassVar[bool] = True
+    shares_from: ClassVar[Invariance | None] = Invariance.SPAN
+
+    # nnet's `decay`: it multiplies the sum of all squared coefficients, the intercepts included.
+    penalty: float = number("penalty", 0.0)
+    maxit: int = whole("maxit", 100)
+    # R code passes these to steer nnet's optimiser and its output. None changes the optimum.
+    reltol: Any = None
+    abstol: Any = None
+    trace: Any = None
+    MaxNWts: Any = None
+
+    def _solved(self, training: Training) -> tuple[MultinomialModel, Objective]:
+        design, classes = training.design, Classes.of(training)
+        names = term_names(design)
+        if not 0 < (count := (len(classes.present) - 1) * len(names)) <= MAX_COEFFICIENTS:
+            raise FitError(
+                f"{len(classes.present):,} classes of `{design.outcome_name}` and "
+                f"{counted(len(names), 'term')} make {count:,} coefficients, but this engine fits "
+                f'from 1 to {MAX_COEFFICIENTS:,}. For more, use set_engine("glmnet").'
+            )
+        layout = least_squares(
+            design.x, np.zeros(design.n_rows), training.weights, design.intercept
+        )
+        weights = np.ones(design.n_rows) if training.weights is None else training.weights
+        whitening = (
+            _penalised_whitening(design, layout, weights, self.penalty)
+            if self.penalty
+            else layout.whitening
+        )
+        if not len(whitening):
+            raise FitError("Every predictor is zero and there is no intercept: nothing to fit.")
+        mapping = _unshifted(whitening, layout)
+        objective = Objective(
+            whitened(design, layout.shift[:-1], whitening),
+            (training.y == classes.present[1:, None]).astype(float),
+            weights,
+            self.penalty * mapping @ mapping.T,
+        )
+        optimum = minimise(objective, self.maxit)
+        model = MultinomialModel(
+            names, classes, layout, whitening, optimum, self.penalty > 0, design.n_rows
+        )
+        return model, objective
+
+    def fit(self, training: Training) -> MultinomialModel:
+        model, _ = self._solved(training)
+        model.classes.warn_of_empty()
+        if not self.penalty:
+            warn_of_aliased(training.design, model.layout)
+        if model.optimum.separated:
+            warn_of_separation(CLASSES_SEPARATED)
+        elif not model.optimum.converged:
+            warn_of_no_convergence(model.optimum.iterations)
+        return model
+
+    def share(self, job: SharedJob) -> Shared | None:
+        design, outputs = job.training.design, len(job.training.classes) - 1
+        # A penalty depends on the columns themselves, not only on their span.
+        if self.penalty or not worth_moving(job, outputs * len(term_names(design))):
+            return None
+        try:
+            model, objective = self._solved(job.training)
+        except FitError:
+            return None
+        optimum = model.optimum
+        if optimum.separated or 2 * optimum.iterations > self.maxit or not model.layout.clear_rank:
+            return None
+        model.classes.warn_of_empty()
+        warn_of_aliased(design, model.layout)
+        linear = optimum.coefficients @ objective.columns
+        resamples, moves = move_together(
+            job, Start(Softmax(), objective.columns, objective.y, linear)
+        )
+        coefficients = (optimum.coefficients + moves) @ model.whitening
+        constants = coefficients[:, :, 0] * design.intercept
+        slopes = coefficients[:, :, design.intercept :]
+        held = held_out_linear(job, resamples, constants, slopes, model.layout.shift[:-1])
+        return Shared(resamples, _predictions(model.classes, held))
+
+
+def _predictions(classes: Classes, linear: Floats) -> Predictions:
+    return classes.predictions(np.vstack([np.zeros(linear.shape[1]), linear]))
+
+
+def _unshifted(whitening: Floats, layout: Solution) -> Floats:
+    mapping = whitening.copy()
+    if layout.intercept:
+        mapping[:, 0] -= mapping[:, 1:] @ layout.shift[:-1]
+    return mapping
+
+
+def _penalised_whitening(
+    design: Design, layout: Solution, weights: Floats, penalty: float
+) -> Floats:
+    """Make the columns orthonormal with the penalty as further rows: then none is aliased."""
+    identity = np.eye(len(layout.coefficients))
+    rows = whitened(design, layout.shift[:-1], identity) * np.sqrt(weights)
+    stacked = np.hstack([rows, np.sqrt(penalty) * _unshifted(identity, layout)])
+    return np.linalg.inv(np.linalg.qr(stacked.T, mode="r")).T

@@ -1,0 +1,138 @@
+"""The multinomial likelihood, and Newton's method for it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import evolve, frozen
+
+from pytidycv.core.arrays import Floats, row_blocks
+from pytidycv.engines.linear.together import hessian_sums
+
+# A last step that moves no linear predictor further than this leaves an error of its square.
+_LAST_MOVE = 1e-5
+# The likelihood is flat once a step promises less than this, for rows of average weight.
+_FLAT = 1e-7
+# Steps taken from there, to tell a slow approach to the optimum from a flight to infinity.
+_PROBES = 8
+_HALVINGS = 40
+# A rough start is found from one row in this many.
+_SAMPLING = 11
+_SAMPLE_STEPS = 10
+
+
+@frozen
+class Softmax:
+    """Arrays are shaped (..., classes after the first, rows). The first class's score is 0."""
+
+    def _parts(self, linear: Floats) -> tuple[Floats, Floats, Floats]:
+        top = linear.max(axis=-2, keepdims=True, initial=0.0)
+        odds = linear - top
+        np.exp(odds, out=odds)
+        return top, odds, odds.sum(axis=-2, keepdims=True) + np.exp(-top)
+
+    def mean(self, linear: Floats) -> Floats:
+        _, odds, total = self._parts(linear)
+        odds /= total
+        return odds
+
+    def variance(self, mean: Floats) -> Floats:
+        return mean * (1 - mean)
+
+    def losses(self, linear: Floats, y: Floats) -> Floats:
+        """Give each row's negative log-likelihood."""
+        top, _, total = self._parts(linear)
+        losses: Floats = top[0] - np.einsum("ij,ij->j", linear, y) + np.log(total[0])
+        return losses
+
+
+@frozen(eq=False)
+class Objective:
+    """The negative log-likelihood, plus `c @ ridge @ c` for each class's coefficients `c`."""
+
+    # Shaped (columns, rows): about orthonormal under the weights.
+    columns: Floats
+    # Indicators of the classes after the first.
+    y: Floats
+    weights: Floats
+    ridge: Floats
+
+    def value(self, coefficients: Floats, linear: Floats) -> float:
+        penalty = ((coefficients @ self.ridge) * coefficients).sum()
+        return float(Softmax().losses(linear, self.y) @ self.weights + penalty)
+
+    def derivatives(self, linear: Floats) -> tuple[Floats, Floats]:
+        """Give the log-likelihood's gradient and its information matrix, with no penalty."""
+        size = len(self.y) * len(self.columns)
+        gradient, information = np.zeros((len(self.y), len(self.columns))), np.zeros((size, size))
+        for rows in row_blocks(len(self.weights), 2 * size):
+            columns, weights = self.columns[:, rows], self.weights[rows]
+            mean = Softmax().mean(linear[:, rows])
+            gradient += ((self.y[:, rows] - mean) * weights) @ columns.T
+            information += hessian_sums(Softmax(), mean[None], weights[None], columns).reshape(
+                size, size
+            )
+        return gradient, information
+
+
+@frozen(eq=False)
+class Optimum:
+    # Shaped (classes after the first, columns).
+    coefficients: Floats
+    value: float
+    # From just before the last step.
+    information: Floats
+    iterations: int
+    converged: bool
+    separated: bool = False
+
+
+def minimise(objective: Objective, maxit: int) -> Optimum:
+    """Find the optimum; if it is at infinity, stop where the likelihood becomes flat."""
+    flat = None
+    for optimum, promise in _steps(objective):
+        if optimum.converged:
+            break
+        if flat is None and promise < _FLAT * objective.weights.mean():
+            flat = optimum
+        if flat is not None and optimum.iterations >= flat.iterations + _PROBES:
+            return evolve(flat, converged=True, separated=not objective.ridge.any())
+        if flat is None and optimum.iterations >= maxit:
+            break
+    return optimum
+
+
+def _start(objective: Objective) -> Floats:
+    """Begin from zero or, where rows are plentiful, from the optimum of a sample of them."""
+    zeros = np.zeros((len(objective.y), len(objective.columns)))
+    if len(objective.weights) < _SAMPLING * max(50 * zeros.size, 1000):
+        return zeros
+    columns, y = objective.columns[:, ::_SAMPLING].copy(), objective.y[:, ::_SAMPLING].copy()
+    sample = Objective(columns, y, objective.weights[::_SAMPLING] * _SAMPLING, objective.ridge)
+    rough = minimise(sample, _SAMPLE_STEPS)
+    # A sample that misses a rare level knows nothing of it.
+    known = np.linalg.eigvalsh(rough.information)[0] > 1e-3
+    return rough.coefficients if rough.converged and known else zeros
+
+
+def _steps(objective: Objective) -> Iterator[tuple[Optimum, float]]:
+    """Yield where each step ends, and the gain that it promised."""
+    outputs, width = len(objective.y), len(objective.columns)
+    coefficients = _start(objective)
+    linear = coefficients @ objective.columns
+    value, iteration = objective.value(coefficients, linear), 0
+    # The last term keeps a direction solvable after separation has flattened it.
+    added = np.kron(np.eye(outputs), 2 * objective.ridge + 1e-15 * np.eye(width))
+    while True:
+        iteration += 1
+        gradient, information = objective.derivatives(linear)
+        gradient -= 2 * coefficients @ objective.ridge
+        step = np.linalg.solve(information + added, gradient.ravel()).reshape(outputs, width)
+        move, promise = step @ objective.columns, float(np.vdot(gradient, step))
+        converged = bool(abs(move).max() < _LAST_MOVE)
+        for _ in range(_HALVINGS):
+            reached = objective.value(coefficients + step, linear + move)
+            if reached <= value * (1 + 1e-12):
+                break
+            step, move = step / 2, move / 2
+        coefficients, linear, value = coefficients + step, linear + move, reached
+        yield Optimum(coefficients, value, information, iteration, converged), promise

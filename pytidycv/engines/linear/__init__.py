@@ -1,0 +1,1 @@
+"""Least squares, and the generalised linear models that are built on it."""

@@ -1,0 +1,164 @@
+"""Weighted least squares, with R's rule for aliased columns: the later one is dropped."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import frozen
+
+from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.errors import FitError
+from pytidycv.core.matrix import Matrix
+from pytidycv.engines.linear.basis import Basis
+
+# A column is aliased if the earlier ones leave less than this share of its spread (R's figure),
+_RANK_TOLERANCE = 1e-7
+# or less than this share of its size, which is rounding error.
+ROUNDING = 1e-14
+# A decision on rank is clear if it would be the same with tolerances this many times off.
+MARGIN = 100.0
+# Cross-products lose twice the digits that QR does: this leaves about ten.
+_MAX_INFLATION = 1e5
+# Below this many cells, QR costs no more than cross-products and their checks.
+_SMALL = 4096
+_LARGEST = 1e153
+
+
+@frozen(eq=False)
+class Solution:
+    """Coefficients of a `Basis`: of its column of ones, if any, and its shifted predictors."""
+
+    intercept: bool
+    shift: Floats
+    # Zero for an aliased column.
+    coefficients: Floats
+    # The columns that are not aliased.
+    kept: Ints
+    # Shaped (kept, columns): makes the weighted training columns orthonormal.
+    whitening: Floats
+    # Whether no column came near the tolerance for aliasing.
+    clear_rank: bool
+
+    def _products(self, x: Matrix, factors: Floats) -> Iterator[tuple[slice, Floats]]:
+        for rows, block in x.blocks():
+            with np.errstate(invalid="ignore", over="ignore"):
+                block -= self.shift[:-1, None]
+                product = factors[:, self.intercept :] @ block
+            if self.intercept:
+                product += factors[:, :1]
+            yield rows, product
+
+    def predict(self, x: Matrix) -> Floats:
+        fitted = np.empty(x.n_rows)
+        for rows, product in self._products(x, self.coefficients[None]):
+            fitted[rows] = product[0] + self.shift[-1]
+        return fitted
+
+    def predict_with_variance(self, x: Matrix) -> tuple[Floats, Floats]:
+        """Also give each row's x'(X'WX)^-1 x: times its weight, a training row's leverage."""
+        fitted, variance = np.empty(x.n_rows), np.empty(x.n_rows)
+        for rows, product in self._products(x, np.vstack([self.coefficients, self.whitening])):
+            fitted[rows] = product[0] + self.shift[-1]
+            variance[rows] = np.einsum("ij,ij->j", product[1:], product[1:])
+        return fitted, variance
+
+    def unshifted(self) -> tuple[Floats, Floats]:
+        """Give the coefficients of the columns as they were, and the diagonal of (X'WX)^-1.
+
+        Both are NaN for an aliased column.
+        """
+        estimates, whitening = self.coefficients.copy(), self.whitening.copy()
+        if self.intercept:
+            estimates[0] += self.shift[-1] - estimates[1:] @ self.shift[:-1]
+            whitening[:, 0] -= whitening[:, 1:] @ self.shift[:-1]
+        aliased = np.full(len(estimates), np.nan)
+        aliased[self.kept] = 0
+        return estimates + aliased, np.einsum("ij,ij->j", whitening, whitening) + aliased
+
+
+def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool) -> Solution:
+    """Solve by cross-products where that is accurate, and by QR elsewhere."""
+    basis = Basis.of(x, y, weights, intercept)
+    with np.errstate(over="ignore", invalid="ignore"):
+        triangle = _cholesky_triangle(basis) if x.n_rows * basis.width > _SMALL else None
+        triangle = _qr_triangle(basis) if triangle is None else triangle
+    if not abs(triangle).max() < _LARGEST:
+        raise FitError("A column holds numbers too large to square (1e150 or so). Rescale it.")
+    triangle, kept, clear = _without_aliased(triangle, basis)
+    # Elimination on a triangular matrix swaps no rows, so this is back substitution.
+    right_sides = np.column_stack([triangle[:, -1], np.eye(len(kept))])
+    solved = np.zeros((basis.width - 1, len(kept) + 1))
+    solved[kept] = np.linalg.solve(triangle[:, kept], right_sides)
+    return Solution(
+        intercept, basis.shift, solved[:, 0].copy(), kept, solved[:, 1:].T.copy(), clear
+    )
+
+
+def _cholesky_triangle(basis: Basis) -> Floats | None:
+    if basis.width > basis.x.n_rows or basis.width == 1:
+        return None
+    products = sum((block @ block.T for _, block in basis.blocks()), np.zeros(()))
+    if not solve_cross_products(products[None], np.zeros(1))[1][0]:
+        return None
+    lower = np.linalg.cholesky(products[:-1, :-1])
+    return np.column_stack([lower.T, np.linalg.solve(lower, products[:-1, -1])])
+
+
+def _qr_triangle(basis: Basis) -> Floats:
+    triangle = np.empty((0, basis.width))
+    for _, block in basis.blocks():
+        triangle = np.asarray(np.linalg.qr(np.hstack([triangle.T, block]).T, mode="r"))
+    return triangle
+
+
+def _without_aliased(triangle: Floats, basis: Basis) -> tuple[Floats, Ints, bool]:
+    """Keep each column that the kept ones before it do not explain, and stay triangular."""
+    count = basis.width - 1
+    spread = np.hypot.reduce(triangle[basis.intercept :, :count], axis=0, initial=0.0)
+    tolerance = _RANK_TOLERANCE * spread
+    if basis.intercept:
+        size = abs(triangle[0, 1:count] + triangle[0, 0] * basis.shift[:-1])
+        tolerance[1:] = np.maximum(tolerance[1:], ROUNDING * size)
+    left = abs(triangle.diagonal()[:count])
+    if len(left) == count and (left > tolerance).all():
+        return triangle[:count], np.arange(count), bool((left > MARGIN * tolerance).all())
+    kept: list[int] = []
+    clear = True
+    for column in range(count):
+        rest = triangle[len(kept) : column + 1, column:]
+        norm = float(np.hypot.reduce(rest[:, 0], initial=0.0))
+        clear &= not tolerance[column] / MARGIN < norm < tolerance[column] * MARGIN
+        if norm > tolerance[column]:
+            kept.append(column)
+            _reflect(rest, norm)
+    return triangle[: len(kept)], np.array(kept, dtype=np.intp), clear
+
+
+def _reflect(rows: Floats, norm: float) -> None:
+    """Apply the Householder reflection that leaves one number in the first column."""
+    if len(rows) > 1:
+        normal = rows[:, 0] / norm
+        normal[0] += np.copysign(1.0, normal[0])
+        rows -= np.outer(normal / abs(normal[0]), normal @ rows)
+        rows[1:, 0] = 0
+
+
+def solve_cross_products(products: Floats, floor: Floats) -> tuple[Floats, Bools]:
+    """Solve a stack of normal equations, whose last row and column are the outcome's.
+
+    Returns the coefficients, and whether each system is well conditioned: only those are right.
+    The other columns must also leave a norm above `floor` of each column.
+    """
+    finite = np.isfinite(products)
+    if not finite.all():
+        products = np.where(finite.all(axis=(1, 2), keepdims=True), products, 0)
+    norms = np.sqrt(products.diagonal(axis1=1, axis2=2)[:, :-1])
+    scale = np.where(norms > 1e-140, norms, np.inf)[:, :, None]
+    system = products[:, :-1, :-1] / scale / scale.transpose(0, 2, 1)
+    target = products[:, :-1, -1:] / scale
+    # The ridge makes a singular system solvable, and one step of refinement takes it out again.
+    inverse = np.linalg.inv(system + 1e-12 * np.eye(system.shape[1]))
+    solution = inverse @ target
+    solution += inverse @ (target - system @ solution)
+    inflation = abs(inverse.diagonal(axis1=1, axis2=2))
+    sound = (inflation < _MAX_INFLATION) & (norms > floor * np.sqrt(inflation))
+    return (solution / scale)[:, :, 0], sound.all(axis=1)

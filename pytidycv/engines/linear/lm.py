@@ -1,0 +1,207 @@
+"""Linear regression by least squares: R's `lm`."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from attrs import evolve, frozen
+
+from pytidycv.core.arrays import Bools, Floats
+from pytidycv.core.column import number_text
+from pytidycv.core.design import Design, Invariance
+from pytidycv.core.outcome import Predictions
+from pytidycv.engines.base import Engine, LinearFits, Shared, SharedJob, Training
+from pytidycv.engines.linear.basis import Basis
+from pytidycv.engines.linear.least_squares import (
+    MARGIN,
+    ROUNDING,
+    Solution,
+    least_squares,
+    solve_cross_products,
+)
+from pytidycv.engines.linear.regression import RegressionModel, term_names, warn_of_aliased
+from pytidycv.engines.linear.sharing import held_out_linear, training_cross_products
+from pytidycv.engines.printing import p_value_text
+
+
+@frozen(eq=False)
+class LeastSquaresModel(RegressionModel):
+    n_rows: int
+    residual_squares: float
+    explained_squares: float
+    log_weights: float
+
+    def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
+        return Predictions(self.link(design)[None])
+
+    def interval(self, design: Design, level: float, *, prediction: bool) -> tuple[Floats, Floats]:
+        variance = self.dispersion * (self.unscaled_variance(design) + prediction)
+        centre, reach = self.link(design), self.quantile(level) * np.sqrt(variance)
+        return centre - reach, centre + reach
+
+    def glance(self) -> pd.DataFrame:
+        from scipy import special
+
+        n, rank, df = self.n_rows, len(self.solution.kept), int(self.test_df)
+        model_df = rank - self.solution.intercept
+        residual, explained = np.array([self.residual_squares, self.explained_squares])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            r_squared = explained / (explained + residual) if model_df else 0.0
+            adjusted = 1 - np.divide((1 - r_squared) * (n - self.solution.intercept), df)
+            statistic = explained / model_df / self.dispersion if model_df else np.nan
+            log_lik = (self.log_weights - n * (np.log(2 * np.pi * residual / n) + 1)) / 2
+        row = {
+            "r.squared": r_squared,
+            "adj.r.squared": adjusted if df else np.nan,
+            "sigma": math.sqrt(self.dispersion),
+            "statistic": statistic,
+            "p.value": special.fdtrc(model_df, df, statistic),
+            "df": model_df or np.nan,
+            "logLik": log_lik,
+            "AIC": -2 * log_lik + 2 * (rank + 1),
+            "BIC": -2 * log_lik + math.log(n) * (rank + 1),
+            "deviance": residual,
+            "df.residual": df,
+            "nobs": n,
+        }
+        return pd.DataFrame([row])
+
+    def footer(self) -> str:
+        row = self.glance().iloc[0]
+        text = {name: number_text(value, 4) for name, value in row.items()}
+        df = int(self.test_df)
+        lines = [f"Residual standard error: {text['sigma']} on {df} degrees of freedom"]
+        if row["df"] > 0:
+            lines += [
+                f"Multiple R-squared: {text['r.squared']}, "
+                f"Adjusted R-squared: {text['adj.r.squared']}",
+                f"F-statistic: {text['statistic']} on {int(row['df'])} and {df} DF, "
+                f"p-value: {p_value_text(row['p.value'], 4)}",
+            ]
+        return "\n".join(lines)
+
+    def residuals(self, training: Training) -> tuple[Floats, Floats]:
+        weights = 1.0 if training.weights is None else training.weights
+        return self.pearson_residuals(training), weights * self.unscaled_variance(training.design)
+
+    def plain_residuals(self, training: Training) -> Floats:
+        residuals: Floats = training.y - self.link(training.design)
+        return residuals
+
+
+@frozen
+class Lm(Engine):
+    takes_weights: ClassVar[bool] = True
+    takes_offset: ClassVar[bool] = True
+    shares_from: ClassVar[Invariance | None] = Invariance.SPAN
+
+    def fit(self, training: Training) -> LeastSquaresModel:
+        design, weights = training.design, training.weights
+        solution = _solved(training)
+        warn_of_aliased(design, solution)
+        fitted = solution.predict(design.x)
+
+        def squares(values: Floats) -> float:
+            with np.errstate(over="ignore"):
+                return float(values @ (values if weights is None else values * weights))
+
+        residual = squares(_target(training) - fitted)
+        explained = squares(
+            fitted - (np.average(fitted, weights=weights) if design.intercept else 0)
+        )
+        df = design.n_rows - len(solution.kept)
+        return LeastSquaresModel(
+            term_names(design),
+            solution,
+            dispersion=residual / df if df else math.nan,
+            test_df=df,
+            n_rows=design.n_rows,
+            residual_squares=residual,
+            explained_squares=explained,
+            log_weights=0.0 if weights is None else float(np.log(weights).sum()),
+        )
+
+    def share(self, job: SharedJob) -> Shared | None:
+        training, design = job.training, job.training.design
+        if not 0 < design.intercept + len(design.names) < design.n_rows:
+            return None
+        if job.folds.leave_one_out:
+            return _leave_one_out(job)
+        basis = Basis.of(design.x, _target(training), training.weights, design.intercept)
+        total = design.n_rows if training.weights is None else training.weights.sum()
+        sizes = np.concatenate([[0.0] * design.intercept, abs(basis.shift[:-1])]) * math.sqrt(total)
+        coefficients, sound = _solve_all(job, basis, MARGIN * ROUNDING * sizes)
+        if sound.mean() < 0.5:
+            # The columns are aliased or nearly so: use orthonormal ones of the same span.
+            solution = _solved(training)
+            if not (solution.clear_rank and len(solution.kept)):
+                return None
+            warn_of_aliased(design, solution)
+            whitened = evolve(basis, rotation=solution.whitening)
+            coefficients, sound = _solve_all(job, whitened, np.array([1 / MARGIN]))
+            coefficients = coefficients @ solution.whitening
+        resamples, coefficients = np.flatnonzero(sound), coefficients[sound]
+        constants = coefficients[:, :1] * design.intercept + basis.shift[-1]
+        slopes = coefficients[:, None, design.intercept :]
+        values = held_out_linear(job, resamples, constants, slopes, basis.shift[:-1])
+        fits = LinearFits(constants[:, 0], slopes[:, 0], basis.shift[:-1])
+        return Shared(resamples, Predictions(values), lambda: fits)
+
+
+def _target(training: Training) -> Floats:
+    offset = training.design.offset
+    y: Floats = training.y
+    return y if offset is None else y - offset
+
+
+def _solved(training: Training) -> Solution:
+    design = training.design
+    return least_squares(design.x, _target(training), training.weights, design.intercept)
+
+
+def _solve_all(job: SharedJob, basis: Basis, floor: Floats) -> tuple[Floats, Bools]:
+    stacks = training_cross_products(job, basis)
+    coefficients, sound = zip(
+        *(solve_cross_products(each, floor) for _, each in stacks), strict=True
+    )
+    return np.concatenate(coefficients), np.concatenate(sound)
+
+
+def _leave_one_out(job: SharedJob) -> Shared | None:
+    """Leaving a row out divides its residual by one minus its leverage."""
+    training = job.training
+    solution = _solved(training)
+    if not solution.clear_rank:
+        return None
+    warn_of_aliased(training.design, solution)
+    trained = slice(None) if job.training_rows is None else job.training_rows
+    weights = 1.0 if training.weights is None else training.weights
+    values, variance = solution.predict_with_variance(job.design.x)
+    leverage = weights * variance[trained]
+    sound = np.ones(len(values), dtype=bool)
+    sound[trained] = leverage < 1 - MARGIN**-2
+    # How hard each row pulls on the fit: its weight times its held-out residual.
+    pull = np.zeros(len(values))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        pull[trained] = weights * (_target(training) - values[trained]) / (1 - leverage)
+        values[trained] -= pull[trained] * variance[trained]
+    if job.design.offset is not None:
+        values += job.design.offset
+    resamples = np.arange(len(job.folds))
+    rows, _ = job.folds.held_out(resamples)
+    if not sound.all():
+        resamples, rows = resamples[sound[rows]], rows[sound[rows]]
+
+    def fits() -> LinearFits:
+        shift, first = solution.shift[:-1], int(solution.intercept)
+        shifted = np.nan_to_num(job.design.x.take(rows).dense() - shift)
+        basis = np.column_stack([np.ones((len(rows), first)), shifted])
+        moves = (basis @ solution.whitening.T * pull[rows, None]) @ solution.whitening
+        coefficients = solution.coefficients - moves
+        return LinearFits(
+            coefficients[:, 0] * first + solution.shift[-1], coefficients[:, first:], shift
+        )
+
+    return Shared(resamples, Predictions(values.take(rows)[None]), fits)

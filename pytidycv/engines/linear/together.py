@@ -1,0 +1,213 @@
+"""Move many resamples together from the fit on all rows to the optimum of each.
+
+This serves likelihoods with a canonical link: logistic, Poisson and multinomial. The log of a
+row's curvature changes no faster than its linear predictor. So a Hessian stays good while the
+linear predictors stay near, and a tiny step from a good Hessian proves the optimum is finite.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+from typing import Protocol
+
+import numpy as np
+from attrs import frozen
+
+from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.design import Design
+from pytidycv.core.folds import Partition
+from pytidycv.core.matrix import Matrix
+from pytidycv.engines.base import SharedJob
+from pytidycv.engines.linear.basis import Basis
+from pytidycv.engines.linear.least_squares import MARGIN
+from pytidycv.engines.linear.sharing import training_cross_products
+
+# The error that may be left in any linear predictor.
+_TOLERANCE = 2e-8
+# A Hessian is computed again once a linear predictor may have moved this far.
+_STALE = 0.5
+_MOST_STEPS = 25
+# The most numbers in a batch's counts of rows or its Hessians, and in a block that is worked on.
+_BATCH_CELLS = 2**24
+_BLOCK_CELLS = 2**15
+_MOST_HESSIAN_CELLS = 2**25
+
+
+class Canonical(Protocol):
+    """Arrays are shaped (..., outputs, rows). Two outputs covary by minus their means' product."""
+
+    def mean(self, linear: Floats) -> Floats: ...
+
+    def variance(self, mean: Floats) -> Floats: ...
+
+
+@frozen(eq=False)
+class Start:
+    """The fit on all training rows."""
+
+    family: Canonical
+    # Shaped (columns, rows): about orthonormal under the fit's working weights.
+    columns: Floats
+    # Both shaped (outputs, rows).
+    y: Floats
+    linear: Floats
+
+
+def worth_moving(job: SharedJob, unknowns: int) -> bool:
+    """Each resample costs a pass over all rows, and holds a Hessian."""
+    folds = job.folds
+    fits_memory = 0 < len(folds) * unknowns**2 <= _MOST_HESSIAN_CELLS
+    return fits_memory and len(folds) > 2 and 10 * len(folds.in_id(0)) > folds.n_rows
+
+
+def whitened(design: Design, shift: Floats, whitening: Floats) -> Floats:
+    """Give rows, shaped (columns, rows), in the orthonormal columns of a least-squares solution."""
+    columns = np.empty((len(whitening), design.n_rows))
+    for rows, block in design.x.blocks():
+        block -= shift[:, None]
+        columns[:, rows] = whitening[:, design.intercept :] @ block
+        if design.intercept:
+            columns[:, rows] += whitening[:, :1]
+    return columns
+
+
+def move_together(job: SharedJob, start: Start) -> tuple[Ints, Floats]:
+    """Give the resamples that converged, and their moves shaped (resamples, outputs, columns)."""
+    gradients, hessians = _at_start(job, start)
+    # No linear predictor moves further than this times the length of a step.
+    radius = float(np.sqrt(np.einsum("ij,ij->j", start.columns, start.columns).max()))
+    moves, done = np.zeros_like(gradients), np.zeros(len(gradients), dtype=bool)
+    size = max(_BATCH_CELLS // start.y.shape[1], 1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for first in range(0, len(moves), size):
+            batch = slice(first, first + size)
+            counts = _counts(job, np.arange(len(moves))[batch])
+            rows = _Rows(start, job.training.weights, counts)
+            moves[batch], done[batch] = _converge(rows, gradients[batch], hessians[batch], radius)
+    return np.flatnonzero(done), moves[done]
+
+
+def hessian_sums(family: Canonical, mean: Floats, weights: Floats, columns: Floats) -> Floats:
+    """Sum over some rows, giving (resamples, outputs, columns, outputs, columns)."""
+    (count, outputs, n_rows), width = mean.shape, len(columns)
+    shape = (count, outputs, width, outputs, width)
+    weighted = (family.variance(mean) * weights[:, None])[:, :, None] * columns
+    own = (weighted.reshape(-1, n_rows) @ columns.T).reshape(count, outputs, width, width)
+    if outputs == 1:
+        return own.reshape(shape)
+    np.multiply((mean * np.sqrt(weights)[:, None])[:, :, None], columns, out=weighted)
+    stacked = weighted.reshape(count, -1, n_rows)
+    total = -(stacked @ stacked.transpose(0, 2, 1)).reshape(shape)
+    for output in range(outputs):
+        total[:, output, :, output] = own[:, output]
+    return total
+
+
+def _at_start(job: SharedJob, start: Start) -> tuple[Floats, Floats]:
+    """All resamples have the same means at first, so their sums can be shared."""
+    (width, n_rows), outputs = start.columns.shape, len(start.y)
+    x, mean = Matrix(((start.columns,),), n_rows), start.family.mean(start.linear)
+    weights = 1.0 if job.training.weights is None else job.training.weights
+    gradients = np.empty((len(job.folds), outputs, width))
+    hessians = np.empty((len(job.folds), outputs, width, outputs, width))
+    variance = start.family.variance(mean)
+    for one, other in combinations_with_replacement(range(outputs), 2):
+        sign, size = (1, variance[one]) if one == other else (-1, mean[one] * mean[other])
+        size = np.maximum(size, 1e-100)
+        basis = Basis(x, (start.y[one] - mean[one]) / size, size * weights, False, np.zeros(0))
+        for resamples, products in training_cross_products(job, basis):
+            square = sign * products[:, :-1, :-1]
+            hessians[resamples, one, :, other] = hessians[resamples, other, :, one] = square
+            if one == other:
+                gradients[resamples, one] = products[:, :-1, -1]
+    return gradients, hessians
+
+
+def _counts(job: SharedJob, resamples: Ints) -> Ints | Bools:
+    """Count the times that each resample trains on each training row."""
+    folds, rows = job.folds, slice(None) if job.training_rows is None else job.training_rows
+    if isinstance(folds, Partition):
+        held = (resamples % folds.v).astype(folds.labels.dtype)
+        marks: Bools = folds.labels[:, rows][resamples // folds.v] != held[:, None]
+        return marks
+    counts = np.empty((len(resamples), job.training.design.n_rows), dtype=np.int32)
+    for count, resample in zip(counts, resamples.tolist(), strict=True):
+        count[:] = np.bincount(folds.in_id(resample), minlength=folds.n_rows)[rows]
+    return counts
+
+
+@frozen(eq=False)
+class _Rows:
+    """Sums over the training rows of a batch of resamples."""
+
+    start: Start
+    weights: Floats | None
+    counts: Ints | Bools
+
+    def _blocks(self, which: Ints, moves: Floats) -> Iterator[tuple[slice, slice, Floats, Floats]]:
+        """Yield some of `which` and some rows, with their means and weights."""
+        (outputs, n_rows), width = self.start.y.shape, moves.shape[-1]
+        tall = min(n_rows, max(_BLOCK_CELLS // (len(which) * outputs), 1024))
+        wide = max(_BLOCK_CELLS // (tall * outputs), 8)
+        for first in range(0, len(which), wide):
+            some = slice(first, first + wide)
+            flat = moves[which[some]].reshape(-1, width)
+            for top in range(0, n_rows, tall):
+                rows = slice(top, top + tall)
+                columns = self.start.columns[:, rows]
+                linear = (flat @ columns).reshape(-1, outputs, columns.shape[1])
+                linear += self.start.linear[:, rows]
+                weights = self.counts[which[some], rows].astype(float)
+                if self.weights is not None:
+                    weights *= self.weights[rows]
+                yield some, rows, self.start.family.mean(linear), weights
+
+    def gradients(self, which: Ints, moves: Floats) -> Floats:
+        total = np.zeros((len(which), *moves.shape[1:]))
+        for some, rows, mean, weights in self._blocks(which, moves):
+            mean -= self.start.y[:, rows]
+            mean *= weights[:, None]
+            sums = mean.reshape(-1, mean.shape[-1]) @ self.start.columns[:, rows].T
+            total[some] -= sums.reshape(total[some].shape)
+        return total
+
+    def hessians(self, which: Ints, moves: Floats) -> Floats:
+        total = np.zeros((len(which), *moves.shape[1:], *moves.shape[1:]))
+        for some, rows, mean, weights in self._blocks(which, moves):
+            total[some] += hessian_sums(
+                self.start.family, mean, weights, self.start.columns[:, rows]
+            )
+        return total
+
+
+def _converge(
+    rows: _Rows, gradients: Floats, hessians: Floats, radius: float
+) -> tuple[Floats, Bools]:
+    """Take Newton steps, keeping each Hessian for as long as it is good."""
+    moves, drift = np.zeros_like(gradients), np.zeros(len(gradients))
+    done = np.zeros(len(gradients), dtype=bool)
+    inverses, alive = _inverted(hessians)
+    active = np.flatnonzero(alive)
+    gradients = gradients[active]
+    for _ in range(_MOST_STEPS):
+        steps = inverses[active] @ gradients.reshape(len(active), inverses.shape[1], 1)
+        moves[active] += steps.reshape(gradients.shape)
+        reach = radius * np.sqrt((steps**2).sum(axis=(1, 2)))
+        drift[active] += reach
+        done[active] = reach * drift[active] < _TOLERANCE
+        alive[active] = np.isfinite(reach) & ~done[active]
+        if len(stale := np.flatnonzero(alive & (drift > _STALE))):
+            inverses[stale], alive[stale] = _inverted(rows.hessians(stale, moves))
+            drift[stale] = 0
+        if not len(active := np.flatnonzero(alive)):
+            break
+        gradients = rows.gradients(active, moves)
+    return moves, done
+
+
+def _inverted(hessians: Floats) -> tuple[Floats, Bools]:
+    """Also mark those that know every direction nearly as well as all the rows do."""
+    size = hessians.shape[1] * hessians.shape[2]
+    squares = hessians.reshape(-1, size, size)
+    tame = abs(squares).max(axis=(1, 2), keepdims=True) < MARGIN**2
+    inverses = np.asarray(np.linalg.inv(np.where(tame, squares, 0) + 1e-10 * np.eye(size)))
+    return inverses, abs(inverses.diagonal(axis1=1, axis2=2)).max(axis=1) < MARGIN**2
