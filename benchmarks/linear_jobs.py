@@ -52,10 +52,14 @@ def lecture(scale):
         data = tm.load_dataset("cars2010").select_dtypes("number").rename(columns={"FE": "y"})
     splits = pairs(ten_folds(data))
 
-    def peer():
-        return -cross_val_score(LinearRegression(), *arrays(data), cv=splits, scoring=RMSE).mean()
+    def peer(x, y):
+        return -cross_val_score(LinearRegression(), x, y, cv=splits, scoring=RMSE).mean()
 
-    rivals = [Rival("cross_val_score", 10, peer), Rival("tidymodels", 200, None, R_FOLDS, R_LM)]
+    rivals = [
+        Rival("cross_val_score", 10, lambda: peer(data.drop(columns="y"), data["y"])),
+        Rival("cross_val_score, on arrays", 10, lambda: peer(*arrays(data))),
+        Rival("tidymodels", 200, None, R_FOLDS, R_LM),
+    ]
     return Contest(data, lm_rmse, rivals, lambda: ten_folds(data))
 
 

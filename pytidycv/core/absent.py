@@ -1,6 +1,5 @@
 """What to say when R habits reach for a name that is not here."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, NoReturn
 
 from pytidycv.core.wording import nearest
@@ -50,13 +49,22 @@ _ABSENT = {name: ours for ours, names in _STAND_INS.items() for name in names.sp
 _AFTER_FITTING = ("predict", "augment", "tidy", "glance", "vi", "extract_fit_parsnip")
 
 
-def refuse_name(owner: str, name: str, known: Iterable[str]) -> NoReturn:
-    """Raise the AttributeError for a name that `owner` lacks."""
-    if name in _ABSENT:
-        raise AttributeError(f"pytidycv does not have {name}(). The nearest is {_ABSENT[name]}.")
-    # Notebooks and libraries probe for private names all the time.
-    offer = "" if name.startswith("_") else nearest(name, (x for x in known if x[0] != "_"))
-    raise AttributeError(f"{owner} has no `{name}`.{offer}")
+class _UnknownName(AttributeError):
+    """Looks for the nearest name only when it is shown: `hasattr` raises these all the time."""
+
+    def __str__(self) -> str:
+        owner, name, holder = self.args
+        if name in _ABSENT:
+            return f"pytidycv does not have {name}(). The nearest is {_ABSENT[name]}."
+        if name in _AFTER_FITTING and hasattr(holder, "fit_resamples"):
+            return f"{name}() needs a fitted model. Call fit() first."
+        known = holder if isinstance(holder, list) else dir(holder)
+        return f"{owner} has no `{name}`.{nearest(name, (x for x in known if x[0] != '_'))}"
+
+
+def refuse_name(owner: str, name: str, holder: type | list[str]) -> NoReturn:
+    """Raise the AttributeError for a name that a class, or a list of names, lacks."""
+    raise _UnknownName(owner, name, holder)
 
 
 class Guided:
@@ -68,6 +76,4 @@ class Guided:
     if not TYPE_CHECKING:
 
         def __getattr__(self, name):
-            if name in _AFTER_FITTING and hasattr(type(self), "fit_resamples"):
-                raise AttributeError(f"{name}() needs a fitted model. Call fit() first.")
-            refuse_name(f"This {type(self).__name__}", name, dir(type(self)))
+            refuse_name(f"This {type(self).__name__}", name, type(self))

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import refuse
-from pytidycv.core.column import Column
+from pytidycv.core.column import Column, Kind
 from pytidycv.core.errors import DataError
 from pytidycv.core.reading import read_column
 from pytidycv.core.wording import listed, nearest
@@ -18,6 +19,10 @@ Data: TypeAlias = Any
 
 # From pandas 3 on, a write to either of two shallow copies leaves the other alone.
 _COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+_FEW_READS = 2
+_SHORT_ROWS = 2048
+_SHORT_CELLS = 2**22
+_PLAIN_KINDS: dict[Any, Kind] = {np.dtype(np.float64): "double", np.dtype(np.int64): "integer"}
 
 
 def as_frame(data: Data, argument: str = "data", *, allow_empty: bool = False) -> pd.DataFrame:
@@ -44,22 +49,51 @@ def snapshot(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.copy(deep=not _COPY_ON_WRITE)
 
 
-class _Unread:
-    """A DataFrame's column, read at its first use."""
+class _Reader:
+    """Reads a DataFrame's columns, each at its first use."""
 
-    __slots__ = ("column", "frame", "label")
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.frame = frame
+        self.columns: dict[Any, Column] = {}
 
-    def __init__(self, frame: pd.DataFrame, label: Any) -> None:
-        self.frame, self.label = frame, label
-        self.column: Column | None = None
+    def get(self, label: Any) -> Column:
+        if label not in self.columns and len(self.columns) == _FEW_READS:
+            self.columns = self._short_numbers() | self.columns
+        if label not in self.columns:
+            self.columns[label] = read_column(self.frame[label])
+        return self.columns[label]
 
-    def get(self) -> Column:
-        if self.column is None:
-            self.column = read_column(self.frame[self.label])
-        return self.column
+    def _short_numbers(self) -> dict[Any, Column]:
+        """Read all the plain numbers of a short frame at once: pandas is slow to give each."""
+        frame = self.frame
+        if len(frame) > _SHORT_ROWS or frame.size > _SHORT_CELLS:
+            return {}
+        kinds = [
+            _PLAIN_KINDS.get(dtype) if isinstance(dtype, np.dtype) else None
+            for dtype in frame.dtypes.tolist()
+        ]
+        if not all(kinds):
+            frame = frame.take([position for position, kind in enumerate(kinds) if kind], axis=1)
+        numbers = np.ascontiguousarray(frame.to_numpy(np.float64).T)
+        # Larger integers need the care of `read_column`.
+        exact = (np.fmax.reduce(abs(numbers), axis=1, initial=0) < 2.0**53).tolist()
+        found = zip(frame.columns.tolist(), filter(None, kinds), numbers, exact, strict=True)
+        return {label: Column(kind, values) for label, kind, values, is_exact in found if is_exact}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Unread, (self.frame, self.label)
+        return _Reader, (self.frame,)
+
+
+class _Unread:
+    """A column that its reader has yet to be asked for."""
+
+    __slots__ = ("label", "reader")
+
+    def __init__(self, reader: _Reader, label: Any) -> None:
+        self.reader, self.label = reader, label
+
+    def get(self) -> Column:
+        return self.reader.get(self.label)
 
 
 class _Untaken:
@@ -100,7 +134,8 @@ class Table:
     def of(cls, frame: pd.DataFrame) -> "Table":
         """View a DataFrame. A table that is kept needs a `snapshot`."""
         labels = frame.columns.tolist()
-        sources = {str(label): _Unread(frame, label) for label in labels}
+        reader = _Reader(frame)
+        sources = {str(label): _Unread(reader, label) for label in labels}
         if len(sources) < len(labels):
             repeated = [name for name, count in Counter(map(str, labels)).items() if count > 1]
             raise DataError(f"Several columns are named {listed(repeated)}. Rename or drop them.")

@@ -1,7 +1,7 @@
 """What results hold. The verbs work on this; `results.py` binds them."""
 
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -89,11 +89,14 @@ class ResultState:
         return self.metric_names.index(check_choice(argument, name, self.metric_names))
 
 
-def strings(distinct: Any, positions: Ints) -> Any:
+def strings(distinct: Sequence[str], positions: Ints) -> Any:
     """Give a column of strings, each converted once however often it comes."""
-    if len(positions) < 1000:
-        return np.array(distinct, dtype=object).take(positions)
-    return pd.Series(distinct).array.take(positions)
+    return _converted(tuple(distinct)).take(positions)
+
+
+@lru_cache(maxsize=32)
+def _converted(distinct: tuple[str, ...]) -> Any:
+    return pd.Series(distinct).array
 
 
 def checked_results(argument: str, value: object) -> ResultState:

@@ -173,3 +173,11 @@ def test_subset_takes_positions_or_a_mask():
         pd.testing.assert_frame_equal(tm.lm(FORMULA, seats, subset, "Age").tidy(), expected)
     with pytest.raises(tm.PytidycvError, match="`subset` must be positions from 0"):
         tm.glm(FORMULA, data=seats, subset=[-1])
+
+
+def test_a_short_frame_is_read_as_a_long_one_is():
+    ids = 2**60 + np.arange(len(seats)) % 3
+    short = seats.assign(id=ids, count=np.arange(len(seats)) % 4)
+    long = pd.concat([short] * 30)
+    formula = "Sales ~ Price + Age + Income + factor(id) + factor(count)"
+    pd.testing.assert_series_equal(tm.lm(formula, short).coef(), tm.lm(formula, long).coef())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import frozen
 
-from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.arrays import Bools, Floats, Ints, row_blocks
 from pytidycv.core.errors import FitError
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.linear.basis import Basis
@@ -39,12 +39,14 @@ class Solution:
     clear_rank: bool
 
     def _products(self, x: Matrix, factors: Floats) -> Iterator[tuple[slice, Floats]]:
-        for rows, block in x.blocks():
+        first = int(self.intercept)
+        for rows in row_blocks(x.n_rows, x.n_columns):
+            block = np.empty((first + x.n_columns, rows.stop - rows.start))
+            block[:first] = 1
+            x.write(rows, block[first:])
             with np.errstate(invalid="ignore", over="ignore"):
-                block -= self.shift[:-1, None]
-                product = factors[:, self.intercept :] @ block
-            if self.intercept:
-                product += factors[:, :1]
+                block[first:] -= self.shift[:-1, None]
+                product = factors @ block
             yield rows, product
 
     def predict(self, x: Matrix) -> Floats:
