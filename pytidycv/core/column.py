@@ -138,7 +138,7 @@ class Column:
         if self.exact is not None:
             return self.exact.copy()
         if self.kind == "category":
-            categories = pd.Index(self.labels or self.levels)
+            categories = pd.Index(self.labels or self.levels, tupleize_cols=False)
             return pd.Categorical.from_codes(self.values.copy(), categories, ordered=self.ordered)
         if self.kind == "text":
             return np.array([*self.levels, None], dtype=object).take(self.values)
@@ -180,7 +180,12 @@ def category(codes: Ints, labels: Sequence[Any], ordered: bool = False) -> Colum
     """Make a category from codes and the value of each level."""
     if all(isinstance(label, str) for label in labels):
         return Column("category", codes, tuple(labels), ordered)
-    return Column("category", codes, tuple(map(level_name, labels)), ordered, tuple(labels))
+    names = tuple(map(level_name, labels))
+    # Values with one name, such as 0.3 and 0.1 + 0.2, are one level, as in R.
+    by_name = dict(zip(names, labels, strict=True))
+    levels = tuple(by_name)
+    codes = Column("text", codes, names).recoded(levels)[0]
+    return Column("category", codes, levels, ordered, tuple(by_name.values()))
 
 
 def conform(name: str, column: Column, learned: Kind) -> Column:
@@ -204,7 +209,7 @@ def conform(name: str, column: Column, learned: Kind) -> Column:
 
 
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
-_FORMATTED_NUMBER = re.compile(r"\s*[-+(]?[$€£]?\s*\d[\d.,' \xa0]*[%$€£)]?\s*")
+_FORMATTED_NUMBER = re.compile(r"\s*[-+(\u2212\u2013]?[$€£]?\s*\d[\d.,' \xa0]*[%$€£)]?\s*")
 _FEW_LEVELS = 10
 
 

@@ -146,7 +146,7 @@ def _count_items(x: Any) -> int:
         )
     is_array = getattr(x, "ndim", None) == 1 and hasattr(x, "take")
     if isinstance(x, str) or not (is_array or isinstance(x, Sequence)):
-        refuse("x", "a number, or a list, range, array or Series", x)
+        refuse("x", "a number, or a list, range, numpy array or pandas Series", x)
     return len(x)
 
 

@@ -1,5 +1,8 @@
 """From the many dtypes that people bring to the few kinds of `Column`."""
 
+import datetime
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -7,10 +10,21 @@ import pandas as pd
 from pandas.api import types
 
 from pytidycv.core.column import SECONDS_PER_DAY, Column, Kind, category, level_name
+from pytidycv.core.errors import DataError
 
 _EXACT_INTEGERS = 2.0**53
 
+_BY_DTYPE: dict[str, Kind] = {
+    "b": "logical",
+    "i": "integer",
+    "u": "integer",
+    "f": "double",
+    "c": "other",
+    "M": "datetime",
+}
 _INFERRED: dict[str, Kind] = {
+    "string": "text",
+    "bytes": "text",
     "floating": "double",
     "mixed-integer-float": "double",
     "decimal": "double",
@@ -21,7 +35,10 @@ _INFERRED: dict[str, Kind] = {
     "date": "datetime",
     "datetime": "datetime",
     "datetime64": "datetime",
+    "complex": "other",
 }
+# Objects that pandas has a type for, but leaves as they are in some columns.
+_TYPED = ("timedelta", "timedelta64", "period", "interval")
 
 
 def read_column(values: Any) -> Column:
@@ -30,6 +47,8 @@ def read_column(values: Any) -> Column:
     dtype = series.dtype
     if isinstance(dtype, np.dtype) and dtype.kind == "f":
         return Column("double", np.ascontiguousarray(series.to_numpy(), dtype=np.float64))
+    if isinstance(dtype, pd.IntervalDtype):
+        return read_column(series.astype("category"))
     if isinstance(dtype, pd.CategoricalDtype):
         codes = pd.Categorical(series).codes
         return category(codes, dtype.categories.tolist(), bool(dtype.ordered))
@@ -39,7 +58,12 @@ def read_column(values: Any) -> Column:
         return _read_moments(pd.Series(pd.PeriodIndex(series).to_timestamp()))
     if dtype.kind == "m":
         return read_column(series.dt.total_seconds())
-    kind = _kind_of(series)
+    inferred = "" if dtype.kind in _BY_DTYPE else _inferred(series)
+    if inferred == "time":
+        return read_column(series.astype(object).map(_since_midnight, na_action="ignore"))
+    if inferred in _TYPED and (typed := pd.Series(pd.array(series.tolist()))).dtype != object:
+        return read_column(typed)
+    kind = _BY_DTYPE.get(dtype.kind) or _INFERRED.get(inferred) or _kind_of_mixture(series)
     if kind == "datetime":
         return _read_moments(series)
     if kind == "text":
@@ -54,23 +78,22 @@ def read_column(values: Any) -> Column:
     return Column(kind, numbers, exact=series.array if too_large else None)
 
 
-def _kind_of(series: "pd.Series[Any]") -> Kind:
-    by_dtype: dict[str, Kind] = {
-        "b": "logical",
-        "i": "integer",
-        "u": "integer",
-        "f": "double",
-        "c": "other",
-        "M": "datetime",
-    }
-    if series.dtype.kind in by_dtype:
-        return by_dtype[series.dtype.kind]
+def _inferred(series: "pd.Series[Any]") -> str:
     inferred = types.infer_dtype(series, skipna=True)
     if inferred in ("string", "bytes"):
-        return "text"
-    objects = series.dropna().astype(object)
-    inferred = types.infer_dtype(objects)
-    return _INFERRED.get(inferred, "text" if objects.map(types.is_scalar).all() else "other")
+        return inferred
+    return types.infer_dtype(series.dropna().astype(object))
+
+
+def _kind_of_mixture(series: "pd.Series[Any]") -> Kind:
+    objects = series.dropna().tolist()
+    if all(isinstance(each, Real | Decimal | np.bool_) for each in objects):
+        return "double"
+    return "text" if all(map(types.is_scalar, objects)) else "other"
+
+
+def _since_midnight(time: datetime.time) -> float:
+    return (time.hour * 60 + time.minute) * 60 + time.second + time.microsecond / 1e6
 
 
 def _read_text(series: "pd.Series[Any]") -> Column:
@@ -83,7 +106,15 @@ def _read_text(series: "pd.Series[Any]") -> Column:
 
 
 def _read_moments(series: "pd.Series[Any]") -> Column:
-    moments = pd.DatetimeIndex(series.astype(object) if series.dtype == object else series)
+    zones = set()
+    if series.dtype == object:
+        zones = {str(getattr(moment, "tzinfo", None)) for moment in series.dropna()}
+    if "None" in zones and len(zones) > 1:
+        raise DataError(
+            f"Column `{series.name}` mixes times with and without a time zone. Give each one."
+        )
+    # Offsets differ in any text that spans a change to summer time.
+    moments = pd.DatetimeIndex(pd.to_datetime(series, utc=True) if len(zones) > 1 else series)
     universal = moments.tz_convert(None) if moments.tz else moments
     seconds = (universal.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")
     # pandas has no type for dates: it stores them as midnights without a time zone.

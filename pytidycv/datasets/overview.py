@@ -1,7 +1,6 @@
 """`glimpse`: a table on its side."""
 
 import json
-import re
 import shutil
 from typing import Any
 
@@ -13,6 +12,7 @@ from pytidycv.core.checks import check_whole, public
 from pytidycv.core.column import Column, Kind, number_text
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Data, as_frame
+from pytidycv.formula.syntax import quoted_name
 
 _DIGITS = 7
 _TYPES: dict[Kind, str] = {
@@ -48,7 +48,7 @@ def glimpse(data: Data, width: int | None = None) -> None:
     """
     frame = as_frame(data, allow_empty=True)
     width = shutil.get_terminal_size().columns if width is None else check_whole("width", width)
-    names = [_quoted_name(str(label)) for label in frame.columns]
+    names = [quoted_name(str(label)) for label in frame.columns]
     longest = max(map(len, names), default=0)
     lines = [f"Rows: {len(frame):,}", f"Columns: {len(names):,}"]
     # A value takes three characters or more, with its comma and space.
@@ -58,10 +58,6 @@ def glimpse(data: Data, width: int | None = None) -> None:
         line = f"$ {name:{longest}} <{kind}> {', '.join(_cells(column))}"
         lines.append(line if len(line) < width else line[: width - 2] + "…")
     print("\n".join(lines))
-
-
-def _quoted_name(name: str) -> str:
-    return name if re.fullmatch(r"([^\W\d_]|\.(?!\d))[\w.]*", name) else f"`{name}`"
 
 
 def _cells(column: Column) -> list[str]:

@@ -12,7 +12,7 @@ from pytidycv.core.column import Column, refuse_numbers_as_text
 from pytidycv.core.design import Invariance
 from pytidycv.core.table import Table
 from pytidycv.formula.evaluation import CONSTANTS, Constant, Plan, evaluate, require_single
-from pytidycv.formula.functions import Matched, match_call
+from pytidycv.formula.matching import Matched, match_call
 from pytidycv.formula.parser import parse
 from pytidycv.formula.syntax import Call, Name, Node, ungrouped
 from pytidycv.formula.values import Block, NotNumbersError, Value, as_setting

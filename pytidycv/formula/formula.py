@@ -15,7 +15,7 @@ from pytidycv.formula.evaluation import refuse_unknown
 from pytidycv.formula.expression import Expression, check_calls
 from pytidycv.formula.layout import Layout, lay_out
 from pytidycv.formula.learned import LearnedFormula
-from pytidycv.formula.parser import parse_sides
+from pytidycv.formula.parser import LOOKALIKES, parse_sides
 from pytidycv.formula.syntax import Node, Place, ungrouped
 from pytidycv.formula.training import Training
 
@@ -118,6 +118,6 @@ def as_formula(value: object, argument: str = "formula") -> Formula:
     if not isinstance(value, str):
         is_table = hasattr(value, "columns")
         refuse(argument, _RULE, value, "The formula comes before the data." if is_table else "")
-    if "~" not in value:
+    if not any(mark in value for mark in "~" + LOOKALIKES["~"]):
         refuse(argument, _RULE, value, "Put a `~` between the outcome and the predictors.")
     return _parsed(value)

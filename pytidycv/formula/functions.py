@@ -1,12 +1,10 @@
-"""The only functions that an expression may call, and how R matches their arguments.
+"""The only functions that an expression may call.
 
 A function's keyword-only parameters are its settings, which must be constants and arrive as
 Python values. The others are columns.
 """
 
 import functools
-import inspect
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal
@@ -19,10 +17,8 @@ from pytidycv.core.checks import check_flag, check_number, check_whole
 from pytidycv.core.column import MISSING, Column
 from pytidycv.core.errors import DataError
 from pytidycv.core.quantiles import quantiles
-from pytidycv.core.wording import nearest
 from pytidycv.formula import transforms
 from pytidycv.formula.operators import MAX_SEQUENCE, calculate, sequence
-from pytidycv.formula.syntax import Call, Name, Node
 from pytidycv.formula.values import as_text, constant, logical, numbers, on_shared_levels
 
 
@@ -90,6 +86,10 @@ def _is_na(x: Column) -> Column:
     return logical(np.zeros(len(x), dtype=bool) if gaps is None else gaps)
 
 
+def _as_logical(x: Column) -> Column:
+    return logical(numbers(x) != 0, x)
+
+
 def _concatenate(*items: Column) -> Column:
     if not items:
         return constant(None)
@@ -145,17 +145,22 @@ _ELEMENTWISE: dict[str, np.ufunc] = {
     **{name: getattr(np, name) for name in ["asin", "acos", "atan", "asinh", "acosh", "atanh"]},
     "ceiling": np.ceil,
 }
-_FUNCTIONS = {
+FUNCTIONS = {
     **{name: Function(partial(_unary, function)) for name, function in _ELEMENTWISE.items()},
     "I": Function(_same),
     "offset": Function(_same),
     "log": Function(_log),
     "round": Function(_round),
     "atan2": Function(partial(_binary, np.atan2)),
+    # An f-string writes a list of numpy's numbers with their types.
+    "np.float64": Function(partial(_unary, np.positive)),
+    "np.power": Function(partial(_binary, np.power)),
+    "np.square": Function(partial(_unary, np.square)),
     "pmin": Function(partial(_extreme, np.minimum, np.fmin)),
     "pmax": Function(partial(_extreme, np.maximum, np.fmax)),
     "ifelse": Function(_ifelse),
     "is.na": Function(_is_na),
+    "as.logical": Function(_as_logical),
     "as.character": Function(as_text),
     "c": Function(_concatenate, "constant"),
     "seq": Function(_seq, "constant"),
@@ -179,11 +184,14 @@ _FUNCTIONS = {
     "bs": Function(transforms.bs, "learns"),
     "ns": Function(transforms.ns, "learns"),
 }
-_OTHER_SPELLINGS = {
+OTHER_SPELLINGS = {
     "C": "as.factor",
     "as.double": "as.numeric",
     "as.ordered": "ordered",
+    "droplevels": "factor",
     "if_else": "ifelse",
+    "polym": "poly",
+    "np.int64": "trunc",
     "np.where": "ifelse",
     "np.minimum": "pmin",
     "np.maximum": "pmax",
@@ -194,72 +202,3 @@ _OTHER_SPELLINGS = {
     **{f"np.arc{name[1:]}": name for name in ["asin", "acos", "atan", "atan2"]},
     **{f"np.arc{name[1:]}": name for name in ["asinh", "acosh", "atanh"]},
 }
-_PACKAGE = re.compile(r"^(base|stats|splines|dplyr)::")
-
-
-@frozen
-class Matched:
-    """A call whose arguments have been matched to the function's parameters."""
-
-    # R's name for it.
-    name: str
-    function: Function
-    columns: tuple[Node, ...]
-    settings: dict[str, Node]
-
-
-@functools.cache
-def _parameters(name: str) -> dict[str, inspect.Parameter]:
-    return dict(inspect.signature(_FUNCTIONS[name].run).parameters)
-
-
-def _parameter_for(call: Call, keyword: str, node: Node, names: list[str]) -> str:
-    """Match a keyword as R does: in full, or else by an unambiguous start."""
-    wanted = keyword.replace(".", "_").lower()
-    matches = [wanted] if wanted in names else [name for name in names if name.startswith(wanted)]
-    if len(matches) != 1:
-        offer = nearest(keyword, [name.strip("_").replace("_", ".") for name in names])
-        node.place.fail(f"{call.function}() has no argument `{keyword}`.{offer}")
-    return matches[0]
-
-
-@functools.lru_cache(maxsize=4096)
-def match_call(call: Call) -> Matched:
-    """Find the function, and give each argument to its parameter: named ones first."""
-    name = _PACKAGE.sub("", call.function)
-    name = _OTHER_SPELLINGS.get(name, name)
-    if name not in _FUNCTIONS:
-        offer = nearest(name, [*_FUNCTIONS, *_OTHER_SPELLINGS])
-        advice = offer if "Did you mean" in offer else ""
-        call.place.fail(
-            f"`{call.function}` is not one of the functions that can be used here.{advice} "
-            "Anything else can be computed as a column first."
-        )
-    parameters = _parameters(name)
-    names = [key for key, each in parameters.items() if each.kind is not each.VAR_POSITIONAL]
-    given: dict[str, Node] = {}
-    unnamed = []
-    for keyword, node in call.arguments:
-        if not keyword:
-            unnamed.append(node)
-        elif given.setdefault(_parameter_for(call, keyword, node, names), node) is not node:
-            node.place.fail(f"{call.function}() is given `{keyword}` twice.")
-    # R's poly(x, 2): a number among the variables is the degree.
-    lacks_degree = name == "poly" and unnamed and "degree" not in given
-    if lacks_degree and not any(isinstance(node, Name) for node in unnamed[-1].walk()):
-        given["degree"] = unnamed.pop()
-    columns, settings = [], {}
-    for key, parameter in parameters.items():
-        if parameter.kind is parameter.VAR_POSITIONAL:
-            columns += unnamed
-            unnamed = []
-        elif argument := given.get(key) or (unnamed.pop(0) if unnamed else None):
-            if parameter.kind is parameter.KEYWORD_ONLY:
-                settings[key] = argument
-            else:
-                columns.append(argument)
-        elif parameter.default is parameter.empty:
-            call.place.fail(f"{call.function}() needs its argument `{key.strip('_')}`.")
-    if unnamed:
-        unnamed[0].place.fail(f"{call.function}() is given too many arguments.")
-    return Matched(name, _FUNCTIONS[name], tuple(columns), settings)

@@ -44,7 +44,19 @@ _WORDS: dict[str, tuple[float | bool | None, str]] = {
     **dict.fromkeys(["NA", "np.nan"], (math.nan, "NA")),
     **{word: (math.nan, word) for word in ["NaN", "NA_real_", "NA_integer_", "NA_character_"]},
 }
+# What a typeset page has in place of each mark.
+LOOKALIKES = {
+    "~": "\u223c\u02dc\uff5e",
+    "-": "\u2212\u2013\u2014",
+    "*": "\u2217",
+    '"': "\u201c\u201d\u2018\u2019",
+}
 _ADVICE = {
+    **{
+        each: f"It only looks like `{mark}`, as happens in text from a PDF. Type it again."
+        for mark, typeset in LOOKALIKES.items()
+        for each in typeset
+    },
     "=": "To compare, write `==`.",
     "~": "A formula has one `~`, between the outcome and the predictors.",
     "%": "The remainder is `%%`.",
@@ -170,6 +182,8 @@ class _Parser:
                 keyword = self.next.text
                 self.position += 2
             arguments.append((keyword, self.expression(depth=depth)))
+            if closer == "]" and self.next.kind == "number":
+                self.fail("A comma is missing. To put an array in an f-string, use its .tolist().")
             if not self.accept(",") and self.next.text not in (closer, ""):
                 self.unexpected()
         return tuple(arguments)

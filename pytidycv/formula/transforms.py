@@ -41,7 +41,8 @@ _MAX_POLY_VARIABLES = 10
 
 
 def _names(setting: Any) -> tuple[str, ...]:
-    return tuple(map(level_name, setting if isinstance(setting, tuple) else (setting,)))
+    given = setting if isinstance(setting, tuple) else (setting,)
+    return tuple(level_name(each) for each in given if not pd.isna(each))
 
 
 def _labels(setting: Any, count: int) -> tuple[str, ...]:

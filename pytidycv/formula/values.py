@@ -44,7 +44,8 @@ def constant(value: float | str | bool | None) -> Column:
 
 def as_setting(column: Column) -> Any:
     """Return a constant as Python has it: None, one value, or a tuple."""
-    values = column.to_array().tolist() if column.all_finite else column.values.tolist()
+    as_objects = column.all_finite or column.is_nominal
+    values = (column.to_array() if as_objects else column.values).tolist()
     return tuple(values) if len(values) > 1 else next(iter(values), None)
 
 
@@ -83,9 +84,9 @@ def on_shared_levels(columns: Sequence[Column]) -> list[Column]:
 
 
 def without_rows(column: Column) -> Column:
-    """Keep a column's kind and declared levels, and nothing that tells of its rows."""
+    """Keep a column's kind, time zone and declared levels, and nothing that tells of its rows."""
     if column.kind != "category":
-        return Column(column.kind, np.empty(0))
+        return Column(column.kind, np.empty(0), timezone=column.timezone)
     return Column("category", np.empty(0, np.int32), column.levels, column.ordered, column.labels)
 
 
