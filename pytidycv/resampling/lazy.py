@@ -10,6 +10,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Ints
+from pytidycv.core.checks import refuse
 from pytidycv.core.display import SHOWN_ROWS
 
 _T = TypeVar("_T")
@@ -33,7 +34,9 @@ class Lazy(Sequence[_T]):
         count = len(self)
         if isinstance(index, slice):
             return [self._item(position) for position in range(count)[index]]
-        if not -count <= operator.index(index) < count:
+        if not isinstance(index, int | np.integer):
+            refuse("index", "one position, such as the 0 in folds.splits[0]", index)
+        if not -count <= index < count:
             raise IndexError(f"There is no resample {index}: positions run from 0 to {count - 1}.")
         return self._item(int(index) % count)
 

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Ints
-from pytidycv.core.checks import public
+from pytidycv.core.checks import check_choice, public
 from pytidycv.core.display import Summarised, Summary, first_rows
 from pytidycv.core.errors import DataError
 from pytidycv.core.folds import Folds
@@ -78,6 +78,14 @@ class Resamples(Summarised):
 
     def __iter__(self) -> Iterator[Split]:
         return iter(self.splits)
+
+    def __getitem__(self, key: int | str) -> Any:
+        """Give the split at a position, or a column of the printed table, as R's `[[` does."""
+        if isinstance(key, int | np.integer):
+            return self.splits[key]
+        columns = ("splits", "id", "id2", "inner_resamples")
+        present = [name for name in columns if getattr(self, name) is not None]
+        return getattr(self, check_choice("key", key, present))
 
     def id_columns(self, indices: Ints) -> dict[str, NDArray[np.object_]]:
         """Return the columns that name some resamples in a table of results."""
