@@ -45,7 +45,7 @@ class ConfusionMatrix(Summarised):
     def table(self) -> pd.DataFrame:
         """The counts, with predictions in rows and the truth in columns."""
         labels = list(self._classes.labels or self._classes.levels)
-        rows, columns = (pd.Index(labels, name=name) for name in self._axes)
+        rows, columns = (pd.Index(labels, name=name, tupleize_cols=False) for name in self._axes)
         return pd.DataFrame(self._counts.astype(float if self._weighted else int), rows, columns)
 
     @public

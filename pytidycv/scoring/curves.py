@@ -20,6 +20,7 @@ def roc_curve(
     data: Data,
     truth: str,
     *columns: Columns,
+    estimate: Columns = (),
     na_rm: bool = True,
     event_level: EventLevel = None,
     case_weights: str | None = None,
@@ -38,7 +39,7 @@ def roc_curve(
     2         0.9          1.0          1.0
     3         inf          1.0          0.0
     """
-    return _curves(roc_points, data, truth, columns, na_rm, event_level, case_weights)
+    return _curves(roc_points, data, truth, (*columns, estimate), na_rm, event_level, case_weights)
 
 
 @public
@@ -46,6 +47,7 @@ def pr_curve(
     data: Data,
     truth: str,
     *columns: Columns,
+    estimate: Columns = (),
     na_rm: bool = True,
     event_level: EventLevel = None,
     case_weights: str | None = None,
@@ -62,7 +64,7 @@ def pr_curve(
     1         0.9     1.0        1.0
     2         0.2     1.0        0.5
     """
-    return _curves(pr_points, data, truth, columns, na_rm, event_level, case_weights)
+    return _curves(pr_points, data, truth, (*columns, estimate), na_rm, event_level, case_weights)
 
 
 def _curves(

@@ -87,7 +87,8 @@ class Request:
                     '".pred_Yes".'
                 )
             return names
-        names = named or unnamed
+        # A set of class metrics may be handed the probabilities too, as in R.
+        names = unnamed + named if metric.needs == "numeric" else named or unnamed
         if len(names) != 1:
             example = ".pred" if metric.needs == "numeric" else ".pred_class"
             raise ArgumentError(

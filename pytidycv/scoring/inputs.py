@@ -40,16 +40,25 @@ class Groups:
 
     @classmethod
     def of(cls, data: Data) -> "Groups":
+        if isinstance(data, pd.Series | np.ndarray | list):
+            advice = "Name its columns after it. For arrays, use a metric's `_vec` form."
+            refuse("data", "a table", data, advice)
         if not isinstance(data, DataFrameGroupBy):
             return cls.whole(Table.of(as_frame(data)))
         table = Table.of(as_frame(data.obj))
-        # Rows with a missing key are in no group, and groups with no rows have no number.
-        group = data.ngroup().to_numpy(dtype=np.intp, na_value=-1)
-        order = np.argsort(group, kind="stable")[np.count_nonzero(group < 0) :]
-        counts = data.size()
-        if isinstance(counts, pd.DataFrame):
-            counts = counts.set_index(list(counts.columns[:-1])).iloc[:, 0]
-        counts = counts[counts > 0]
+        # With unobserved categories, pandas 2 numbers and lists the groups in different orders.
+        grouped = data.obj.groupby(
+            data.keys, level=data.level, sort=data.sort, dropna=data.dropna, observed=True
+        )
+        group = grouped.ngroup().to_numpy(dtype=np.intp, na_value=-1)
+        if ungrouped := int(np.count_nonzero(group < 0)):
+            warn(
+                f"Left out {counted(ungrouped, 'row')} with no group. To score them as one, pass "
+                "dropna=False to groupby()."
+            )
+        order = np.argsort(group, kind="stable")[ungrouped:]
+        # An empty period of time is listed, but has no rows.
+        counts = grouped.size().loc[lambda size: size > 0]
         bounds = bounds_of(counts.to_numpy(dtype=np.intp))
         return cls(table.take(order), bounds, counts.index.to_frame(index=False))
 

@@ -112,7 +112,9 @@ def _as_metric(argument: str, value: object) -> Metric:
         return value
     advice = ""
     name = value if isinstance(value, str) else getattr(value, "__name__", "")
-    if name in _built_in and isinstance(value, str):
+    if isinstance(value, MetricSet | list | tuple):
+        advice = "Give the metrics one by one: metric_set(rmse, mae)."
+    elif name in _built_in and isinstance(value, str):
         advice = f"Write it without quotes: metric_set({name})."
     elif isinstance(value, str) or (callable(value) and name.endswith("_vec")):
         advice = nearest(name.removesuffix("_vec"), _built_in)

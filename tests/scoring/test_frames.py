@@ -162,6 +162,7 @@ def test_vectors_are_matched_by_position():
 @pytest.mark.parametrize("as_index", [True, False])
 @pytest.mark.parametrize("dropna", [True, False])
 @pytest.mark.parametrize("observed", [True, False])
+@pytest.mark.filterwarnings("ignore:Left out 1 row with no group")
 def test_groups_keep_their_keys(sort, as_index, dropna, observed):
     keys = pd.Categorical(["z", None, "m", "z", "m", "m"], ["q", "m", "z"])
     data = pd.DataFrame({"g": keys, "h": [2, 2, 1, 2, 1, 3], "y": 0.0}, index=[7] * 6)
