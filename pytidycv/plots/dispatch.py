@@ -49,10 +49,11 @@ def autoplot(object: Any, *args: Any, **kwargs: Any) -> Plot:
     'Observed mpg'
     """
     kind = type(object)
-    if kind.__module__.startswith("pytidycv.") and hasattr(kind, "autoplot"):
+    ours = kind.__module__.startswith("pytidycv.")
+    if ours and hasattr(kind, "autoplot"):
         drawn: Plot = object.autoplot(*args, **kwargs)
         return drawn
-    if not hasattr(kind, "columns"):
+    if ours or not hasattr(kind, "columns"):
         advice = " Fit or resample it first." * hasattr(kind, "fit_resamples")
         raise ArgumentError(f"{_TAKES} (got {shown(object)}).{advice}")
     frame = as_frame(object, "object")

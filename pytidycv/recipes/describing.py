@@ -9,8 +9,10 @@ import pandas as pd
 
 from pytidycv.core.checks import check_choice, check_whole, public, refuse
 from pytidycv.core.wording import counted, listed
+from pytidycv.dials import ParameterSet, parameter_set
 from pytidycv.recipes.selection import types_of
 from pytidycv.recipes.step import Learnt, Step
+from pytidycv.recipes.training import Trained
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -91,6 +93,33 @@ def summary(self: "Recipe", original: bool = False) -> pd.DataFrame:
         for name, column in columns.items()
     ]
     return pd.DataFrame(rows, columns=["variable", "type", "role", "source"])
+
+
+@public
+def extract_parameter_set_dials(self: "Recipe") -> ParameterSet:
+    """Give the parameters that the steps mark with `tune()`.
+
+    Examples
+    --------
+    >>> rec = recipe("wage ~ age", load_dataset("Wage")).step_ns("age", deg_free=tune())
+    >>> rec.extract_parameter_set_dials()["deg_free"].range
+    (1, 15)
+    """
+    return parameter_set(self.tunables())
+
+
+def progress(trained: Trained, n_earlier: int, with_changes: bool) -> str:
+    """Report on each step of a training, of which the first few were trained before."""
+    lines, names = [], set(trained.inputs)
+    for number, stage in enumerate(trained.stages, 1):
+        state = "was trained already" if number <= n_earlier else "trained"
+        lines.append(f"{number}. {stage.step.call} {state}")
+        added = [x for change in stage.learnt.changes for x in change.writes if x not in names]
+        names = names.union(added).difference(stage.learnt.drops)
+        if with_changes:
+            changes = {"added": added, "removed": stage.learnt.drops}
+            lines += [f"   {verb} {len(x):,}: {listed(x, '')}" for verb, x in changes.items() if x]
+    return "\n".join(lines)
 
 
 def _rule(title: str) -> str:

@@ -1,5 +1,7 @@
 """The kinds of column that steps take, and the forms in which they read them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from attrs import frozen
 
@@ -7,6 +9,7 @@ from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.column import Column, Kind, refuse_numbers_as_text
 from pytidycv.core.design import refuse_infinite
 from pytidycv.core.errors import DataError
+from pytidycv.core.table import Table
 from pytidycv.core.wording import counted
 
 
@@ -113,6 +116,10 @@ def with_codes(form: Column, codes: Ints) -> Column:
 def relevelled(form: Column, column: Column) -> Column:
     """Return a column in the levels of `form`. Other levels become gaps."""
     return with_codes(form, column.recoded(form.levels)[0])
+
+
+def table_of(names: Sequence[str], columns: Sequence[Column]) -> Table:
+    return Table(dict(zip(names, columns, strict=True)), len(columns[0]))
 
 
 def as_doubles(block: Floats) -> list[Column]:

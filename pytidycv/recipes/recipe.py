@@ -20,6 +20,7 @@ from pytidycv.recipes.sharing import invariance_of
 from pytidycv.recipes.step import Step
 from pytidycv.recipes.steps import (
     bases,
+    cut,
     dates,
     dummy,
     filters,
@@ -65,7 +66,7 @@ class Recipe(Guided):
     data: pd.DataFrame | None
     steps: tuple[Step, ...] = ()
     trained: Trained | None = None
-    # `data` after the steps.
+    # `data` after the steps, to be `finished`.
     retained: Processed | None = None
     # How the model that it was trained for takes its predictors.
     encoding: Encoding = field(factory=Encoding)
@@ -77,11 +78,12 @@ class Recipe(Guided):
     tidy = describing.tidy
     summary = describing.summary
     outline = describing.outline
+    extract_parameter_set_dials = describing.extract_parameter_set_dials
 
     step_bs = bases.step_bs
     step_center = scaling.step_center
     step_corr = filters.step_corr
-    step_cut = bases.step_cut
+    step_cut = cut.step_cut
     step_date = dates.step_date
     step_downsample = rows.step_downsample
     step_dummy = dummy.step_dummy

@@ -10,7 +10,7 @@ from attrs import frozen
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column, Kind
 from pytidycv.core.errors import DataError
-from pytidycv.core.wording import nearest
+from pytidycv.core.wording import listed, nearest
 
 Columns: TypeAlias = Mapping[str, Column]
 Roles: TypeAlias = Mapping[str, str | None]
@@ -36,6 +36,8 @@ def types_of(column: Column) -> tuple[str, ...]:
 
 class Selector(ABC):
     """Picks columns when a step is trained. Combine selectors with `-`, `&` and `|`.
+
+    R's `-year` is the string "-year", with the minus inside the quotes.
 
     Examples
     --------
@@ -64,6 +66,15 @@ class Selector(ABC):
     def __or__(self, other: Selection) -> "Selector":
         return Sequenced((Sequenced((self,)), Sequenced.of(other)))
 
+    def __ror__(self, other: Selection) -> "Selector":
+        return Sequenced.of(other) | self
+
+    def __rand__(self, other: Selection) -> "Selector":
+        return Sequenced.of(other) & self
+
+    def __rsub__(self, other: Selection) -> "Selector":
+        return Sequenced.of(other) - self
+
     def __sub__(self, other: Selection) -> "Selector":
         return Both(self, Without(Sequenced.of(other)))
 
@@ -77,7 +88,7 @@ class Named(Selector):
         if self.name in columns:
             return [self.name]
         if self.required:
-            offer = nearest(self.name, columns)
+            offer = _respelling(self.name, list(columns)) or nearest(self.name, columns)
             raise DataError(f"The recipe has no column `{self.name}` at this point.{offer}")
         return []
 
@@ -86,6 +97,22 @@ class Named(Selector):
 
     def __repr__(self) -> str:
         return self.name
+
+
+def _respelling(text: str, names: Sequence[str]) -> str:
+    """Say how to write what looks like R's code for a selection, put in quotes."""
+    first, _, last = (part.strip() for part in text.partition(":"))
+    if first in names and last in names:
+        low, high = sorted(map(names.index, (first, last)))
+        between = listed(names[low : high + 1], mark='"')
+        return f" For a range of columns, pass a list of names: [{between}]."
+    if text[:1] == "!" and text[1:] in names:
+        return f' To leave a column out, write "-{text[1:]}".'
+    if re.match(r"(?!c\()\w+\(.*\)$", text):
+        return " A selector goes without quotes, as in all_numeric(), -all_outcomes()."
+    if text.startswith("c(") or text.partition(",")[0] in names:
+        return ' Give each name its own string: "a", "b"; or, to leave them out, "-a", "-b".'
+    return ""
 
 
 @frozen(repr=False)

@@ -137,6 +137,8 @@ class Step(ABC):
     screens: ClassVar[bool] = False
     # Whether it fills gaps. Skipped, it must not invent outcomes to score against.
     imputes: ClassVar[bool] = False
+    # Whether it may treat its training rows unlike new ones, so that a replay cannot stand in.
+    cross_fits: ClassVar[bool] = False
 
     selectors: Sequenced
     # The role of the columns that it adds.
@@ -155,6 +157,11 @@ class Step(ABC):
     @property
     def can_share(self) -> bool:
         return self.shareable
+
+    @property
+    def only_scales(self) -> bool:
+        """Whether each of its changes, on any rows, shifts and scales one column in place."""
+        return self.affine and not self.skip
 
     def may_remove(self, columns: Columns, roles: Roles) -> Sequence[str]:
         """Name those of the original columns that it might drop or replace."""

@@ -42,6 +42,12 @@ class Trained:
     def having(self, role: str) -> list[str]:
         return [name for name in self.outputs if self.roles[name] == role]
 
+    @property
+    def last_scaling(self) -> Sequence[Change]:
+        """The changes of the last step, if it gives new arrays that are shifted and scaled."""
+        last = self.stages[-1] if self.stages else None
+        return last.learnt.changes if last and last.step.only_scales else ()
+
 
 @frozen(eq=False)
 class Processed:
@@ -52,14 +58,18 @@ class Processed:
     # The position of each in the input, if a step removed or repeated rows.
     rows: Ints | None = None
 
-    def with_factors(self, trained: Trained) -> "Processed":
-        """Turn a text outcome, which a model takes as text, into the category that users get."""
+    def finished(self, trained: Trained) -> "Processed":
+        """Apply the scaling that `prep` put off, and make a text outcome into a category."""
+        with np.errstate(all="ignore"):
+            scaled = {
+                x.writes[0]: x.make(self.columns[x.reads[0]])[0] for x in trained.last_scaling
+            }
         factors = {
             name: self.columns[name].as_factor()
             for name, form in trained.outputs.items()
             if form.kind == "category"
         }
-        return evolve(self, columns={**self.columns, **factors})
+        return evolve(self, columns={**self.columns, **scaled, **factors})
 
 
 class Trainer:
@@ -81,14 +91,20 @@ class Trainer:
         self.learned_levels: list[Column] = []
 
     def run(
-        self, steps: Sequence[Step], earlier: Sequence[Stage] = ()
+        self, steps: Sequence[Step], earlier: Sequence[Stage] = (), *, put_off: bool = False
     ) -> tuple[Trained, Processed]:
-        """Train the steps, but for the first few if `earlier` has what they learned."""
+        """Train the steps, but for the first few if `earlier` has what they learned.
+
+        With `put_off`, the rows lack `Trained.last_scaling`, and so need not be held twice.
+        """
         with np.errstate(all="ignore"):
             for position, step in enumerate(steps):
                 try:
-                    known = position < len(earlier)
-                    self._apply(step, earlier[position].learnt if known else self._learn(step))
+                    known = position < len(earlier) and not step.cross_fits
+                    learnt = earlier[position].learnt if known else self._learn(step)
+                    if put_off and step is steps[-1] and step.only_scales:
+                        learnt = evolve(learnt, made=self._unscaled(learnt))
+                    self._apply(step, learnt)
                 except PytidycvError as error:
                     raise type(error)(f"{step.call}: {error}") from error.__cause__
         self.learned_levels += self._text_to_factors("predictor")
@@ -113,6 +129,9 @@ class Trainer:
             self.columns, self.roles, self.n_rows, self.untouched, self.weights, self.stream
         )
         return step.learn(names, data)
+
+    def _unscaled(self, learnt: Learnt) -> list[list[Column]]:
+        return [[Column("double", self.columns[x.reads[0]].values)] for x in learnt.changes]
 
     def _apply(self, step: Step, learnt: Learnt) -> None:
         for position, change in enumerate(learnt.changes):

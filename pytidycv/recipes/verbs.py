@@ -12,6 +12,7 @@ from pytidycv.core.matrix import Matrix
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, as_frame, snapshot
 from pytidycv.core.wording import listed
+from pytidycv.recipes.describing import progress
 from pytidycv.recipes.replaying import Replayer, require, sources_of
 from pytidycv.recipes.selection import Selection, Sequenced
 from pytidycv.recipes.training import Processed, Trainer
@@ -62,7 +63,12 @@ def update_role(
 
 @public
 def prep(
-    x: "Recipe", training: Data = None, fresh: bool = False, *, retain: bool = True
+    x: "Recipe",
+    training: Data = None,
+    fresh: bool = False,
+    verbose: bool = False,
+    retain: bool = True,
+    log_changes: bool = False,
 ) -> "Recipe":
     """Train the steps of a recipe. A workflow does this itself, on each resample's own rows.
 
@@ -72,8 +78,12 @@ def prep(
         The rows to learn from; by default, the data that the recipe was made with.
     fresh
         Whether to train again the steps that are trained already.
+    verbose
+        Whether to print a line for each step.
     retain
         Whether to keep the processed training rows, for `bake(new_data=None)`.
+    log_changes
+        Whether to print, too, the columns that each step adds and removes.
 
     Examples
     --------
@@ -82,6 +92,7 @@ def prep(
     [2977.6]
     """
     checked_recipe("x", x)._refuse_tuning()
+    verbose, log_changes = check_flag("verbose", verbose), check_flag("log_changes", log_changes)
     earlier = () if check_flag("fresh", fresh) or x.trained is None else x.trained.stages
     if earlier and training is not None:
         warn("The recipe is trained already, so `training` is not used. Pass fresh=True.")
@@ -91,7 +102,9 @@ def prep(
     if frame is None:
         refuse("training", "a table, with fresh=True: this recipe kept no rows", training)
     trainer = Trainer(Table.of(frame), x.roles, None, stream_for(None))
-    trained, processed = trainer.run(x.steps, earlier)
+    trained, processed = trainer.run(x.steps, earlier, put_off=True)
+    if verbose or log_changes:
+        print(progress(trained, len(earlier), log_changes))
     if not check_flag("retain", retain):
         return evolve(x, trained=trained, retained=None, data=None)
     return evolve(x, trained=trained, retained=processed, data=frame)
@@ -135,7 +148,7 @@ def bake(
         require(trained, table, sources_of(trained, trained.having("predictor"), outcome=False))
         processed = Replayer(trained, table, filter(table.__contains__, trained.inputs)).baked()
     elif object.retained is not None and object.data is not None:
-        frame, processed = object.data, object.retained.with_factors(trained)
+        frame, processed = object.data, object.retained.finished(trained)
     else:
         raise ArgumentError(
             "This recipe kept no training rows, as it comes from a fit or from "
@@ -146,7 +159,11 @@ def bake(
     if composition == "matrix":
         return _as_matrix(processed, names)
     index = frame.index if processed.rows is None else frame.index[processed.rows]
-    return Table(processed.columns, processed.n_rows).select(names).to_frame(index)
+    # These arrays were made just now, and nothing else holds them.
+    fresh = {change.writes[0] for change in trained.last_scaling}
+    columns = {name: processed.columns[name] for name in names}
+    arrays = {name: x.values if name in fresh else x.to_array() for name, x in columns.items()}
+    return pd.DataFrame(arrays, index, copy=False)
 
 
 def _as_matrix(processed: Processed, names: list[str]) -> Floats:

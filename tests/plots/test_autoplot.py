@@ -313,6 +313,7 @@ def test_distinct_values_keep_distinct_names(values):
     [
         (lambda: tm.autoplot(AUTO), "got a table of `mpg`"),
         (lambda: tm.autoplot([1]), "takes resamples"),
+        (lambda: tm.autoplot(tm.recipe("mpg ~ .", AUTO)), "takes resamples"),
         (lambda: tm.autoplot(tm.linear_reg()), "Fit or resample it first"),
         (lambda: tm.autoplot(pd.DataFrame({".pred_class": ["a"]})), "conf_mat"),
         (lambda: tm.autoplot(pd.DataFrame({".metric": ["rmse"]})), "results themselves"),

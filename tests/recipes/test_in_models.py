@@ -59,6 +59,15 @@ def test_a_transformed_outcome_is_scored_on_its_own_scale_and_not_needed_to_pred
     np.testing.assert_allclose(predicted, np.polyval(np.polyfit(D.x, np.log(D.y), 1), D.x))
 
 
+def test_a_workflow_swaps_removes_and_gives_back_its_recipe():
+    plain = recipe("y ~ x", D)
+    flow = workflow().add_model(linear_reg()).add_recipe(plain)
+    fitted = flow.update_recipe(plain.step_center("x")).fit(D)
+    assert fitted.extract_recipe().tidy(1).value.tolist() == [4.5]
+    assert fitted.tidy().estimate[0] == pytest.approx(D.y.mean())
+    assert flow.remove_recipe().add_formula("y ~ 1").fit(D).tidy().term.tolist() == ["(Intercept)"]
+
+
 def test_a_skipped_imputation_invents_no_truth(train):
     rec = recipe("xm ~ x", train).step_impute_mean("xm", skip=True)
     trained, design = rec.learn(Table.of(train), NUMERIC)

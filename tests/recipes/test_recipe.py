@@ -46,6 +46,9 @@ from pytidycv.recipes import (
         ((matches("^.$"), ~has_type("string")), "x y"),
         ((any_of(["day", "absent"]), pd.Index(["g"])), "day g"),
         ((everything(), -all_predictors()), "y"),
+        (("y" | all_nominal(),), "y g gm"),
+        ((["day", "y", "x"] & all_numeric(),), "y x"),
+        ((["day", "y", "x"] - all_outcomes(),), "day x"),
     ],
 )
 def test_selectors_pick_in_rs_order(train, selectors, expected):
@@ -157,6 +160,88 @@ def test_only_the_users_own_whole_numbers_are_rounded_when_imputed():
     assert rec.prep().tidy(2).value.tolist() == pytest.approx([2, 2 / 3])
 
 
+@pytest.mark.parametrize("step", ["step_impute_mean", "step_impute_median", "step_impute_knn"])
+@pytest.mark.parametrize(
+    ("dtype", "n_known", "n_training", "expected"),
+    [
+        ("float64", 5, 5, 2),
+        ("float64", 5, 4, 2),
+        ("float64", 4, 5, 2),
+        ("float64", 4, 4, 2.5),
+        ("Int64", 4, 4, 2),
+        ("Float64", 5, 5, 2.5),
+        ("double[pyarrow]", 5, 5, 2.5),
+    ],
+)
+def test_floats_are_rounded_only_if_gaps_may_have_made_them_floats(
+    step, dtype, n_known, n_training, expected
+):
+    data = pd.DataFrame({"k": pd.array([1, 2, 3, 4, None], dtype), "z": [1, 2, 3, 4, 5]})
+    trained = getattr(recipe("~ .", data[:n_known]), step)("k").prep(data[:n_training])
+    assert trained.bake(data).k.iloc[-1] == expected
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda d: d.x - d.x.mean(),
+        lambda d: d.x > d.x.median(),
+        lambda d: d.x.rank(),
+        lambda d: d.x.shift(),
+        lambda d: pd.qcut(d.x, 3),
+        lambda d: pd.qcut(d.x, 3, labels=["low", "mid", "high"]),
+        lambda d: d.groupby("g").x.transform("mean"),
+    ],
+)
+def test_a_function_that_would_learn_from_new_rows_is_refused(train, function):
+    with pytest.raises(PytidycvError, match=r"step_mutate.*`a`.*depends on the other rows"):
+        recipe("y ~ x + g", train).step_mutate(a=function).prep()
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda d: np.log(d.xm.astype("float32") ** 2) * 1e-30,
+        lambda d: d.km.astype(str),
+        lambda d: d.gm.str.upper().astype("category"),
+        lambda d: pd.cut(d.xm, [-9, 1, 99]),
+        lambda d: d.gm.map({"up": True, "down": False}),
+        lambda d: d.day + pd.Timedelta(days=1),
+        lambda d: d.pop("xm"),
+        lambda d: d.gm.str.split("p", expand=True)[1],
+    ],
+)
+def test_a_function_of_each_row_is_taken(train, function):
+    trained = recipe("y ~ xm + km + gm + day", train).step_mutate(a=function).prep()
+    assert trained.juice().a.isna().tolist() == function(train.copy()).isna().tolist()
+
+
+@pytest.mark.parametrize("skip", [False, True])
+def test_scaled_rows_are_the_callers_own(train, skip):
+    expected = (train.k - train.k.mean()).to_numpy()
+    trained = recipe("y ~ x + k", train).step_center("x", "k", skip=skip).prep()
+    assert trained.summary().type[1] == ["double", "numeric"]
+    before = trained.juice()
+    for baked in (trained.juice(), trained.bake(train), train):
+        baked.loc[:, ["x", "k"]] = 0
+    pd.testing.assert_frame_equal(trained.juice(), before)
+    np.testing.assert_allclose(before.k, expected)
+    np.testing.assert_allclose(trained.step_rm("x").prep().juice().k, expected)
+    np.testing.assert_allclose(trained.bake(None, "k", composition="matrix")[:, 0], expected)
+
+
+def test_prep_reports_when_asked(train, capsys):
+    trained = recipe("y ~ gm", train).step_dummy("gm").prep(log_changes=True)
+    trained.step_center("y").prep(verbose=True).step_scale("y").prep()
+    assert capsys.readouterr().out.splitlines() == [
+        "1. step_dummy() trained",
+        "   added 1: gm_up",
+        "   removed 1: gm",
+        "1. step_dummy() was trained already",
+        "2. step_center() trained",
+    ]
+
+
 def test_balancing_follows_its_seed_and_ratio(train):
     counts = train.o.value_counts()
     rec = recipe("o ~ x", train.reset_index())
@@ -193,16 +278,20 @@ def test_a_gap_costs_only_its_own_row_in_a_transformer_that_refuses_gaps(train, 
 def test_a_transformer_keeps_its_own_guard_against_leaks_in_training(train):
     trained = recipe("y ~ gm", train).step_sklearn(TargetEncoder(), "gm").prep()
     assert trained.juice().gm.nunique() > trained.bake(train).gm.nunique()
+    assert trained.step_center("y").prep().juice().gm.equals(trained.juice().gm)
 
 
-def test_a_random_transformer_follows_rs_seed(train):
+@pytest.mark.parametrize("transformer", [GaussianRandomProjection(1), TargetEncoder()])
+def test_a_random_transformer_follows_rs_seed_and_leaves_numpys_alone(train, transformer):
     def projected(seed):
         set_seed(seed)
-        rec = recipe("y ~ x + z", train).step_sklearn(GaussianRandomProjection(1), "x", "z")
+        rec = recipe("y ~ k", train).step_sklearn(transformer, "k")
         return rec.prep().juice()
 
+    state = repr(np.random.get_state())
     assert projected(1).equals(projected(1))
     assert not projected(1).equals(projected(2))
+    assert repr(np.random.get_state()) == state
 
 
 def test_tunable_arguments_have_rs_parameters_and_ranges(train):
@@ -214,6 +303,7 @@ def test_tunable_arguments_have_rs_parameters_and_ranges(train):
         ("threshold", "threshold", (0, 0.1)),
         ("n_components", None, None),
     ]
+    assert rec.extract_parameter_set_dials()["deg_free"].range == (1, 15)
     final = rec.finalized({"deg_free": 3.0, "p": 1, "threshold": 0.1, "n_components": 1, "k": 2})
     assert list(final.prep().juice())[-5:] == ["x_ns_1", "x_ns_2", "x_ns_3", "z_poly_1", "pca0"]
     with pytest.raises(PytidycvError, match=r"step_poly\(\): `degree` must be a whole number"):
@@ -237,6 +327,11 @@ def test_tunable_arguments_have_rs_parameters_and_ranges(train):
         (lambda r: r.step_log("rare").step_center("rare").prep(), "`rare` is infinite"),
         (lambda r: r.step_poly("rare").prep(), "step_poly.*`rare`.*Lower the degree"),
         (lambda r: r.step_log("dya").prep(), "step_log.*no column `dya`.*Did you mean `day`"),
+        (lambda r: r.step_rm("-c(x, z)").prep(), 'its own string.*"-a", "-b"'),
+        (lambda r: r.step_rm("x, z").prep(), "its own string"),
+        (lambda r: r.step_rm("x:z").prep(), r'list of names: \["x", .*"z"\]'),
+        (lambda r: r.step_rm("!x").prep(), 'write "-x"'),
+        (lambda r: r.step_rm("-all_outcomes()").prep(), "without quotes"),
         (lambda r: r.step_mutate(a="xn + 1").prep(), "step_mutate.*`xn`"),
         (lambda r: r.step_mutate(a=lambda d: d.absent).prep(), "`a` failed.*absent"),
         (lambda r: r.step_mutate(a=lambda d: d.x[:3]).prep(), "one value for each"),

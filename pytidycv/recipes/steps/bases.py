@@ -1,45 +1,22 @@
-"""Steps that let a linear model bend: polynomials, splines and intervals."""
+"""Steps that let a linear model bend: polynomials and splines."""
 
-import math
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
 from attrs import field, frozen
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import (
-    check_keywords,
-    check_number,
-    check_whole,
-    public,
-)
+from pytidycv.core.checks import check_keywords, check_whole, public
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
 from pytidycv.core.wording import numbered
 from pytidycv.formula.bases import MAX_DEGREE, MAX_KNOTS, learn_bs, learn_ns, learn_poly
-from pytidycv.formula.cut import Intervals
-from pytidycv.recipes.inputs import (
-    NUMBERS,
-    as_doubles,
-    present,
-)
+from pytidycv.recipes.inputs import NUMBERS, as_doubles
 from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.step import (
-    FLAG,
-    Change,
-    Learnt,
-    Replacing,
-    Rule,
-    Step,
-    Training,
-    frozen_list,
-    in_place,
-    options_of,
-)
+from pytidycv.recipes.step import Change, Learnt, Replacing, Rule, Training, options_of
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -128,51 +105,6 @@ class BSpline(_Expansion):
     def basis(self, values: Floats) -> _Basis:
         df = self.deg_free and max(self.deg_free, self.degree)
         return learn_bs(values, df, degree=self.degree, **self.options)
-
-
-def _check_breaks(name: str, value: Any) -> None:
-    for each in value if isinstance(value, tuple) and value else [value]:
-        if each not in (-math.inf, math.inf):
-            check_number(name, each)
-
-
-def _binned(intervals: Intervals, labels: tuple[str, ...], column: Column) -> list[Column]:
-    return [Column("category", intervals.codes(column.values), labels)]
-
-
-@frozen(kw_only=True, eq=False)
-class Cut(Step):
-    name, title, accepts, reports = "cut", "Cut numeric for", NUMBERS, ("value",)
-
-    breaks: Any = field(converter=frozen_list, validator=Rule(_check_breaks))
-    include_outside_range: bool = field(validator=FLAG)
-
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
-        changes, terms, every_break = [], [], []
-        for name in names:
-            breaks = self._breaks(name, present(name, data.columns[name])[0])
-            intervals = Intervals(
-                breaks, include_lowest=True, open_ended=self.include_outside_range
-            )
-            changes.append(in_place(name, partial(_binned, intervals, self._labels(intervals))))
-            terms += [name] * len(breaks)
-            every_break += breaks.tolist()
-        return Learnt(names, changes, found={"terms": terms, "value": every_break})
-
-    def _breaks(self, name: str, values: Floats) -> Floats:
-        given = np.atleast_1d(self.breaks)
-        ends = [min(values.min(), given.min()), max(values.max(), given.max())]
-        breaks: Floats = np.union1d(given, ends).astype(np.float64)
-        if len(breaks) < 2:
-            raise DataError(f"Column `{name}` has a single value, so it cannot be cut.")
-        return breaks
-
-    def _labels(self, intervals: Intervals) -> tuple[str, ...]:
-        labels = list(intervals.labels())
-        if self.include_outside_range:
-            labels[0] = "[min," + labels[0].partition(",")[2]
-            labels[-1] = labels[-1].partition(",")[0] + ",max]"
-        return tuple(labels)
 
 
 @public
@@ -284,39 +216,6 @@ def step_bs(
             degree=degree,
             options=options,
             keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
-
-
-@public
-def step_cut(
-    self: "Recipe",
-    *selectors: Selection,
-    breaks: float | Sequence[float],
-    include_outside_range: bool = False,
-    skip: bool = False,
-    id: str | None = None,
-) -> "Recipe":
-    """Turn numbers into the intervals between `breaks` and the ends of the training range.
-
-    Parameters
-    ----------
-    include_outside_range
-        Whether new values beyond the ends join the outer intervals, rather than become gaps.
-
-    Examples
-    --------
-    >>> rec = recipe("wage ~ age", load_dataset("Wage")).step_cut("age", breaks=[30, 50])
-    >>> list(rec.prep().juice().age.cat.categories)
-    ['[18,30]', '(30,50]', '(50,80]']
-    """
-    return self._with(
-        Cut(
-            selectors=Sequenced.of(*selectors),
-            breaks=breaks,
-            include_outside_range=include_outside_range,
             skip=skip,
             id=id,
         )

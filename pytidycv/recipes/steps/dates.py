@@ -13,9 +13,7 @@ from pytidycv.core.checks import check_choice, public
 from pytidycv.core.collation import sort_key
 from pytidycv.core.column import MISSING, Column
 from pytidycv.core.design import Invariance
-from pytidycv.recipes.inputs import (
-    DATES,
-)
+from pytidycv.recipes.inputs import DATES
 from pytidycv.recipes.selection import Selection, Sequenced
 from pytidycv.recipes.step import FLAG, Change, Learnt, Replacing, Rule, Training, frozen_list
 

@@ -10,13 +10,7 @@ import numpy as np
 from attrs import field, frozen
 
 from pytidycv.core.arrays import Ints
-from pytidycv.core.checks import (
-    check_choice,
-    check_keywords,
-    check_type,
-    public,
-    refuse,
-)
+from pytidycv.core.checks import check_choice, check_keywords, check_type, public, refuse
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
@@ -24,20 +18,9 @@ from pytidycv.core.matrix import Contrasts, Matrix, Part, check_size
 from pytidycv.core.wording import counted, numbered
 from pytidycv.formula.contrasts import factor_part
 from pytidycv.formula.syntax import quoted_name
-from pytidycv.recipes.inputs import (
-    NOMINAL,
-    as_doubles,
-    factor_of,
-)
+from pytidycv.recipes.inputs import NOMINAL, as_doubles, factor_of
 from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.step import (
-    FLAG,
-    Change,
-    Learnt,
-    Replacing,
-    Rule,
-    Training,
-)
+from pytidycv.recipes.step import FLAG, Change, Learnt, Replacing, Rule, Training
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe

@@ -21,6 +21,7 @@ from pytidycv.recipes.inputs import (
     level_counts,
     present,
 )
+from pytidycv.recipes.rounding import Rounding
 from pytidycv.recipes.selection import Selection, Sequenced
 from pytidycv.recipes.statistics import mean_of
 from pytidycv.recipes.step import Change, Learnt, Rule, Step, Training, in_place
@@ -28,17 +29,6 @@ from pytidycv.recipes.steps.levels import filling_gaps
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
-
-
-def holds_integers(name: str, data: Training) -> bool:
-    """Whether R would hold a column as integers, and so round what it puts in the gaps.
-
-    pandas reads integers with gaps as floats, so the user's own columns are judged by value.
-    """
-    column = data.columns[name]
-    if column.kind != "double" or name not in data.untouched:
-        return column.kind == "integer"
-    return not (abs(column.values - np.rint(column.values)) > 0).any()
 
 
 def _filled(value: float, column: Column) -> list[Column]:
@@ -70,12 +60,14 @@ class _Imputing(Step):
 class _ImputingNumbers(_Imputing):
     accepts = NUMBERS
 
+    rounding: Rounding
+
     @abstractmethod
     def centre(self, values: Floats, weights: Floats | None) -> float: ...
 
     def filling(self, name: str, data: Training) -> tuple[Any, Change]:
         value = self.centre(*present(name, data.columns[name], data.weights))
-        value = float(round(value)) if holds_integers(name, data) else value
+        value = float(round(value)) if self.rounding.applies_to(name, data) else value
         return value, in_place(name, partial(_filled, value))
 
 
@@ -129,7 +121,7 @@ def step_impute_mean(
     skip: bool = False,
     id: str | None = None,
 ) -> "Recipe":
-    """Fill gaps with the training mean, which for a column of whole numbers is rounded, as in R.
+    """Fill gaps with the training mean, which for a column of integers is rounded, as in R.
 
     Parameters
     ----------
@@ -142,14 +134,15 @@ def step_impute_mean(
     >>> recipe("~ x", data).step_impute_mean("x").prep().juice().x.tolist()
     [1.5, 2.5, 3.5]
     """
-    return self._with(ImputeMean(selectors=Sequenced.of(*selectors), trim=trim, skip=skip, id=id))
+    chosen, rounding = Sequenced.of(*selectors), Rounding.of(self)
+    return self._with(ImputeMean(selectors=chosen, rounding=rounding, trim=trim, skip=skip, id=id))
 
 
 @public
 def step_impute_median(
     self: "Recipe", *selectors: Selection, skip: bool = False, id: str | None = None
 ) -> "Recipe":
-    """Fill gaps with the training median, which for whole numbers is rounded, as in R.
+    """Fill gaps with the training median, which for a column of integers is rounded, as in R.
 
     Examples
     --------
@@ -157,7 +150,8 @@ def step_impute_median(
     >>> recipe("~ x", data).step_impute_median("x").prep().juice().x.tolist()
     [1.0, 2.0, 2.0, 9.0]
     """
-    return self._with(ImputeMedian(selectors=Sequenced.of(*selectors), skip=skip, id=id))
+    chosen, rounding = Sequenced.of(*selectors), Rounding.of(self)
+    return self._with(ImputeMedian(selectors=chosen, rounding=rounding, skip=skip, id=id))
 
 
 @public

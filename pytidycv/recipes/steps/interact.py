@@ -8,21 +8,13 @@ from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
-from pytidycv.core.checks import (
-    check_type,
-    public,
-)
+from pytidycv.core.checks import check_type, public
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import warn
 from pytidycv.core.matrix import Matrix, Part, check_size
 from pytidycv.formula.contrasts import factor_part, fully_coded
-from pytidycv.recipes.inputs import (
-    VALUES,
-    as_doubles,
-    emptied,
-    factor_of,
-)
+from pytidycv.recipes.inputs import VALUES, as_doubles, emptied, factor_of
 from pytidycv.recipes.selection import Columns, Roles, Sequenced
 from pytidycv.recipes.step import TEXT, Change, Learnt, Replacing, Training
 from pytidycv.recipes.terms import check_interactions, interactions_in

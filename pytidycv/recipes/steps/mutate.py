@@ -8,44 +8,39 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
-from pytidycv.core.checks import (
-    check_type,
-    public,
-)
+from pytidycv.core.arrays import Ints
+from pytidycv.core.checks import check_type, public
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
 from pytidycv.core.reading import read_column
-from pytidycv.core.table import Table
+from pytidycv.core.table import Table, snapshot
 from pytidycv.core.wording import counted, listed
 from pytidycv.formula.expression import Expression, LearnedExpression, parse_expression
+from pytidycv.recipes.inputs import table_of
 from pytidycv.recipes.selection import Columns, Roles, Sequenced
-from pytidycv.recipes.step import (
-    Change,
-    Learnt,
-    Step,
-    Training,
-)
+from pytidycv.recipes.step import Change, Learnt, Step, Training
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
 
 _Function = Callable[[pd.DataFrame], Any]
-
-
-def _table(names: Sequence[str], columns: Sequence[Column]) -> Table:
-    return Table(dict(zip(names, columns, strict=True)), len(columns[0]))
+# About how many rows the batches are chosen from, on which a function is tried again.
+_TRIAL_ROWS = 200
 
 
 def _evaluated(learned: LearnedExpression, reads: Sequence[str], *columns: Column) -> list[Column]:
-    return [learned.replay(_table(reads, columns))]
+    return [learned.replay(table_of(reads, columns))]
 
 
 def _called(name: str, function: _Function, reads: Sequence[str], *columns: Column) -> list[Column]:
-    n_rows = len(columns[0])
-    result = function(_table(reads, columns).to_frame())
+    return [_result(name, function, table_of(reads, columns).to_frame())]
+
+
+def _result(name: str, function: _Function, frame: pd.DataFrame) -> Column:
+    n_rows, result = len(frame), function(frame)
     if np.ndim(result) == 0:
-        return [read_column([result]).take(np.zeros(n_rows, dtype=np.intp))]
+        return read_column([result]).take(np.zeros(n_rows, dtype=np.intp))
     if np.shape(result) != (n_rows,):
         raise DataError(
             f"The function for `{name}` must return one value for each of the "
@@ -53,7 +48,7 @@ def _called(name: str, function: _Function, reads: Sequence[str], *columns: Colu
         )
     if isinstance(result, pd.Series) and not result.index.is_monotonic_increasing:
         result = result.sort_index()
-    return [read_column(result)]
+    return read_column(result)
 
 
 @frozen(kw_only=True, eq=False)
@@ -117,14 +112,55 @@ def _first_call(
 ) -> tuple[Change, Column]:
     """Find the fewest columns that a function works with, since new rows will need them all."""
     for reads in _widening(columns, roles):
-        change = Change(reads, (name,), partial(_called, name, function, reads))
+        frame = table_of(reads, [columns[each] for each in reads]).to_frame()
         try:
-            return change, change.make(*(columns[each] for each in reads))[0]
+            # The function may write to its table.
+            made = _result(name, function, snapshot(frame))
         except (KeyError, AttributeError, NameError) as error:
             failure = error
+        else:
+            _check_row_wise(name, function, frame, made)
+            return Change(reads, (name,), partial(_called, name, function, reads)), made
     raise DataError(
         f"The function for `{name}` failed with {failure!r}. The columns are {listed(columns)}."
     ) from failure
+
+
+def _trial_rows(made: Column) -> list[Ints]:
+    """Choose two batches that are unlike the whole: rows with low results, and rows with high."""
+    rows = np.arange(0, len(made), max(len(made) // _TRIAL_ROWS, 1))
+    if made.kind != "other":
+        rows = rows[made.values[rows].argsort(kind="stable")]
+    # Every other row, so that groups are broken up too.
+    return [half[::2] for half in np.array_split(rows, 2) if len(half)]
+
+
+def _check_row_wise(name: str, function: _Function, frame: pd.DataFrame, made: Column) -> None:
+    """Refuse a function that would learn again from whichever rows are being predicted."""
+    for rows in _trial_rows(made):
+        try:
+            again = _result(name, function, frame.take(rows).reset_index(drop=True))
+        except (AttributeError, LookupError, TypeError, ValueError):
+            # If such new rows ever come, the failure will be in plain sight.
+            continue
+        if not _agree(again, made.take(rows)):
+            raise DataError(
+                f"The function for `{name}` gives a row a value that depends on the other rows, "
+                "or on chance, so new rows would be treated differently. Write an R expression, "
+                'such as "x - mean(x)", which learns from the training rows; or use '
+                "step_sklearn(); or make the column before the recipe."
+            )
+
+
+def _agree(one: Column, other: Column) -> bool:
+    if one.is_nominal and other.is_nominal:
+        return np.array_equal(one.recoded(other.levels)[0], other.values)
+    if one.is_numeric and other.is_numeric:
+        # Vectorised arithmetic may round by position, in single precision too.
+        size = np.abs(other.values[np.isfinite(other.values)]).max(initial=0)
+        return np.allclose(one.values, other.values, 0, 1e-6 * size, equal_nan=True)
+    # pandas guesses the other types from the values at hand.
+    return one.kind != other.kind or pd.Series(one.values).equals(pd.Series(other.values))
 
 
 def _source(name: str, value: object) -> Expression | _Function:
@@ -154,7 +190,7 @@ def step_mutate(
     inputs
         For each column, an R expression in a string, in which `mean(x)` and the like are learned
         from the training rows. Or a function from a DataFrame to a value for each row, which
-        learns nothing, and so must treat each row by itself.
+        learns nothing, and so is refused unless it treats each row by itself.
 
     Examples
     --------

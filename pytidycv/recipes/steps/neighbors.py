@@ -22,10 +22,10 @@ from pytidycv.recipes.inputs import (
     factor_of,
     relevelled,
 )
+from pytidycv.recipes.rounding import Rounding
 from pytidycv.recipes.selection import Selection, Sequenced
 from pytidycv.recipes.selectors import all_predictors
 from pytidycv.recipes.step import Change, Learnt, Rule, Step, Training
-from pytidycv.recipes.steps.impute import holds_integers
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -146,6 +146,7 @@ class ImputeNeighbors(Step):
 
     neighbors: int = field(validator=Rule(check_whole, (1,), "neighbors", (1, 10)))
     impute_with: Sequenced = field(converter=_helpers)
+    rounding: Rounding
 
     def settings(self) -> dict[str, Any]:
         return {"neighbors": self.neighbors}
@@ -174,7 +175,8 @@ class ImputeNeighbors(Step):
                 "`impute_with`, or use step_impute_mean() or step_impute_mode()."
             )
         target = factor_of(name, column) if column.is_nominal else column
-        return _Donors(name, target, others, int(self.neighbors), holds_integers(name, data))
+        integers = self.rounding.applies_to(name, data)
+        return _Donors(name, target, others, int(self.neighbors), integers)
 
 
 def _change(every: Sequence[_Donors], features: Mapping[str, _Feature]) -> Change:
@@ -214,6 +216,7 @@ def step_impute_knn(
             selectors=Sequenced.of(*selectors),
             neighbors=neighbors,
             impute_with=impute_with,
+            rounding=Rounding.of(self),
             skip=skip,
             id=id,
         )

@@ -12,11 +12,7 @@ from pytidycv.core.checks import check_flag, check_keywords, check_number, publi
 from pytidycv.core.design import refuse_infinite
 from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import Indicators, Matrix, Part
-from pytidycv.recipes.inputs import (
-    NUMBERS,
-    VALUES,
-    factor_of,
-)
+from pytidycv.recipes.inputs import NUMBERS, VALUES, factor_of
 from pytidycv.recipes.selection import Selection, Sequenced
 from pytidycv.recipes.selectors import all_outcomes
 from pytidycv.recipes.statistics import moments

@@ -6,12 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
-from pytidycv.core.checks import (
-    check_number,
-    check_whole,
-    public,
-    refuse,
-)
+from pytidycv.core.checks import check_number, check_whole, public, refuse
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import warn

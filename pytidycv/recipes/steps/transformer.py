@@ -1,6 +1,8 @@
 """The step that wraps a scikit-learn transformer."""
 
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -14,19 +16,14 @@ from pytidycv.core.errors import DataError, FitError
 from pytidycv.core.matrix import check_size
 from pytidycv.core.random import stream_for
 from pytidycv.core.reading import read_column
-from pytidycv.core.table import Table
 from pytidycv.core.tuning import filled
 from pytidycv.core.wording import listed
-from pytidycv.recipes.inputs import VALUES
+from pytidycv.recipes.inputs import VALUES, table_of
 from pytidycv.recipes.selection import Selection, Sequenced
 from pytidycv.recipes.step import Change, Learnt, Replacing, Step, Training
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
-
-
-def _frame(names: Sequence[str], columns: Sequence[Column]) -> pd.DataFrame:
-    return Table(dict(zip(names, columns, strict=True)), len(columns[0])).to_frame()
 
 
 def _columns_of(result: Any) -> list[Column]:
@@ -48,7 +45,7 @@ class _Fitted:
     forms: tuple[Column, ...]
 
     def __call__(self, *columns: Column) -> list[Column]:
-        frame = _frame(self.reads, columns)
+        frame = table_of(self.reads, columns).to_frame()
         try:
             return self._transformed(frame)
         except DataError:
@@ -67,6 +64,17 @@ class _Fitted:
             raise DataError(f"{type(self.transformer).__name__} failed: {error}") from error
 
 
+@contextmanager
+def _numpy_seeded(seed: int) -> Iterator[None]:
+    """Serve what draws from numpy's global stream whatever its arguments, as TargetEncoder does."""
+    state = np.random.get_state()
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(state)
+
+
 def _cloned(transformer: Any) -> Any:
     from sklearn.base import clone
 
@@ -79,7 +87,7 @@ def _cloned(transformer: Any) -> Any:
 @frozen(kw_only=True, eq=False)
 class Transformer(Replacing):
     name, title, accepts = "sklearn", "Transformation", VALUES
-    consumes = overwrites = True
+    consumes = overwrites = cross_fits = True
 
     transformer: Any = field(converter=_cloned)
 
@@ -111,8 +119,10 @@ class Transformer(Replacing):
         y = np.asarray(outcomes[0].to_array()) if len(outcomes) == 1 else None
         fitted = _cloned(self.transformer)
         try:
-            frame = _frame(names, [data.columns[name] for name in names])
-            made = _columns_of(fitted.fit_transform(frame, y))
+            frame = data.table.select(names).to_frame()
+            # The id comes from R's stream, so `set_seed` decides this seed too.
+            with _numpy_seeded(zlib.crc32(str(self.id).encode())):
+                made = _columns_of(fitted.fit_transform(frame, y))
         except (ValueError, TypeError) as error:
             raise FitError(
                 f"{type(fitted).__name__} failed on {listed(names)}. For text add step_dummy() "
