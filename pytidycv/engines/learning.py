@@ -1,7 +1,7 @@
-"""What the neighbour, tree, forest, boosting and support vector engines have in common."""
+"""Small pieces that engines of several families use."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,10 +14,12 @@ from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_whole
 from pytidycv.core.design import Design
 from pytidycv.core.errors import DataError, FitError, warn
+from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted
-from pytidycv.engines.base import Training
+from pytidycv.engines.base import Shared, Training
 
-_LARGEST_SINGLE = float(np.finfo(np.float32).max)
+LARGEST_SINGLE = float(np.finfo(np.float32).max)
+_LARGEST_TO_SQUARE = 1e150
 
 
 def predictors_of(training: Training) -> Floats:
@@ -25,6 +27,20 @@ def predictors_of(training: Training) -> Floats:
     if not training.design.names:
         raise FitError("This kind of model needs at least one predictor, and there are none.")
     return training.design.x.dense()
+
+
+def check_moderate(
+    training: Training, largest: float = _LARGEST_TO_SQUARE, *, predictors: bool = True
+) -> None:
+    """Refuse an outcome, and predictors if asked, at which a fit would overflow."""
+    design, sizes = training.design, np.zeros(len(training.design.names))
+    for _, block in design.x.blocks() if predictors else ():
+        sizes = np.fmax(sizes, np.fmax.reduce(abs(block), axis=1))
+    if (huge := np.append(sizes, abs(training.y).max()) > largest).any():
+        raise DataError(
+            f"`{(*design.names, design.outcome_name)[huge.argmax()]}` holds numbers beyond "
+            f"{largest:g}, which are too large for this kind of model. Rescale it."
+        )
 
 
 def check_finite(x: Floats, design: Design) -> Floats:
@@ -61,6 +77,16 @@ def among_all_classes(values: Floats, present: Ints, n_classes: int) -> Floats:
     result = np.zeros((*values.shape[:-1], n_classes))
     result[..., present] = values
     return result
+
+
+def joined(vouched: Mapping[int, Predictions]) -> Shared | None:
+    """Put the held-out predictions of some resamples, in rising order, end to end."""
+    if not vouched:
+        return None
+    values = np.hstack([each.values for each in vouched.values()])
+    classes = [each.classes for each in vouched.values() if each.classes is not None]
+    predictions = Predictions(values, np.hstack(classes) if classes else None)
+    return Shared(np.array(list(vouched)), predictions)
 
 
 def tree_counts(submodels: Sequence[Any] | None, fitted: int) -> list[int]:
@@ -116,4 +142,4 @@ class SinglePrecision:
         with np.errstate(over="ignore"):
             x -= self.origin
             x /= self.unit
-        return np.clip(x, -_LARGEST_SINGLE, _LARGEST_SINGLE, out=x).astype(np.float32)
+        return np.clip(x, -LARGEST_SINGLE, LARGEST_SINGLE, out=x).astype(np.float32)

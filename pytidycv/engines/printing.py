@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from pytidycv.core.arrays import Floats
 from pytidycv.core.column import number_text
 
 _LINE_WIDTH = 80
 _MOST_NUMBERS = 200
+_MOST_LINES = 40
 
 
 def aligned_numbers(values: Iterable[float], digits: int = 4) -> list[str]:
@@ -45,3 +47,22 @@ def p_value_text(p: float, digits: int = 3) -> str:
     if np.isnan(p):
         return "NA"
     return f"< {2.22e-16:.{max(digits - 3, 0)}e}" if p < 2.22e-16 else number_text(p, digits)
+
+
+def matrix_text(rows: Sequence[str], columns: Sequence[str], values: Floats) -> str:
+    """Write a matrix as R prints one, wrapped to the width of a console; only its top left."""
+    labels = ["", *rows[:_MOST_LINES]]
+    margin = max(map(len, labels))
+    blocks: list[list[str]] = []
+    for name, column in zip(columns[:_MOST_LINES], values[:_MOST_LINES].T, strict=False):
+        cells = [name, *aligned_numbers(column)]
+        width = max(map(len, cells)) + 1
+        if not blocks or len(blocks[-1][0]) + width > _LINE_WIDTH:
+            blocks.append([label.ljust(margin) for label in labels])
+        blocks[-1] = [
+            line + cell.rjust(width) for line, cell in zip(blocks[-1], cells, strict=True)
+        ]
+    lines = [line for block in blocks for line in block]
+    if max(values.shape) > _MOST_LINES:
+        lines.append(f"… of {len(rows):,} rows and {len(columns):,} columns")
+    return "\n".join(lines)

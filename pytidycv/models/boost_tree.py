@@ -5,7 +5,7 @@ from pytidycv.engines.trees.boosting import Xgboost
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind(
+BOOST_TREE = ModelKind(
     "boost_tree",
     "Boosted Tree",
     BOTH_MODES,
@@ -62,7 +62,7 @@ def boost_tree(
     ['setosa', 'versicolor', 'virginica']
     """
     return ModelSpec.of(
-        _KIND,
+        BOOST_TREE,
         mode,
         engine,
         mtry=mtry,

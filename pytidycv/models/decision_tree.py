@@ -5,7 +5,7 @@ from pytidycv.engines.trees.rpart import Rpart
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind("decision_tree", "Decision Tree", BOTH_MODES, {"rpart": Rpart})
+DECISION_TREE = ModelKind("decision_tree", "Decision Tree", BOTH_MODES, {"rpart": Rpart})
 
 
 @public
@@ -39,5 +39,10 @@ def decision_tree(
     ['setosa', 'versicolor', 'virginica']
     """
     return ModelSpec.of(
-        _KIND, mode, engine, cost_complexity=cost_complexity, tree_depth=tree_depth, min_n=min_n
+        DECISION_TREE,
+        mode,
+        engine,
+        cost_complexity=cost_complexity,
+        tree_depth=tree_depth,
+        min_n=min_n,
     )

@@ -5,8 +5,8 @@ from pytidycv.engines.classes.discriminant import Lda, Qda
 from pytidycv.models.kinds import CLASSIFICATION, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_LINEAR = ModelKind("discrim_linear", "Linear Discriminant", CLASSIFICATION, {"MASS": Lda})
-_QUADRATIC = ModelKind("discrim_quad", "Quadratic Discriminant", CLASSIFICATION, {"MASS": Qda})
+DISCRIM_LINEAR = ModelKind("discrim_linear", "Linear Discriminant", CLASSIFICATION, {"MASS": Lda})
+DISCRIM_QUAD = ModelKind("discrim_quad", "Quadratic Discriminant", CLASSIFICATION, {"MASS": Qda})
 
 
 @public
@@ -35,7 +35,7 @@ def discrim_linear(
     3
     """
     return ModelSpec.of(
-        _LINEAR, mode, engine, penalty=penalty, regularization_method=regularization_method
+        DISCRIM_LINEAR, mode, engine, penalty=penalty, regularization_method=regularization_method
     )
 
 
@@ -61,4 +61,4 @@ def discrim_quad(
     >>> int((predicted[".pred_class"] != iris["Species"]).sum())
     3
     """
-    return ModelSpec.of(_QUADRATIC, mode, engine, regularization_method=regularization_method)
+    return ModelSpec.of(DISCRIM_QUAD, mode, engine, regularization_method=regularization_method)

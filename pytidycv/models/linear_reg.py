@@ -7,7 +7,7 @@ from pytidycv.engines.net.glmnet import GaussianNet
 from pytidycv.models.kinds import REGRESSION, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind(
+LINEAR_REG = ModelKind(
     "linear_reg",
     "Linear Regression",
     REGRESSION,
@@ -41,4 +41,4 @@ def linear_reg(
     >>> model.tidy()["estimate"].round(4).tolist()
     [46.2165, -0.0076]
     """
-    return ModelSpec.of(_KIND, mode, engine, penalty=penalty, mixture=mixture)
+    return ModelSpec.of(LINEAR_REG, mode, engine, penalty=penalty, mixture=mixture)

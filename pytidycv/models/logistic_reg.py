@@ -6,7 +6,7 @@ from pytidycv.engines.net.glmnet import BinomialNet
 from pytidycv.models.kinds import CLASSIFICATION, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind(
+LOGISTIC_REG = ModelKind(
     "logistic_reg",
     "Logistic Regression",
     CLASSIFICATION,
@@ -40,4 +40,4 @@ def logistic_reg(
     >>> model.tidy()["estimate"].round(4).tolist()
     [-10.6513, 0.0055]
     """
-    return ModelSpec.of(_KIND, mode, engine, penalty=penalty, mixture=mixture)
+    return ModelSpec.of(LOGISTIC_REG, mode, engine, penalty=penalty, mixture=mixture)

@@ -6,7 +6,7 @@ from pytidycv.engines.net.glmnet import MultinomialNet
 from pytidycv.models.kinds import CLASSIFICATION, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind(
+MULTINOM_REG = ModelKind(
     "multinom_reg",
     "Multinomial Regression",
     CLASSIFICATION,
@@ -41,4 +41,4 @@ def multinom_reg(
     >>> model.tidy()["estimate"].round(1).tolist()
     [-26.1, 4.8, -38.8, 6.8]
     """
-    return ModelSpec.of(_KIND, mode, engine, penalty=penalty, mixture=mixture)
+    return ModelSpec.of(MULTINOM_REG, mode, engine, penalty=penalty, mixture=mixture)

@@ -5,7 +5,7 @@ from pytidycv.engines.classes.naive_bayes import Klar, Naivebayes
 from pytidycv.models.kinds import CLASSIFICATION, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind(
+NAIVE_BAYES = ModelKind(
     "naive_Bayes", "Naive Bayes", CLASSIFICATION, {"klaR": Klar, "naivebayes": Naivebayes}
 )
 
@@ -40,4 +40,4 @@ def naive_Bayes(
     >>> int((predicted[".pred_class"] != iris["Species"]).sum())
     6
     """
-    return ModelSpec.of(_KIND, mode, engine, smoothness=smoothness, Laplace=Laplace)
+    return ModelSpec.of(NAIVE_BAYES, mode, engine, smoothness=smoothness, Laplace=Laplace)

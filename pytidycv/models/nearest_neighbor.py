@@ -5,7 +5,7 @@ from pytidycv.engines.neighbors.kknn import Kknn
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind(
+NEAREST_NEIGHBOR = ModelKind(
     "nearest_neighbor",
     "K-Nearest Neighbor",
     BOTH_MODES,
@@ -46,5 +46,10 @@ def nearest_neighbor(
     ['setosa', 'versicolor', 'virginica']
     """
     return ModelSpec.of(
-        _KIND, mode, engine, neighbors=neighbors, weight_func=weight_func, dist_power=dist_power
+        NEAREST_NEIGHBOR,
+        mode,
+        engine,
+        neighbors=neighbors,
+        weight_func=weight_func,
+        dist_power=dist_power,
     )

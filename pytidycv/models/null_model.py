@@ -5,7 +5,7 @@ from pytidycv.engines.null import Null
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind("null_model", "Null", BOTH_MODES, {"parsnip": Null})
+NULL_MODEL = ModelKind("null_model", "Null", BOTH_MODES, {"parsnip": Null})
 
 
 @public
@@ -25,4 +25,4 @@ def null_model(mode: str = "classification", engine: str = "parsnip") -> ModelSp
     >>> round(model.tidy()["value"].item(), 2)
     23.45
     """
-    return ModelSpec.of(_KIND, mode, engine)
+    return ModelSpec.of(NULL_MODEL, mode, engine)

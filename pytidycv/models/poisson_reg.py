@@ -6,7 +6,7 @@ from pytidycv.engines.net.glmnet import PoissonNet
 from pytidycv.models.kinds import REGRESSION, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind(
+POISSON_REG = ModelKind(
     "poisson_reg", "Poisson Regression", REGRESSION, {"glm": PoissonGlm, "glmnet": PoissonNet}
 )
 
@@ -37,4 +37,4 @@ def poisson_reg(
     >>> model.tidy()["estimate"].round(4).tolist()
     [0.7354, 0.0003]
     """
-    return ModelSpec.of(_KIND, mode, engine, penalty=penalty, mixture=mixture)
+    return ModelSpec.of(POISSON_REG, mode, engine, penalty=penalty, mixture=mixture)

@@ -5,7 +5,7 @@ from pytidycv.engines.trees.ranger import Ranger
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_KIND = ModelKind("rand_forest", "Random Forest", BOTH_MODES, {"ranger": Ranger})
+RAND_FOREST = ModelKind("rand_forest", "Random Forest", BOTH_MODES, {"ranger": Ranger})
 
 
 @public
@@ -38,4 +38,4 @@ def rand_forest(
     >>> model.predict(iris.iloc[[0, 60, 120]])[".pred_class"].tolist()
     ['setosa', 'versicolor', 'virginica']
     """
-    return ModelSpec.of(_KIND, mode, engine, mtry=mtry, trees=trees, min_n=min_n)
+    return ModelSpec.of(RAND_FOREST, mode, engine, mtry=mtry, trees=trees, min_n=min_n)

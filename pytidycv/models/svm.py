@@ -6,21 +6,21 @@ from pytidycv.engines.svm.liblinear import Liblinear
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-_LINEAR = ModelKind(
+SVM_LINEAR = ModelKind(
     "svm_linear",
     "Linear Support Vector Machine",
     BOTH_MODES,
     {"LiblineaR": Liblinear, "kernlab": KernlabLinear},
     parameters={"margin": "svm_margin"},
 )
-_POLY = ModelKind(
+SVM_POLY = ModelKind(
     "svm_poly",
     "Polynomial Support Vector Machine",
     BOTH_MODES,
     {"kernlab": KernlabPoly},
     parameters={"margin": "svm_margin", "degree": "degree_int"},
 )
-_RBF = ModelKind(
+SVM_RBF = ModelKind(
     "svm_rbf",
     "Radial Basis Function Support Vector Machine",
     BOTH_MODES,
@@ -57,7 +57,7 @@ def svm_linear(
     >>> model.predict(iris.iloc[[0, 60, 120]])[".pred_class"].tolist()
     ['setosa', 'versicolor', 'virginica']
     """
-    return ModelSpec.of(_LINEAR, mode, engine, cost=cost, margin=margin)
+    return ModelSpec.of(SVM_LINEAR, mode, engine, cost=cost, margin=margin)
 
 
 @public
@@ -94,7 +94,7 @@ def svm_poly(
     ['setosa', 'versicolor', 'virginica']
     """
     return ModelSpec.of(
-        _POLY, mode, engine, cost=cost, degree=degree, scale_factor=scale_factor, margin=margin
+        SVM_POLY, mode, engine, cost=cost, degree=degree, scale_factor=scale_factor, margin=margin
     )
 
 
@@ -129,4 +129,4 @@ def svm_rbf(
     >>> model.predict(iris.iloc[[0, 60, 120]])[".pred_class"].tolist()
     ['setosa', 'versicolor', 'virginica']
     """
-    return ModelSpec.of(_RBF, mode, engine, cost=cost, rbf_sigma=rbf_sigma, margin=margin)
+    return ModelSpec.of(SVM_RBF, mode, engine, cost=cost, rbf_sigma=rbf_sigma, margin=margin)

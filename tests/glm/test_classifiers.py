@@ -208,3 +208,11 @@ def test_what_cannot_be_fitted_is_refused(spec, data, message):
 def test_a_bad_prior_is_refused(prior):
     with pytest.raises(PytidycvError, match="`prior` must be"):
         naive_Bayes().set_engine("klaR", prior=prior)
+
+
+@pytest.mark.parametrize(("spec", "winner"), [(logistic_reg(), "b"), (multinom_reg(), "a")])
+def test_a_tie_does_not_depend_on_the_order_of_the_rows(spec, winner):
+    data = pd.DataFrame({"g": list("pppppqqqqqqrrr"), "y": list("aaabbaaabbbabb")})
+    for seed in range(20):
+        fitted = spec.fit("y ~ g", data.sample(frac=1, random_state=seed))
+        assert fitted.predict(data.iloc[[5]])[".pred_class"].item() == winner

@@ -5,7 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from pytidycv import discrim_linear, discrim_quad, logistic_reg, multinom_reg, poisson_reg
+from pytidycv import (
+    control_resamples,
+    discrim_linear,
+    discrim_quad,
+    logistic_reg,
+    multinom_reg,
+    poisson_reg,
+    vfold_cv,
+)
 from pytidycv.core.design import Design
 from pytidycv.core.errors import recorded_warnings
 from pytidycv.core.folds import Listed, Partition
@@ -100,3 +108,30 @@ def test_a_resample_that_is_separated_is_declined():
 def test_a_fit_that_is_not_the_plain_optimum_is_not_shared(spec):
     engine, job = make_job(spec, "vfold", 70, 1)
     assert engine.share(job) is None
+
+
+@pytest.mark.filterwarnings("ignore::pytidycv.PytidycvWarning")
+@pytest.mark.parametrize("formula", ["y ~ g", "y ~ g + x + h"])
+@pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.name)
+def test_messy_data_gives_the_same_tables_either_way(spec, formula):
+    """With one factor, a level whose classes are balanced in some fold gives an exact tie."""
+    random, n = np.random.default_rng(3), 90
+    y = random.integers(2 if spec.name == "logistic_reg" else 3, size=n)
+    data = pd.DataFrame(
+        {
+            "y": y if spec.mode == "regression" else pd.Categorical(y, [9, *np.unique(y)]),
+            "g": random.choice(list("pqr"), n),
+            "x": np.where(np.arange(n) % 9, random.normal(size=n), np.nan),
+            "h": np.where(np.arange(n) == 4, "rare", random.choice(list("uv"), n)),
+        }
+    )
+    if spec.name == "discrim_quad":
+        formula = formula.removesuffix(" + h")
+    folds = vfold_cv(data, 3, repeats=6, seed=1)
+    shared, plain = (
+        spec.fit_resamples(
+            formula, folds, control=control_resamples(share_work=share, save_pred=True)
+        ).collect_predictions()
+        for share in (True, False)
+    )
+    pd.testing.assert_frame_equal(shared, plain, rtol=1e-6, atol=1e-7)

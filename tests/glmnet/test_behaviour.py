@@ -180,7 +180,7 @@ def test_bad_arguments(data, arguments, message):
 @pytest.mark.parametrize(
     ("model", "formula", "message"),
     [
-        (poisson_reg, "y ~ a", "`y` is negative"),
+        (poisson_reg, "y ~ a", "not negative.*`y`"),
         (poisson_reg, "I(0 * count) ~ a", "always 0"),
         (logistic_reg, "factor(count) ~ a", "multinom_reg"),
         (linear_reg, "y ~ I(a * 1e200)", "too large"),

@@ -15,9 +15,11 @@ from pytidycv import (
     decision_tree,
     extract_parameter_set_dials,
     load_dataset,
+    naive_Bayes,
     nearest_neighbor,
     rand_forest,
     set_seed,
+    show_engines,
     svm_linear,
     svm_poly,
     svm_rbf,
@@ -198,7 +200,20 @@ def test_xgboosts_own_arguments_reach_it():
 def test_without_xgboost_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "xgboost", None)
     with pytest.raises(PytidycvError, match="`xgboost` extra"):
-        seeded_fit(boost_tree(), "mpg ~ weight", AUTO)
+        boost_tree()
+    assert set(show_engines("boost_tree")["engine"]) == {"xgboost"}
+
+
+@each([*DISTANCES, svm_linear(), naive_Bayes()])
+def test_a_predictor_too_large_to_square_is_named(spec):
+    with pytest.raises(PytidycvError, match="`big` holds numbers beyond"):
+        seeded_fit(spec, "Species ~ big", IRIS.assign(big=IRIS.index * 1e200), "classification")
+
+
+@each([decision_tree(), rand_forest(), boost_tree(), svm_linear(), svm_rbf()])
+def test_an_outcome_too_large_to_square_is_named(spec):
+    with pytest.raises(PytidycvError, match="`big` holds numbers beyond"):
+        seeded_fit(spec, "big ~ weight", AUTO.assign(big=AUTO["mpg"] * 1e200))
 
 
 @each(DISTANCES[1:])

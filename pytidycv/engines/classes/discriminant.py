@@ -13,11 +13,12 @@ from pytidycv.core.errors import FitError, recorded_warnings, warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted, listed
 from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
-from pytidycv.engines.classes.scores import Classes, matrix_text, prior_field
+from pytidycv.engines.classes.scores import Classes, prior_field
+from pytidycv.engines.learning import joined
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.least_squares import ROUNDING
 from pytidycv.engines.linear.sharing import training_cross_products
-from pytidycv.engines.printing import named_numbers
+from pytidycv.engines.printing import matrix_text, named_numbers
 
 # Eigenvalues of a correlation matrix below these count as zero. The first is MASS's figure.
 _LDA_TOLERANCE = 1e-8
@@ -101,7 +102,7 @@ class _Discriminant(Model):
         with np.errstate(invalid="ignore", over="ignore"):
             for rows, block in design.x.blocks():
                 scores[:, rows] = self._scores(block) + np.log(self.priors)[:, None]
-        return self.classes.predictions(scores)
+        return self.classes.predictions(scores[None])
 
     def describe(self) -> str:
         means = matrix_text(self.classes.names, self.names, self.means)
@@ -201,7 +202,7 @@ class _Normal(Engine):
             shifts[position] = basis.shift[:-1]
             for resamples, stack in training_cross_products(own, basis):
                 products[resamples, position] = stack
-        values = {}
+        vouched = {}
         for resample in np.flatnonzero(_near_shift(products)).tolist():
             with recorded_warnings() as notes:
                 try:
@@ -210,12 +211,8 @@ class _Normal(Engine):
                     continue
             if not notes and min(each.smallest for each in model.spherings) > _WELL_CONDITIONED:
                 held = job.design.x.take(job.folds.out_id(resample))
-                values[resample] = model.predict(Design(held, design.names)).values
-        if not values:
-            return None
-        return Shared(
-            np.array(list(values)), Predictions(np.concatenate(list(values.values()), axis=1))
-        )
+                vouched[resample] = model.predict(Design(held, design.names))
+        return joined(vouched)
 
 
 def _bases(training: Training, classes: Classes) -> Iterator[tuple[Ints, Basis]]:

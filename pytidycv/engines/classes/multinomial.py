@@ -15,7 +15,7 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import number, whole
 from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
-from pytidycv.engines.classes.scores import Classes, matrix_text
+from pytidycv.engines.classes.scores import Classes
 from pytidycv.engines.classes.softmax import Objective, Optimum, Softmax, minimise
 from pytidycv.engines.linear.glm import (
     CLASSES_SEPARATED,
@@ -26,6 +26,7 @@ from pytidycv.engines.linear.least_squares import Solution, least_squares
 from pytidycv.engines.linear.regression import term_names, warn_of_aliased
 from pytidycv.engines.linear.sharing import held_out_linear
 from pytidycv.engines.linear.together import Start, move_together, whitened, worth_moving
+from pytidycv.engines.printing import matrix_text
 
 # nnet's own limit is 1,000.
 MAX_COEFFICIENTS = 3_000
@@ -182,7 +183,7 @@ class Multinomial(Engine):
 
 
 def _predictions(classes: Classes, linear: Floats) -> Predictions:
-    return classes.predictions(np.vstack([np.zeros(linear.shape[1]), linear]))
+    return classes.predictions(np.vstack([np.zeros(linear.shape[1]), linear])[None])
 
 
 def _unshifted(whitening: Floats, layout: Solution) -> Floats:

@@ -15,6 +15,7 @@ from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import flag, number, positive
 from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.classes.scores import Classes, prior_field
+from pytidycv.engines.learning import check_moderate
 
 # What both packages put in place of a probability, or naivebayes of a deviation, of zero.
 _THRESHOLD = 0.001
@@ -109,7 +110,7 @@ class NaiveBayesModel(Model):
                     known = _known(values)
                     for score, density in zip(scores[:, rows], densities, strict=True):
                         score[known] += density.log_density(values[known])
-        return self.classes.predictions(scores)
+        return self.classes.predictions(scores[None])
 
     def describe(self) -> str:
         kinds = [type(densities[0]) for densities in self.densities]
@@ -148,6 +149,7 @@ class Klar(Engine):
     prior: tuple[float, ...] | None = prior_field()
 
     def fit(self, training: Training) -> NaiveBayesModel:
+        check_moderate(training)
         design, classes = training.design, Classes.of(training)
         classes.warn_of_empty()
         by_class = []

@@ -1,4 +1,4 @@
-"""What the multinomial, discriminant and naive Bayes engines have in common."""
+"""The classes that a model has seen, and how its scores become their probabilities."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,14 +8,23 @@ from attrs import field, frozen
 
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_number, refuse
-from pytidycv.core.errors import warn
+from pytidycv.core.errors import FitError, warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import listed
 from pytidycv.engines.base import Training
-from pytidycv.engines.printing import aligned_numbers, named_numbers
+from pytidycv.engines.printing import named_numbers
 
-_MOST_LINES = 40
-_LINE_WIDTH = 80
+# Probabilities this near are a tie, such as a balanced level gives. Otherwise the class would
+# depend on rounding, and so on the order of the rows and on whether work was shared.
+_TIE = 1e-7
+
+
+def softmax(scores: Floats) -> Floats:
+    """Turn scores, shaped (..., classes, rows), into probabilities."""
+    shares: Floats = scores - scores.max(axis=-2, keepdims=True)
+    np.exp(shares, out=shares)
+    shares /= shares.sum(axis=-2, keepdims=True)
+    return shares
 
 
 @frozen(eq=False)
@@ -29,6 +38,17 @@ class Classes:
     def of(cls, training: Training) -> "Classes":
         return cls(training.classes, np.flatnonzero(np.bincount(training.y)))
 
+    @classmethod
+    def two_of(cls, training: Training) -> "Classes":
+        classes = cls.of(training)
+        if len(classes.present) > 2:
+            names = listed(classes.names, mark='"')
+            raise FitError(
+                f"Logistic regression needs two classes, but `{training.design.outcome_name}` has "
+                f"{len(classes.present):,}: {names}. Use multinom_reg()."
+            )
+        return classes
+
     @property
     def names(self) -> list[str]:
         return [self.levels[code] for code in self.present]
@@ -39,16 +59,25 @@ class Classes:
             empty = listed((level for level in self.levels if level not in names), mark='"')
             warn(f"No training row has the class {empty}, so its probability is always 0.")
 
+    def spread(self, shares: Sequence[Floats] | Floats) -> Floats:
+        """Give a last axis with every level, from an array for each class that is present."""
+        values = np.zeros((len(self.levels), *shares[0].shape))
+        for code, share in zip(self.present, shares, strict=True):
+            values[code] = share
+        return np.moveaxis(values, 0, -1)
+
     def predictions(self, scores: Floats) -> Predictions:
-        """Turn log-probabilities, shaped (classes, rows) and known up to a constant, into those."""
+        """Read log-probabilities, shaped (candidates, classes, rows), known up to a constant."""
         with np.errstate(invalid="ignore"):
-            scores -= scores.max(axis=0)
-            np.exp(scores, out=scores)
-            scores /= scores.sum(axis=0)
-        values = np.zeros((len(self.levels), scores.shape[1]))
-        values[self.present] = scores
-        values[:, np.isnan(scores[0])] = np.nan
-        return Predictions(values.T[None])
+            shares = softmax(scores)
+        values = self.spread(shares.swapaxes(0, 1))
+        values[np.isnan(shares[:, 0])] = np.nan
+        first_best = (shares >= shares.max(axis=1, keepdims=True) - _TIE).argmax(axis=1)
+        return Predictions(values, self.present.take(first_best))
+
+    def predictions_of_two(self, first: Floats, second: Floats) -> Predictions:
+        """Read probabilities shaped (candidates, rows). As in R, a tie goes to the second."""
+        return Predictions(self.spread([first, second]), self.present.take(second >= first - _TIE))
 
     def priors(self, given: tuple[float, ...] | None, counts: Floats) -> Floats:
         """Give the probability of each class that is present: by default, its share of rows."""
@@ -76,22 +105,3 @@ def prior_field() -> Any:
         return priors
 
     return field(default=None, converter=checked)
-
-
-def matrix_text(rows: Sequence[str], columns: Sequence[str], values: Floats) -> str:
-    """Write a matrix as R prints one, wrapped to the width of a console; only its top left."""
-    labels = ["", *rows[:_MOST_LINES]]
-    margin = max(map(len, labels))
-    blocks: list[list[str]] = []
-    for name, column in zip(columns[:_MOST_LINES], values[:_MOST_LINES].T, strict=False):
-        cells = [name, *aligned_numbers(column)]
-        width = max(map(len, cells)) + 1
-        if not blocks or len(blocks[-1][0]) + width > _LINE_WIDTH:
-            blocks.append([label.ljust(margin) for label in labels])
-        blocks[-1] = [
-            line + cell.rjust(width) for line, cell in zip(blocks[-1], cells, strict=True)
-        ]
-    lines = [line for block in blocks for line in block]
-    if max(values.shape) > _MOST_LINES:
-        lines.append(f"… of {len(rows):,} rows and {len(columns):,} columns")
-    return "\n".join(lines)

@@ -4,17 +4,17 @@ import math
 from abc import abstractmethod
 from typing import ClassVar
 
-import numpy as np
 from attrs import asdict, frozen
 
 from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError, FitError, recorded_warnings, warn
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import choice, positive, whole
 from pytidycv.engines.base import Engine, LinearFits, Shared, SharedJob, Training
+from pytidycv.engines.classes.scores import Classes
 from pytidycv.engines.linear.families import Family, Logit, Poisson, Probit, are_whole
-from pytidycv.engines.linear.glm_model import GaussianModel, GlmModel, TwoClasses, predictions
+from pytidycv.engines.linear.glm_model import GaussianModel, GlmModel, predictions
 from pytidycv.engines.linear.irls import EPSILON, MAXIT, Problem, irls
 from pytidycv.engines.linear.lm import Lm
 from pytidycv.engines.linear.regression import term_names, warn_of_aliased
@@ -49,10 +49,10 @@ class _Reweighted(Engine):
     def distribution(self) -> Family: ...
 
     @abstractmethod
-    def _outcome(self, training: Training) -> tuple[Floats, TwoClasses | None]:
+    def _outcome(self, training: Training) -> tuple[Floats, Classes | None]:
         """Check the outcome, and give it as numbers."""
 
-    def _problem(self, training: Training) -> tuple[Problem, TwoClasses | None]:
+    def _problem(self, training: Training) -> tuple[Problem, Classes | None]:
         design, (y, classes) = training.design, self._outcome(training)
         weights = 1.0 if training.weights is None else training.weights
         offset = 0.0 if design.offset is None else design.offset
@@ -110,7 +110,7 @@ class BinomialGlm(_Reweighted):
     def distribution(self) -> Family:
         return _LINKS[self.link]
 
-    def _outcome(self, training: Training) -> tuple[Floats, TwoClasses | None]:
+    def _outcome(self, training: Training) -> tuple[Floats, Classes | None]:
         y, name = training.y, training.design.outcome_name
         if not training.classes:
             _refuse_outcomes(training, (y < 0) | (y > 1), "A binomial", "from 0 to 1")
@@ -121,15 +121,8 @@ class BinomialGlm(_Reweighted):
                     "the numbers of trials as `weights`, or the standard errors will be wrong."
                 )
             return y, None
-        present = np.flatnonzero(np.bincount(y)).tolist()
-        if len(present) > 2:
-            levels = listed((training.classes[code] for code in present), mark='"')
-            raise FitError(
-                f"Logistic regression needs two classes, but `{name}` has {len(present):,}: "
-                f"{levels}. Use multinom_reg()."
-            )
-        classes = TwoClasses(present[0], present[1], len(training.classes))
-        return (y == classes.second).astype(float), classes
+        classes = Classes.two_of(training)
+        return (y == classes.present[1]).astype(float), classes
 
 
 @frozen
@@ -140,8 +133,8 @@ class PoissonGlm(_Reweighted):
     def distribution(self) -> Family:
         return Poisson()
 
-    def _outcome(self, training: Training) -> tuple[Floats, TwoClasses | None]:
-        _refuse_outcomes(training, training.y < 0, "A Poisson", "counts, not negative")
+    def _outcome(self, training: Training) -> tuple[Floats, Classes | None]:
+        refuse_negative_counts(training)
         if not are_whole(training.y):
             warn(
                 f"`{training.design.outcome_name}` holds numbers that are not counts, so the "
@@ -149,6 +142,10 @@ class PoissonGlm(_Reweighted):
                 "offset(log(exposure))."
             )
         return training.y, None
+
+
+def refuse_negative_counts(training: Training) -> None:
+    _refuse_outcomes(training, training.y < 0, "A Poisson", "counts, not negative")
 
 
 def _refuse_outcomes(training: Training, odd: Bools, model: str, rule: str) -> None:

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from attrs import evolve, frozen
 
-from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.arrays import Floats
 from pytidycv.core.column import number_text
 from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.base import Training
+from pytidycv.engines.classes.scores import Classes
 from pytidycv.engines.linear.families import Poisson
 from pytidycv.engines.linear.irls import Fit, Problem, null_deviance
 from pytidycv.engines.linear.lm import LeastSquaresModel
@@ -107,33 +108,16 @@ class GaussianModel(LeastSquaresModel):
         return self._deviances.footer(self)
 
 
-@frozen
-class TwoClasses:
-    """Which two of an outcome's levels are modelled."""
-
-    first: int
-    second: int
-    count: int
-
-    def spread(self, first: Floats, second: Floats) -> Floats:
-        """Give a column for every level."""
-        values = np.zeros((len(second), self.count))
-        values[:, self.first], values[:, self.second] = first, second
-        return values
-
-
-def predictions(mean: Floats, classes: TwoClasses | None) -> Predictions:
-    if classes is None:
-        return Predictions(mean[None])
-    codes: Ints = classes.first + (mean >= 0.5) * (classes.second - classes.first)
-    return Predictions(classes.spread(1 - mean, mean)[None], codes[None])
+def predictions(mean: Floats, classes: Classes | None) -> Predictions:
+    mean = mean[None]
+    return Predictions(mean) if classes is None else classes.predictions_of_two(1 - mean, mean)
 
 
 @frozen(eq=False)
 class GlmModel(RegressionModel):
     # The training rows: a profile of the likelihood fits them again.
     problem: Problem
-    classes: TwoClasses | None
+    classes: Classes | None
     fit: Fit
 
     def mean(self, link: Floats) -> Floats:
@@ -155,7 +139,7 @@ class GlmModel(RegressionModel):
         low, high = self.mean(centre - reach), self.mean(centre + reach)
         if self.classes is None:
             return low, high
-        return self.classes.spread(1 - high, low), self.classes.spread(1 - low, high)
+        return self.classes.spread([1 - high, low]), self.classes.spread([1 - low, high])
 
     def coefficient_bounds(self, level: float) -> tuple[Floats, Floats]:
         return profile_bounds(self.problem, self.solution, level)

@@ -14,7 +14,13 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import capped, choice, positive, whole
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.learning import check_finite, mode_text, predictors_of, spreads_of
+from pytidycv.engines.learning import (
+    check_finite,
+    check_moderate,
+    mode_text,
+    predictors_of,
+    spreads_of,
+)
 from pytidycv.engines.neighbors.search import NeighborSearch
 
 # Distances are kept this far from 0 and from the next neighbour's, so no weight is 0 or infinite.
@@ -143,6 +149,7 @@ class Kknn(Engine):
     dist_power: float = positive("dist_power", 2.0, high=50)
 
     def fit(self, training: Training) -> Neighbors:
+        check_moderate(training)
         x = predictors_of(training)
         k = capped("neighbors", self.neighbors, _most_neighbors(len(x)), counted(len(x), "row"))
         spreads = spreads_of(x)

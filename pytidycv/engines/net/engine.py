@@ -14,10 +14,11 @@ from pytidycv.core.checks import check_number, refuse
 from pytidycv.core.design import Design, Invariance
 from pytidycv.core.errors import ArgumentError, PytidycvError, recorded_warnings
 from pytidycv.core.matrix import Matrix
-from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted, listed
 from pytidycv.engines.arguments import flag, number, positive, whole
 from pytidycv.engines.base import Engine, Shared, SharedJob, Training
+from pytidycv.engines.classes.scores import Classes
+from pytidycv.engines.learning import joined
 from pytidycv.engines.net.families import Likelihood
 from pytidycv.engines.net.model import (
     Net,
@@ -115,8 +116,7 @@ class NetEngine(Engine):
             design.n_rows if weights is None else float(weights.sum()),
             self._path_values(design),
             self.path_values is None,
-            training.classes,
-            np.flatnonzero(np.bincount(training.y)) if training.classes else np.arange(0),
+            Classes.of(training) if training.classes else Classes((), np.arange(0)),
         )
 
     def share(self, job: SharedJob) -> Shared | None:
@@ -159,12 +159,7 @@ class NetEngine(Engine):
                 predictions = model.predict(design.take(job.folds.out_id(resample)), amounts)
                 if not warnings:
                     vouched[resample] = predictions
-        if not vouched:
-            return None
-        values = np.hstack([each.values for each in vouched.values()])
-        classes = [each.classes for each in vouched.values() if each.classes is not None]
-        joined = Predictions(values, np.hstack(classes) if classes else None)
-        return Shared(np.array(list(vouched)), joined)
+        return joined(vouched)
 
     def _path_values(self, design: Design) -> Floats:
         if self.path_values is not None:

@@ -7,6 +7,7 @@ import numpy as np
 from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Floats
+from pytidycv.engines.classes.scores import softmax
 
 
 @frozen(eq=False)
@@ -94,13 +95,6 @@ class Binomial(Likelihood):
     def variances(self, linear: Floats) -> Floats:
         odds = np.exp(-abs(linear))
         return np.asarray(odds / np.square(1 + odds))
-
-
-def softmax(linear: Floats) -> Floats:
-    """Turn linear predictors, shaped (..., classes, rows), into probabilities."""
-    shares: Floats = np.exp(linear - linear.max(axis=-2, keepdims=True))
-    shares /= shares.sum(axis=-2, keepdims=True)
-    return shares
 
 
 @frozen(eq=False)

@@ -8,11 +8,12 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.design import Design
-from pytidycv.core.errors import DataError, FitError
+from pytidycv.core.errors import FitError
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import counted, listed
 from pytidycv.engines.base import Shared, SharedJob, Training
+from pytidycv.engines.classes.scores import Classes
 from pytidycv.engines.linear.basis import Basis
+from pytidycv.engines.linear.glm import refuse_negative_counts
 from pytidycv.engines.linear.sharing import held_out_linear, training_cross_products
 from pytidycv.engines.net.engine import NetEngine, outcome_scale, without_offset
 from pytidycv.engines.net.families import Binomial, Gaussian, Likelihood, Multinomial, Poisson
@@ -122,14 +123,8 @@ class BinomialNet(NetEngine):
     model: ClassVar[type[NetModel]] = BinomialModel
 
     def _likelihood(self, training: Training, weights: Floats) -> Likelihood:
-        present = np.flatnonzero(np.bincount(training.y))
-        if len(present) > 2:
-            raise FitError(
-                f"Logistic regression needs two classes, but `{training.design.outcome_name}` has "
-                f"{len(present)}: {listed(training.classes[code] for code in present)}. "
-                "Use multinom_reg()."
-            )
-        return Binomial(weights, np.where(training.y == present[1], 1.0, -1.0))
+        second = Classes.two_of(training).present[1]
+        return Binomial(weights, np.where(training.y == second, 1.0, -1.0))
 
 
 @frozen(eq=False)
@@ -138,7 +133,7 @@ class MultinomialNet(NetEngine):
     model: ClassVar[type[NetModel]] = MultinomialModel
 
     def _likelihood(self, training: Training, weights: Floats) -> Likelihood:
-        return Multinomial(weights, training.y == np.unique(training.y)[:, None])
+        return Multinomial(weights, training.y == Classes.of(training).present[:, None])
 
 
 @frozen(eq=False)
@@ -147,11 +142,7 @@ class PoissonNet(NetEngine):
 
     def _likelihood(self, training: Training, weights: Floats) -> Likelihood:
         counts, name = np.array(training.y, dtype=float), training.design.outcome_name
-        if counts.min() < 0:
-            raise DataError(
-                f"Poisson regression needs counts, but `{name}` is negative in "
-                f"{counted(int((counts < 0).sum()), 'row')}."
-            )
+        refuse_negative_counts(training)
         if not counts.any():
             raise FitError(f"Poisson regression needs some counts, but `{name}` is always 0.")
         return Poisson(weights, counts)

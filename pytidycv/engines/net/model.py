@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
-from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_number
 from pytidycv.core.column import number_text
 from pytidycv.core.design import Design
@@ -15,7 +15,7 @@ from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted, listed
 from pytidycv.engines.base import Model
-from pytidycv.engines.net.families import softmax
+from pytidycv.engines.classes.scores import Classes
 from pytidycv.engines.net.problem import Penalty, Problem, Scaling, Solved
 from pytidycv.engines.net.quadratic import one_thread
 from pytidycv.engines.printing import named_numbers
@@ -78,9 +78,8 @@ class NetModel(Model):
     # The penalties of `path`: themselves, or as shares of the largest.
     path_values: Floats
     path_is_relative: bool
-    # The outcome's levels, and the positions of those that had rows. Empty in regression.
-    classes: tuple[str, ...]
-    present: Ints
+    # Empty in regression.
+    classes: Classes
 
     def _at(self, penalties: Sequence[Any] | None) -> Solved:
         amounts = [self.penalty] if penalties is None else checked_penalties(penalties)
@@ -115,7 +114,7 @@ class NetModel(Model):
             "penalty": penalties.repeat(n_outputs * len(terms)),
         }
         if n_outputs > 1:
-            classes = [self.classes[code] for code in self.present for _ in terms]
+            classes = [name for name in self.classes.names for _ in terms]
             columns = {"class": classes * len(penalties), **columns}
         return pd.DataFrame(columns)
 
@@ -152,7 +151,7 @@ class NetModel(Model):
         ]
         terms, estimates = np.array(["(Intercept)", *self.names]), self._estimates(self.fitted)[0]
         for output, row in enumerate(estimates):
-            whose = f" for {self.classes[self.present[output]]}" if len(estimates) > 1 else ""
+            whose = f" for {self.classes.names[output]}" if len(estimates) > 1 else ""
             numbers = named_numbers(terms[row != 0].tolist(), row[row != 0]) or "none"
             blocks.append(f"Coefficients{whose} that are not zero:\n{numbers}")
         return "\n\n".join(blocks)
@@ -167,9 +166,7 @@ class PoissonModel(NetModel):
 @frozen(eq=False)
 class MultinomialModel(NetModel):
     def _predictions(self, linear: Floats) -> Predictions:
-        values = np.zeros((len(linear), linear.shape[2], len(self.classes)))
-        values[..., self.present] = softmax(linear).transpose(0, 2, 1)
-        return Predictions(values)
+        return self.classes.predictions(linear)
 
     def _estimates(self, solved: Solved) -> Floats:
         estimates = super()._estimates(solved)
@@ -180,9 +177,5 @@ class MultinomialModel(NetModel):
 @frozen(eq=False)
 class BinomialModel(NetModel):
     def _predictions(self, linear: Floats) -> Predictions:
-        first, second = self.present.tolist()
-        values = np.zeros((len(linear), linear.shape[2], len(self.classes)))
-        values[..., first] = 1 / (1 + np.exp(linear[:, 0]))
-        values[..., second] = 1 / (1 + np.exp(-linear[:, 0]))
-        # As in R, a probability of one half predicts the second class.
-        return Predictions(values, np.where(values[..., second] >= 0.5, second, first))
+        first, second = (1 / (1 + np.exp(sign * linear[:, 0])) for sign in (1, -1))
+        return self.classes.predictions_of_two(first, second)

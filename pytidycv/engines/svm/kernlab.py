@@ -18,6 +18,7 @@ from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.learning import (
     among_all_classes,
     check_finite,
+    check_moderate,
     mode_text,
     one_hot,
     passed_warnings,
@@ -162,6 +163,7 @@ class _Kernlab(Engine):
     def fit(self, training: Training) -> SupportVectors:
         from sklearn.svm import SVC, SVR
 
+        check_moderate(training)
         coding = _Coding.of(predictors_of(training), training.design, scaled=self.scaled)
         x, y = coding.convert(training.design), training.y
         kernel, words = self._kernel(x, training.seed)

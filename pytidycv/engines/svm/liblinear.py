@@ -13,12 +13,16 @@ from pytidycv.engines.arguments import number, positive
 from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.learning import (
     check_finite,
+    check_moderate,
     mode_text,
     one_hot,
     passed_warnings,
     predictors_of,
     size_text,
 )
+
+# Far past this the solver overflows, and then loops for ever where Ctrl-C cannot reach it.
+_LARGEST = 1e30
 
 
 @frozen(eq=False)
@@ -67,6 +71,7 @@ class Liblinear(Engine):
     def fit(self, training: Training) -> LinearMachine:
         from sklearn.svm import LinearSVC, LinearSVR
 
+        check_moderate(training, _LARGEST)
         # The primal solver is deterministic, and converges on columns that are not scaled.
         settings = {"C": self.cost, "dual": False, "tol": 1e-8, "random_state": 0}
         estimator = (

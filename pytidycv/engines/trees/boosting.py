@@ -24,8 +24,10 @@ from pytidycv.engines.arguments import (
 )
 from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.learning import (
+    LARGEST_SINGLE,
     SinglePrecision,
     among_all_classes,
+    check_moderate,
     importance_table,
     mode_text,
     passed_warnings,
@@ -42,6 +44,12 @@ _HANDED_ON = (
     *("tree_method", "max_bin", "max_leaves", "grow_policy", "tweedie_variance_power"),
 )
 _INDICATOR_LEVELS = (("0", "1"), ("FALSE", "TRUE"))
+
+
+def _library() -> Any:
+    with needs_extra("xgboost", "boost_tree()"):
+        import xgboost
+    return xgboost
 
 
 @frozen(eq=False)
@@ -119,6 +127,8 @@ class Xgboost(Engine):
 
     @classmethod
     def build(cls, arguments: Mapping[str, Any]) -> "Xgboost":
+        # Say now that it is missing, not once for each resample.
+        _library()
         own = {name: value for name, value in arguments.items() if name not in _HANDED_ON}
         return cls(
             **own, handed_on={k.rstrip("_"): v for k, v in arguments.items() if k not in own}
@@ -170,9 +180,8 @@ class Xgboost(Engine):
         return [np.sort(order[:n_fitted]), np.sort(order[n_fitted:])]
 
     def fit(self, training: Training) -> Boosted:
-        with needs_extra("xgboost", "boost_tree()"):
-            import xgboost
-
+        xgboost = _library()
+        check_moderate(training, LARGEST_SINGLE, predictors=False)
         dense, y, weights = predictors_of(training), training.y, training.weights
         precision = SinglePrecision.of(dense)
         x, present = precision.convert(dense), None

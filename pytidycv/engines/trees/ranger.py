@@ -27,6 +27,7 @@ from pytidycv.engines.arguments import (
 from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.learning import (
     SinglePrecision,
+    check_moderate,
     importance_table,
     mode_text,
     predictors_of,
@@ -255,6 +256,7 @@ class Ranger(Engine):
         from sklearn import config_context
         from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+        check_moderate(training, predictors=False)
         coding, bags = self._coding(training), self._bags(training)
         x, n_classes = coding.convert(training.design), len(training.classes)
         n_rows, n_columns = x.shape

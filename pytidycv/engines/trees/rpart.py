@@ -14,7 +14,7 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import capped, number, whole
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.learning import importance_table
+from pytidycv.engines.learning import check_moderate, importance_table
 from pytidycv.engines.trees.growth import GrownTree, Node, Rules
 from pytidycv.engines.trees.splits import LEFT, RIGHT
 
@@ -143,6 +143,7 @@ class Rpart(Engine):
     model: Any = None
 
     def fit(self, training: Training) -> Tree:
+        check_moderate(training, predictors=False)
         n_rows, min_n = training.design.n_rows, 20 if self.minbucket is None else 3 * self.minbucket
         if self.min_n is not None:
             min_n = capped("min_n", self.min_n, n_rows, counted(n_rows, "row"))
