@@ -6,16 +6,6 @@ from pytidycv.classic.cv import cv_glm
 from pytidycv.classic.linear import glm, lm
 from pytidycv.core.absent import refuse_name
 from pytidycv.core.errors import PytidycvError, PytidycvWarning
-from pytidycv.core.generics import (
-    augment,
-    collect_metrics,
-    collect_notes,
-    collect_predictions,
-    extract_workflow,
-    summary,
-    tidy,
-    update,
-)
 from pytidycv.core.random import sample, set_seed
 from pytidycv.core.tuning import tune
 from pytidycv.datasets import glimpse, load_dataset
@@ -93,6 +83,16 @@ from pytidycv.fitting.fitted import (
 from pytidycv.fitting.predicting import predict
 from pytidycv.fitting.tables import coef, glance, vi
 from pytidycv.formula import model_matrix
+from pytidycv.generics import (
+    augment,
+    collect_metrics,
+    collect_notes,
+    collect_predictions,
+    extract_workflow,
+    summary,
+    tidy,
+    update,
+)
 from pytidycv.models.boost_tree import boost_tree
 from pytidycv.models.catalogue import show_engines
 from pytidycv.models.decision_tree import decision_tree
@@ -229,14 +229,9 @@ from pytidycv.scoring import (
     specificity,
     specificity_vec,
 )
-from pytidycv.workflows.sets import (
-    WorkflowSet,
-    extract_workflow_set_result,
-    option_add,
-    rank_results,
-    workflow_map,
-    workflow_set,
-)
+from pytidycv.workflows.mapping import option_add, workflow_map
+from pytidycv.workflows.ranking import extract_workflow_set_result, rank_results
+from pytidycv.workflows.sets import WorkflowSet, workflow_set
 from pytidycv.workflows.weights import frequency_weights, importance_weights
 from pytidycv.workflows.workflow import (
     Workflow,

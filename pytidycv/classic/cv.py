@@ -23,6 +23,7 @@ from pytidycv.evaluation.schedule import make_schedule
 from pytidycv.fitting.fit import trained
 from pytidycv.fitting.fitted import ModelFit
 from pytidycv.fitting.state import FitState, checked_fit
+from pytidycv.fitting.training import complete_rows, read_outcome
 
 Cost = Callable[[Floats, Floats], float]
 
@@ -83,25 +84,29 @@ def cv_glm(
     frame = with_weights(as_frame(data), given.weights if isinstance(given, ClassicFit) else None)
     plan, table = given.origin, given.origin.checked(Table.of(frame))
     whole, prepared = trained(ModelFit, plan, table)
-    model, y = whole.regression("cv_glm()"), prepared.training.y
+    model = whole.regression("cv_glm()")
+    # Rows of weight zero are not fitted, but they are scored.
+    complete = complete_rows(prepared, table)
+    table = _without_unused_levels(table if complete is None else table.take(complete))
+    with recorded_warnings():
+        design = whole.learned.replay(table, outcome=True)
+    assert design.outcome is not None
+    y = design.outcome.values
     if whole.classes is not None:
-        event, y = y.max(), (y == y.max()).astype(np.float64)
+        event = whole.classes.levels[prepared.training.y.max()]
+        y = (read_outcome(plan, design).recoded([event])[0] == 0).astype(np.float64)
     count, folds = _folds(len(y), K, stream_for(seed))
-    table = _without_unused_levels(table if prepared.kept is None else table.take(prepared.kept))
     # As in a workflow, a category's level that a fold lacks does not keep its rows from counting.
     schedule = make_schedule(evolve(plan, as_workflow=True), [{}])
     done = run(Job(table, schedule, (), Control(), pooled=True, keeps_fits=True), folds, None)
-    if done.stopped_by:
+    if done.interruption:
         raise KeyboardInterrupt
     _pass_on(done.report.notes)
 
     held = gathered(done.report.held_out, 1)[0]
     truth, predicted = held.truth.values, held.predictions.values[0]
     if whole.classes is not None:
-        truth, predicted = (
-            y[held.rows],
-            predicted[:, held.truth.levels.index(whole.classes.levels[event])],
-        )
+        truth, predicted = y[held.rows], predicted[:, held.truth.levels.index(event)]
     sizes = np.add.reduceat(~np.isnan(predicted), held.bounds[:-1], dtype=np.intp)
     if cost is None:
         estimate = _cost_of(None, truth, predicted)
@@ -109,7 +114,7 @@ def cv_glm(
         parts = [slice(*held.bounds[fold : fold + 2]) for fold in np.flatnonzero(sizes)]
         costs = [_cost_of(cost, truth[part], predicted[part]) for part in parts]
         estimate = float(np.average(costs, weights=sizes[sizes > 0]))
-    apparent = _cost_of(cost, y, model.response(prepared.training.design))
+    apparent = _cost_of(cost, y, model.response(design))
     on_all_rows = _costs_on_all_rows(done.report, len(folds), table, model, y, cost)
     adjusted = estimate + apparent - np.average(on_all_rows, weights=sizes)
     return CrossValidation(count, read_only(np.array([estimate, adjusted])))

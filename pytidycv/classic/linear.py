@@ -112,9 +112,16 @@ def _binomial(formula: Formula, table: Table) -> ModelSpec:
     return ModelSpec.of(_PROPORTIONS, "regression", "glm") if proportions else logistic
 
 
+def _refuse_other_labels(argument: str, value: object, frame: pd.DataFrame) -> None:
+    if isinstance(value, pd.Series) and not value.index.equals(frame.index):
+        advice = "Use .reindex(data.index) to match by label, or .to_numpy() to match by position."
+        refuse(argument, "under the same index as the data", value, advice)
+
+
 def with_weights(frame: pd.DataFrame, weights: Any) -> pd.DataFrame:
     if weights is None:
         return frame
+    _refuse_other_labels("weights", weights, frame)
     if isinstance(weights, str):
         column = Table.of(frame).column_for("weights", weights)
     elif pd.api.types.is_list_like(weights) and len(weights) == len(frame):
@@ -131,6 +138,10 @@ def _chosen_rows(frame: pd.DataFrame, subset: Any) -> pd.DataFrame:
         return frame
     rows, count = np.asarray(subset), len(frame)
     is_mask = rows.dtype == bool and rows.shape == (count,)
+    if is_mask:
+        _refuse_other_labels("subset", subset, frame)
+    elif isinstance(subset, pd.Index) and not frame.index.equals(pd.RangeIndex(count)):
+        refuse("subset", "positions, not labels", subset, "For labels, pass data.loc[labels].")
     are_positions = (
         rows.dtype.kind in "iu" and rows.ndim == 1 and ((rows >= 0) & (rows < count)).all()
     )

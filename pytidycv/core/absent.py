@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, NoReturn
 
+from pytidycv.core.errors import ArgumentError
 from pytidycv.core.wording import nearest
 
 # The nearest thing that we have, and the functions of tidymodels that it stands in for.
@@ -43,23 +44,44 @@ _STAND_INS = {
     "step_sklearn()": "step_kpca step_ica step_isomap step_umap step_nnmf step_spatialsign "
     "step_lencode_glm step_lencode_mixed",
     "pandas, before the recipe": "step_filter step_slice step_arrange step_sample step_lag",
+    "a dict as `grid=`, which gives every combination": "crossing expand_grid",
+    "pandas.DataFrame": "tibble data_frame",
     "update_role()": "add_role remove_role",
 }
 _ABSENT = {name: ours for ours, names in _STAND_INS.items() for name in names.split()}
 _AFTER_FITTING = ("predict", "augment", "tidy", "glance", "vi", "extract_fit_parsnip")
+# What R keeps in a column or a slot, and the verb that gives it here.
+_VERB_FOR = {
+    "workflow": "extract_workflow",
+    "metrics": "collect_metrics",
+    "predictions": "collect_predictions",
+    "notes": "collect_notes",
+    "extracts": "collect_extracts",
+    "result": "extract_workflow_set_result",
+    "fit": "extract_fit_engine",
+}
+
+
+def _advice(owner: str, name: str, holder: type | list[str]) -> str:
+    known = [x for x in (holder if isinstance(holder, list) else dir(holder)) if x[0] != "_"]
+    if name in _ABSENT:
+        return f"pytidycv does not have {name}(). The nearest is {_ABSENT[name]}."
+    if name.startswith("step_") and "step_dummy" not in known:
+        return f"Steps are methods of a recipe: recipe(...).{name}(...)."
+    if name in _AFTER_FITTING and "fit_resamples" in known:
+        return f"{name}() needs a fitted model. Call fit() first."
+    if name in _AFTER_FITTING and "fit_best" in known:
+        return f"{name}() needs a fit: use fit_best(), or after last_fit() extract_workflow()."
+    if _VERB_FOR.get(name) in known:
+        return f"{owner} has no `{name}`. Use {_VERB_FOR[name]}()."
+    return f"{owner} has no `{name}`.{nearest(name, known)}"
 
 
 class _UnknownName(AttributeError):
     """Looks for the nearest name only when it is shown: `hasattr` raises these all the time."""
 
     def __str__(self) -> str:
-        owner, name, holder = self.args
-        if name in _ABSENT:
-            return f"pytidycv does not have {name}(). The nearest is {_ABSENT[name]}."
-        if name in _AFTER_FITTING and hasattr(holder, "fit_resamples"):
-            return f"{name}() needs a fitted model. Call fit() first."
-        known = holder if isinstance(holder, list) else dir(holder)
-        return f"{owner} has no `{name}`.{nearest(name, (x for x in known if x[0] != '_'))}"
+        return _advice(*self.args)
 
 
 def refuse_name(owner: str, name: str, holder: type | list[str]) -> NoReturn:
@@ -77,3 +99,8 @@ class Guided:
 
         def __getattr__(self, name):
             refuse_name(f"This {type(self).__name__}", name, type(self))
+
+        def __getitem__(self, key):
+            name, kind = str(key).lstrip("."), type(self)
+            advice = f"Write .{name}." if hasattr(kind, name) else _advice("It", name, kind)
+            raise ArgumentError(f"A {kind.__name__} takes no brackets. {advice}")

@@ -46,6 +46,8 @@ def _explain_call(function: Callable[..., Any], kwargs: Mapping[str, Any], error
 
 def refuse(name: str, rule: str, value: object, advice: str = "") -> NoReturn:
     """Raise "`name` must be rule (got value). advice"."""
+    if not advice and inspect.isfunction(value) and value.__module__.startswith("pytidycv."):
+        advice = f"Call it: {value.__name__}()."
     raise ArgumentError(f"`{name}` must be {rule} (got {shown(value)}). {advice.strip()}".strip())
 
 

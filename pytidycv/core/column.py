@@ -208,6 +208,17 @@ def conform(name: str, column: Column, learned: Kind) -> Column:
     )
 
 
+def in_zone(name: str, column: Column, zone: Any) -> Column:
+    """Return moments in the time zone of training, on which days and hours depend."""
+    if (zone is None) != (column.timezone is None) and not np.isnan(column.values).all():
+        raise DataError(
+            f"Column `{name}` had {f'the time zone {zone}' if zone else 'no time zone'} in "
+            f"training, but has {column.timezone or 'none'} in the new data. Make them agree "
+            "with .dt.tz_localize()."
+        )
+    return evolve(column, timezone=zone)
+
+
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 _FORMATTED_NUMBER = re.compile(r"\s*[-+(\u2212\u2013]?[$€£]?\s*\d[\d.,' \xa0]*[%$€£)]?\s*")
 _FEW_LEVELS = 10

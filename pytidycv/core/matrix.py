@@ -133,11 +133,3 @@ class Matrix:
         out = np.empty((self.n_columns, self.n_rows))
         self.write(slice(None), out)
         return out.T
-
-    def times(self, coefficients: Floats) -> Floats:
-        """Multiply by coefficients shaped (..., columns), giving (..., rows)."""
-        product = np.empty((*coefficients.shape[:-1], self.n_rows))
-        with np.errstate(invalid="ignore", over="ignore"):
-            for rows, block in self.blocks():
-                product[..., rows] = coefficients @ block
-        return product

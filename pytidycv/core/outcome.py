@@ -3,7 +3,7 @@
 import numpy as np
 from attrs import frozen
 
-from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.arrays import Floats, Ints, Rows
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import MISSING, Column, level_name, refuse_numbers_as_text
 from pytidycv.core.errors import DataError
@@ -20,6 +20,10 @@ class Predictions:
     values: Floats
     # Shaped (candidates, rows), where the class is not simply the first most probable one.
     classes: Ints | None = None
+
+    def take(self, candidates: slice = slice(None), rows: Rows = slice(None)) -> "Predictions":
+        classes = None if self.classes is None else self.classes[candidates, rows]
+        return Predictions(self.values[candidates, rows], classes)
 
     def class_codes(self) -> Ints:
         """Return the predicted classes, with -1 where there is no prediction."""

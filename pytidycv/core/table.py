@@ -39,8 +39,16 @@ def _converted(data: Data, argument: str) -> pd.DataFrame:
 
     wrapped = nw.from_native(data, eager_only=True, pass_through=True)
     if not isinstance(wrapped, nw.DataFrame):
-        refuse(argument, "a pandas DataFrame, or a polars or pyarrow table", data)
+        advice = "For its training rows, pass training(split)." * hasattr(type(data), "training")
+        refuse(argument, "a pandas DataFrame, or a polars or pyarrow table", data, advice)
     frame: pd.DataFrame = wrapped.to_pandas()
+    if wrapped.implementation.is_polars():
+        # An Enum is R's factor, which pandas is told is ordered. A Categorical declares no order.
+        for name, dtype in wrapped.schema.items():
+            if dtype == nw.Enum:
+                frame[name] = frame[name].cat.as_unordered()
+            elif dtype == nw.Categorical:
+                frame[name] = frame[name].astype(object)
     return frame
 
 

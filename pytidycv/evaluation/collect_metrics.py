@@ -92,7 +92,7 @@ def _training_scores(x: ResultState) -> Floats:
     job = evolve(x.job, pooled=False, control=evolve(x.job.control, save_pred=False, extract=None))
     folds = Chosen(x.resamples.folds, range(len(x.resamples)), on_training=True)
     again = run(job, folds, x.seeds)
-    if again.stopped_by:
+    if again.interruption:
         raise KeyboardInterrupt
     return Tally.of(again.report.scored, again.predicted & x.run.predicted).values
 

@@ -11,7 +11,7 @@ from pytidycv.core.checks import check_flag, public
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import Predictions
 from pytidycv.evaluation.grid import chosen_values
-from pytidycv.evaluation.held_out import HeldOut, gathered, joined
+from pytidycv.evaluation.held_out import HeldOut, end_to_end, gathered
 from pytidycv.evaluation.select import best_candidate
 from pytidycv.evaluation.state import ResultState, checked_results
 from pytidycv.fitting.predicting import beside, prediction_columns
@@ -36,34 +36,22 @@ def _held_out(x: ResultState, parameters: Any) -> list[HeldOut]:
             raise ArgumentError(
                 f"No candidate with predictions has the `parameters` {dict(wanted)}."
             )
-    return [held.only(x.run.finished) for held in by_candidate.values()]
+    return list(by_candidate.values())
 
 
 def _averaged(x: ResultState, held: HeldOut) -> HeldOut:
     """Average each row's predictions over the resamples that held it out."""
     held = held.only(x.counted)
     rows, first, group = np.unique(held.rows, return_index=True, return_inverse=True)
+    once = held.of_rows(first, np.arange(1), bounds_of([len(rows)]))
     if len(rows) == len(held.rows):
-        classes = held.predictions.classes
-        predictions = Predictions(
-            held.predictions.values[:, first], None if classes is None else classes[:, first]
-        )
-    else:
-        values = held.predictions.values[0].reshape(len(group), -1)
-        known = ~np.isnan(values[:, 0])
-        sums = [np.bincount(group[known], each, len(rows)) for each in values[known].T]
-        with np.errstate(invalid="ignore"):
-            means = np.column_stack(sums) / np.bincount(group[known], minlength=len(rows))[:, None]
-        predictions = Predictions(means[None] if held.truth.is_nominal else means.T)
-    return evolve(
-        held,
-        resamples=np.arange(1),
-        bounds=bounds_of([len(rows)]),
-        rows=rows,
-        truth=held.truth.take(first),
-        predictions=predictions,
-        weights=None if held.weights is None else held.weights[first],
-    )
+        return once
+    values = held.predictions.values[0].reshape(len(group), -1)
+    known = ~np.isnan(values[:, 0])
+    sums = [np.bincount(group[known], each, len(rows)) for each in values[known].T]
+    with np.errstate(invalid="ignore"):
+        means = np.column_stack(sums) / np.bincount(group[known], minlength=len(rows))[:, None]
+    return evolve(once, predictions=Predictions(means[None] if held.truth.is_nominal else means.T))
 
 
 def _prediction_columns(x: ResultState, held: HeldOut) -> dict[str, Any]:
@@ -98,15 +86,15 @@ def collect_predictions(
     parts = _held_out(x, parameters)
     if check_flag("summarize", summarize):
         parts = [_averaged(x, held) for held in parts]
-    held = joined(parts)
+    held = end_to_end(parts)
     candidates = np.repeat(
         [part.candidates[0] for part in parts], [len(part.rows) for part in parts]
     )
     columns = _prediction_columns(x, held)
     if not summarize:
         columns |= x.resamples.id_columns(held.resample_of_rows())
-    # An outcome called "id" must not take the place of the resample's.
-    outcome = held.outcome_name if held.outcome_name not in columns else ".outcome"
+    taken = {*columns, *x.job.schedule.ids, ".row", ".config"}
+    outcome = ".outcome" if held.outcome_name in taken else held.outcome_name
     columns |= {outcome: held.outcome().to_array(), ".row": held.rows.astype(np.int64)}
     table = x.table(columns | x.settings(candidates) | x.configs(candidates))
     return table.sort_values([outcome, ".row"], ignore_index=True) if summarize else table

@@ -6,66 +6,29 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from attrs import frozen
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_number, public
-from pytidycv.core.errors import ArgumentError
-from pytidycv.core.folds import Folds, Partition
+from pytidycv.core.errors import ArgumentError, warn
+from pytidycv.core.folds import Partition
 from pytidycv.evaluation.collect_metrics import resample_tally
-from pytidycv.evaluation.select import best_candidate
+from pytidycv.evaluation.likeness import Entrant, mismatch
+from pytidycv.evaluation.select import Standing
 from pytidycv.evaluation.state import ResultState, checked_results
 from pytidycv.scoring.metric import Metric
 
-
-@frozen(eq=False)
-class Entrant:
-    """One candidate of some results."""
-
-    name: str
-    results: ResultState
-    candidate: int
-
-
-def _same_folds(one: Folds, other: Folds) -> bool:
-    if one is other:
-        return True
-    if isinstance(one, Partition) and isinstance(other, Partition):
-        return np.array_equal(one.labels, other.labels)
-    return (one.n_rows, len(one)) == (other.n_rows, len(other)) and all(
-        np.array_equal(one.in_id(index), other.in_id(index))
-        and np.array_equal(one.out_id(index), other.out_id(index))
-        for index in range(len(one))
-    )
-
-
-def mismatch(one: Entrant, other: Entrant) -> str | None:
-    """Say why the scores of two entrants do not measure the same thing, if they do not."""
-    pair = f"`{one.name}` and `{other.name}`"
-    if not _same_folds(one.results.resamples.folds, other.results.resamples.folds):
-        return f"{pair} were run on different resamples. Use one set of them for both."
-    sums, unscored = (
-        [getattr(each.results.tally, name)[each.candidate] for each in (one, other)]
-        for name in ("truth_sums", "unscored")
-    )
-    if (
-        one.results.run.predicted[one.candidate] != other.results.run.predicted[other.candidate]
-    ).any():
-        return (
-            f"{pair} were scored on different resamples, because some failed. See collect_notes()."
-        )
-    size = np.nanmax(np.abs(sums))
-    if not np.allclose(sums[0], sums[1], rtol=0, atol=1e-9 * size, equal_nan=True):
-        return (
-            f"{pair} were scored against different outcomes, or on different scales, such as y and "
-            "log(y). Give both the same outcome."
-        )
-    if not np.allclose(unscored[0], unscored[1], rtol=1e-12, equal_nan=True):
-        return (
-            f"{pair} were scored on different rows, because of missing values or unseen levels. "
-            "Drop or impute those rows first."
-        )
-    return None
+_COLUMNS = [
+    "model_1",
+    "model_2",
+    ".metric",
+    "estimate",
+    "std.error",
+    "statistic",
+    "df",
+    "p.value",
+    "conf.low",
+    "conf.high",
+]
 
 
 @public
@@ -80,8 +43,8 @@ def compare_models(
     Parameters
     ----------
     *results, **named
-        Results, by position or under names of your own; a dict of them; or a workflow set. Tuning
-        results enter with their best candidate.
+        Results, by position or under names of your own; a dict or list of them; or a workflow set.
+        Tuning results enter with their best candidate.
     metric
         By default, every metric that all of them have.
     conf_level
@@ -119,27 +82,37 @@ def compare_models(
     entrants = []
     for name, each in by_name.items():
         each.refuse_partial("comparing it")
-        entrants.append(Entrant(name, each, best_candidate(each, each.metric_position(names[0]))))
-    rows = []
-    for one, other in itertools.combinations(entrants, 2):
-        if reason := mismatch(one, other):
+        best = Standing.of(each, each.metric_position(names[0])).order[0]
+        entrants.append(Entrant(name, each, int(best)))
+    if len(entrants[0].order) < 2:
+        raise ArgumentError("A comparison needs two resamples or more, such as vfold_cv() gives.")
+    rows, ratio = [], _held_out_per_training_row(first)
+    for (one, other), name in itertools.product(itertools.combinations(entrants, 2), names):
+        if reason := mismatch(one, other, name):
             raise ArgumentError(reason)
-        for name in names:
-            differences = _scores(one, name) - _scores(other, name)
-            test = corrected_t_test(differences, _held_out_per_training_row(first), level)
-            rows.append({"model_1": one.name, "model_2": other.name, ".metric": name, **test})
-    return pd.DataFrame(rows)
+        with np.errstate(invalid="ignore"):
+            test = corrected_t_test(_scores(one, name) - _scores(other, name), ratio, level)
+        if not test:
+            warn(f"`{name}` is undefined for `{one.name}` or `{other.name}`. See collect_notes().")
+        rows.append({"model_1": one.name, "model_2": other.name, ".metric": name, **test})
+    return pd.DataFrame(rows, columns=_COLUMNS)
 
 
 def _by_name(results: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, ResultState]:
-    by_name: dict[str, Any] = {}
-    for number, each in enumerate(results, start=1):
-        several = each.results_by_id() if hasattr(type(each), "results_by_id") else each
-        by_name |= dict(several) if isinstance(several, Mapping) else {f"model_{number}": each}
-    by_name |= named
-    if len(by_name) < 2:
-        raise ArgumentError("compare_models() needs the results of two models or more.")
-    return {name: checked_results(name, each) for name, each in by_name.items()}
+    pairs: list[tuple[str, Any]] = []
+    for each in results:
+        given = (
+            each.results_by_id("comparing them") if hasattr(type(each), "results_by_id") else each
+        )
+        if isinstance(given, Mapping):
+            pairs += given.items()
+        else:
+            several = given if isinstance(given, list | tuple) else [given]
+            pairs += [(f"model_{number}", x) for number, x in enumerate(several, len(pairs) + 1)]
+    pairs += named.items()
+    if len(dict(pairs)) < max(len(pairs), 2):
+        raise ArgumentError("compare_models() needs two results or more, each under its own name.")
+    return {name: checked_results(name, each) for name, each in pairs}
 
 
 def _scores(entrant: Entrant, metric: str) -> Floats:
@@ -150,7 +123,7 @@ def _scores(entrant: Entrant, metric: str) -> Floats:
             f"`{metric}` of one row says little. With leave-one-out, compare a metric that is a "
             "mean over rows, such as mse, mae, accuracy or mn_log_loss."
         )
-    scores: Floats = resample_tally(x).values[position, entrant.candidate, x.counted]
+    scores: Floats = resample_tally(x).values[position, entrant.candidate, entrant.order]
     return scores
 
 
@@ -164,15 +137,15 @@ def _held_out_per_training_row(x: ResultState) -> float:
 
 
 def corrected_t_test(differences: Floats, ratio: float, level: float) -> dict[str, float]:
-    """Test paired differences, adding `ratio` to the usual 1/n in their variance."""
+    """Test paired differences, adding `ratio` to the usual 1/n in their variance.
+
+    The result is empty if fewer than two are known.
+    """
     from scipy import special
 
     known = differences[np.isfinite(differences)]
     if len(known) < 2:
-        raise ArgumentError(
-            f"A comparison needs scores from two resamples or more (got {len(known)}). "
-            "Use resamples such as vfold_cv() gives."
-        )
+        return {}
     estimate, df = known.mean(), len(known) - 1
     error = np.sqrt(known.var(ddof=1) * (1 / len(known) + ratio))
     with np.errstate(divide="ignore"):

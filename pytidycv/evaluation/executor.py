@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from pytidycv.core.errors import ArgumentError
+
 _Shared = TypeVar("_Shared")
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -67,4 +69,11 @@ def mapped(
     parcel, parallel = _Parcel(shared), joblib.Parallel(n_jobs, return_as="generator_unordered")
     # Worker processes are capped by their backend; this caps workers that are threads.
     with threadpool_limits(max(joblib.cpu_count() // max(workers, 1), 1)):
-        yield from parallel(joblib.delayed(_call)(function, parcel, task) for task in tasks)
+        try:
+            yield from parallel(joblib.delayed(_call)(function, parcel, task) for task in tasks)
+        except pickle.PicklingError as error:
+            raise ArgumentError(
+                "The job cannot be sent to workers: a function in it (`extract`, a metric or a "
+                "step) uses something that does not pickle, such as a lock or an open file. "
+                "Remove that, or use n_jobs=1."
+            ) from error

@@ -53,11 +53,8 @@ class HeldOut:
         return self.truth
 
     def of_candidate(self, position: int) -> "HeldOut":
-        one, classes = slice(position, position + 1), self.predictions.classes
-        predictions = Predictions(
-            self.predictions.values[one], None if classes is None else classes[one]
-        )
-        return evolve(self, candidates=self.candidates[one], predictions=predictions)
+        one = slice(position, position + 1)
+        return evolve(self, candidates=self.candidates[one], predictions=self.predictions.take(one))
 
     def only(self, marked: Bools) -> "HeldOut":
         """Keep the resamples that are marked among all of them."""
@@ -68,16 +65,16 @@ class HeldOut:
         sizes = np.diff(self.bounds)[positions]
         bounds = bounds_of(sizes)
         taken = np.arange(bounds[-1]) + (self.bounds[positions] - bounds[:-1]).repeat(sizes)
-        values, classes = self.predictions.values, self.predictions.classes
+        return self.of_rows(taken, self.resamples[positions], bounds)
+
+    def of_rows(self, taken: Ints, resamples: Ints, bounds: Ints) -> "HeldOut":
         return evolve(
             self,
-            resamples=self.resamples[positions],
+            resamples=resamples,
             bounds=bounds,
             rows=self.rows[taken],
             truth=self.truth.take(taken),
-            predictions=Predictions(
-                values[:, taken], None if classes is None else classes[:, taken]
-            ),
+            predictions=self.predictions.take(rows=taken),
             weights=None if self.weights is None else self.weights[taken],
         )
 
@@ -119,7 +116,7 @@ def gathered(parts: Sequence[HeldOut], n_candidates: int) -> dict[int, HeldOut]:
             )
         for position, candidate in enumerate(part.candidates.tolist()):
             pieces[candidate].append(part.of_candidate(position))
-    return {candidate: _in_order(joined(own)) for candidate, own in enumerate(pieces) if own}
+    return {candidate: _in_order(end_to_end(own)) for candidate, own in enumerate(pieces) if own}
 
 
 def _in_order(held: HeldOut) -> HeldOut:
@@ -127,7 +124,7 @@ def _in_order(held: HeldOut) -> HeldOut:
     return held if rising else held.of_resamples(np.argsort(held.resamples))
 
 
-def joined(parts: list[HeldOut]) -> HeldOut:
+def end_to_end(parts: list[HeldOut]) -> HeldOut:
     """Put pieces of one candidate each end to end."""
     first = parts[0]
     if len(parts) == 1:

@@ -1,6 +1,7 @@
 """Tuning inside each outer resample, for an estimate of error that tuning has not flattered."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,8 @@ from pytidycv.evaluation.resample import (
     tuning_job,
 )
 from pytidycv.evaluation.results import Results
-from pytidycv.evaluation.run import concluded, progress_bar
-from pytidycv.evaluation.schedule import make_schedule
+from pytidycv.evaluation.run import collected
+from pytidycv.evaluation.schedule import UNTUNED, make_schedule
 from pytidycv.evaluation.select import select_best
 from pytidycv.fitting.plan import plan_and_input
 from pytidycv.resampling import Resamples
@@ -73,39 +74,32 @@ def tune_nested(
         refuse("resamples", "nested, as nested_cv() gives", outer)
     if not callable(select):
         refuse("select", "a function of tuning results, such as select_best", select)
-    job, _ = tuning_job(plan, outer, param_info, grid, metrics, control)
-    inner_job = evolve(job, control=evolve(job.control, save_pred=False, extract=None))
-    job, seeds = evolve(job, pooled=outer.folds.leave_one_out), seeds_for(plan, len(outer), seed)
-    report, chosen, finished, stopped_by = Report(), {}, np.zeros(len(outer), dtype=bool), None
-    outer_job = None
-    try:
-        with progress_bar(len(outer), job.control) as bar:
-            for index, inner in enumerate(outer.inner_resamples):
-                try:
-                    with report.noting(np.array([index]), "inner resamples"):
-                        tuned = evaluate(object, plan, *_on_own_rows(inner, inner_job), seed)
-                        if tuned.run.stopped_by:
-                            raise KeyboardInterrupt
-                        chosen[index] = chosen_values(select(announced(tuned)), job.schedule.ids)
-                        final = plan.finalized(chosen[index])
-                        final.refuse_tuning()
-                    outer_job = evolve(job, schedule=make_schedule(final, [{}]))
-                    task = Task.of(outer.folds, index, seeds, np.ones(1, dtype=bool))
-                    report.absorb(refit(outer_job, task)[1])
-                except Failed:
-                    pass
-                finished[index] = True
-                bar.update()
-    except KeyboardInterrupt:
-        if not finished.any():
-            raise
-        stopped_by = "Ctrl-C"
-    done = concluded(report, 1, finished, stopped_by)
-    assert outer_job is not None
-    table = pd.DataFrame(outer.id_columns(np.array(list(chosen)))).join(
-        pd.DataFrame(chosen.values())
+    tuning, _ = tuning_job(plan, outer, param_info, grid, metrics, control)
+    job = evolve(tuning, schedule=UNTUNED, pooled=outer.folds.leave_one_out)
+    tuning = evolve(
+        tuning, control=evolve(job.control, save_pred=False, extract=None, verbose=False)
     )
-    return announced(evolve(summarised(object, plan, outer, outer_job, seeds, done), chosen=table))
+    seeds, chosen = seeds_for(plan, len(outer), seed), {}
+
+    def outer_fit(index: int, inner: Resamples) -> Report:
+        report = Report()
+        with suppress(Failed):
+            with report.noting(np.array([index]), "inner resamples"):
+                tuned = evaluate(object, plan, *_on_own_rows(inner, tuning), seed)
+                if tuned.run.interruption:
+                    raise KeyboardInterrupt
+                chosen[index] = chosen_values(select(announced(tuned)), tuning.schedule.ids)
+                final = plan.finalized(chosen[index])
+                final.refuse_tuning()
+            task = Task.of(outer.folds, index, seeds, np.ones(1, dtype=bool))
+            report.absorb(refit(evolve(job, schedule=make_schedule(final, [{}])), task)[1])
+        return report
+
+    work = ((1, outer_fit(*each)) for each in enumerate(outer.inner_resamples))
+    done = collected(work, job, len(outer), len(outer), "resample")
+    ids = pd.DataFrame(outer.id_columns(np.array(list(chosen))))
+    results = summarised(object, plan, outer, job, seeds, done)
+    return announced(evolve(results, chosen=ids.join(pd.DataFrame(chosen.values()))))
 
 
 def _on_own_rows(inner: Resamples, job: Job) -> tuple[Resamples, Job]:

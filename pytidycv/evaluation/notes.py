@@ -19,7 +19,7 @@ _SHOWN_NOTES = 4
 
 def remarks(x: ResultState) -> list[str]:
     """Say briefly all that the user should know of a run."""
-    lines = [x.interruption()] if x.run.stopped_by else []
+    lines = [x.run.interruption] if x.run.interruption else []
     gaps: dict[str, list[Ints]] = {}
     for name, rows in x.run.report.gaps:
         gaps.setdefault(name, []).append(rows)
@@ -30,7 +30,8 @@ def remarks(x: ResultState) -> list[str]:
     for note in sorted(x.notes, key=lambda note: note.error is None):
         alike.setdefault(note.text, []).append(note)
     for text, notes in list(alike.items())[:_SHOWN_NOTES]:
-        lines.append(f"{_where(x, notes)}{' failed' if notes[0].error else ''}: {text}")
+        failed = ", in `extract`" if notes[0].location.endswith("(extracts)") else " failed"
+        lines.append(f"{_where(x, notes)}{failed if notes[0].error else ''}: {text}")
     if len(alike) > _SHOWN_NOTES:
         lines.append(f"collect_notes() has {counted(len(alike) - _SHOWN_NOTES, 'more note')}.")
     return lines

@@ -66,6 +66,9 @@ def refit(job: Job, task: Task) -> tuple[int, Report]:
         if fits := [fit for fit in stage.fits if next(pending)]:
             with suppress(Failed):
                 inputs = work.preprocess(stage)
+                if job.control.extract is not None:
+                    # It must see each candidate's own model, not one that covers several.
+                    fits = [single for fit in fits for single in fit.separately()]
                 for fit in fits:
                     work.attempt(fit, inputs)
     return task.resample, work.report
@@ -140,17 +143,13 @@ class _Work:
             self._keep(fit, inputs, model)
 
     def _keep(self, fit: Fit, inputs: _Inputs, model: Model) -> None:
-        extract, classes = self.job.control.extract, inputs.prepared.classes
-        for position, submodel in enumerate(fit.submodels or [None]):
-            plan, key = fit.plans[position], (self.task.resample, int(fit.candidates[position]))
-            fitted = WorkflowFit(
-                plan, fit.engine, inputs.learned, model, classes, submodel=submodel
-            )
-            if self.job.keeps_fits:
-                self.report.fits[key] = fitted
-            if extract is not None:
-                with (
-                    suppress(Failed),
-                    self.report.noting(self._resamples, f"{fit.location} (extracts)"),
-                ):
-                    self.report.extracts[key] = extract(fitted)
+        (plan,), key = fit.plans, (self.task.resample, int(fit.candidates[0]))
+        fitted = WorkflowFit(plan, fit.engine, inputs.learned, model, inputs.prepared.classes)
+        if self.job.keeps_fits:
+            self.report.fits[key] = fitted
+        if (extract := self.job.control.extract) is not None:
+            with (
+                suppress(Failed),
+                self.report.noting(self._resamples, f"{fit.location} (extracts)"),
+            ):
+                self.report.extracts[key] = extract(fitted)

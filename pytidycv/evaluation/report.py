@@ -15,6 +15,7 @@ from pytidycv.core.errors import DataError, PytidycvError, recorded_warnings
 from pytidycv.core.table import Table
 from pytidycv.engines.base import LinearFits
 from pytidycv.evaluation.control import Control
+from pytidycv.evaluation.fingerprint import fingerprint
 from pytidycv.evaluation.held_out import HeldOut
 from pytidycv.evaluation.schedule import Schedule
 from pytidycv.fitting.fitted import WorkflowFit
@@ -59,10 +60,9 @@ class Scored:
     # Shaped (metrics, candidates, resamples).
     values: Floats
     estimators: tuple[str, ...]
-    # Fingerprints, shaped (candidates, resamples), of the rows left unscored and of the truth.
-    # Models can be compared only where these agree.
-    unscored: Floats
-    truth_sums: Floats
+    # As `fingerprint` gives them, and the name of the event. Comparisons need these to agree.
+    marks: Floats
+    event: str | None
 
 
 @define(eq=False)
@@ -81,7 +81,6 @@ class Report:
     linear_fits: list[tuple[Ints, LinearFits, Design]] = field(factory=list)
 
     def absorb(self, other: "Report") -> None:
-        self.predicted += other.predicted
         self.scored += other.scored
         self.held_out += other.held_out
         self.notes += other.notes
@@ -89,6 +88,8 @@ class Report:
         self.extracts |= other.extracts
         self.fits |= other.fits
         self.linear_fits += other.linear_fits
+        # Last, so that Ctrl-C cannot leave a claim with nothing behind it.
+        self.predicted += other.predicted
 
     @contextmanager
     def noting(self, resamples: Ints, location: str) -> Iterator[None]:
@@ -98,7 +99,7 @@ class Report:
                 yield
             except Exception as error:
                 ours = isinstance(error, PytidycvError)
-                text = str(error) if ours else f"{type(error).__name__}: {error}"
+                text = str(error) if ours else f"{type(error).__name__.lstrip('_')}: {error}"
                 kind: Any = type(error) if ours else PytidycvError
                 self.notes.append(Note(resamples, location, text, kind, traceback.format_exc()))
                 raise Failed from error
@@ -140,19 +141,8 @@ def score_held_out(
     for segment, _, message in scores.notes:
         segments.setdefault(message, []).append(segment)
     notes = [Note(held.resamples[np.unique(x)], "internal", text) for text, x in segments.items()]
-    truth, unscored = held.truth.values, np.zeros(scores.values.shape[1:])
-    if not (scorable := held.scorable()).all():
-        unscored = _sums(~scorable * np.sqrt(held.rows + 2.0), held.bounds)
-    sums = _sums(truth if held.truth.all_finite else np.nan_to_num(truth), held.bounds)
-    truth_sums = np.broadcast_to(sums, unscored.shape)
-    scored = Scored(
-        held.candidates, held.resamples, scores.values, scores.estimators, unscored, truth_sums
-    )
-    return scored, notes
-
-
-def _sums(values: Any, bounds: Ints) -> Floats:
-    sums = np.zeros((*values.shape[:-1], len(bounds) - 1))
-    filled = bounds[1:] > bounds[:-1]
-    sums[..., filled] = np.add.reduceat(values, bounds[:-1][filled], axis=-1, dtype=np.float64)
-    return sums
+    name = held.truth.levels[event] if len(held.truth.levels) == 2 else None
+    marks = fingerprint(held)
+    return Scored(
+        held.candidates, held.resamples, scores.values, scores.estimators, marks, name
+    ), notes

@@ -11,6 +11,7 @@ from pytidycv.core.checks import check_flag, check_type, public, refuse
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Table
+from pytidycv.core.wording import listed
 from pytidycv.dials import ParameterSet, parameter_set
 from pytidycv.evaluation.control import Control
 from pytidycv.evaluation.grid import read_grid
@@ -28,6 +29,7 @@ from pytidycv.resampling import Resamples, Split, ThreeWaySplit, manual_rset
 from pytidycv.scoring.metric import metrics_for
 
 _ARGUMENTS = ("preprocessor", "resamples")
+_RESULT_COLUMNS = ("id", "id2", "mean", "n", "std_err", "train_mean")
 # The most scores that a run may hold.
 MOST_SCORES = 200_000_000
 
@@ -169,6 +171,11 @@ def tuning_job(
     plan: Plan, resamples: Resamples, param_info: Any, grid: Any, metrics: Any, control: Any
 ) -> tuple[Job, ParameterSet]:
     parameters, table = parameter_set(plan.tunables()), plan.checked(resamples.table)
+    if taken := [id for id in parameters if id in _RESULT_COLUMNS or id.startswith(".")]:
+        raise ArgumentError(
+            f"Tables of results have a column {listed(taken)} of their own. Use another id, as in "
+            f'tune("my_{taken[0]}").'
+        )
     if not parameters:
         warn("No argument is marked with tune(), so there is one candidate, as in fit_resamples().")
         return make_job(plan, table, [{}], metrics, control), parameters

@@ -12,6 +12,7 @@ from pytidycv.evaluation import collect_metrics, collect_predictions, compare, n
 from pytidycv.evaluation.plotting import autoplot
 from pytidycv.evaluation.state import ResultState
 from pytidycv.fitting import fitted
+from pytidycv.fitting.fitted import WorkflowFit
 
 
 @frozen(eq=False, repr=False)
@@ -37,7 +38,7 @@ class Results(ResultState, Summarised):
     """
 
     @public
-    def extract_workflow(self) -> Any:
+    def extract_workflow(self) -> WorkflowFit | Any:
         """Give the fitted workflow of `last_fit`; for other results, what was resampled.
 
         Examples
@@ -67,7 +68,7 @@ class Results(ResultState, Summarised):
         header = ["splits", *ids, *shown_metrics, *(["candidates"] if tuned else []), "notes"]
         rows, footer = first_rows(len(folds), row)
         titles = [
-            title + " (partial)" * bool(self.run.stopped_by),
+            title + " (partial)" * bool(self.run.interruption),
             *self.resamples.title.splitlines(),
         ]
         return Summary(titles, header, rows, footer + notes.remarks(self))

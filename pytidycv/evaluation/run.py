@@ -1,6 +1,7 @@
 """One pipeline: share what can be shared, refit the rest, and add up the reports."""
 
-from typing import Any, NoReturn
+from collections.abc import Iterator
+from typing import NoReturn
 
 import numpy as np
 from attrs import evolve, frozen
@@ -8,13 +9,12 @@ from attrs import evolve, frozen
 from pytidycv.core.arrays import Bools, Ints
 from pytidycv.core.errors import FitError, PytidycvError
 from pytidycv.core.folds import Folds
-from pytidycv.evaluation.control import Control
 from pytidycv.evaluation.executor import mapped
 from pytidycv.evaluation.plain import Task, refit
+from pytidycv.evaluation.progress import progress
 from pytidycv.evaluation.report import Job, Note, Report
 from pytidycv.evaluation.shared import share
 
-_QUIET_SECONDS = 2
 # A pool of workers that breaks this often is not tried again.
 _ATTEMPTS = 3
 
@@ -24,41 +24,40 @@ class Run:
     report: Report
     # Shaped (candidates, resamples): where there are predictions.
     predicted: Bools
-    # For each resample, whether all its work was done; and if some is not, why.
-    finished: Bools
-    stopped_by: str | None
+    # If the run did not finish, a sentence on why and how far it got.
+    interruption: str | None
 
 
 def run(job: Job, folds: Folds, seeds: Ints | None) -> Run:
-    """Do a job on every resample. After Ctrl-C, the resamples that were finished are kept."""
-    report, stopped_by = Report(), None
+    """Do a job on every resample."""
     pending = np.ones((sum(len(stage.fits) for stage in job.schedule.stages), len(folds)), bool)
+    unit = "resample" if len(pending) == 1 else "fit"
+    return collected(_work(job, folds, seeds, pending), job, len(folds), pending.size, unit)
+
+
+def collected(
+    work: Iterator[tuple[int, Report]], job: Job, n_resamples: int, total: int, unit: str
+) -> Run:
+    """Add up reports, each given with how many units it did. Ctrl-C keeps those that came."""
+    report, done, interruption = Report(), 0, None
     try:
-        if job.control.share_work and job.control.extract is None and len(folds) > 1:
-            for fit, resamples, part in share(job, folds):
+        with progress(total, unit, job.control.verbose) as reached:
+            for count, part in work:
                 report.absorb(part)
-                pending[fit, resamples] = False
-        if pending.any():
-            _refit_pending(job, folds, seeds, pending, report)
-    except (KeyboardInterrupt, _WorkersLost) as stop:
-        if pending.any(axis=0).all():
+                done += count
+                reached(done)
+    except (KeyboardInterrupt, FitError) as stop:
+        if not report.predicted:
             raise
-        stopped_by = str(stop) or "Ctrl-C"
-    return concluded(
-        report, len(job.schedule.configs), np.asarray(~pending.any(axis=0)), stopped_by
-    )
-
-
-def concluded(report: Report, n_candidates: int, finished: Bools, stopped_by: str | None) -> Run:
-    """Add up a report, or raise the cause if nothing could be predicted."""
-    predicted = np.zeros((n_candidates, len(finished)), dtype=bool)
+        cause = str(stop) or "Ctrl-C stopped the run."
+        interruption = f"These results are partial: {done:,} of {total:,} {unit}s. {cause}"
+    report.notes.sort(key=lambda note: int(note.resamples[0]))
+    if not report.predicted:
+        _raise_cause(next(note for note in report.notes if note.error), n_resamples)
+    predicted = np.zeros((len(job.schedule.configs), n_resamples), dtype=bool)
     for candidates, resamples in report.predicted:
         predicted[candidates[:, None], resamples] = True
-    predicted &= finished
-    report.notes.sort(key=lambda note: int(note.resamples[0]))
-    if not predicted.any():
-        _raise_cause(next(note for note in report.notes if note.error), len(finished))
-    return Run(evolve(report, predicted=[]), predicted, finished, stopped_by)
+    return Run(evolve(report, predicted=[]), predicted, interruption)
 
 
 def _raise_cause(cause: Note, n_resamples: int) -> NoReturn:
@@ -70,35 +69,29 @@ def _raise_cause(cause: Note, n_resamples: int) -> NoReturn:
     raise error
 
 
-def progress_bar(total: int, control: Control) -> Any:
-    from tqdm import tqdm
-
-    delay = 0 if control.verbose else _QUIET_SECONDS
-    return tqdm(total=total, unit="resample", delay=delay, leave=False)
-
-
-class _WorkersLost(FitError):
-    """The pool of workers broke, again and again."""
-
-
-def _refit_pending(
-    job: Job, folds: Folds, seeds: Ints | None, pending: Bools, report: Report
-) -> None:
-    job, control = evolve(job, table=job.table.loaded()), job.control
-
-    with progress_bar(int(pending.any(axis=0).sum()), control) as bar:
-        for attempt in range(1, _ATTEMPTS + 1):
-            left = np.flatnonzero(pending.any(axis=0)).tolist()
-            tasks = (Task.of(folds, index, seeds, pending[:, index].copy()) for index in left)
-            try:
-                for index, part in mapped(
-                    refit, job, tasks, control.n_jobs if control.allow_par else 1
-                ):
-                    report.absorb(part)
-                    pending[:, index] = False
-                    bar.update()
-                return
-            except Exception as error:
-                # Tasks report their own failures, so this is a lost worker or a broken transfer.
-                if attempt == _ATTEMPTS:
-                    raise _WorkersLost(f"a failure of the workers ({error!r})") from error
+def _work(
+    job: Job, folds: Folds, seeds: Ints | None, pending: Bools
+) -> Iterator[tuple[int, Report]]:
+    """Do the fits that are `pending`, which is shaped (fits, resamples), and tick them off."""
+    control = job.control
+    if control.share_work and control.extract is None and len(folds) > 1:
+        for fit, resamples, part in share(job, folds):
+            pending[fit, resamples] = False
+            yield len(resamples), part
+    failures = 0
+    while left := np.flatnonzero(pending.any(axis=0)).tolist():
+        job = evolve(job, table=job.table.loaded())
+        tasks = (Task.of(folds, index, seeds, pending[:, index].copy()) for index in left)
+        try:
+            for index, part in mapped(
+                refit, job, tasks, control.n_jobs if control.allow_par else 1
+            ):
+                count, pending[:, index] = int(pending[:, index].sum()), False
+                yield count, part
+        except PytidycvError:
+            raise
+        except Exception as error:
+            # Tasks report their own failures, so this is a lost worker or a broken transfer.
+            failures += 1
+            if failures == _ATTEMPTS:
+                raise FitError(f"The workers failed {failures} times: {error!r}") from error

@@ -66,6 +66,10 @@ class Schedule:
     stages: tuple[Stage, ...]
 
 
+# One nameless candidate, for results whose fits were scheduled one by one.
+UNTUNED = Schedule((), ({},), ("pre0_mod0_post0",), ())
+
+
 def order_key(value: object) -> tuple[int, Any]:
     """Order the values of a grid, whatever their types."""
     if isinstance(value, Real):

@@ -5,12 +5,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
-from pytidycv.core.checks import check_choice, check_number, check_type, check_whole, public
+from pytidycv.core.checks import (
+    check_choice,
+    check_flag,
+    check_number,
+    check_type,
+    check_whole,
+    public,
+)
 from pytidycv.core.errors import ArgumentError, FitError, warn
 from pytidycv.core.wording import listed
 from pytidycv.evaluation.collect_metrics import summary_columns
+from pytidycv.evaluation.fingerprint import Mark
 from pytidycv.evaluation.grid import chosen_values
 from pytidycv.evaluation.schedule import order_key
 from pytidycv.evaluation.state import ResultState, checked_results
@@ -19,34 +28,53 @@ from pytidycv.fitting.fitted import WorkflowFit
 from pytidycv.scoring.metric import Metric
 
 
-def as_loss(metric: Metric, values: Any) -> Any:
-    """Put a metric on a scale where less is better."""
-    return {"minimize": values, "maximize": -values, "zero": abs(values)}[metric.direction]
+@frozen(eq=False)
+class Standing:
+    """How the candidates stand on one metric."""
+
+    # Less is better; NaN where there is no score.
+    loss: Floats
+    # Whether each was scored on as many resamples and rows as any other.
+    whole: Bools
+
+    @classmethod
+    def of(cls, x: ResultState, metric: int) -> "Standing":
+        mean, n = x.estimates.mean[metric], x.estimates.n[metric]
+        loss = {"minimize": mean, "maximize": -mean, "zero": abs(mean)}[
+            x.job.metrics[metric].direction
+        ]
+        unscored = np.nansum(x.tally.marks[Mark.UNSCORED_COUNT], axis=1)
+        whole = (n == n.max()) & (unscored == unscored[n == n.max()].min())
+        if not whole.all():
+            configs = listed(x.configs(np.flatnonzero(~whole))[".config"], most=3)
+            warn(
+                f"`{x.metric_names[metric]}` was scored on fewer resamples or rows, or on none, "
+                f"for {configs}. Such candidates are ranked last and never chosen."
+            )
+        return cls(loss, whole)
+
+    @property
+    def order(self) -> Ints:
+        """The candidates, best first. A mean over less of the data is no match for the others."""
+        return np.lexsort((self.loss, ~self.whole))
 
 
-def _ranked(x: ResultState, metric: int) -> tuple[Ints, Floats, Bools]:
-    """Order the scored candidates, best first; give all losses, and mark those that may be chosen.
-
-    A mean over fewer resamples is no match for the others, so those candidates come last.
-    """
-    loss, n = as_loss(x.job.metrics[metric], x.estimates.mean[metric]), x.estimates.n[metric]
-    scored = np.flatnonzero(~np.isnan(loss))
-    name = x.metric_names[metric]
-    if not len(scored):
-        raise FitError(f"No candidate has a value for `{name}`. collect_notes() says why.")
-    whole = n == n.max()
-    if not whole.all():
-        configs = listed(x.configs(np.flatnonzero(~whole))[".config"], most=3)
-        warn(
-            f"`{name}` was scored on fewer resamples, or on none, for {configs}. Such candidates "
-            "are ranked last and never chosen."
+def _for_choosing(x: ResultState, metric: int) -> Standing:
+    x.refuse_partial("choosing from it")
+    if x.chosen is not None:
+        raise ArgumentError(
+            "Nested results only measure the error; `.chosen` has each fold's choice. To choose "
+            "for all the rows, use tune_grid()."
         )
-    return scored[np.lexsort((loss[scored], ~whole[scored]))], loss, whole
+    standing = Standing.of(x, metric)
+    if np.isnan(standing.loss).all():
+        name = x.metric_names[metric]
+        raise FitError(f"No candidate has a value for `{name}`. collect_notes() says why.")
+    return standing
 
 
 def best_candidate(x: ResultState, metric: int) -> int:
-    x.refuse_partial("choosing from it")
-    return int(_ranked(x, metric)[0][0])
+    return int(_for_choosing(x, metric).order[0])
 
 
 def _row(x: ResultState, candidate: int) -> pd.DataFrame:
@@ -67,7 +95,9 @@ def show_best(x: ResultState, metric: str | Metric | None = None, n: int = 5) ->
     [25, 5]
     """
     position = checked_results("x", x).metric_position(metric)
-    best = x.configs(_ranked(x, position)[0][: check_whole("n", n)])[".config"]
+    standing = Standing.of(x, position)
+    scored = standing.order[~np.isnan(standing.loss[standing.order])]
+    best = x.configs(scored[: check_whole("n", n)])[".config"]
     table = x.table(summary_columns(x))
     table = table[table[".metric"] == x.metric_names[position]]
     return table.take(pd.Index(table[".config"]).get_indexer(best)).reset_index(drop=True)
@@ -103,16 +133,19 @@ def desc(name: str) -> str:
 def _simplest(
     x: ResultState, order: tuple[str, ...], metric: int, allowance: Callable[[int], float]
 ) -> pd.DataFrame:
-    x.refuse_partial("choosing from it")
-    ids, settings = x.job.schedule.ids, x.job.schedule.settings
+    standing, ids, settings = _for_choosing(x, metric), x.job.schedule.ids, x.job.schedule.settings
+    if not ids:
+        raise ArgumentError("There is nothing to choose from: no argument was marked with tune().")
     if not order:
         raise ArgumentError(
             f"Name the parameters that order the candidates from simple to complex: {listed(ids)}. "
             'Write desc("penalty") for one whose largest value is the simplest.'
         )
-    ranked, loss, whole = _ranked(x, metric)
-    limit = loss[ranked[0]] + np.nan_to_num(allowance(ranked[0]))
-    close = np.flatnonzero(whole & (loss <= limit)).tolist()
+    best = standing.order[0]
+    if np.isnan(allowed := allowance(best)):
+        warn(f"`{x.metric_names[metric]}` has no standard error here, so the best is chosen.")
+    limit = standing.loss[best] + np.nan_to_num(allowed)
+    close = np.flatnonzero(standing.whole & (standing.loss <= limit)).tolist()
     for each in reversed(order):
         written = check_type("order", each, str, "the name of a parameter")
         name = written.removeprefix("-").removeprefix("desc(").removesuffix(")")
@@ -173,13 +206,27 @@ def select_by_pct_loss(
 
 @public
 def fit_best(
-    x: ResultState,
+    x: Any,
     metric: str | Metric | None = None,
     parameters: Any = None,
     *,
+    add_validation_set: bool = False,
     seed: int | None = None,
 ) -> WorkflowFit:
-    """Fit the best candidate, or the one in `parameters`, to all the rows that were resampled.
+    """Fit the best candidate to all the rows that were resampled.
+
+    Parameters
+    ----------
+    x
+        Results, or a workflow set for the best of its best workflow.
+    metric
+        By default, the first of the metric set.
+    parameters
+        A candidate to fit in place of the best.
+    add_validation_set
+        After `validation_set`, whether its validation rows are fitted too.
+    seed
+        As in `fit`.
 
     Examples
     --------
@@ -189,8 +236,20 @@ def fit_best(
     >>> len(fit_best(results).tidy())
     3
     """
-    schedule = checked_results("x", x).job.schedule
+    if hasattr(type(x), "rank_results"):
+        x = x.extract_workflow_set_result(x.rank_results(metric)["wflow_id"].iloc[0])
+    results = checked_results("x", x)
+    if results.final_fit is not None:
+        raise ArgumentError("last_fit() has made its fit already: use extract_workflow().")
     if parameters is None:
-        parameters = schedule.settings[best_candidate(x, x.metric_position(metric))]
-    plan = x.origin.finalized(chosen_values(parameters, [each.id for each in x.origin.tunables()]))
-    return fit_plan(WorkflowFit, plan, x.resamples.frame, seed)
+        parameters = results.job.schedule.settings[
+            best_candidate(results, results.metric_position(metric))
+        ]
+    plan, resamples = results.origin, results.resamples
+    plan = plan.finalized(chosen_values(parameters, [each.id for each in plan.tunables()]))
+    frame = resamples.frame
+    if resamples.scheme == "validation_set" and not check_flag(
+        "add_validation_set", add_validation_set
+    ):
+        frame = frame.take(resamples.folds.in_id(0))
+    return fit_plan(WorkflowFit, plan, frame, seed)

@@ -52,8 +52,11 @@ class ResultState:
     @cached_property
     def _setting_columns(self) -> dict[str, Any]:
         schedule = self.job.schedule
+        columns = {id: [each[id] for each in schedule.settings] for id in schedule.ids}
+        # pandas would turn None, which asks for a default, into NaN.
         return {
-            id: pd.Series([each[id] for each in schedule.settings]).array for id in schedule.ids
+            id: pd.Series(values, dtype=object if any(x is None for x in values) else None).array
+            for id, values in columns.items()
         }
 
     def settings(self, candidates: Ints) -> dict[str, Any]:
@@ -65,21 +68,14 @@ class ResultState:
 
     def table(self, columns: Mapping[str, Any]) -> pd.DataFrame:
         """Make a table of results. One from an interrupted run says so in a column."""
-        if self.run.stopped_by:
-            warn(self.interruption())
+        if self.run.interruption:
+            warn(self.run.interruption)
             columns = {**columns, ".partial": True}
         return pd.DataFrame(columns, copy=False)
 
-    def interruption(self) -> str:
-        finished = self.run.finished
-        return (
-            f"These results are partial: {self.run.stopped_by} stopped the run after "
-            f"{finished.sum():,} of {len(finished):,} resamples."
-        )
-
     def refuse_partial(self, purpose: str) -> None:
-        if self.run.stopped_by:
-            raise ArgumentError(f"{self.interruption()} Run it again, whole, before {purpose}.")
+        if self.run.interruption:
+            raise ArgumentError(f"{self.run.interruption} Run it again, whole, before {purpose}.")
 
     def metric_position(self, metric: str | Metric | None, argument: str = "metric") -> int:
         """Find a metric by name; by default, the first."""

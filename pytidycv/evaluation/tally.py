@@ -4,6 +4,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints, bounds_of
+from pytidycv.evaluation.fingerprint import Mark
 from pytidycv.evaluation.held_out import gathered
 from pytidycv.evaluation.report import Job, Note, Scored, score_held_out
 from pytidycv.evaluation.run import Run
@@ -16,19 +17,19 @@ class Tally:
 
     values: Floats
     estimators: tuple[str, ...]
-    unscored: Floats
-    truth_sums: Floats
+    marks: Floats
+    event: str | None
 
     @classmethod
     def of(cls, parts: list[Scored], counted: Bools) -> "Tally":
         values = np.full((len(parts[0].values), *counted.shape), np.nan)
-        unscored, truth_sums = np.full((2, *counted.shape), np.nan)
+        marks = np.full((len(parts[0].marks), *counted.shape), np.nan)
         for part in parts:
             cells = part.candidates[:, None], part.resamples
             values[:, cells[0], cells[1]] = part.values
-            unscored[cells], truth_sums[cells] = part.unscored, part.truth_sums
+            marks[:, cells[0], cells[1]] = part.marks
         values[:, ~counted] = np.nan
-        return cls(values, parts[0].estimators, unscored, truth_sums)
+        return cls(values, parts[0].estimators, marks, parts[0].event)
 
 
 @frozen(eq=False)
@@ -64,12 +65,11 @@ def _pooled(job: Job, run: Run) -> tuple[Tally, Estimates, list[Note]]:
     n, std_err = np.zeros(shape, dtype=np.int64), np.full(shape, np.nan)
     parts, notes = [], []
     for candidate, held in gathered(run.report.held_out, len(run.predicted)).items():
-        held = held.only(run.finished)
         whole = evolve(held, resamples=np.arange(1), bounds=bounds_of([len(held.rows)]))
         scored, own_notes = score_held_out(whole, job.metrics, job.control)
         parts.append(scored)
         notes += [evolve(note, resamples=held.resamples[:1]) for note in own_notes]
-        n[:, candidate] = held.scorable().sum()
+        n[:, candidate] = len(held.rows) - scored.marks[Mark.UNSCORED_COUNT].item()
         event = held.event(job.control.event_level)
         for position, metric in enumerate(job.metrics):
             errors = pooled_std_err(

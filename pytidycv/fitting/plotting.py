@@ -58,7 +58,7 @@ def autoplot(
     if isinstance(model, NetModel):
         least, top_n = check_number("min_penalty", min_penalty, 0), check_whole("top_n", top_n, 0)
         if best_penalty is None:
-            best_penalty = model.penalty if object.submodel is None else object.submodel
+            best_penalty = model.penalty
         marked, path = check_number("best_penalty", best_penalty, 0), model.path()
         shown = path[path["penalty"] >= least]
         return coefficient_paths(shown, min(top_n, MOST_KEYS), marked if marked >= least else 0)

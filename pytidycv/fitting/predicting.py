@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from attrs import evolve
 
-from pytidycv.core.checks import check_choice, check_number, public
+from pytidycv.core.checks import check_choice, check_number, public, refuse
 from pytidycv.core.column import Column
 from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.outcome import Predictions, probability_names
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.engines.base import usable_rows
+from pytidycv.engines.linear.lm import LeastSquaresModel
 from pytidycv.fitting.state import FitState, checked_fit
 from pytidycv.fitting.training import describe_gaps, positions_of, spread
 
@@ -66,7 +67,10 @@ def predict(
     frame = rows_to_predict(fit, new_data, newdata)
     types = ["class", "prob"] if fit.classes is not None else ["numeric", "pred_int"]
     default = "link" if fit.call else types[0]
-    type = check_choice("type", type or default, [*types, "conf_int", "link", "response"])
+    types += ["conf_int", *(["link", "response"] if fit.call else [])]
+    type = check_choice("type", type or default, types)
+    if interval is not None and not isinstance(fit.model, LeastSquaresModel):
+        refuse("interval", "left out for this model", interval, 'Use type="conf_int".')
     level = check_number("level", level, 0, 1, strict=True)
     design = replayed(fit, Table.of(frame), outcome=False)
     columns: dict[str, Any]

@@ -29,8 +29,6 @@ class FitState(Guided):
     classes: Column | None
     # The training data, which only `lm` and `glm` keep, for their residuals.
     frame: pd.DataFrame | None = None
-    # The submodel parameter's value, where the model was fitted at another.
-    submodel: Any = None
     # The call as R prints it, where this stands for R's own `lm` or `glm` object.
     call: str | None = None
 
@@ -49,7 +47,7 @@ class FitState(Guided):
     def submodel_at(self, penalty: float | None) -> Any:
         """Give the submodel value that a `penalty=` argument asks for."""
         if penalty is None:
-            return self.submodel
+            return None
         if self.engine.submodel != "penalty":
             raise ArgumentError('`penalty` applies only to models fitted by the "glmnet" engine.')
         return check_number("penalty", penalty, 0)
@@ -65,6 +63,8 @@ class FitState(Guided):
 
 def checked_fit(argument: str, value: object) -> FitState:
     if not isinstance(value, FitState):
-        unfitted = isinstance(value, Spec | Planned)
-        refuse(argument, "a fitted model or workflow", value, "Call fit() first." * unfitted)
+        advice = "Call fit() first." if isinstance(value, Spec | Planned) else ""
+        if hasattr(type(value), "fit_best"):
+            advice = "Get one with fit_best(), or after last_fit() with extract_workflow()."
+        refuse(argument, "a fitted model or workflow", value, advice)
     return value

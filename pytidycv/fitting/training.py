@@ -109,6 +109,13 @@ def prepare(plan: Plan, engine: Engine, design: Design, table: Table, seed: int)
     return Prepared(training, kept, classes, positions_of(gaps, design.rows))
 
 
+def complete_rows(prepared: Prepared, table: Table) -> Ints | None:
+    """Give the rows that no gap kept out of a fit; None if that is all of them."""
+    if not prepared.dropped:
+        return None
+    return np.delete(np.arange(table.n_rows), np.concatenate(list(prepared.dropped.values())))
+
+
 def spread(values: Any, rows: Bools, fill: float, axis: int = 0) -> Any:
     """Put the values of some rows back among all rows."""
     shape = (*values.shape[:axis], len(rows), *values.shape[axis + 1 :])

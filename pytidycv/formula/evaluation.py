@@ -9,9 +9,9 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 
-from pytidycv.core.column import Column, conform
+from pytidycv.core.column import Column, conform, in_zone
 from pytidycv.core.errors import DataError, PytidycvError
 from pytidycv.core.table import Table
 from pytidycv.core.wording import nearest
@@ -51,19 +51,8 @@ class Read:
         if self.learned.kind == "text" and column.kind == "category":
             return Column("text", column.values, column.levels)
         if column.kind in ("date", "datetime"):
-            return self._in_learned_zone(column)
+            return in_zone(self.name, column, self.learned.timezone)
         return column
-
-    def _in_learned_zone(self, column: Column) -> Column:
-        """Comparisons with text, and the names of levels, depend on the time zone."""
-        zone = self.learned.timezone
-        if (zone is None) != (column.timezone is None) and not np.isnan(column.values).all():
-            raise DataError(
-                f"Column `{self.name}` had {f'the time zone {zone}' if zone else 'no time zone'} "
-                f"in training, but has {column.timezone or 'none'} in the new data. Make them "
-                "agree with .dt.tz_localize()."
-            )
-        return evolve(column, timezone=zone)
 
 
 @frozen(eq=False)

@@ -121,7 +121,7 @@ class Training:
             from_all = self.encoding.keep_unused_levels and incomplete is not None
             present = column.counts() if from_all else counts
             levels = evolve(column, values=np.flatnonzero(present)).observed().levels
-        self._check_levels(source, levels, column)
+        self._check_levels(source, levels, column, incomplete)
         unused: tuple[int, ...] = ()
         if self.encoding.keep_unused_levels and not self.as_codes and not counts.all():
             empty = {column.levels[code] for code in np.flatnonzero(counts == 0).tolist()}
@@ -129,14 +129,23 @@ class Training:
         learns_levels = not keeps or source.learns_only_levels
         return Variable(source.name, expression, levels, column.ordered, learns_levels, unused)
 
-    def _check_levels(self, source: Expression, levels: tuple[str, ...], column: Column) -> None:
+    def _check_levels(
+        self, source: Expression, levels: tuple[str, ...], column: Column, incomplete: Bools | None
+    ) -> None:
         contrasted = not (self.as_codes or self._is_one_hot(column))
         if not levels:
             source.node.place.fail(f"`{source.name}` is missing in every row.", DataError)
         if contrasted and len(levels) == 1:
+            advice = "Leave it out of the formula."
+            if incomplete is not None and np.count_nonzero(column.counts()) > 1:
+                gappy = (name for name, (_, x) in self.predictors.items() if x.gaps() is not None)
+                advice = (
+                    f"Only {(~incomplete).sum():,} of {len(incomplete):,} rows are complete: look "
+                    f"at the missing values in {listed(gappy) or 'the outcome'}."
+                )
             source.node.place.fail(
                 f'`{source.name}` has only the level "{levels[0]}" in the training rows, and a '
-                "factor needs 2 or more. Leave it out of the formula.",
+                f"factor needs 2 or more. {advice}",
                 DataError,
             )
         if contrasted and column.ordered and len(levels) > MAX_ORDERED_LEVELS:

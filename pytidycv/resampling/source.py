@@ -5,7 +5,6 @@ import pandas as pd
 from pytidycv.core.checks import check_number, check_whole, refuse
 from pytidycv.core.errors import DataError
 from pytidycv.core.table import Data, Table, as_frame, snapshot
-from pytidycv.resampling.split import Split, ThreeWaySplit
 
 MOST_TIMES = 1_000_000
 # Random schemes store a position or a label for each row, each time.
@@ -14,8 +13,6 @@ MOST_POSITIONS = 1_000_000_000
 
 def kept(data: Data) -> tuple[pd.DataFrame, Table]:
     """Return a snapshot of the user's data, and its columns."""
-    if isinstance(data, Split | ThreeWaySplit):
-        refuse("data", "a table", data, "To divide its training rows, pass training(split).")
     frame = snapshot(as_frame(data))
     if len(frame) < 2:
         raise DataError("`data` has only 1 row. It takes 2 or more to hold some out.")

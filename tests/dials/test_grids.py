@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.generics import update
 from pytidycv.core.tuning import Tunable
 from pytidycv.dials import (
     finalize,
@@ -26,6 +25,7 @@ from pytidycv.dials import (
 )
 from pytidycv.dials.design import maximin_hypercube
 from pytidycv.dials.sets import parameter_set
+from pytidycv.generics import update
 
 MARKED = [
     Tunable("neighbors", "k", "model_spec", "nearest_neighbor", "neighbors", (1, 15)),

@@ -167,6 +167,9 @@ CASES = {
             auto, tm.glm("mpg ~ weight + offset(year)", data=auto, weights=auto["cylinders"])
         ).delta
     ),
+    "cv_glm_zero_weights": lambda: (
+        tm.cv_glm(seats, tm.glm("Sales ~ Price", data=seats, weights="Advertising"), K=5).delta
+    ),
     "cv_glm_cost": lambda: (
         tm.cv_glm(
             auto,

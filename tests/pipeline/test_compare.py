@@ -73,3 +73,37 @@ def test_leave_one_out_compares_only_means_over_rows():
     )
     with pytest.raises(tm.PytidycvError, match="mean over rows"):
         tm.compare_models(*pair, metric="rmse")
+
+
+def test_other_weights_events_and_centred_scales_are_refused():
+    counted = tm.workflow("mpg ~ weight", tm.linear_reg()).add_case_weights(
+        tm.frequency_weights("cylinders")
+    )
+    with pytest.raises(tm.PytidycvError, match="frequency weights"):
+        tm.compare_models(scored("mpg ~ weight"), counted.fit_resamples(folds))
+    loo = tm.loo_cv(auto.assign(y=auto["mpg"] - auto["mpg"].mean()))
+    with pytest.raises(tm.PytidycvError, match="different scales"):
+        tm.compare_models([scored(f"{y} ~ year", loo, metrics=tm.mse) for y in ("y", "I(10 * y)")])
+    first, second = (
+        tm.logistic_reg().fit_resamples(
+            "factor(origin == 1) ~ weight",
+            folds,
+            metrics=tm.metric_set(tm.sens, tm.accuracy),
+            control=tm.control_resamples(event_level=level),
+        )
+        for level in ("first", "second")
+    )
+    with pytest.raises(tm.PytidycvError, match="different events"):
+        tm.compare_models(first, second, metric="sens")
+    assert tm.compare_models(first, second, metric="accuracy")["estimate"].item() == 0
+
+
+def test_leave_one_out_made_twice_is_paired_by_row():
+    pair = [scored("mpg ~ year", tm.loo_cv(auto, seed=seed), metrics=tm.mse) for seed in (1, 2)]
+    assert tm.compare_models(pair)["std.error"].item() == 0
+
+
+def test_a_baseline_without_rsq_is_still_compared():
+    with pytest.warns(tm.PytidycvWarning, match="`rsq` is undefined"):
+        table = tm.compare_models(scored("mpg ~ weight"), scored("mpg ~ 1"))
+    assert table["p.value"].isna().tolist() == [False, True]

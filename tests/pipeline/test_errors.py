@@ -84,6 +84,23 @@ CASES = [
     (lambda: tm.workflow_set(["mpg ~ weight"], [linear]).rank_results(), "workflow_map"),
     (lambda: tm.workflow_set(["mpg ~ weight"], [linear]).workflow_map(), "`resamples` must be"),
     (lambda: tm.lm("mpg ~ I(weight * 1e300)", auto), "too large"),
+    (lambda: tm.lm("mpg ~ weight", auto[::-1], weights=auto["year"]), "same index"),
+    (lambda: tm.lm("mpg ~ weight", auto[::-1], subset=auto.index[:9]), "not labels"),
+    (lambda: tm.glm("year ~ weight", "poisson", auto).predict(interval="confidence"), "conf_int"),
+    (lambda: model.predict(auto, type="response"), "`type` must be"),
+    (lambda: flow.fit(tm.initial_split(auto)), r"training\(split\)"),
+    (lambda: flow.last_fit(tm.initial_split(auto)).fit_best(), "extract_workflow"),
+    (lambda: results.extract_fit_engine(), "fit_best"),
+    (lambda: results[".metrics"], r"Use collect_metrics\(\)"),
+    (lambda: tm.tidy(flow), r"Call fit\(\) first"),
+    (lambda: tm.workflow("mpg ~ weight", tm.linear_reg), r"Call it: linear_reg\(\)"),
+    (
+        lambda: tm.lm(
+            "mpg ~ factor(origin) + weight",
+            auto.assign(weight=auto["weight"].where(auto["origin"] == 1)),
+        ),
+        "245 of 392 rows are complete.*`weight`",
+    ),
     (lambda: tm.control_resamples(n_jobs=0), "-1 for all cores"),
 ]
 
@@ -128,6 +145,7 @@ def test_a_failure_in_the_users_code_shows_its_traceback():
     ("owner", "name", "message"),
     [
         (tm, "tune_bayes", r"does not have tune_bayes\(\). The nearest is tune_grid"),
+        (tm, "step_log", "methods of a recipe"),
         (tm, "vfold", "Did you mean `vfold_cv`"),
         (flow, "tune_race_anova", "The nearest is tune_grid"),
         (results, "collect_metric", "Did you mean `collect_metrics`"),

@@ -181,3 +181,9 @@ def test_a_short_frame_is_read_as_a_long_one_is():
     long = pd.concat([short] * 30)
     formula = "Sales ~ Price + Age + Income + factor(id) + factor(count)"
     pd.testing.assert_series_equal(tm.lm(formula, short).coef(), tm.lm(formula, long).coef())
+
+
+def test_polars_factors_are_coded_as_rs_are():
+    values = pl.Series("g", list("zam"))
+    for dtype, expected in [(pl.Categorical, ["gm", "gz"]), (pl.Enum(list("mza")), ["gz", "ga"])]:
+        assert list(tm.model_matrix("~ g", values.cast(dtype).to_frame()))[1:] == expected

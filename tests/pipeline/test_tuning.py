@@ -136,3 +136,54 @@ def test_ranking_says_when_scales_differ():
     flows = tm.workflow_set(["mpg ~ weight", "log(mpg) ~ weight"], [tm.linear_reg()])
     with pytest.warns(tm.PytidycvWarning, match="different scales"):
         flows.workflow_map(resamples=folds).rank_results()
+
+
+def test_a_candidate_scored_on_fewer_rows_is_never_chosen():
+    data = auto.assign(z=auto["weight"].where(auto["mpg"] < 30) + auto["year"] * 9)
+    filtered = tm.recipe("mpg ~ z + weight", data).step_corr("z", "weight", threshold=tm.tune())
+    with pytest.warns(tm.PytidycvWarning):
+        results = tm.linear_reg().tune_grid(
+            filtered, tm.vfold_cv(data, 4, seed=1), grid={"threshold": [0.5, 1]}
+        )
+    with pytest.warns(tm.PytidycvWarning, match="fewer resamples or rows"):
+        best = results.show_best()
+    assert best["threshold"].tolist() == [0.5, 1]
+    assert best["mean"][1] < best["mean"][0]
+
+
+def test_an_extract_sees_its_own_tree():
+    spec = tm.decision_tree("regression", cost_complexity=tm.tune())
+    keep = tm.control_grid(extract=lambda fit: len(fit.extract_fit_engine().nodes()))
+    results = spec.tune_grid("mpg ~ .", folds, grid={"cost_complexity": [1e-4, 0.3]}, control=keep)
+    large, small = results.collect_extracts()[".extracts"][:2]
+    assert large > small == 3
+
+
+def test_fit_best_leaves_out_the_validation_rows_unless_asked():
+    split = tm.initial_validation_split(auto, seed=1)
+    results = tm.linear_reg().fit_resamples("mpg ~ weight", tm.validation_set(split))
+    sizes = [results.fit_best(add_validation_set=x).glance()["nobs"].item() for x in (False, True)]
+    assert sizes == [len(split.in_id), len(auto) - len(split.out_id)]
+
+
+def test_fit_best_of_a_set_is_its_best_workflow():
+    flows = tm.workflow_set(["mpg ~ 1", "mpg ~ weight", "mpg ~ year"], [tm.linear_reg()])
+    with pytest.warns(tm.PytidycvWarning, match="rsq"):
+        best = flows.workflow_map(resamples=folds).fit_best("rsq")
+    assert best.coef().index[-1] == "weight"
+
+
+def test_the_users_names_overwrite_no_column():
+    data = auto.rename(columns={"mpg": "neighbors"})
+    keep, grid = tm.control_grid(save_pred=True), {"neighbors": [3]}
+    results = knn.spec.tune_grid("neighbors ~ weight", tm.vfold_cv(data), grid=grid, control=keep)
+    table = results.collect_predictions().sort_values(".row")
+    assert (table[".outcome"].tolist(), set(table["neighbors"])) == (auto["mpg"].tolist(), {3})
+    with pytest.raises(tm.PytidycvError, match="column `n` of their own"):
+        knn.spec.set_args(neighbors=tm.tune("n")).tune_grid("mpg ~ weight", folds)
+
+
+def test_none_in_a_grid_asks_for_the_default():
+    spec = tm.decision_tree("regression", tree_depth=tm.tune())
+    best = spec.tune_grid("mpg ~ .", folds, grid={"tree_depth": [1, None]}).select_best()
+    assert dict(spec.finalize_model(best).args)["tree_depth"] is None

@@ -1,6 +1,7 @@
 """More than one core, a cluster, the progress bar and Ctrl-C."""
 
 import os
+import threading
 import uuid
 
 import joblib
@@ -103,7 +104,7 @@ def interrupting_after(count):
 
 
 def test_ctrl_c_keeps_the_finished_resamples_and_says_so():
-    with pytest.warns(tm.PytidycvWarning, match="after 4 of 6 resamples"):
+    with pytest.warns(tm.PytidycvWarning, match="partial: 4 of 6 resamples"):
         partial = splines.fit_resamples(folds, control=interrupting_after(4))
     with pytest.warns(tm.PytidycvWarning, match="partial"):
         table = partial.collect_metrics(summarize=False)
@@ -134,3 +135,31 @@ def test_ctrl_c_stops_a_set():
         ["resampled", "(partial)"],
         [],
     ]
+    for choose in (stopped.rank_results, stopped.compare_models):
+        with pytest.raises(tm.PytidycvError, match="partial"):
+            choose()
+
+
+def test_ctrl_c_keeps_the_finished_candidates_of_shared_work():
+    calls = iter(range(1000))
+
+    def error(truth, estimate):
+        if next(calls) == len(folds):
+            raise KeyboardInterrupt
+        return abs(truth - estimate).mean()
+
+    steps = tm.recipe("mpg ~ weight", auto).step_poly("weight", degree=tm.tune())
+    metric = tm.new_numeric_metric(error, direction="minimize")
+    with pytest.warns(tm.PytidycvWarning, match="6 of 12 fits"):
+        table = (
+            tm.linear_reg()
+            .tune_grid(steps, folds, grid={"degree": [1, 2]}, metrics=metric)
+            .collect_metrics()
+        )
+    assert table[["degree", "n", ".partial"]].to_numpy().tolist() == [[1, 6, True]]
+
+
+def test_a_job_that_cannot_travel_says_so():
+    lock = threading.Lock()
+    with pytest.raises(tm.PytidycvError, match="does not pickle"):
+        extracted(lambda _: lock.locked(), n_jobs=2)

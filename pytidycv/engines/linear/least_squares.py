@@ -83,7 +83,7 @@ def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool)
     with np.errstate(over="ignore", invalid="ignore"):
         triangle = _cholesky_triangle(basis) if x.n_rows * basis.width > _SMALL else None
         triangle = _qr_triangle(basis) if triangle is None else triangle
-    if not abs(triangle).max() < _LARGEST:
+    if not (abs(triangle).max() < _LARGEST and abs(basis.shift).max() < _LARGEST):
         raise FitError("A column holds numbers too large to square (1e150 or so). Rescale it.")
     triangle, kept, clear = _without_aliased(triangle, basis)
     # Elimination on a triangular matrix swaps no rows, so this is back substitution.

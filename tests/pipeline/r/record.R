@@ -67,6 +67,7 @@ cases <- alist(
   cv_glm_spline = boot::cv.glm(auto, glm(mpg ~ ns(weight, 3), data = auto), K = 5)$delta,
   cv_glm_weights = boot::cv.glm(auto, glm(mpg ~ weight, data = auto, weights = cylinders), K = 5)$delta,
   cv_glm_weights_loo = boot::cv.glm(auto, glm(mpg ~ weight + offset(year), data = auto, weights = cylinders))$delta,
+  cv_glm_zero_weights = boot::cv.glm(seats, glm(Sales ~ Price, data = seats, weights = Advertising), K = 5)$delta,
   cv_glm_cost = boot::cv.glm(auto, glm(mpg ~ poly(weight, 2), data = auto), function(y, p) median(abs(y - p)), K = 4)$delta,
   cv_glm_binomial = boot::cv.glm(seats, glm(US ~ Price + Advertising, binomial, seats))$delta,
   cv_glm_poisson = boot::cv.glm(seats, glm(Education ~ Age + Urban, poisson, seats), K = 10)$delta,

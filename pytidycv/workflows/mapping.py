@@ -1,0 +1,115 @@
+"""Running every workflow of a set."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from attrs import evolve
+
+from pytidycv.core.checks import (
+    check_choice,
+    check_flag,
+    check_keywords,
+    public,
+)
+from pytidycv.core.errors import PytidycvError, recorded_warnings, warn
+from pytidycv.core.random import stream_for
+from pytidycv.core.wording import listed
+from pytidycv.evaluation.resample import checked_resamples, fit_resamples, tune_grid
+from pytidycv.evaluation.results import Results
+from pytidycv.workflows.set_state import Entry, SetState, checked_set
+
+_TUNING_OPTIONS = ("grid", "param_info")
+_OPTIONS = ("resamples", "metrics", "control", *_TUNING_OPTIONS)
+_Set = TypeVar("_Set", bound=SetState)
+
+
+@public
+def option_add(x: _Set, *, id: str | Sequence[str] | None = None, **options: Any) -> _Set:
+    """Give some workflows, or all, arguments of their own for `workflow_map`, such as a `grid`.
+
+    Examples
+    --------
+    >>> flows = workflow_set(["mpg ~ weight"], [nearest_neighbor("regression", neighbors=tune())])
+    >>> flows = flows.option_add(grid={"neighbors": [5, 25]}, id="formula_nearest_neighbor")
+    """
+    check_keywords("option_add()", options, _OPTIONS)
+    known = checked_set("x", x).wflow_id
+    named = known if id is None else [id] if isinstance(id, str) else id
+    chosen = [x.entry(each) for each in named]
+    entries = (
+        evolve(entry, options=tuple((dict(entry.options) | options).items()))
+        if entry in chosen
+        else entry
+        for entry in x.entries
+    )
+    return type(x)(tuple(entries), x.interrupted)
+
+
+@public
+def workflow_map(
+    object: _Set,
+    fn: Any = "tune_grid",
+    verbose: bool = False,
+    seed: int | None = None,
+    **options: Any,
+) -> _Set:
+    """Resample or tune every workflow of a set. One that fails is reported, and the rest go on.
+
+    Parameters
+    ----------
+    object
+        A workflow set.
+    fn
+        "tune_grid", which resamples a workflow that has nothing to tune, or "fit_resamples".
+    verbose
+        Whether to print each workflow's id as it starts.
+    seed
+        For models that draw random numbers. Each workflow starts from it.
+    **options
+        `resamples`, `metrics`, `control`, `grid` and `param_info`. Those of `option_add` win.
+
+    Examples
+    --------
+    >>> flows = workflow_set(["mpg ~ weight", "mpg ~ year"], [linear_reg()])
+    >>> flows = flows.workflow_map("fit_resamples", resamples=vfold_cv(load_dataset("Auto")))
+    """
+    check_keywords("workflow_map()", options, _OPTIONS)
+    verb = check_choice("fn", getattr(fn, "__name__", fn), ("tune_grid", "fit_resamples"))
+    entries = [evolve(entry, result=None) for entry in checked_set("object", object).entries]
+    for entry in entries:
+        checked_resamples((options | dict(entry.options)).get("resamples"))
+    if seed is None:
+        # R takes this draw from the stream whatever the models are.
+        seed = int(stream_for(None).sample(10_000, 1)[0]) + 1
+    for position, entry in enumerate(entries):
+        if check_flag("verbose", verbose):
+            print(f"{position + 1} of {len(entries)}: {entry.id}")
+        try:
+            result = _run(entry, verb, options | dict(entry.options), seed)
+        except KeyboardInterrupt:
+            if not position:
+                raise
+            warn(f"Ctrl-C stopped the set: {listed(x.id for x in entries[position:])} did not run.")
+            return type(object)(tuple(entries), interrupted=True)
+        entries[position] = evolve(entry, result=result)
+        if isinstance(result, Results) and result.run.interruption:
+            return type(object)(tuple(entries), interrupted=True)
+    errors = [entry.result for entry in entries if isinstance(entry.result, PytidycvError)]
+    if len(errors) == len(entries):
+        raise errors[0]
+    return type(object)(tuple(entries))
+
+
+def _run(entry: Entry, verb: str, options: dict[str, Any], seed: int) -> Results | PytidycvError:
+    tunes = verb == "tune_grid" and bool(entry.workflow.plan().tunables())
+    used = {name: value for name, value in options.items() if tunes or name not in _TUNING_OPTIONS}
+    result: Results | PytidycvError
+    with recorded_warnings() as messages:
+        try:
+            result = (tune_grid if tunes else fit_resamples)(entry.workflow, seed=seed, **used)
+        except PytidycvError as error:
+            result = error
+            messages.append(f"It failed. {error}")
+    for message in messages:
+        warn(f"`{entry.id}`: {message}")
+    return result
