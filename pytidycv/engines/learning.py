@@ -3,17 +3,19 @@
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_whole
 from pytidycv.core.design import Design
 from pytidycv.core.errors import DataError, FitError, warn
+from pytidycv.core.matrix import Matrix, Part
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted
 from pytidycv.engines.base import Shared, Training
@@ -27,6 +29,24 @@ def predictors_of(training: Training) -> Floats:
     if not training.design.names:
         raise FitError("This kind of model needs at least one predictor, and there are none.")
     return training.design.x.dense()
+
+
+def own_rows(x: Matrix) -> Matrix:
+    """Keep only these rows, where later changes to the user's data do not reach them."""
+
+    def own(values: Any) -> Any:
+        return values.copy() if x.source_rows is None else values.take(x.source_rows, axis=-1)
+
+    def own_part(part: Part) -> Part:
+        return own(part) if isinstance(part, np.ndarray) else evolve(part, codes=own(part.codes))
+
+    return Matrix(tuple(tuple(map(own_part, term)) for term in x.terms), x.n_rows)
+
+
+def own_training(training: Training) -> Training:
+    """Copy the rows for a model that looks at them again after the fit."""
+    design = evolve(training.design, x=own_rows(training.design.x))
+    return evolve(training, design=design, y=training.y.copy(), weights=copy(training.weights))
 
 
 def check_moderate(

@@ -13,6 +13,9 @@ REGRESSION: tuple[Mode, ...] = ("regression",)
 CLASSIFICATION: tuple[Mode, ...] = ("classification",)
 BOTH_MODES: tuple[Mode, ...] = ("classification", "regression")
 
+# As in parsnip, a search over `mixture` stops short of pure ridge.
+GLMNET_RANGES = {"mixture": (0.05, 1.0)}
+
 
 @frozen(eq=False)
 class ModelKind:

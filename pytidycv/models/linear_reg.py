@@ -4,7 +4,7 @@ from pytidycv.core.checks import public
 from pytidycv.engines.linear.glm import GaussianGlm
 from pytidycv.engines.linear.lm import Lm
 from pytidycv.engines.net.glmnet import GaussianNet
-from pytidycv.models.kinds import REGRESSION, ModelKind
+from pytidycv.models.kinds import GLMNET_RANGES, REGRESSION, ModelKind
 from pytidycv.models.spec import ModelSpec
 
 LINEAR_REG = ModelKind(
@@ -12,6 +12,7 @@ LINEAR_REG = ModelKind(
     "Linear Regression",
     REGRESSION,
     {"lm": Lm, "glm": GaussianGlm, "glmnet": GaussianNet},
+    ranges=GLMNET_RANGES,
 )
 
 

@@ -3,7 +3,7 @@
 from pytidycv.core.checks import public
 from pytidycv.engines.linear.glm import BinomialGlm
 from pytidycv.engines.net.glmnet import BinomialNet
-from pytidycv.models.kinds import CLASSIFICATION, ModelKind
+from pytidycv.models.kinds import CLASSIFICATION, GLMNET_RANGES, ModelKind
 from pytidycv.models.spec import ModelSpec
 
 LOGISTIC_REG = ModelKind(
@@ -11,6 +11,7 @@ LOGISTIC_REG = ModelKind(
     "Logistic Regression",
     CLASSIFICATION,
     {"glm": BinomialGlm, "glmnet": BinomialNet},
+    ranges=GLMNET_RANGES,
 )
 
 

@@ -3,7 +3,7 @@
 from pytidycv.core.checks import public
 from pytidycv.engines.classes.multinomial import Multinomial
 from pytidycv.engines.net.glmnet import MultinomialNet
-from pytidycv.models.kinds import CLASSIFICATION, ModelKind
+from pytidycv.models.kinds import CLASSIFICATION, GLMNET_RANGES, ModelKind
 from pytidycv.models.spec import ModelSpec
 
 MULTINOM_REG = ModelKind(
@@ -11,6 +11,7 @@ MULTINOM_REG = ModelKind(
     "Multinomial Regression",
     CLASSIFICATION,
     {"nnet": Multinomial, "glmnet": MultinomialNet},
+    ranges=GLMNET_RANGES,
 )
 
 

@@ -3,11 +3,15 @@
 from pytidycv.core.checks import public
 from pytidycv.engines.linear.glm import PoissonGlm
 from pytidycv.engines.net.glmnet import PoissonNet
-from pytidycv.models.kinds import REGRESSION, ModelKind
+from pytidycv.models.kinds import GLMNET_RANGES, REGRESSION, ModelKind
 from pytidycv.models.spec import ModelSpec
 
 POISSON_REG = ModelKind(
-    "poisson_reg", "Poisson Regression", REGRESSION, {"glm": PoissonGlm, "glmnet": PoissonNet}
+    "poisson_reg",
+    "Poisson Regression",
+    REGRESSION,
+    {"glm": PoissonGlm, "glmnet": PoissonNet},
+    ranges=GLMNET_RANGES,
 )
 
 

@@ -11,11 +11,13 @@ from pytidycv import (
     PytidycvError,
     PytidycvWarning,
     frequency_weights,
+    grid_regular,
     linear_reg,
     load_dataset,
     logistic_reg,
     multinom_reg,
     poisson_reg,
+    tune,
     workflow,
 )
 
@@ -199,3 +201,9 @@ def test_bad_questions(data):
         fit.tidy(conf_int=True)
     with pytest.raises(PytidycvError, match="`penalty` must be"):
         fit.predict(data, penalty=-1)
+
+
+@pytest.mark.parametrize("model", [linear_reg, logistic_reg, multinom_reg, poisson_reg])
+def test_mixture_is_tuned_over_parsnips_range(model):
+    parameters = model(penalty=1, mixture=tune(), engine="glmnet").extract_parameter_set_dials()
+    assert grid_regular(parameters, levels=2)["mixture"].tolist() == [0.05, 1]

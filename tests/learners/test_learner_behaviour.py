@@ -14,6 +14,7 @@ from pytidycv import (
     boost_tree,
     decision_tree,
     extract_parameter_set_dials,
+    importance_weights,
     load_dataset,
     naive_Bayes,
     nearest_neighbor,
@@ -244,3 +245,27 @@ def test_liblinear_has_coefficients_but_no_probabilities():
     np.testing.assert_allclose(fitted.predict(AUTO)[".pred"], bias + slope * AUTO["weight"])
     with pytest.raises(PytidycvError, match="probabilit"):
         seeded_fit(svm_linear(), "Species ~ .", IRIS, "classification").predict(IRIS, type="prob")
+
+
+@pytest.mark.parametrize("spec", [nearest_neighbor(), decision_tree(), rand_forest(trees=5)])
+def test_later_changes_to_the_data_do_not_reach_a_fit(spec):
+    data = AUTO[["mpg", "acceleration", "displacement"]].astype(float).copy()
+    before, after = (seeded_fit(spec, "mpg ~ .", rows) for rows in (data.copy(), data))
+    data.loc[data.index[:200], ["mpg", "acceleration"]] = 0.0
+    pd.testing.assert_frame_equal(after.predict(AUTO), before.predict(AUTO))
+    assert after.model.describe() == before.model.describe()
+    if spec.name != "nearest_neighbor":
+        pd.testing.assert_frame_equal(after.vi(), before.vi())
+
+
+def test_a_row_that_no_split_can_place_follows_the_count_of_rows():
+    """The expected values are rpart's."""
+    x, new = np.arange(40.0), pd.DataFrame({"x": [np.nan], "z": [1.0]})
+    flow = workflow("y ~ x + z", decision_tree("regression"))
+    uneven = pd.DataFrame({"x": x, "z": 1.0, "y": 10.0 * (x >= 25), "w": 1 + 4 * (x >= 25)})
+    weighted = flow.add_case_weights(importance_weights("w")).fit(uneven)
+    assert weighted.predict(new)[".pred"].item() == 0
+    # The sides are 19 and 21 rows until those with gaps are placed; then the row stays put.
+    even = pd.DataFrame({"x": np.arange(42.0), "y": 10.0 * (np.arange(42) >= 21)})
+    even = even.assign(z=np.where(even["x"] == 30, -1, even["x"]), x=even["x"].mask(even["x"] < 2))
+    assert flow.fit(even).predict(new.assign(z=np.nan))[".pred"].item() == 5

@@ -68,7 +68,13 @@ class Logit(Family):
         return mean * (1 - mean)
 
     def kernel(self, y: Floats, mean: Floats) -> Floats:
-        return y * np.log(mean) + (1 - y) * np.log(1 - mean)
+        if not self.at_edge(y).all():
+            return y * np.log(mean) + (1 - y) * np.log(1 - mean)
+        # Only the chance of what happened counts, which takes one logarithm and one array.
+        chances: Floats = 1 - y
+        chances -= mean
+        np.log(np.abs(chances, out=chances), out=chances)
+        return chances
 
     def at_edge(self, y: Floats) -> Bools:
         edge: Bools = (y == 0) | (y == 1)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from copy import copy
 from functools import cached_property
 from itertools import islice
-from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats
-from pytidycv.core.matrix import Matrix, Part
+from pytidycv.core.matrix import Matrix
+from pytidycv.engines.learning import own_rows
 from pytidycv.engines.linear.families import SMALLEST_MEAN, Family
 from pytidycv.engines.linear.least_squares import Solution, least_squares
 
@@ -41,24 +41,14 @@ class Problem:
         return self.family.at_edge(self.y)
 
     def copied(self) -> "Problem":
-        """Keep only these rows, where later changes to the user's data do not reach them."""
-        rows = self.x.source_rows
-
-        def own(values: Any) -> Any:
-            return values.copy() if rows is None else values.take(rows, axis=-1)
-
-        def own_part(part: Part) -> Part:
-            return (
-                own(part) if isinstance(part, np.ndarray) else evolve(part, codes=own(part.codes))
-            )
-
-        x = Matrix(tuple(tuple(map(own_part, term)) for term in self.x.terms), len(self.y))
-        return evolve(
-            self, x=x, y=copy(self.y), weights=copy(self.weights), offset=copy(self.offset)
-        )
+        y, weights, offset = copy(self.y), copy(self.weights), copy(self.offset)
+        return evolve(self, x=own_rows(self.x), y=y, weights=weights, offset=offset)
 
     def deviances(self, mean: Floats) -> Floats:
-        return (self._saturated - self.family.kernel(self.y, mean)) * (2 * self.weights)
+        deviances = self.family.kernel(self.y, mean)
+        deviances -= self._saturated
+        deviances *= -2 * self.weights
+        return deviances
 
     def working(self, linear: Floats, mean: Floats) -> tuple[Floats, Floats]:
         """Give the residuals and weights of the least squares that stands in for the likelihood."""

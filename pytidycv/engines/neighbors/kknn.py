@@ -157,4 +157,4 @@ class Kknn(Engine):
         scale = np.where(spreads > 0, spreads, np.inf)
         search = NeighborSearch(np.ascontiguousarray(x), scale, self.dist_power)
         n_classes, mode = len(training.classes), mode_text(training)
-        return Neighbors(search, training.y, n_classes, k, self.weight_func, mode)
+        return Neighbors(search, training.y.copy(), n_classes, k, self.weight_func, mode)

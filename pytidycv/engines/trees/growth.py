@@ -47,7 +47,7 @@ class Node:
     split: Split | None = None
     # Found when a gap first needs them.
     surrogates: list[tuple[Split, float]] | None = None
-    # Where rows go that no split can place; 0 if the sides are equal, and they stay here.
+    # Where training rows go that no split can place; 0 if the sides are equal, and they stay.
     majority: int = 0
 
     @property
@@ -117,7 +117,8 @@ class GrownTree:
                 parts, children, leads = parts[::-1], children[::-1], leads[::-1]
             node.majority = int(np.sign(children[1].weight - children[0].weight))
             if children[0].n + children[1].n < node.n:
-                self._place_gaps(node, sides, search.x, rows, rows)
+                fill_sides(sides, self._surrogates(node, rows), search.x, rows)
+                sides[sides == 0] = node.majority
                 parts = [rows[sides < 0], rows[sides > 0]]
                 children = [self._node_of(0, part) for part in parts]
             for offset, child in enumerate(children):
@@ -133,14 +134,12 @@ class GrownTree:
             node.surrogates = found[: self.rules.maxsurrogate]
         return node.surrogates
 
-    def _place_gaps(
-        self, node: Node, sides: Sides, x: Floats, rows: Ints, training_rows: Ints | None = None
-    ) -> None:
-        fill_sides(sides, [split for split, _ in self._surrogates(node, training_rows)], x, rows)
-        sides[sides == 0] = node.majority
+    def _larger_side(self, node: Node) -> int:
+        """Say where new rows go that no split can place: by count, not weight, as in rpart."""
+        return int(np.sign(self.nodes[2 * node.number + 1].n - self.nodes[2 * node.number].n))
 
     def _descend(
-        self, x: Floats, rows: Ints, splitting: Mapping[int, Bools]
+        self, x: Floats, rows: Ints, splitting: Mapping[int, Bools], *, new: bool
     ) -> Iterator[tuple[Node, Ints, Sides | None]]:
         """Yield each node that some rows reach, with those rows and where they go from there."""
         waiting = [(1, rows)]
@@ -150,14 +149,15 @@ class GrownTree:
             if node.split is not None and number in splitting:
                 sides = node.split.sides(x, rows)
                 if not sides.all():
-                    self._place_gaps(node, sides, x, rows)
+                    fill_sides(sides, self._surrogates(node), x, rows)
+                    sides[sides == 0] = self._larger_side(node) if new else node.majority
                 children = (2 * number, rows[sides < 0]), (2 * number + 1, rows[sides > 0])
                 waiting.extend(child for child in children if len(child[1]))
             yield node, rows, sides
 
     @cached_property
     def _training_rows(self) -> dict[int, Ints]:
-        visits = self._descend(self.search.x, self._root_rows, self.kept)
+        visits = self._descend(self.search.x, self._root_rows, self.kept, new=False)
         return {node.number: rows for node, rows, sides in visits if sides is not None}
 
     def _splitting(self, cost_complexities: Floats) -> dict[int, Bools]:
@@ -187,12 +187,13 @@ class GrownTree:
         # The node where each row ends, for each candidate, among those that are visited.
         ends = np.zeros((design.n_rows, len(splitting[0])), dtype=np.intp)
         predictions: list[Floats] = []
-        for node, rows, sides in self._descend(design.x.dense(), np.arange(len(ends)), splitting):
+        visits = self._descend(design.x.dense(), np.arange(len(ends)), splitting, new=True)
+        for node, rows, sides in visits:
             arrives = splitting[node.number // 2]
             stops = arrives if sides is None else arrives & ~splitting[node.number]
             if stops.any():
                 ends[rows[:, None], stops.nonzero()[0]] = len(predictions)
-            if sides is not None and not node.majority:
+            if sides is not None and not sides.all():
                 ends[rows[sides == 0, None], arrives.nonzero()[0]] = len(predictions)
             predictions.append(node.value)
         return np.array(predictions).take(ends.T, axis=0)

@@ -30,6 +30,7 @@ from pytidycv.engines.learning import (
     check_moderate,
     importance_table,
     mode_text,
+    own_training,
     predictors_of,
     size_text,
     targets_of,
@@ -289,4 +290,4 @@ class Ranger(Engine):
         with config_context(skip_parameter_validation=True):
             grown = _in_threads(grow, range(self.trees), self.num_threads)
         trees, values = zip(*grown, strict=True)
-        return Forest(self, training, coding, bags, trees, values, mtry, min_n)
+        return Forest(self, own_training(training), coding, bags, trees, values, mtry, min_n)

@@ -14,7 +14,7 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import capped, number, whole
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.learning import check_moderate, importance_table
+from pytidycv.engines.learning import check_moderate, importance_table, own_training
 from pytidycv.engines.trees.growth import GrownTree, Node, Rules
 from pytidycv.engines.trees.splits import LEFT, RIGHT
 
@@ -155,7 +155,7 @@ class Rpart(Engine):
             self.maxsurrogate,
             self.parms if training.classes else "squared_error",
         )
-        grown = GrownTree(rules, training)
+        grown = GrownTree(rules, own_training(training))
         grown.grow()
         return Tree(grown)
 

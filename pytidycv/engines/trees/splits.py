@@ -125,8 +125,10 @@ def surrogates_of(
     return sorted((each for each in found if each[1] > ROUNDING), key=lambda each: -each[1])
 
 
-def fill_sides(sides: Sides, stand_ins: Sequence[Split], x: Floats, rows: Ints) -> None:
+def fill_sides(
+    sides: Sides, stand_ins: Sequence[tuple[Split, float]], x: Floats, rows: Ints
+) -> None:
     """Give each row that has no side the side of the first stand-in that can tell."""
-    for split in stand_ins:
+    for split, _ in stand_ins:
         open_rows = np.flatnonzero(sides == 0)
         sides[open_rows] = split.sides(x, rows[open_rows])
