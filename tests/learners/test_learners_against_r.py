@@ -31,7 +31,7 @@ def data_of(name):
     return data
 
 
-def fitted_and_new(case, **changes):
+def fitted_and_new(case, seed=1, **changes):
     data = data_of(case["data"])
     place = np.arange(1, len(data) + 1)
     # R's LiblineaR has to be told to converge.
@@ -41,7 +41,7 @@ def fitted_and_new(case, **changes):
     if case["weighted"]:
         data["w"] = 1 + place % 3
         flow = flow.add_case_weights(pytidycv.importance_weights("w"))
-    set_seed(1)
+    set_seed(seed)
     return flow.fit(data[place % 4 != 0]), data[place % 4 == 0].head(25)
 
 
@@ -64,8 +64,9 @@ def test_predictions(case):
     if "classes" in case:
         assert fitted.predict(new)[".pred_class"].tolist() == case["classes"]
     if "classes" in case and case["engine"] == "kernlab":
-        # Both calibrate on random folds.
-        assert np.abs(values_of(case, fitted, new) - case["values"]).mean() < 0.04
+        # Both calibrate on random folds, so average ours rather than depend on one draw.
+        ours = np.mean([values_of(case, *fitted_and_new(case, seed)) for seed in range(8)], axis=0)
+        assert np.abs(ours - case["values"]).mean() < 0.04
     elif "values" in case:
         # libsvm stops within 1e-3 of the optimum, and xgboost works in single precision.
         tolerance = {"kernlab": 5e-3, "xgboost": 1e-5, "LiblineaR": 1e-6}.get(case["engine"], 1e-9)

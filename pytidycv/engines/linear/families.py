@@ -56,7 +56,10 @@ class Family(ABC):
 @frozen
 class Logit(Family):
     def start(self, y: Floats, weights: Floats | float) -> Floats:
-        return np.log((weights * y + 0.5) / (weights * (1 - y) + 0.5))
+        odds: Floats = weights * y + 0.5
+        odds /= weights + 1 - odds
+        np.log(odds, out=odds)
+        return odds
 
     def mean(self, linear: Floats) -> Floats:
         odds = linear.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)

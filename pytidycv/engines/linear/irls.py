@@ -54,7 +54,11 @@ class Problem:
         """Give the residuals and weights of the least squares that stands in for the likelihood."""
         variance = self.family.variance(mean)
         slope = self.family.slope(linear, variance)
-        return (self.y - mean) / slope, self.weights * slope * (slope / variance)
+        residuals, weights = self.y - mean, slope / variance
+        residuals /= slope
+        weights *= slope
+        weights *= self.weights
+        return residuals, weights
 
 
 @frozen(eq=False)
@@ -82,7 +86,7 @@ def irls(
     while True:
         # A step leaves weighted residuals that are orthogonal to the columns. If all keep their
         # signs, no direction can improve every row at once: the optimum is finite.
-        gain = move[problem.edge] / residuals[problem.edge]
+        gain = np.divide(move, residuals, out=np.zeros_like(move), where=problem.edge)
         if gain.max(initial=0) < 0.9 and len(fit.solution.kept) >= len(stopped.solution.kept):
             if fit.converged or not stopped.converged:
                 return fit if stopped.converged else stopped
