@@ -11,6 +11,7 @@ from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import Matrix
+from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable
 from pytidycv.core.wording import counted
@@ -51,6 +52,8 @@ class Encoding:
     keep_unused_levels: bool = False
     # This column is never a predictor by default, nor needed to predict.
     weights: CaseWeights | None = None
+    # Whether categories that a recipe leaves are given contrasts, as `lm` gives them, or refused.
+    codes_categories: bool = False
 
 
 @frozen(eq=False)
@@ -135,8 +138,13 @@ class Preprocessor(Protocol):
 
     def invariance(self, table: Table, encoding: Encoding) -> Invariance: ...
 
-    def learn(self, table: Table, encoding: Encoding) -> tuple[Learned, Design]:
-        """Learn from training rows, and give their design with its outcome."""
+    def learn(
+        self, table: Table, encoding: Encoding, stream: Stream | None = None
+    ) -> tuple[Learned, Design]:
+        """Learn from training rows, and give their design with its outcome.
+
+        A fit outside resampling passes R's stream, for whatever R would draw from it.
+        """
         ...
 
     def tunables(self) -> tuple[Tunable, ...]:

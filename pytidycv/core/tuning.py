@@ -1,11 +1,15 @@
 """The mark that leaves an argument open for tuning."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Literal
 
+import numpy as np
+import pandas as pd
 from attrs import frozen
 
-from pytidycv.core.checks import check_type, public
+from pytidycv.core.checks import check_type, public, refuse
+from pytidycv.core.errors import ArgumentError
+from pytidycv.core.wording import listed
 
 
 @frozen(repr=False)
@@ -56,3 +60,25 @@ def marked(arguments: Mapping[str, Any]) -> dict[str, str]:
 def filled(arguments: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
     """Return the marked arguments whose ids have a value, with that value."""
     return {name: values[id] for name, id in marked(arguments).items() if id in values}
+
+
+def plain_value(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def chosen_values(parameters: Any, ids: Collection[str]) -> dict[str, Any]:
+    """Read one candidate, and keep the values of the given ids."""
+    if isinstance(parameters, pd.DataFrame):
+        if len(parameters) != 1:
+            raise ArgumentError(
+                f"`parameters` must have one row (got {len(parameters)}). Use select_best()."
+            )
+        parameters = {name: values.tolist()[0] for name, values in parameters.items()}
+    if not isinstance(parameters, Mapping | pd.Series):
+        refuse("parameters", "a dict, or a one-row table such as select_best() gives", parameters)
+    values = {str(id): plain_value(value) for id, value in parameters.items() if id in ids}
+    if ids and not values:
+        raise ArgumentError(
+            f"`parameters` has no value for {listed(ids)}, which is marked with tune()."
+        )
+    return values

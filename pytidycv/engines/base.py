@@ -13,6 +13,10 @@ from pytidycv.core.design import Design, Invariance
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.folds import Folds
 from pytidycv.core.outcome import Predictions
+from pytidycv.core.stream import Stream
+
+# parsnip draws an engine's seed from this many.
+SEEDS = 100_000
 
 
 @frozen(eq=False)
@@ -125,6 +129,8 @@ class Engine(ABC):
     # What does the work, for printing.
     library: ClassVar[str] = "numpy"
     indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "traditional"
+    # Whether a recipe may leave categories for it, as it may for R's `lm`.
+    codes_categories: ClassVar[bool] = False
     takes_gaps: ClassVar[bool] = False
     takes_weights: ClassVar[bool] = False
     takes_offset: ClassVar[bool] = False
@@ -151,6 +157,11 @@ class Engine(ABC):
 
     @abstractmethod
     def fit(self, training: Training) -> Model: ...
+
+    def advance(self, stream: Stream, n_rows: int) -> None:
+        """Draw what R's fit draws, so that later draws are R's too: here, a seed or nothing."""
+        if self.draws:
+            stream.sample(SEEDS, 1)
 
     def classes_only(self) -> "Engine":
         """Give an engine that predicts the same classes, at less cost if probabilities are dear."""

@@ -90,6 +90,7 @@ def _training_scores(x: ResultState) -> Floats:
     if x.chosen is not None:
         raise ArgumentError("Nested results have no training error: each fold has its own model.")
     job = evolve(x.job, pooled=False, control=evolve(x.job.control, save_pred=False, extract=None))
+    job = evolve(job, stream=job.stream and job.stream.copy())
     folds = Chosen(x.resamples.folds, range(len(x.resamples)), on_training=True)
     again = run(job, folds, x.seeds)
     if again.interruption:

@@ -10,7 +10,7 @@ from pytidycv.core.arrays import bounds_of
 from pytidycv.core.checks import check_flag, public
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import Predictions
-from pytidycv.evaluation.grid import chosen_values
+from pytidycv.core.tuning import chosen_values
 from pytidycv.evaluation.held_out import HeldOut, end_to_end, gathered
 from pytidycv.evaluation.select import best_candidate
 from pytidycv.evaluation.state import ResultState, checked_results

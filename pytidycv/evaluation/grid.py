@@ -1,4 +1,4 @@
-"""From what users pass as a grid, or as a choice, to plain values by id."""
+"""From what users pass as a grid to plain values by id."""
 
 import itertools
 import math
@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping
 from numbers import Real
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from pytidycv.core.checks import check_whole, public, refuse
 from pytidycv.core.errors import ArgumentError, recorded_warnings
 from pytidycv.core.table import Table, as_frame
+from pytidycv.core.tuning import plain_value
 from pytidycv.core.wording import listed, nearest
 from pytidycv.dials import ParameterSet, grid_space_filling, parameter_set
 from pytidycv.evaluation.schedule import Setting
@@ -35,10 +35,6 @@ def extract_parameter_set_dials(x: Any) -> ParameterSet:
     return parameter_set(holder.tunables())
 
 
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
-
-
 def read_grid(grid: Any, plan: Plan, parameters: ParameterSet, table: Table) -> list[Setting]:
     """Give the candidates of a table, of every combination in a dict, or of a size."""
     if isinstance(grid, Real):
@@ -60,7 +56,7 @@ def read_grid(grid: Any, plan: Plan, parameters: ParameterSet, table: Table) -> 
         raise ArgumentError(
             f"`grid` must have from 1 to {MOST_CANDIDATES:,} candidates (got {count:,})."
         )
-    return [dict(zip(columns, map(_plain, row), strict=True)) for row in rows]
+    return [dict(zip(columns, map(plain_value, row), strict=True)) for row in rows]
 
 
 def _check_columns(columns: Collection[str], ids: list[str]) -> None:
@@ -85,21 +81,3 @@ def _count_predictors(plan: Plan, table: Table) -> int:
         )
     with recorded_warnings():
         return len(plan.preprocessor.learn(table, plan.encoding)[1].names)
-
-
-def chosen_values(parameters: Any, ids: Collection[str]) -> dict[str, Any]:
-    """Read one candidate, and keep the values of the given ids."""
-    if isinstance(parameters, pd.DataFrame):
-        if len(parameters) != 1:
-            raise ArgumentError(
-                f"`parameters` must have one row (got {len(parameters)}). Use select_best()."
-            )
-        parameters = {name: values.tolist()[0] for name, values in parameters.items()}
-    if not isinstance(parameters, Mapping | pd.Series):
-        refuse("parameters", "a dict, or a one-row table such as select_best() gives", parameters)
-    values = {str(id): _plain(value) for id, value in parameters.items() if id in ids}
-    if ids and not values:
-        raise ArgumentError(
-            f"`parameters` has no value for {listed(ids)}, which is marked with tune()."
-        )
-    return values

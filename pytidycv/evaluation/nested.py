@@ -9,9 +9,9 @@ import pandas as pd
 from attrs import evolve
 
 from pytidycv.core.checks import public, refuse
+from pytidycv.core.tuning import chosen_values
 from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.control import Control
-from pytidycv.evaluation.grid import chosen_values
 from pytidycv.evaluation.plain import Task, refit
 from pytidycv.evaluation.report import Failed, Job, Report
 from pytidycv.evaluation.resample import (

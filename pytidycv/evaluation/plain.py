@@ -92,8 +92,8 @@ class _Work:
         plan, engine, task = stage.plan, stage.fits[0].engines[0], self.task
         training, held = self._tables
         with self.report.noting(self._resamples, stage.location):
-            learned, design = plan.preprocessor.learn(training, plan.encoding)
-            prepared = prepare(plan, engine, design, training, task.seed)
+            learned, design = plan.preprocessor.learn(training, plan.encoding, self.job.stream)
+            prepared = prepare(plan, engine, design, training, self.job.stream or task.seed)
             held_out = learned.replay(held, outcome=True)
             truth = read_outcome(plan, held_out)
             if prepared.classes is not None:

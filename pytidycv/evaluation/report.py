@@ -12,6 +12,7 @@ from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.column import Column
 from pytidycv.core.design import Design
 from pytidycv.core.errors import DataError, PytidycvError, recorded_warnings
+from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.engines.base import LinearFits
 from pytidycv.evaluation.control import Control
@@ -36,6 +37,8 @@ class Job:
     # Whether the predictions are scored at the end, all together: leave-one-out.
     pooled: bool = False
     keeps_fits: bool = False
+    # The stream that the one fit of `last_fit` draws from, in place of a task's seed.
+    stream: Stream | None = None
 
     @property
     def needs_probabilities(self) -> bool:

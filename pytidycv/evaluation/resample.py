@@ -21,10 +21,9 @@ from pytidycv.evaluation.results import Results
 from pytidycv.evaluation.run import Run, run
 from pytidycv.evaluation.schedule import Setting, make_schedule
 from pytidycv.evaluation.tally import estimate
-from pytidycv.fitting.fit import engine_seeds
 from pytidycv.fitting.plan import Plan, plan_and_input
 from pytidycv.fitting.predicting import refuse_without_probabilities
-from pytidycv.fitting.training import read_weights
+from pytidycv.fitting.training import engine_seeds, read_weights
 from pytidycv.resampling import Resamples, Split, ThreeWaySplit, manual_rset
 from pytidycv.scoring.metric import metrics_for
 
@@ -131,7 +130,8 @@ def last_fit(
     Parameters
     ----------
     object, preprocessor, metrics, control, seed
-        As in `fit_resamples`. The predictions are always kept.
+        As in `fit_resamples`, but the predictions are always kept, and the stream moves on as it
+        does in `fit`.
     split
         From `initial_split` or `initial_validation_split`.
     add_validation_set
@@ -153,8 +153,11 @@ def last_fit(
     two_way = check_type("split", given, Split, "a split, such as initial_split() gives")
     folds = manual_rset([two_way], ["train/test split"])
     job = make_job(plan, plan.checked(folds.table), [{}], metrics, control)
-    job = evolve(job, keeps_fits=True, control=evolve(job.control, save_pred=True))
-    results = evaluate(object, plan, folds, job, seed)
+    control = evolve(job.control, save_pred=True, allow_par=False)
+    stream = stream_for(seed)
+    # The results keep the stream as it was, so that the training error is this very fit's.
+    job = evolve(job, keeps_fits=True, control=control, stream=stream.copy())
+    results = evolve(evaluate(object, plan, folds, evolve(job, stream=stream), seed), job=job)
     fit = results.run.report.fits[0, 0]
     return announced(evolve(results, final_fit=fit.keeping(two_way.frame, two_way.in_id)))
 
@@ -200,8 +203,7 @@ def make_job(plan: Plan, table: Table, grid: Sequence[Setting], metrics: Any, co
 
 
 def seeds_for(plan: Plan, count: int, seed: int | None) -> Ints | None:
-    stream = stream_for(seed)
-    return engine_seeds(stream.copy(), count) if plan.spec.engine_class().draws else None
+    return engine_seeds(plan.spec.engine_class(), stream_for(seed), count)
 
 
 def evaluate(source: Any, plan: Plan, resamples: Resamples, job: Job, seed: int | None) -> Results:

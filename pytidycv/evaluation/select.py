@@ -17,10 +17,10 @@ from pytidycv.core.checks import (
     public,
 )
 from pytidycv.core.errors import ArgumentError, FitError, warn
+from pytidycv.core.tuning import chosen_values
 from pytidycv.core.wording import listed
 from pytidycv.evaluation.collect_metrics import summary_columns
 from pytidycv.evaluation.fingerprint import Mark
-from pytidycv.evaluation.grid import chosen_values
 from pytidycv.evaluation.schedule import order_key
 from pytidycv.evaluation.state import ResultState, checked_results
 from pytidycv.fitting.fit import fit_plan

@@ -5,11 +5,10 @@ from typing import Any, TypeVar, overload
 import pandas as pd
 from attrs import evolve
 
-from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import public, refuse
 from pytidycv.core.design import Preprocessor
 from pytidycv.core.errors import warn
-from pytidycv.core.random import Stream, stream_for
+from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.fitting.fitted import ModelFit, WorkflowFit
 from pytidycv.fitting.plan import Plan, Planned, Spec, plan_and_input
@@ -64,11 +63,6 @@ def fit(
     return fit_plan(ModelFit, evolve(plan, as_workflow=False), as_frame(data), seed)
 
 
-def engine_seeds(stream: Stream, count: int) -> Ints:
-    """Draw a seed for each fit. The first is the same whatever the count."""
-    return stream.sample(2**31 - 1, count, replace=True)
-
-
 def fit_plan(kind: type[_Fit], plan: Plan, frame: pd.DataFrame, seed: int | None = None) -> _Fit:
     plan.refuse_tuning()
     return trained(kind, plan, plan.checked(Table.of(frame)), seed)[0].keeping(frame)
@@ -78,10 +72,8 @@ def trained(
     kind: type[_Fit], plan: Plan, table: Table, seed: int | None = None
 ) -> tuple[_Fit, Prepared]:
     engine, stream = plan.spec.build_engine(), stream_for(seed)
-    learned, design = plan.preprocessor.learn(table, plan.encoding)
-    prepared = prepare(
-        plan, engine, design, table, int(engine_seeds(stream, 1)[0]) if engine.draws else 0
-    )
+    learned, design = plan.preprocessor.learn(table, plan.encoding, stream)
+    prepared = prepare(plan, engine, design, table, stream)
     if prepared.dropped:
         warn(describe_gaps(prepared.dropped, "left out of the fit"))
     return kind(plan, engine, learned, engine.fit(prepared.training), prepared.classes), prepared

@@ -54,7 +54,8 @@ class Plan:
 
     @property
     def encoding(self) -> Encoding:
-        return Encoding(self.spec.engine_class().indicators, self.as_workflow, self.weights)
+        engine = self.spec.engine_class()
+        return Encoding(engine.indicators, self.as_workflow, self.weights, engine.codes_categories)
 
     def tunables(self) -> tuple[Tunable, ...]:
         return (*self.spec.tunables(), *self.preprocessor.tunables())

@@ -5,6 +5,8 @@ import pandas as pd
 
 from pytidycv.core.checks import check_flag, check_number, public
 from pytidycv.core.table import Data, Table
+from pytidycv.engines.linear.regression import RegressionModel
+from pytidycv.engines.net.model import NetModel
 from pytidycv.fitting.diagnostics import influence
 from pytidycv.fitting.predicting import beside, prediction_columns, replayed, rows_to_predict
 from pytidycv.fitting.state import FitState, checked_fit
@@ -79,7 +81,8 @@ def vi(object: FitState, scale: bool = False) -> pd.DataFrame:
     ----------
     object
         A tree, forest or boosted model; or a linear one, where importance is the size of the t
-        statistic ("lm", "glm") or of the coefficient ("glmnet").
+        statistic ("lm", "glm") or of the coefficient at the fit's own penalty ("glmnet"), and
+        `Sign` is "POS" or "NEG".
     scale
         Whether to make the largest importance 100.
 
@@ -92,7 +95,12 @@ def vi(object: FitState, scale: bool = False) -> pd.DataFrame:
     ranked = importance.sort_values(ascending=False, kind="stable")
     if check_flag("scale", scale):
         ranked = 100 * ranked / ranked.max()
-    return pd.DataFrame({"Variable": list(ranked.index), "Importance": ranked.to_numpy()})
+    table = pd.DataFrame({"Variable": list(ranked.index), "Importance": ranked.to_numpy()})
+    if isinstance(object.model, RegressionModel | NetModel):
+        estimates = coef(object)
+        if estimates.index.is_unique and estimates.index.nlevels == 1:
+            table["Sign"] = np.where(estimates[ranked.index] > 0, "POS", "NEG")
+    return table
 
 
 @public

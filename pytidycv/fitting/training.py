@@ -4,16 +4,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.column import MISSING, Column, refuse_numbers_as_text
 from pytidycv.core.design import CaseWeights, Design
 from pytidycv.core.errors import DataError, FitError
 from pytidycv.core.outcome import Predictions, as_classes
+from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed
-from pytidycv.engines.base import Engine, Model, Training, usable_rows
+from pytidycv.engines.base import SEEDS, Engine, Model, Training, usable_rows
 from pytidycv.fitting.plan import Plan
 
 
@@ -79,8 +80,15 @@ def describe_gaps(gaps: Mapping[str, Ints], fate: str) -> str:
     return f"{counted(count, 'row')} with missing values in {listed(gaps)}: {fate}."
 
 
-def prepare(plan: Plan, engine: Engine, design: Design, table: Table, seed: int) -> Prepared:
-    """Leave out the rows that cannot be fitted."""
+def engine_seeds(engine: type[Engine], stream: Stream, count: int) -> Ints | None:
+    """Look ahead in the stream for a seed for each fit. The first is the same for any count."""
+    return stream.copy().sample(SEEDS, count, replace=True) if engine.draws else None
+
+
+def prepare(
+    plan: Plan, engine: Engine, design: Design, table: Table, seed: int | Stream
+) -> Prepared:
+    """Leave out the rows that cannot be fitted. A stream gives the seed, and moves as R's does."""
     if design.offset is not None and not engine.takes_offset:
         raise FitError(f'The engine "{plan.spec.engine}" does not take an offset().')
     outcome, gaps, weights = read_outcome(plan, design), gaps_of(design, engine), None
@@ -93,7 +101,7 @@ def prepare(plan: Plan, engine: Engine, design: Design, table: Table, seed: int)
             gaps[plan.weights.column] = missing
     frequency = plan.weights is not None and plan.weights.frequency
     y = outcome.values.astype(np.intp) if plan.classifies else outcome.values
-    training, kept = Training(design, y, outcome.levels, weights, frequency, seed), None
+    training, kept = Training(design, y, outcome.levels, weights, frequency), None
     if unusable or gaps:
         kept = np.flatnonzero(~np.logical_or.reduce([*unusable, *gaps.values()]))
         training = training.take(kept)
@@ -105,8 +113,12 @@ def prepare(plan: Plan, engine: Engine, design: Design, table: Table, seed: int)
             f"Classification needs two classes or more, but `{design.outcome_name}` is "
             f'"{outcome.levels[training.y[0]]}" in every training row.'
         )
+    if isinstance(seed, Stream):
+        stream, seeds = seed, engine_seeds(type(engine), seed, 1)
+        seed = 0 if seeds is None else int(seeds[0])
+        engine.advance(stream, training.design.n_rows)
     classes = outcome.take(np.arange(0)) if plan.classifies else None
-    return Prepared(training, kept, classes, positions_of(gaps, design.rows))
+    return Prepared(evolve(training, seed=seed), kept, classes, positions_of(gaps, design.rows))
 
 
 def complete_rows(prepared: Prepared, table: Table) -> Ints | None:

@@ -9,6 +9,7 @@ from attrs import field, frozen
 from pytidycv.core.checks import refuse
 from pytidycv.core.design import Design, Encoding, Invariance
 from pytidycv.core.errors import recorded_warnings, warn
+from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable
 from pytidycv.formula.evaluation import refuse_unknown
@@ -61,7 +62,9 @@ class Formula:
     def invariance(self, table: Table, encoding: Encoding) -> Invariance:
         return _layout_for(self, table, encoding).invariance
 
-    def learn(self, table: Table, encoding: Encoding) -> tuple[LearnedFormula, Design]:
+    def learn(
+        self, table: Table, encoding: Encoding, stream: Stream | None = None
+    ) -> tuple[LearnedFormula, Design]:
         """Learn from training rows, and give their design with its outcome."""
         self._require_outcome()
         return Training(_layout_for(self, table, encoding), table, encoding).learn()

@@ -8,10 +8,10 @@ from attrs import evolve, frozen
 from pytidycv.core.absent import Guided
 from pytidycv.core.checks import check_choice, check_keywords, check_type, public
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.tuning import Tunable, filled, marked
+from pytidycv.core.tuning import Tunable, chosen_values, filled, marked
 from pytidycv.core.wording import listed, shown
 from pytidycv.engines.base import Engine
-from pytidycv.evaluation.grid import chosen_values, extract_parameter_set_dials
+from pytidycv.evaluation.grid import extract_parameter_set_dials
 from pytidycv.evaluation.nested import tune_nested
 from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
 from pytidycv.fitting.fit import fit

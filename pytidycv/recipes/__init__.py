@@ -19,7 +19,7 @@ from pytidycv.recipes.selectors import (
     matches,
     starts_with,
 )
-from pytidycv.recipes.verbs import bake, juice, prep, update_role
+from pytidycv.recipes.verbs import bake, finalize_recipe, juice, prep, update_role
 
 __all__ = [
     "Recipe",
@@ -36,6 +36,7 @@ __all__ = [
     "contains",
     "ends_with",
     "everything",
+    "finalize_recipe",
     "has_role",
     "has_type",
     "juice",

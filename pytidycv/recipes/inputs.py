@@ -102,7 +102,7 @@ def level_counts(factor: Column, weights: Floats | None) -> Floats | Ints:
 def emptied(column: Column) -> Column:
     """Return the type and levels of a column, with none of its rows."""
     levels = column.levels if column.kind == "category" else ()
-    return Column(column.kind, _NO_ROWS, levels, column.ordered, column.labels)
+    return Column(column.kind, _NO_ROWS, levels, column.ordered, column.labels, column.timezone)
 
 
 _NO_ROWS = np.empty(0, dtype=np.int32)

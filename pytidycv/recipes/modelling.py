@@ -5,13 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import evolve
 
-from pytidycv.core.arrays import Bools, Floats
+from pytidycv.core.arrays import Bools
 from pytidycv.core.column import Column, refuse_numbers_as_text
 from pytidycv.core.design import Design, Encoding, refuse_infinite
 from pytidycv.core.errors import DataError
-from pytidycv.core.matrix import Matrix
+from pytidycv.core.matrix import Matrix, Part, check_size
+from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import listed
+from pytidycv.formula.contrasts import factor_part
 from pytidycv.recipes.replaying import Replayer, require, sources_of
 from pytidycv.recipes.selection import Columns, Roles
 from pytidycv.recipes.step import Step
@@ -24,12 +26,14 @@ def without_weights(roles: Roles, encoding: Encoding) -> Roles:
     return {name: role for name, role in roles.items() if name != encoding.weights.column}
 
 
-def trainer_for(roles: Roles, table: Table, encoding: Encoding) -> Trainer:
+def trainer_for(
+    roles: Roles, table: Table, encoding: Encoding, stream: Stream | None = None
+) -> Trainer:
     weights = None
     if encoding.weights and encoding.weights.frequency:
         # A missing weight counts for nothing. The fit refuses impossible ones.
         weights = np.nan_to_num(table[encoding.weights.column].values, posinf=0).clip(0)
-    return Trainer(table, without_weights(roles, encoding), weights)
+    return Trainer(table, without_weights(roles, encoding), weights, stream, for_model=True)
 
 
 def check_steps(steps: Sequence[Step], columns: Columns, roles: Roles, encoding: Encoding) -> None:
@@ -42,10 +46,14 @@ def check_steps(steps: Sequence[Step], columns: Columns, roles: Roles, encoding:
     for step in steps:
         removed = set(step.may_remove(columns, roles))
         nominal = [name for name in nominal if name not in removed]
-    _refuse_nominal({name: columns[name] for name in nominal})
+    _refuse_nominal({name: columns[name] for name in nominal}, columns, encoding)
 
 
-def _refuse_nominal(columns: Columns) -> None:
+def _refuse_nominal(columns: Columns, inputs: Columns, encoding: Encoding) -> None:
+    if encoding.codes_categories:
+        columns = {
+            name: inputs[name] for name in columns if name in inputs and inputs[name].kind == "text"
+        }
     for name, column in columns.items():
         refuse_numbers_as_text(name, column)
     if columns:
@@ -80,7 +88,11 @@ def _check_trained(trained: Trained, encoding: Encoding) -> None:
             raise DataError(f'Column `{name}` holds Python objects. Add step_rm("{name}").')
     if encoding.indicators != "none":
         forms = trained.outputs
-        _refuse_nominal({name: forms[name] for name in predictors if forms[name].is_nominal})
+        _refuse_nominal(
+            {name: forms[name] for name in predictors if forms[name].is_nominal},
+            trained.inputs,
+            encoding,
+        )
     if any(stage.step.skip and stage.learnt.changes for stage in trained.stages):
         unmade = sources_of(trained, predictors, outcome=False).difference(trained.inputs)
         if unmade:
@@ -91,9 +103,9 @@ def _check_trained(trained: Trained, encoding: Encoding) -> None:
 
 
 def learned_design(
-    steps: Sequence[Step], roles: Roles, table: Table, encoding: Encoding
+    steps: Sequence[Step], roles: Roles, table: Table, encoding: Encoding, stream: Stream | None
 ) -> tuple[Trained, Design]:
-    trainer = trainer_for(roles, table, encoding)
+    trainer = trainer_for(roles, table, encoding, stream)
     trained, processed = trainer.run(steps)
     _check_trained(trained, encoding)
     for name, column in processed.columns.items():
@@ -121,10 +133,15 @@ def replayed_design(trained: Trained, table: Table, encoding: Encoding, outcome:
     return evolve(design, gaps=others, unseen=unseen if unseen.any() else None)
 
 
-def _numbers(column: Column) -> Floats:
-    return (
-        np.where(column.values < 0, np.nan, column.values) if column.is_nominal else column.values
-    )
+def _coded(name: str, column: Column, encoding: Encoding) -> tuple[Part, list[str]]:
+    """Give a predictor's part of the matrix, and the names of its columns."""
+    if not column.is_nominal:
+        as_dummy = column.kind == "logical" and encoding.indicators == "traditional"
+        return column.values, [name + "TRUE" * as_dummy]
+    if encoding.indicators == "none":
+        return np.where(column.values < 0, np.nan, column.values), [name]
+    part, suffixes = factor_part(column.values, column.levels, ordered=column.ordered, full=False)
+    return part, [name + suffix for suffix in suffixes]
 
 
 def _design(trained: Trained, processed: Processed, encoding: Encoding, outcome: bool) -> Design:
@@ -132,15 +149,15 @@ def _design(trained: Trained, processed: Processed, encoding: Encoding, outcome:
     gaps: dict[str, Bools] = {
         name: marks for name, column in predictors.items() if (marks := column.gaps()) is not None
     }
-    factors = {place: each for place, each in enumerate(predictors.values()) if each.is_nominal}
-    suffix = "TRUE" if encoding.indicators == "traditional" else ""
+    as_codes = encoding.indicators == "none"
+    factors = {place: x for place, x in enumerate(predictors.values()) if x.is_nominal and as_codes}
+    coded = [_coded(name, column, encoding) for name, column in predictors.items()]
+    names = tuple(name for _, own in coded for name in own)
+    check_size(processed.n_rows, len(names), "Pool rare levels with step_other().")
     [outcome_name] = trained.having("outcome")
     return Design(
-        x=Matrix.of_columns([_numbers(each) for each in predictors.values()], processed.n_rows),
-        names=tuple(
-            name + suffix if column.kind == "logical" else name
-            for name, column in predictors.items()
-        ),
+        x=Matrix(tuple((part,) for part, _ in coded), processed.n_rows),
+        names=names,
         outcome=processed.columns[outcome_name] if outcome else None,
         outcome_name=outcome_name,
         rows=processed.rows,

@@ -10,6 +10,7 @@ from pytidycv.core.absent import Guided
 from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.design import Design, Encoding, Invariance
 from pytidycv.core.errors import ArgumentError
+from pytidycv.core.stream import Stream
 from pytidycv.core.table import Data, Table, as_frame, snapshot
 from pytidycv.core.tuning import Tunable
 from pytidycv.core.wording import listed
@@ -75,6 +76,7 @@ class Recipe(Guided):
     prep = verbs.prep
     bake = verbs.bake
     juice = verbs.juice
+    finalize_recipe = verbs.finalize_recipe
     tidy = describing.tidy
     summary = describing.summary
     outline = describing.outline
@@ -132,10 +134,12 @@ class Recipe(Guided):
         """Say how little the predictors depend on which of these rows are learned from."""
         return invariance_of(self.steps, self.roles, table, encoding)
 
-    def learn(self, table: Table, encoding: Encoding) -> tuple["Recipe", Design]:
+    def learn(
+        self, table: Table, encoding: Encoding, stream: Stream | None = None
+    ) -> tuple["Recipe", Design]:
         """Train every step anew for a model, and give the design of the training rows."""
         self._refuse_tuning()
-        trained, design = modelling.learned_design(self.steps, self.roles, table, encoding)
+        trained, design = modelling.learned_design(self.steps, self.roles, table, encoding, stream)
         roles = modelling.without_weights(self.roles, encoding)
         return Recipe(roles, trained.inputs, None, self.steps, trained, None, encoding), design
 

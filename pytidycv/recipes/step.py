@@ -35,7 +35,7 @@ class Training:
     untouched: set[str]
     # Frequency weights.
     weights: Floats | None
-    # R's stream in `prep`. Inside a fit there is none, and nothing is drawn from it.
+    # R's stream. Inside resampling there is none, and nothing is drawn.
     stream: Stream | None
 
     @property

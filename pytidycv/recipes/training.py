@@ -76,7 +76,13 @@ class Trainer:
     """Holds the training rows while the steps learn from them and change them."""
 
     def __init__(
-        self, table: Table, roles: Roles, weights: Floats | None, stream: Stream | None = None
+        self,
+        table: Table,
+        roles: Roles,
+        weights: Floats | None,
+        stream: Stream | None,
+        *,
+        for_model: bool = False,
     ) -> None:
         self.inputs = {name: table[name] for name in roles}
         self.columns = dict(self.inputs)
@@ -85,7 +91,7 @@ class Trainer:
         self.from_outcome = {name for name, role in roles.items() if role == "outcome"}
         self.n_inputs = self.n_rows = table.n_rows
         self.rows: Ints | None = None
-        self.weights, self.stream = weights, stream
+        self.weights, self.stream, self.for_model = weights, stream, for_model
         self.stages: list[Stage] = []
         # The columns whose levels a step, or the model, may have taken from these rows.
         self.learned_levels: list[Column] = []
@@ -182,8 +188,8 @@ class Trainer:
         self.n_rows = len(rows)
 
     def _needs_levels(self, name: str) -> bool:
-        # `prep`, which has a stream, leaves text that a step computed as text. A model cannot.
-        return self.stream is None or name in self.inputs
+        # `prep` leaves text that a step computed as text. A model cannot.
+        return self.for_model or name in self.inputs
 
     def _factors(self, role: str) -> dict[str, Column]:
         return {

@@ -11,6 +11,7 @@ from pytidycv.core.errors import ArgumentError, DataError, warn
 from pytidycv.core.matrix import Matrix
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, as_frame, snapshot
+from pytidycv.core.tuning import chosen_values
 from pytidycv.core.wording import listed
 from pytidycv.recipes.describing import progress
 from pytidycv.recipes.replaying import Replayer, require, sources_of
@@ -186,3 +187,17 @@ def juice(object: "Recipe", *selectors: Selection) -> pd.DataFrame:
     (392, 3)
     """
     return bake(object, None, *selectors)
+
+
+@public
+def finalize_recipe(x: "Recipe", parameters: Any) -> "Recipe":
+    """Put chosen values, as `select_best` gives, in place of a recipe's `tune()` marks.
+
+    Examples
+    --------
+    >>> steps = recipe("mpg ~ weight", data=load_dataset("Auto")).step_poly("weight", degree=tune())
+    >>> finalize_recipe(steps, {"degree": 3}).prep().bake(None).shape
+    (392, 4)
+    """
+    ids = [tunable.id for tunable in checked_recipe("x", x).tunables()]
+    return x.finalized(chosen_values(parameters, ids))

@@ -8,7 +8,8 @@ from pytidycv.core.absent import Guided
 from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.design import CaseWeights, Preprocessor
 from pytidycv.core.errors import ArgumentError, warn
-from pytidycv.evaluation.grid import chosen_values, extract_parameter_set_dials
+from pytidycv.core.tuning import chosen_values
+from pytidycv.evaluation.grid import extract_parameter_set_dials
 from pytidycv.evaluation.nested import tune_nested
 from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
 from pytidycv.fitting.fit import fit
@@ -238,20 +239,6 @@ def finalize_workflow(x: "Workflow", parameters: Any) -> "Workflow":
     plan = _checked(x).plan()
     plan = plan.finalized(chosen_values(parameters, [tunable.id for tunable in plan.tunables()]))
     return Workflow(plan.preprocessor, _checked_spec(plan.spec).checked(), plan.weights)
-
-
-@public
-def finalize_recipe(x: Preprocessor, parameters: Any) -> Any:
-    """Put chosen values, as `select_best` gives, in place of a recipe's `tune()` marks.
-
-    Examples
-    --------
-    >>> steps = recipe("mpg ~ weight", data=load_dataset("Auto")).step_poly("weight", degree=tune())
-    >>> finalize_recipe(steps, {"degree": 3}).prep().bake(None).shape
-    (392, 4)
-    """
-    ids = [tunable.id for tunable in _checked_recipe(x).tunables()]
-    return x.finalized(chosen_values(parameters, ids))
 
 
 @frozen(eq=False, repr=False)

@@ -76,7 +76,30 @@ def next_draws(_):
     return tm.sample(1000, 3)
 
 
+def many_fits():
+    steps = tm.recipe("Sales ~ .", seats).step_impute_mode(tm.all_nominal_predictors())
+    tree, forest = tm.decision_tree("regression"), tm.rand_forest("regression", trees=2)
+    linear.fit(steps, seats)
+    tree.last_fit(steps, tm.initial_split(seats))
+    tm.decision_tree("classification").fit("species ~ .", penguins)
+    for spec in (
+        tree.set_engine("rpart", xval=0),
+        forest,
+        forest.set_engine("ranger", seed=1),
+        tm.boost_tree("regression", trees=2),
+    ):
+        spec.fit("mpg ~ .", auto)
+
+
 CASES = {
+    "stream_after_fits": lambda: next_draws(many_fits()),
+    "categories_in_lm": lambda: linear.fit(
+        tm.recipe("Sales ~ ShelveLoc + Price + US", seats).step_normalize("Price"), seats
+    ).tidy(),
+    "categories_in_glm": lambda: logistic.fit_resamples(
+        tm.recipe("US ~ ShelveLoc + Advertising", seats).step_center("Advertising"),
+        tm.vfold_cv(seats, 3),
+    ).collect_metrics(),
     "tidy": lambda: tm.tidy(
         tm.lm("Sales ~ Price * US + ShelveLoc", seats), conf_int=True, conf_level=0.9
     ),
@@ -105,6 +128,7 @@ CASES = {
     "glm_proportions": lambda: tm.coef(
         tm.glm("I(Advertising / 30) ~ Price", "binomial", seats, weights=[30] * 400)
     ),
+    "importance": lambda: tm.lm("mpg ~ year + weight + origin", auto).vi(),
     "odds_ratios": lambda: (
         logistic.fit("US ~ Price + Advertising", seats).tidy(exponentiate=True).iloc[:, :3]
     ),

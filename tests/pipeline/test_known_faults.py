@@ -142,6 +142,7 @@ def test_last_fit_is_fit_on_the_training_set():
     flow = tm.workflow("mpg ~ weight + year", tm.rand_forest("regression", trees=10))
     tm.set_seed(5)
     last = flow.last_fit(split).collect_predictions()[".pred"]
+    tm.set_seed(5)
     direct = flow.fit(split.training()).predict(split.testing())[".pred"]
     assert last.tolist() == direct.tolist()
     assert last.tolist() != flow.fit(split.training()).predict(split.testing())[".pred"].tolist()

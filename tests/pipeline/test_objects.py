@@ -187,3 +187,20 @@ def test_polars_factors_are_coded_as_rs_are():
     values = pl.Series("g", list("zam"))
     for dtype, expected in [(pl.Categorical, ["gm", "gz"]), (pl.Enum(list("mza")), ["gz", "ga"])]:
         assert list(tm.model_matrix("~ g", values.cast(dtype).to_frame()))[1:] == expected
+
+
+def test_the_training_error_of_a_last_fit_is_that_fits():
+    split = tm.initial_split(seats, seed=1)
+    last = tm.rand_forest("regression", trees=3).last_fit(FORMULA, split, metrics=tm.mse)
+    own = (last.extract_workflow().augment(split.training())[".resid"] ** 2).mean()
+    for _ in range(2):
+        assert last.collect_metrics(training=True)[".train_estimate"].item() == pytest.approx(own)
+
+
+def test_a_recipe_refuses_moments_that_lost_their_time_zone():
+    data = seats.assign(
+        at=pd.date_range("2020-01-31 21:00", periods=len(seats), freq="h", tz="Asia/Tokyo")
+    )
+    trained = tm.recipe("Sales ~ at", data).step_date("at", features=["doy"]).prep()
+    with pytest.raises(tm.PytidycvError, match="time zone"):
+        trained.bake(data.assign(at=data["at"].dt.tz_localize(None)))

@@ -136,9 +136,9 @@ def test_a_tuning_curve_is_on_the_scale_of_its_parameter(least):
 
 
 def test_a_regular_grid_gets_colours_then_panels():
-    spec = knn(neighbors=tm.tune(ODD[0]), weight_func=tm.tune(ODD[1]), dist_power=tm.tune("mean"))
+    spec = knn(neighbors=tm.tune(ODD[0]), weight_func=tm.tune(ODD[1]), dist_power=tm.tune("curve"))
     levels = [[3, 6, 9], ["rectangular", "inv"], [1.0, 2.0]]
-    grid = pd.MultiIndex.from_product(levels, names=[*ODD, "mean"]).to_frame(index=False)
+    grid = pd.MultiIndex.from_product(levels, names=[*ODD, "curve"]).to_frame(index=False)
     plot = tm.tune_grid(spec, FORMULA, FOLDS, grid=grid).autoplot(metric="rmse")
     assert list(plot.data["curve"].cat.categories) == ["1", "2"]
     assert plot.data["mean"].between(2, 5).all()

@@ -144,7 +144,7 @@ def test_text_that_no_step_converts_is_refused_before_any_fit(train):
 )
 def test_a_recipe_that_no_model_can_use_is_refused(train, formula, steps, message):
     with pytest.raises(PytidycvError, match=message):
-        workflow(steps(recipe(formula, train)), linear_reg()).fit(train)
+        workflow(steps(recipe(formula, train)), linear_reg(engine="glmnet", penalty=1)).fit(train)
 
 
 @pytest.mark.parametrize(

@@ -153,6 +153,7 @@ class QdaModel(_Discriminant):
 class _Normal(Engine):
     """Each class's predictors are normal."""
 
+    codes_categories: ClassVar[bool] = True
     shares_from: ClassVar[Invariance | None] = Invariance.SPAN
     model: ClassVar[type[LdaModel] | type[QdaModel]]
 
@@ -184,7 +185,7 @@ class _Normal(Engine):
         with np.errstate(over="ignore", invalid="ignore"):
             for _, basis in _bases(training, classes):
                 shifts.append(basis.shift[:-1])
-                products.append(sum(block @ block.T for _, block in basis.blocks()))
+                products.append(basis.cross_products())
         return self._model(
             _Moments.of(classes, training.design, np.array(shifts), np.array(products))
         )

@@ -101,6 +101,7 @@ class MultinomialModel(Model):
 
 @frozen
 class Multinomial(Engine):
+    codes_categories: ClassVar[bool] = True
     takes_weights: ClassVar[bool] = True
     shares_from: ClassVar[Invariance | None] = Invariance.SPAN
 

@@ -64,6 +64,9 @@ class Basis:
     def blocks(self) -> Iterator[tuple[slice, Floats]]:
         return ((rows, self.block(rows)) for rows in row_blocks(self.x.n_rows, self.width))
 
+    def cross_products(self) -> Floats:
+        return sum((block @ block.T for _, block in self.blocks()), np.zeros(()))
+
 
 def blocks_by_fold(
     labels: Ints, v: int, width: int

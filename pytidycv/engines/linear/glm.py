@@ -35,6 +35,7 @@ class GaussianGlm(Lm):
 
 @frozen
 class _Reweighted(Engine):
+    codes_categories: ClassVar[bool] = True
     takes_weights: ClassVar[bool] = True
     takes_offset: ClassVar[bool] = True
     shares_from: ClassVar[Invariance | None] = Invariance.SPAN

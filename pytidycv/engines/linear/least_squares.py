@@ -98,7 +98,7 @@ def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool)
 def _cholesky_triangle(basis: Basis) -> Floats | None:
     if basis.width > basis.x.n_rows or basis.width == 1:
         return None
-    products = sum((block @ block.T for _, block in basis.blocks()), np.zeros(()))
+    products = basis.cross_products()
     if not solve_cross_products(products[None], np.zeros(1))[1][0]:
         return None
     lower = np.linalg.cholesky(products[:-1, :-1])

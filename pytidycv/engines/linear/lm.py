@@ -93,6 +93,7 @@ class LeastSquaresModel(RegressionModel):
 
 @frozen
 class Lm(Engine):
+    codes_categories: ClassVar[bool] = True
     takes_weights: ClassVar[bool] = True
     takes_offset: ClassVar[bool] = True
     shares_from: ClassVar[Invariance | None] = Invariance.SPAN

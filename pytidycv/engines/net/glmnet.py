@@ -37,10 +37,6 @@ _CANCELLED = 1e-4
 _UNCLEAR = (1e-13, 1e-6)
 
 
-def _cross_products(basis: Basis) -> Floats:
-    return sum((block @ block.T for _, block in basis.blocks()), np.zeros(()))
-
-
 @frozen(eq=False)
 class GaussianNet(NetEngine):
     model: ClassVar[type[NetModel]] = NetModel
@@ -53,7 +49,7 @@ class GaussianNet(NetEngine):
         if len(design.names) >= design.n_rows:
             return super()._net_of(training)
         basis = Basis.of(design.x, without_offset(training), training.weights, True)
-        return self._net_from(_cross_products(basis), basis, design)
+        return self._net_from(basis.cross_products(), basis, design)
 
     def _net_from(self, products: Floats, basis: Basis, design: Design) -> Net:
         intercept = self.intercept and design.intercept
@@ -75,7 +71,7 @@ class GaussianNet(NetEngine):
         training, design = job.training, job.training.design
         count = len(design.names)
         basis = Basis.of(design.x, without_offset(training), training.weights, True)
-        whole = cache(lambda: _shape_of(_cross_products(basis)))
+        whole = cache(lambda: _shape_of(basis.cross_products()))
         resamples, constants, slopes = [], [], []
         for some, stack in training_cross_products(job, basis):
             for resample, products in zip(some.tolist(), stack, strict=True):

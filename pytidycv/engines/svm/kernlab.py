@@ -12,6 +12,7 @@ from pytidycv.core.design import Design
 from pytidycv.core.errors import warn
 from pytidycv.core.matrix import Matrix, Part, check_size, width_of
 from pytidycv.core.outcome import Predictions
+from pytidycv.core.stream import Stream
 from pytidycv.core.wording import listed
 from pytidycv.engines.arguments import flag, number, positive, whole
 from pytidycv.engines.base import Engine, Model, Training
@@ -151,6 +152,9 @@ class _Kernlab(Engine):
     @property
     def gives_probabilities(self) -> bool:
         return self.prob_model
+
+    def advance(self, stream: Stream, n_rows: int) -> None:
+        """A regression with a given kernel draws nothing in R; the other fits are not mirrored."""
 
     def classes_only(self) -> "_Kernlab":
         """Skip the three fits that calibrate probabilities."""

@@ -15,6 +15,7 @@ from pytidycv.core.checks import check_choice
 from pytidycv.core.column import number_text
 from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
+from pytidycv.core.stream import Stream
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import (
     LARGEST_COUNT,
@@ -238,6 +239,10 @@ class Ranger(Engine):
     keep_inbag: Any = None
     oob_error: Any = None
     probability: Any = None
+
+    def advance(self, stream: Stream, n_rows: int) -> None:
+        if self.seed is None:
+            Engine.advance(self, stream, n_rows)
 
     def _bags(self, training: Training) -> _Bags:
         n_rows, weights = training.design.n_rows, training.weights

@@ -11,6 +11,7 @@ from pytidycv.core.checks import check_choice, check_keywords, check_number, pub
 from pytidycv.core.column import number_text
 from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
+from pytidycv.core.stream import Stream
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import capped, number, whole
 from pytidycv.engines.base import Engine, Model, Training
@@ -158,6 +159,11 @@ class Rpart(Engine):
         grown = GrownTree(rules, own_training(training))
         grown.grow()
         return Tree(grown)
+
+    def advance(self, stream: Stream, n_rows: int) -> None:
+        # rpart deals the rows into folds of its own, though parsnip never looks at the result.
+        if self.xval is None or (np.ndim(self.xval) == 0 and self.xval):
+            stream.sample(n_rows)
 
     def covering(self, submodels: Sequence[Any]) -> Any:
         return min(submodels)

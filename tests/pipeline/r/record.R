@@ -29,6 +29,7 @@ cases <- alist(
   glm_link = predict(glm(US ~ Price, binomial, seats), head(seats)),
   glm_response = predict(glm(Education ~ Age, poisson, seats), head(seats), type = "response"),
   glm_proportions = coef(glm(I(Advertising / 30) ~ Price, binomial, seats, weights = rep(30, 400))),
+  importance = as.data.frame(vip::vi(lm(mpg ~ year + weight + origin, auto))),
   odds_ratios = tidy(fit(logistic_reg(), US ~ Price + Advertising, seats), exponentiate = TRUE)[, 1:3],
   class_intervals = predict(fit(logistic_reg(), US ~ Price, seats), head(seats), type = "conf_int"),
   intervals = {
@@ -61,6 +62,22 @@ cases <- alist(
       update_recipe(recipe(mpg ~ horsepower + weight, auto) |> step_poly(horsepower, degree = tune())), vfold_cv(auto, 2),
     grid = tibble(degree = c(3, 2, 2, 3, 2), mixture = c(1, .5, .2, .2, .5), penalty = c(.1, .1, 1, 1, .01))) |>
     collect_metrics() |> select(-mean, -std_err),
+  stream_after_fits = {
+    steps <- recipe(Sales ~ ., seats) |> step_impute_mode(all_nominal_predictors())
+    fit(workflow(steps, linear_reg()), seats)
+    last_fit(decision_tree("regression"), steps, initial_split(seats))
+    fit(decision_tree("classification"), species ~ ., penguins)
+    fit(set_engine(decision_tree("regression"), "rpart", xval = 0), mpg ~ ., auto)
+    fit(rand_forest("regression", trees = 2), mpg ~ ., auto)
+    fit(set_engine(rand_forest("regression", trees = 2), "ranger", seed = 1), mpg ~ ., auto)
+    fit(boost_tree("regression", trees = 2), mpg ~ ., auto)
+    sample(1000, 3) - 1
+  },
+  categories_in_lm = tidy(fit(workflow(recipe(Sales ~ ShelveLoc + Price + US, seats) |> step_normalize(Price), linear_reg()), seats)),
+  categories_in_glm = {
+    steps <- recipe(US ~ ShelveLoc + Advertising, seats) |> step_center(Advertising)
+    collect_metrics(fit_resamples(logistic_reg(), steps, vfold_cv(seats, 3)))
+  },
   set_metrics = collect_metrics(flows()),
   set_stream = { flows(); sample(1000, 3) - 1 },
   cv_glm_uneven = boot::cv.glm(auto[1:23, ], glm(mpg ~ weight, data = auto[1:23, ]), K = 7)[c("K", "delta")] |> unlist(),
