@@ -103,7 +103,7 @@ def cv_glm(
         raise KeyboardInterrupt
     _pass_on(done.report.notes)
 
-    held = gathered(done.report.held_out, 1)[0]
+    held = gathered(done.report.held_out, 1)[0].in_order()
     truth, predicted = held.truth.values, held.predictions.values[0]
     if whole.classes is not None:
         truth, predicted = y[held.rows], predicted[:, held.truth.levels.index(event)]

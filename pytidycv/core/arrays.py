@@ -14,7 +14,7 @@ Rows: TypeAlias = Ints | slice
 _Array = TypeVar("_Array", bound=NDArray[Any])
 
 # A block of this many numbers stays in the processor's cache.
-_BLOCK_CELLS = 2**18
+_BLOCK_CELLS = 2**19
 
 
 def read_only(array: _Array) -> _Array:

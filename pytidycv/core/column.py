@@ -1,5 +1,6 @@
 """One column of data, in the few forms that models need."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -77,7 +78,9 @@ class Column:
             return bool(self.values.min(initial=0) >= 0)
         if self.kind == "other":
             return not pd.isna(self.values).any()
-        return bool(np.isfinite(self.values).all())
+        # A sum of squares is the quickest pass; only where it overflows is a closer look needed.
+        squares = np.vdot(self.values, self.values)
+        return math.isfinite(squares) or bool(np.isfinite(self.values).all())
 
     def gaps(self) -> Bools | None:
         """Mark the missing values; None if there are none."""

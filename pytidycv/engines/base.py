@@ -68,12 +68,14 @@ class LinearFits:
 class Shared:
     """Held-out predictions for the resamples that an engine vouches for."""
 
-    # Their positions among the folds, rising.
+    # Their positions among the folds, rising unless `rows` is given.
     resamples: Ints
     # For `folds.held_out(resamples)`, end to end.
     predictions: Predictions
     # From `lm` and `glm`: gives the fits themselves, to predict other rows with.
     fits: Callable[[], LinearFits] | None = None
+    # For leave-one-out: the row that each holds out.
+    rows: Ints | None = None
 
 
 class Model(ABC):

@@ -36,7 +36,7 @@ def _held_out(x: ResultState, parameters: Any) -> list[HeldOut]:
             raise ArgumentError(
                 f"No candidate with predictions has the `parameters` {dict(wanted)}."
             )
-    return list(by_candidate.values())
+    return [held.in_order() for held in by_candidate.values()]
 
 
 def _averaged(x: ResultState, held: HeldOut) -> HeldOut:

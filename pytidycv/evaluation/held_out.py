@@ -61,6 +61,10 @@ class HeldOut:
         kept = marked[self.resamples]
         return self if kept.all() else self.of_resamples(np.flatnonzero(kept))
 
+    def in_order(self) -> "HeldOut":
+        rising = (self.resamples[1:] > self.resamples[:-1]).all()
+        return self if rising else self.of_resamples(np.argsort(self.resamples))
+
     def of_resamples(self, positions: Ints) -> "HeldOut":
         sizes = np.diff(self.bounds)[positions]
         bounds = bounds_of(sizes)
@@ -105,7 +109,7 @@ def relevelled(predictions: Predictions, fitted: Column, classes: Column) -> Pre
 
 
 def gathered(parts: Sequence[HeldOut], n_candidates: int) -> dict[int, HeldOut]:
-    """Give each candidate's predictions in one piece, in the order of the resamples."""
+    """Give each candidate's predictions in one piece, with the resamples in no order."""
     classes = all_classes([part.truth for part in parts]) if parts[0].truth.is_nominal else None
     pieces: list[list[HeldOut]] = [[] for _ in range(n_candidates)]
     for part in parts:
@@ -116,12 +120,7 @@ def gathered(parts: Sequence[HeldOut], n_candidates: int) -> dict[int, HeldOut]:
             )
         for position, candidate in enumerate(part.candidates.tolist()):
             pieces[candidate].append(part.of_candidate(position))
-    return {candidate: _in_order(end_to_end(own)) for candidate, own in enumerate(pieces) if own}
-
-
-def _in_order(held: HeldOut) -> HeldOut:
-    rising = (held.resamples[1:] > held.resamples[:-1]).all()
-    return held if rising else held.of_resamples(np.argsort(held.resamples))
+    return {candidate: end_to_end(own) for candidate, own in enumerate(pieces) if own}
 
 
 def end_to_end(parts: list[HeldOut]) -> HeldOut:

@@ -56,7 +56,8 @@ def collected(
         _raise_cause(next(note for note in report.notes if note.error), n_resamples)
     predicted = np.zeros((len(job.schedule.configs), n_resamples), dtype=bool)
     for candidates, resamples in report.predicted:
-        predicted[candidates[:, None], resamples] = True
+        for candidate in candidates.tolist():
+            predicted[candidate][resamples] = True
     return Run(evolve(report, predicted=[]), predicted, interruption)
 
 
@@ -76,7 +77,7 @@ def _work(
     control = job.control
     if control.share_work and control.extract is None and len(folds) > 1:
         for fit, resamples, part in share(job, folds):
-            pending[fit, resamples] = False
+            pending[fit][resamples] = False
             yield len(resamples), part
     failures = 0
     while left := np.flatnonzero(pending.any(axis=0)).tolist():

@@ -89,9 +89,12 @@ def _shared(
         shared = fit.engine.share(
             SharedJob(prepared.training, prepared.kept, design, folds, fit.submodels)
         )
-    if shared is None or lacking[shared.resamples].all():
+    if shared is None or not (vouched := ~lacking[shared.resamples]).any():
         raise Failed
-    rows, bounds = folds.held_out(shared.resamples)
+    if shared.rows is None:
+        rows, bounds = folds.held_out(shared.resamples)
+    else:
+        rows, bounds = shared.rows, np.arange(len(shared.rows) + 1)
     for marks in design.gaps.values():
         shared.predictions.values[:, marks[rows]] = np.nan
     weights = metric_weights(fit.plans[0], job.table)
@@ -107,7 +110,6 @@ def _shared(
         design.outcome.kind,
         None if weights is None else weights[rows],
     )
-    vouched = ~lacking[shared.resamples]
     if not vouched.all():
         held = held.of_resamples(np.flatnonzero(vouched))
     report = Report()

@@ -20,6 +20,9 @@ from pytidycv.fitting.plan import Plan
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.scoring.metric import Metric
 
+# A column of so few rows is cached whole: picking its strings is a tenth of a small run.
+_FEW_ROWS = 16
+
 
 @frozen(eq=False, repr=False)
 class ResultState:
@@ -87,6 +90,8 @@ class ResultState:
 
 def strings(distinct: Sequence[str], positions: Ints) -> Any:
     """Give a column of strings, each converted once however often it comes."""
+    if len(positions) <= _FEW_ROWS:
+        return _converted(tuple(distinct[each] for each in positions.tolist())).copy()
     return _converted(tuple(distinct)).take(positions)
 
 

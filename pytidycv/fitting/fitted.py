@@ -120,7 +120,7 @@ class ModelFit(FitState):
 
 
 @frozen(eq=False, repr=False)
-class WorkflowFit(ModelFit):
+class WorkflowFit(ModelFit, Planned):
     """A fitted workflow.
 
     Examples

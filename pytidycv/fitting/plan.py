@@ -1,7 +1,8 @@
 """What to fit: a preprocessor, a model and weights. Specs and workflows both come down to this."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
@@ -18,25 +19,27 @@ from pytidycv.engines.base import Engine
 from pytidycv.formula.formula import Formula, as_formula
 
 
-@runtime_checkable
-class Spec(Protocol):
+class Spec(ABC):
     """A model specification, as the layers below `models` know it."""
 
+    __slots__ = ()
+    mode: str
+    engine: str
+
     @property
+    @abstractmethod
     def name(self) -> str: ...
 
-    @property
-    def mode(self) -> str: ...
-
-    @property
-    def engine(self) -> str: ...
-
+    @abstractmethod
     def engine_class(self) -> type[Engine]: ...
 
+    @abstractmethod
     def build_engine(self) -> Engine: ...
 
+    @abstractmethod
     def tunables(self) -> tuple[Tunable, ...]: ...
 
+    @abstractmethod
     def finalized(self, values: Mapping[str, Any]) -> "Spec": ...
 
 
@@ -98,10 +101,12 @@ class Plan:
         return table.select(name for name in table.names if name in used)
 
 
-@runtime_checkable
-class Planned(Protocol):
+class Planned(ABC):
     """A workflow, fitted or not."""
 
+    __slots__ = ()
+
+    @abstractmethod
     def plan(self) -> Plan: ...
 
 

@@ -15,6 +15,7 @@ from pytidycv.evaluation.grid import extract_parameter_set_dials
 from pytidycv.evaluation.nested import tune_nested
 from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
 from pytidycv.fitting.fit import fit
+from pytidycv.fitting.plan import Spec
 from pytidycv.models.kinds import ModelKind
 
 Arguments = tuple[tuple[str, Any], ...]
@@ -91,7 +92,7 @@ def finalize_model(x: "ModelSpec", parameters: Any) -> "ModelSpec":
 
 
 @frozen(repr=False, eq=False)
-class ModelSpec(Guided):
+class ModelSpec(Spec, Guided):
     """A kind of model with its mode, engine and arguments. Every method returns a new one.
 
     Examples

@@ -14,7 +14,7 @@ from pytidycv.evaluation.nested import tune_nested
 from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
 from pytidycv.fitting.fit import fit
 from pytidycv.fitting.fitted import WorkflowFit, extract_recipe, extract_spec_parsnip
-from pytidycv.fitting.plan import Plan, Spec, as_preprocessor
+from pytidycv.fitting.plan import Plan, Planned, Spec, as_preprocessor
 from pytidycv.fitting.printing import describe_workflow, preprocessor_kind
 from pytidycv.formula.formula import Formula, as_formula
 from pytidycv.models.spec import ModelSpec
@@ -242,7 +242,7 @@ def finalize_workflow(x: "Workflow", parameters: Any) -> "Workflow":
 
 
 @frozen(eq=False, repr=False)
-class Workflow(Guided):
+class Workflow(Planned, Guided):
     """What `workflow` returns. Every method gives a new object.
 
     Examples

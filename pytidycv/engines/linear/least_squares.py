@@ -60,7 +60,7 @@ class Solution:
         fitted, variance = np.empty(x.n_rows), np.empty(x.n_rows)
         for rows, product in self._products(x, np.vstack([self.coefficients, self.whitening])):
             fitted[rows] = product[0] + self.shift[-1]
-            variance[rows] = np.einsum("ij,ij->j", product[1:], product[1:])
+            np.einsum("ij,ij->j", product[1:], product[1:], out=variance[rows])
         return fitted, variance
 
     def unshifted(self) -> tuple[Floats, Floats]:

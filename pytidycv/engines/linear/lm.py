@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from attrs import evolve, frozen
 
-from pytidycv.core.arrays import Bools, Floats
+from pytidycv.core.arrays import Bools, Floats, row_blocks
 from pytidycv.core.column import number_text
 from pytidycv.core.design import Design, Invariance
+from pytidycv.core.folds import Partition
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.base import Engine, LinearFits, Shared, SharedJob, Training
 from pytidycv.engines.linear.basis import Basis
@@ -128,8 +129,8 @@ class Lm(Engine):
         training, design = job.training, job.training.design
         if not 0 < design.intercept + len(design.names) < design.n_rows:
             return None
-        if job.folds.leave_one_out:
-            return _leave_one_out(job)
+        if isinstance(job.folds, Partition) and job.folds.leave_one_out:
+            return _leave_one_out(job, job.folds)
         basis = Basis.of(design.x, _target(training), training.weights, design.intercept)
         total = design.n_rows if training.weights is None else training.weights.sum()
         sizes = np.concatenate([[0.0] * design.intercept, abs(basis.shift[:-1])]) * math.sqrt(total)
@@ -170,30 +171,34 @@ def _solve_all(job: SharedJob, basis: Basis, floor: Floats) -> tuple[Floats, Boo
     return np.concatenate(coefficients), np.concatenate(sound)
 
 
-def _leave_one_out(job: SharedJob) -> Shared | None:
+def _leave_one_out(job: SharedJob, folds: Partition) -> Shared | None:
     """Leaving a row out divides its residual by one minus its leverage."""
     training = job.training
     solution = _solved(training)
     if not solution.clear_rank:
         return None
     warn_of_aliased(training.design, solution)
-    trained = slice(None) if job.training_rows is None else job.training_rows
-    weights = 1.0 if training.weights is None else training.weights
     values, variance = solution.predict_with_variance(job.design.x)
-    leverage = weights * variance[trained]
-    sound = np.ones(len(values), dtype=bool)
-    sound[trained] = leverage < 1 - MARGIN**-2
     # How hard each row pulls on the fit: its weight times its held-out residual.
-    pull = np.zeros(len(values))
+    pull, sound = np.zeros(len(values)), np.ones(len(values), dtype=bool)
+    target = _target(training)
     with np.errstate(divide="ignore", invalid="ignore"):
-        pull[trained] = weights * (_target(training) - values[trained]) / (1 - leverage)
-        values[trained] -= pull[trained] * variance[trained]
+        for run in row_blocks(len(target), 8):
+            trained = run if job.training_rows is None else job.training_rows[run]
+            weights = 1.0 if training.weights is None else training.weights[run]
+            room = 1 - weights * variance[trained]
+            sound[trained] = room > MARGIN**-2
+            pull[trained] = weights * (target[run] - values[trained]) / room
+            values[trained] -= pull[trained] * variance[trained]
     if job.design.offset is not None:
         values += job.design.offset
-    resamples = np.arange(len(job.folds))
-    rows, _ = job.folds.held_out(resamples)
-    if not sound.all():
-        resamples, rows = resamples[sound[rows]], rows[sound[rows]]
+    # In the order of the rows, which spares a shuffle of every array.
+    repeats = len(folds.labels)
+    resamples = (folds.labels + folds.v * np.arange(repeats)[:, None]).ravel()
+    rows = np.arange(len(values))
+    if repeats > 1 or not sound.all():
+        rows = np.tile(rows[sound], repeats)
+        resamples, values = resamples[np.tile(sound, repeats)], values[rows]
 
     def fits() -> LinearFits:
         shift, first = solution.shift[:-1], int(solution.intercept)
@@ -205,4 +210,4 @@ def _leave_one_out(job: SharedJob) -> Shared | None:
             coefficients[:, 0] * first + solution.shift[-1], coefficients[:, first:], shift
         )
 
-    return Shared(resamples, Predictions(values.take(rows)[None]), fits)
+    return Shared(resamples, Predictions(values[None]), fits, rows)
