@@ -19,6 +19,7 @@ from pytidycv.dials import (
     degree,
     degree_int,
     dist_power,
+    extract_parameter_set_dials,
     finalize,
     freq_cut,
     grid_random,
@@ -57,7 +58,6 @@ from pytidycv.dials import (
 from pytidycv.evaluation.collect_predictions import conf_mat_resampled
 from pytidycv.evaluation.compare import compare_models
 from pytidycv.evaluation.control import control_grid, control_last_fit, control_resamples
-from pytidycv.evaluation.grid import extract_parameter_set_dials
 from pytidycv.evaluation.nested import tune_nested
 from pytidycv.evaluation.notes import collect_extracts
 from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid

@@ -27,21 +27,27 @@ def public(function: Callable[_P, _T]) -> Callable[_P, _T]:
             raised_inside = error.__traceback__ and error.__traceback__.tb_next
             if raised_inside:
                 raise
-            raise ArgumentError(_explain_call(function, kwargs, error)) from None
+            raise ArgumentError(_explain_call(function, args, kwargs, error)) from None
 
     return checked
 
 
-def _explain_call(function: Callable[..., Any], kwargs: Mapping[str, Any], error: TypeError) -> str:
+def _explain_call(
+    function: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping[str, Any], error: TypeError
+) -> str:
     parameters = inspect.signature(function).parameters
+    # A metric is called as an object, but known by its own name.
+    called = (
+        getattr(args[0], "__name__", "metric_set")
+        if function.__name__ == "__call__"
+        else function.__name__
+    )
     names = [name for name in parameters if name != "self"]
     if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
         for keyword in kwargs:
             if keyword not in names:
-                return (
-                    f"{function.__name__}() has no argument `{keyword}`.{nearest(keyword, names)}"
-                )
-    return f"{error}. Its arguments are ({', '.join(names)})."
+                return f"{called}() has no argument `{keyword}`.{nearest(keyword, names)}"
+    return f"{str(error).replace(function.__qualname__, called)}. Its arguments are ({', '.join(names)})."
 
 
 def refuse(name: str, rule: str, value: object, advice: str = "") -> NoReturn:

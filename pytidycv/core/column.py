@@ -1,7 +1,6 @@
 """One column of data, in the few forms that models need."""
 
 import math
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from pytidycv.core.arrays import Bools, Ints, Rows
 from pytidycv.core.collation import sort_key
 from pytidycv.core.errors import DataError
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import number_text
 
 Kind: TypeAlias = Literal[
     "double", "integer", "logical", "date", "datetime", "text", "category", "other"
@@ -156,17 +155,6 @@ class Column:
         return self.values.copy()
 
 
-def number_text(number: float, digits: int = 15) -> str:
-    """Write a number as R does: fixed notation unless scientific is shorter."""
-    if not np.isfinite(number):
-        return {"inf": "Inf", "-inf": "-Inf"}.get(str(float(number)), "NaN")
-    mantissa, exponent = f"{number + 0.0:.{digits - 1}e}".split("e")
-    mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
-    decimals = max(len(mantissa.partition(".")[2]) - int(exponent), 0)
-    fixed, scientific = f"{number + 0.0:.{decimals}f}", f"{mantissa}e{exponent}"
-    return fixed if len(fixed) <= len(scientific) else scientific
-
-
 def level_name(label: object) -> str:
     """Name a level as R would. A whole number has one name, whatever its type."""
     if isinstance(label, bool | np.bool_):
@@ -220,30 +208,3 @@ def in_zone(name: str, column: Column, zone: Any) -> Column:
             "with .dt.tz_localize()."
         )
     return evolve(column, timezone=zone)
-
-
-_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
-_FORMATTED_NUMBER = re.compile(r"\s*[-+(\u2212\u2013]?[$€£]?\s*\d[\d.,' \xa0]*[%$€£)]?\s*")
-_FEW_LEVELS = 10
-
-
-def refuse_numbers_as_text(name: str, column: Column) -> None:
-    """Refuse text with many distinct values that are nearly all numbers: it was misread."""
-    if column.kind != "text":
-        return
-    present = np.flatnonzero(column.counts())
-    mostly_distinct = len(present) > max(4, len(column) / 2)
-    if len(present) <= _FEW_LEVELS and not mostly_distinct:
-        return
-    first = [column.levels[code] for code in present[:1000]]
-    numbers = sum(bool(_NUMBER.fullmatch(x) or _FORMATTED_NUMBER.fullmatch(x)) for x in first)
-    if numbers < 0.75 * len(first):
-        return
-    odd = [x for x in (column.levels[code] for code in present) if not _NUMBER.fullmatch(x)]
-    quoted = listed(odd or first[:3], mark='"')
-    cause = f"because of {quoted}" if odd else f"such as {quoted}"
-    raise DataError(
-        f"Column `{name}` holds numbers read as text, {cause}. Convert it, for example with "
-        f'pd.to_numeric(data["{name}"], errors="coerce"). If its values are labels, write '
-        f"factor({name}) in a formula, or give the column the category dtype."
-    )

@@ -108,6 +108,10 @@ class Matrix:
     def n_columns(self) -> int:
         return sum(self._widths)
 
+    def compact(self, n_columns: int | None = None) -> "Matrix":
+        """Copy all the columns, or the first few, into one array, from which rows come quickly."""
+        return Matrix(((self.dense().T[:n_columns],),), self.n_rows)
+
     def take(self, rows: Ints) -> "Matrix":
         source_rows = rows if self.source_rows is None else self.source_rows[rows]
         return Matrix(self.terms, len(rows), source_rows)

@@ -5,8 +5,9 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Floats, Ints, Rows
 from pytidycv.core.checks import refuse
-from pytidycv.core.column import MISSING, Column, level_name, refuse_numbers_as_text
+from pytidycv.core.column import MISSING, Column, level_name
 from pytidycv.core.errors import DataError
+from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.wording import listed
 
 EventLevel = str | bool | int | None

@@ -1,6 +1,7 @@
 """The phrases that messages are made of."""
 
 import difflib
+import math
 import reprlib
 from collections.abc import Iterable
 
@@ -43,3 +44,14 @@ def nearest(name: object, choices: Iterable[str]) -> str:
 def numbered(prefix: str, number: int, count: int) -> str:
     """Name one of `count` things as R does, padded with zeros: "Fold01"."""
     return f"{prefix}{number:0{len(str(count))}d}"
+
+
+def number_text(number: float, digits: int = 15) -> str:
+    """Write a number as R does: fixed notation unless scientific is shorter."""
+    if not math.isfinite(number):
+        return {"inf": "Inf", "-inf": "-Inf"}.get(str(float(number)), "NaN")
+    mantissa, exponent = f"{number + 0.0:.{digits - 1}e}".split("e")
+    mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
+    decimals = max(len(mantissa.partition(".")[2]) - int(exponent), 0)
+    fixed, scientific = f"{number + 0.0:.{decimals}f}", f"{mantissa}e{exponent}"
+    return fixed if len(fixed) <= len(scientific) else scientific

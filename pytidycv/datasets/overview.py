@@ -9,9 +9,10 @@ import pandas as pd
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_whole, public
-from pytidycv.core.column import Column, Kind, number_text
+from pytidycv.core.column import Column, Kind
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Data, as_frame
+from pytidycv.core.wording import number_text
 from pytidycv.formula.syntax import quoted_name
 
 _DIGITS = 7

@@ -41,6 +41,7 @@ from pytidycv.dials.of_steps import (
 from pytidycv.dials.parameter import Parameter, new_qual_param, new_quant_param, unknown
 from pytidycv.dials.sets import (
     ParameterSet,
+    extract_parameter_set_dials,
     finalize,
     parameters,
 )
@@ -56,6 +57,7 @@ __all__ = [
     "degree",
     "degree_int",
     "dist_power",
+    "extract_parameter_set_dials",
     "finalize",
     "freq_cut",
     "grid_random",

@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, check_flag, check_number, check_whole, public, refuse
-from pytidycv.core.column import number_text
 from pytidycv.core.display import Summarised, Summary
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.random import Stream
 from pytidycv.core.table import Data, as_frame
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import listed, number_text
 
 # The low and the high end. None is an end that `finalize` will learn from the data.
 Range: TypeAlias = Sequence[float | None]

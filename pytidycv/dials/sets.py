@@ -175,3 +175,17 @@ def _describing(tunable: Tunable) -> Parameter | None:
         return None
     parameter: Parameter = make() if tunable.range is None else make(tunable.range)
     return parameter
+
+
+@public
+def extract_parameter_set_dials(x: Any) -> ParameterSet:
+    """Give the parameters that a model, a recipe or a workflow marks with `tune()`.
+
+    Examples
+    --------
+    >>> extract_parameter_set_dials(decision_tree(tree_depth=tune(), min_n=tune("leaf"))).ids
+    ('tree_depth', 'leaf')
+    """
+    if not hasattr(type(x), "tunables"):
+        refuse("x", "a model, a recipe or a workflow", x)
+    return parameter_set(x.tunables())

@@ -8,9 +8,9 @@ import pandas as pd
 from attrs import frozen
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.column import number_text
 from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
+from pytidycv.core.wording import number_text
 from pytidycv.engines.base import Engine, Model, Training
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.column import number_text
+from pytidycv.core.wording import number_text
 
 _LINE_WIDTH = 80
 _MOST_NUMBERS = 200

@@ -71,7 +71,10 @@ def resample_tally(x: ResultState) -> Tally:
     """Give each resample's scores, which leave-one-out computes only when they are asked for."""
     if not x.job.pooled:
         return x.tally
-    parts = (score_held_out(held, x.job.metrics, x.job.control) for held in x.run.report.held_out)
+    parts = (
+        score_held_out(held, x.job.metrics, x.job.control, explain=False)
+        for held in x.run.report.held_out
+    )
     return Tally.of([scored for scored, _ in parts], x.run.predicted)
 
 

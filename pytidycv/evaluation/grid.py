@@ -8,31 +8,16 @@ from typing import Any
 
 import pandas as pd
 
-from pytidycv.core.checks import check_whole, public, refuse
+from pytidycv.core.checks import check_whole, refuse
 from pytidycv.core.errors import ArgumentError, recorded_warnings
 from pytidycv.core.table import Table, as_frame
 from pytidycv.core.tuning import plain_value
 from pytidycv.core.wording import listed, nearest
-from pytidycv.dials import ParameterSet, grid_space_filling, parameter_set
+from pytidycv.dials import ParameterSet, grid_space_filling
 from pytidycv.evaluation.schedule import Setting
-from pytidycv.fitting.plan import Plan, Planned
+from pytidycv.fitting.plan import Plan
 
 MOST_CANDIDATES = 100_000
-
-
-@public
-def extract_parameter_set_dials(x: Any) -> ParameterSet:
-    """Give the parameters that a model, a recipe or a workflow marks with `tune()`.
-
-    Examples
-    --------
-    >>> extract_parameter_set_dials(decision_tree(tree_depth=tune(), min_n=tune("leaf"))).ids
-    ('tree_depth', 'leaf')
-    """
-    holder = x.plan() if isinstance(x, Planned) else x
-    if not hasattr(type(holder), "tunables"):
-        refuse("x", "a model, a recipe or a workflow", x)
-    return parameter_set(holder.tunables())
 
 
 def read_grid(grid: Any, plan: Plan, parameters: ParameterSet, table: Table) -> list[Setting]:

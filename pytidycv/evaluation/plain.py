@@ -47,7 +47,8 @@ class Task:
 class _Inputs:
     """What all the fits of a stage use."""
 
-    learned: Learned
+    # None where the design was made once for all resamples.
+    learned: Learned | None
     prepared: Prepared
     held_out: Design
     truth: Column
@@ -92,9 +93,15 @@ class _Work:
         plan, engine, task = stage.plan, stage.fits[0].engines[0], self.task
         training, held = self._tables
         with self.report.noting(self._resamples, stage.location):
-            learned, design = plan.preprocessor.learn(training, plan.encoding, self.job.stream)
-            prepared = prepare(plan, engine, design, training, self.job.stream or task.seed)
-            held_out = learned.replay(held, outcome=True)
+            if (whole := self.job.design) is None:
+                learned, design = plan.preprocessor.learn(training, plan.encoding, self.job.stream)
+                prepared = prepare(plan, engine, design, training, self.job.stream or task.seed)
+                held_out = learned.replay(held, outcome=True)
+            else:
+                learned, held_out = None, whole.take(task.out_id)
+                prepared = prepare(
+                    plan, engine, evolve(whole.take(task.in_id), rows=None), training, task.seed
+                )
             truth = read_outcome(plan, held_out)
             if prepared.classes is not None:
                 known = [] if self.job.classes is None else [self.job.classes]
@@ -143,6 +150,7 @@ class _Work:
             self._keep(fit, inputs, model)
 
     def _keep(self, fit: Fit, inputs: _Inputs, model: Model) -> None:
+        assert inputs.learned is not None
         (plan,), key = fit.plans, (self.task.resample, int(fit.candidates[0]))
         fitted = WorkflowFit(plan, fit.engine, inputs.learned, model, inputs.prepared.classes)
         if self.job.keeps_fits:

@@ -39,6 +39,8 @@ class Job:
     keeps_fits: bool = False
     # The stream that the one fit of `last_fit` draws from, in place of a task's seed.
     stream: Stream | None = None
+    # A design of all rows, from which plain fits take theirs.
+    design: Design | None = None
 
     @property
     def needs_probabilities(self) -> bool:
@@ -134,11 +136,17 @@ class Failed(Exception):
 
 
 def score_held_out(
-    held: HeldOut, metrics: Sequence[Metric], control: Control
+    held: HeldOut, metrics: Sequence[Metric], control: Control, *, explain: bool = True
 ) -> tuple[Scored, list[Note]]:
     event = held.event(control.event_level)
     scores = score(
-        metrics, held.truth, held.predictions, held.bounds, weights=held.weights, event=event
+        metrics,
+        held.truth,
+        held.predictions,
+        held.bounds,
+        weights=held.weights,
+        event=event,
+        explain=explain,
     )
     segments: dict[str, list[int]] = {}
     for segment, _, message in scores.notes:

@@ -13,7 +13,7 @@ from pytidycv.evaluation.executor import mapped
 from pytidycv.evaluation.plain import Task, refit
 from pytidycv.evaluation.progress import progress
 from pytidycv.evaluation.report import Job, Note, Report
-from pytidycv.evaluation.shared import share
+from pytidycv.evaluation.shared import reusable_design, share
 
 # A pool of workers that breaks this often is not tried again.
 _ATTEMPTS = 3
@@ -79,6 +79,8 @@ def _work(
         for fit, resamples, part in share(job, folds):
             pending[fit][resamples] = False
             yield len(resamples), part
+        if pending.any():
+            job = evolve(job, design=reusable_design(job))
     failures = 0
     while left := np.flatnonzero(pending.any(axis=0)).tolist():
         job = evolve(job, table=job.table.loaded())

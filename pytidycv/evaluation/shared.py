@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Ints
 from pytidycv.core.column import MISSING, Column
-from pytidycv.core.design import Design
+from pytidycv.core.design import Design, Invariance
 from pytidycv.core.errors import PytidycvError, recorded_warnings
 from pytidycv.core.folds import Folds
 from pytidycv.engines.base import LinearFits, SharedJob
@@ -20,6 +20,8 @@ from pytidycv.fitting.training import Prepared, prepare, read_outcome
 
 # The most predictions that are held at once.
 _BATCH_CELLS = 2**24
+# From this many columns on, reading them again for each fold shows in the time.
+_WIDE = 100
 
 
 @frozen(eq=False)
@@ -59,6 +61,22 @@ def share(job: Job, folds: Folds) -> Iterator[tuple[int, Ints, Report]]:
                     with suppress(Failed):
                         yield first + position, *_shared(job, fit, whole, batch, start, lacking)
         first += len(stage.fits)
+
+
+def reusable_design(job: Job) -> Design | None:
+    """Make the design of a wide table once, if each fold's would be just some rows of it."""
+    table, (stage, *others) = job.table, job.schedule.stages
+    preprocessor, encoding = stage.plan.preprocessor, stage.plan.encoding
+    if others or job.keeps_fits or len(table.names) < _WIDE:
+        return None
+    if any(table[x].is_nominal for x in table.names if x not in preprocessor.outcome_columns):
+        return None
+    with suppress(PytidycvError), recorded_warnings() as warnings:
+        if preprocessor.invariance(table, encoding) == Invariance.ROWS:
+            _, design = preprocessor.learn(table, encoding)
+            if not (warnings or design.learned_levels or design.rows is not None):
+                return evolve(design, x=design.x.compact())
+    return None
 
 
 def _whole(job: Job, stage: Stage) -> _Whole | None:

@@ -109,6 +109,9 @@ class Planned(ABC):
     @abstractmethod
     def plan(self) -> Plan: ...
 
+    def tunables(self) -> tuple[Tunable, ...]:
+        return self.plan().tunables()
+
 
 def as_preprocessor(value: object, argument: str) -> Preprocessor:
     if not isinstance(value, str) and isinstance(value, Preprocessor):

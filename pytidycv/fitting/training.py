@@ -7,9 +7,10 @@ import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
-from pytidycv.core.column import MISSING, Column, refuse_numbers_as_text
+from pytidycv.core.column import MISSING, Column
 from pytidycv.core.design import CaseWeights, Design
 from pytidycv.core.errors import DataError, FitError
+from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.outcome import Predictions, as_classes
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table

@@ -8,8 +8,9 @@ import numpy as np
 from attrs import frozen
 
 from pytidycv.core.checks import check_type
-from pytidycv.core.column import Column, refuse_numbers_as_text
+from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
+from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.table import Table
 from pytidycv.formula.evaluation import CONSTANTS, Constant, Plan, evaluate, require_single
 from pytidycv.formula.matching import Matched, match_call

@@ -5,7 +5,7 @@ import math
 import re
 from typing import NamedTuple, NoReturn
 
-from pytidycv.core.column import number_text
+from pytidycv.core.wording import number_text
 from pytidycv.formula.syntax import Call, Chain, Group, Literal, Name, Node, Place, Unary
 
 MAX_NESTING = 50

@@ -7,10 +7,11 @@ import numpy as np
 from attrs import evolve
 
 from pytidycv.core.arrays import Bools
-from pytidycv.core.column import Column, refuse_numbers_as_text
+from pytidycv.core.column import Column
 from pytidycv.core.design import Design, Encoding, refuse_infinite
 from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import MAX_CELLS, MAX_COLUMNS, check_size
+from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed
 from pytidycv.formula.contrasts import MAX_ORDERED_LEVELS, fully_coded

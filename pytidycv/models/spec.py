@@ -10,8 +10,8 @@ from pytidycv.core.checks import check_choice, check_keywords, check_type, publi
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.tuning import Tunable, chosen_values, filled, marked
 from pytidycv.core.wording import listed, shown
+from pytidycv.dials import extract_parameter_set_dials
 from pytidycv.engines.base import Engine
-from pytidycv.evaluation.grid import extract_parameter_set_dials
 from pytidycv.evaluation.nested import tune_nested
 from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
 from pytidycv.fitting.fit import fit

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from pytidycv.core.column import number_text
 from pytidycv.core.errors import needs_extra
+from pytidycv.core.wording import number_text
 
 if TYPE_CHECKING:
     from plotnine import ggplot

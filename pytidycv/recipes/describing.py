@@ -9,7 +9,6 @@ import pandas as pd
 
 from pytidycv.core.checks import check_choice, check_whole, public, refuse
 from pytidycv.core.wording import counted, listed
-from pytidycv.dials import ParameterSet, parameter_set
 from pytidycv.recipes.selection import types_of
 from pytidycv.recipes.step import Learnt, Step
 from pytidycv.recipes.training import Trained
@@ -93,19 +92,6 @@ def summary(self: "Recipe", original: bool = False) -> pd.DataFrame:
         for name, column in columns.items()
     ]
     return pd.DataFrame(rows, columns=["variable", "type", "role", "source"])
-
-
-@public
-def extract_parameter_set_dials(self: "Recipe") -> ParameterSet:
-    """Give the parameters that the steps mark with `tune()`.
-
-    Examples
-    --------
-    >>> rec = recipe("wage ~ age", load_dataset("Wage")).step_ns("age", deg_free=tune())
-    >>> rec.extract_parameter_set_dials()["deg_free"].range
-    (1, 15)
-    """
-    return parameter_set(self.tunables())
 
 
 def progress(trained: Trained, n_earlier: int, with_changes: bool) -> str:

@@ -6,9 +6,10 @@ import numpy as np
 from attrs import frozen
 
 from pytidycv.core.arrays import Floats, Ints
-from pytidycv.core.column import Column, Kind, refuse_numbers_as_text
+from pytidycv.core.column import Column, Kind
 from pytidycv.core.design import refuse_infinite
 from pytidycv.core.errors import DataError
+from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted
 

@@ -6,10 +6,11 @@ import numpy as np
 from attrs import evolve
 
 from pytidycv.core.arrays import Bools
-from pytidycv.core.column import Column, refuse_numbers_as_text
+from pytidycv.core.column import Column
 from pytidycv.core.design import Design, Encoding, refuse_infinite
 from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import Matrix, Part, check_size
+from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import listed

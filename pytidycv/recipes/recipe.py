@@ -14,6 +14,7 @@ from pytidycv.core.stream import Stream
 from pytidycv.core.table import Data, Table, as_frame, snapshot
 from pytidycv.core.tuning import Tunable
 from pytidycv.core.wording import listed
+from pytidycv.dials import extract_parameter_set_dials
 from pytidycv.recipes import describing, modelling, verbs
 from pytidycv.recipes.inputs import emptied
 from pytidycv.recipes.selection import Columns, Roles
@@ -80,7 +81,7 @@ class Recipe(Guided):
     tidy = describing.tidy
     summary = describing.summary
     outline = describing.outline
-    extract_parameter_set_dials = describing.extract_parameter_set_dials
+    extract_parameter_set_dials = extract_parameter_set_dials
 
     step_bs = bases.step_bs
     step_center = scaling.step_center

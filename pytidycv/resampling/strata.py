@@ -6,12 +6,12 @@ from attrs import frozen
 from pytidycv.core.arrays import Floats, Ints, bounds_of
 from pytidycv.core.checks import check_number, check_whole, refuse
 from pytidycv.core.collation import sort_key
-from pytidycv.core.column import MISSING, Column, number_text
+from pytidycv.core.column import MISSING, Column
 from pytidycv.core.errors import warn
 from pytidycv.core.quantiles import quantiles
 from pytidycv.core.random import Stream
 from pytidycv.core.table import Table
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import counted, listed, number_text
 
 # A numeric column with no more distinct values than this holds classes.
 _FEW_VALUES = 5

@@ -9,11 +9,12 @@ from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Floats, read_only
 from pytidycv.core.checks import public, refuse
-from pytidycv.core.column import Column, number_text
+from pytidycv.core.column import Column
 from pytidycv.core.display import SHOWN_ROWS, Summarised, Summary, first_rows
 from pytidycv.core.errors import DataError
 from pytidycv.core.outcome import EventLevel
 from pytidycv.core.table import Data, Table
+from pytidycv.core.wording import number_text
 from pytidycv.plots.confusion import autoplot
 from pytidycv.scoring import classes
 from pytidycv.scoring.frames import Request

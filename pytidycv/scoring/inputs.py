@@ -10,8 +10,9 @@ from pandas.api.typing import DataFrameGroupBy
 
 from pytidycv.core.arrays import Floats, Ints, bounds_of
 from pytidycv.core.checks import refuse
-from pytidycv.core.column import Column, refuse_numbers_as_text
+from pytidycv.core.column import Column
 from pytidycv.core.errors import ArgumentError, DataError, warn
+from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.outcome import (
     EventLevel,
     Predictions,

@@ -34,10 +34,12 @@ def score(
     *,
     weights: Floats | None = None,
     event: int = 0,
+    explain: bool = True,
 ) -> Scores:
     """Score each candidate on each segment, which is rows `bounds[i]:bounds[i + 1]`.
 
-    Rows with no truth, no prediction or no weight are left out.
+    Rows with no truth, no prediction or no weight are left out. `explain` asks for a note on each
+    value that is missing.
     """
     estimators = tuple(m.estimator_for(len(truth.levels), weights is not None) for m in metrics)
     values = np.full((len(metrics), len(predictions.values), len(bounds) - 1), np.nan)
@@ -54,7 +56,7 @@ def score(
                     places = np.zeros_like(scored)
                     places[candidates, segments] = marked & np.isfinite(found)
                     notes += _notes(places, f"`{metric.name}` {remark}.")
-    if not np.isfinite(values).all():
+    if explain and not np.isfinite(values).all():
         notes += _notes(~scored, "No row has both a true value and a prediction to score.")
         for metric, estimator, found in zip(metrics, estimators, values, strict=True):
             averaged = metric.averages and estimator != "binary"

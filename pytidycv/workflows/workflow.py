@@ -9,7 +9,7 @@ from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.design import CaseWeights, Preprocessor
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.tuning import chosen_values
-from pytidycv.evaluation.grid import extract_parameter_set_dials
+from pytidycv.dials import extract_parameter_set_dials
 from pytidycv.evaluation.nested import tune_nested
 from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
 from pytidycv.fitting.fit import fit

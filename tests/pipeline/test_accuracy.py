@@ -73,3 +73,16 @@ def test_a_column_of_rounding_error_is_aliased():
     data = pd.DataFrame({"x": [0.3, 0.1 + 0.2] * 4, "y": np.arange(8.0)})
     with pytest.warns(tm.PytidycvWarning, match="No coefficient for `x`"):
         assert tm.lm("y ~ x", data).coef().iloc[0] == pytest.approx(3.5)
+
+
+@pytest.mark.parametrize("intercept", ["", " - 1"])
+def test_absent_levels_cost_a_long_fit_nothing(intercept):
+    rng = np.random.default_rng(1)
+    data = pd.DataFrame(
+        {"x": rng.normal(size=3000), "g": rng.choice(list("ade"), 3000), "y": rng.normal(size=3000)}
+    )
+    declared = data.assign(g=pd.Categorical(data["g"], list("abcdef")))
+    flow = tm.workflow("y ~ g + x" + intercept, tm.linear_reg())
+    with pytest.warns(tm.PytidycvWarning, match="`gb`, `gc`, `gf`"):
+        table = flow.fit(declared).tidy().dropna(ignore_index=True)
+    pd.testing.assert_frame_equal(table, flow.fit(data).tidy(), rtol=1e-10)

@@ -101,6 +101,7 @@ CASES = [
         ),
         "245 of 392 rows are complete.*`weight`",
     ),
+    (lambda: tm.rmse(auto), r"rmse\(\) missing"),
     (lambda: tm.control_resamples(n_jobs=0), "-1 for all cores"),
 ]
 

@@ -156,3 +156,21 @@ def test_a_held_out_outcome_does_not_reach_its_fold(share_work):
             for x in (data, changed)
         )
     np.testing.assert_allclose(after, before, rtol=1e-12)
+
+
+@pytest.mark.parametrize("scheme", ["vfold", "bootstraps"])
+@pytest.mark.parametrize(
+    ("spec", "outcome"), [(tm.linear_reg(), "y"), (tm.decision_tree("classification"), "side")]
+)
+def test_a_wide_design_made_once_gives_the_same(spec, outcome, scheme):
+    data = messy(4, {"gaps", "missing_outcome"})[[outcome, "a", "b", "w"]]
+    data = data.join(pd.DataFrame(np.random.default_rng(4).normal(size=(len(data), 110))))
+    flow = tm.workflow(f"{outcome} ~ . + log(abs(a))", spec).add_case_weights(
+        tm.frequency_weights("w")
+    )
+    tm.set_seed(4)
+    folds = SCHEMES[scheme](data)
+    shared, plain = (evaluated(flow, folds, None, each) for each in (True, False))
+    for collect in (tm.collect_predictions, tm.collect_metrics, tm.collect_notes):
+        pd.testing.assert_frame_equal(collect(shared), collect(plain))
+    assert repr(shared) == repr(plain)

@@ -8,11 +8,10 @@ import pandas as pd
 from attrs import frozen
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.column import number_text
 from pytidycv.core.design import Design, Invariance
 from pytidycv.core.errors import FitError
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import counted, number_text
 from pytidycv.engines.arguments import number, whole
 from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
 from pytidycv.engines.classes.scores import Classes

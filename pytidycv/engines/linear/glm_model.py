@@ -10,9 +10,9 @@ import pandas as pd
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.column import number_text
 from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
+from pytidycv.core.wording import number_text
 from pytidycv.engines.base import Training
 from pytidycv.engines.classes.scores import Classes
 from pytidycv.engines.linear.families import Poisson

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints, row_blocks
 from pytidycv.core.errors import FitError
@@ -63,6 +63,15 @@ class Solution:
             np.einsum("ij,ij->j", product[1:], product[1:], out=variance[rows])
         return fitted, variance
 
+    def widened(self, count: int) -> "Solution":
+        """Add aliased columns at the end."""
+        return evolve(
+            self,
+            shift=np.insert(self.shift, -1, np.zeros(count)),
+            coefficients=np.pad(self.coefficients, (0, count)),
+            whitening=np.pad(self.whitening, ((0, 0), (0, count))),
+        )
+
     def unshifted(self) -> tuple[Floats, Floats]:
         """Give the coefficients of the columns as they were, and the diagonal of (X'WX)^-1.
 
@@ -79,11 +88,16 @@ class Solution:
 
 def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool) -> Solution:
     """Solve by cross-products where that is accurate, and by QR elsewhere."""
+    if x.n_columns > x.n_rows:
+        # Once there are as many independent columns as rows, all the later ones are aliased.
+        leading = least_squares(x.compact(x.n_rows), y, weights, intercept)
+        if len(leading.kept) == x.n_rows:
+            return leading.widened(x.n_columns - x.n_rows)
     basis = Basis.of(x, y, weights, intercept)
     with np.errstate(over="ignore", invalid="ignore"):
         triangle = _cholesky_triangle(basis) if x.n_rows * basis.width > _SMALL else None
         triangle = _qr_triangle(basis) if triangle is None else triangle
-    if not (abs(triangle).max() < _LARGEST and abs(basis.shift).max() < _LARGEST):
+    if not (abs(triangle).max(initial=0) < _LARGEST and abs(basis.shift).max() < _LARGEST):
         raise FitError("A column holds numbers too large to square (1e150 or so). Rescale it.")
     triangle, kept, clear = _without_aliased(triangle, basis)
     # Elimination on a triangular matrix swaps no rows, so this is back substitution.
@@ -99,10 +113,15 @@ def _cholesky_triangle(basis: Basis) -> Floats | None:
     if basis.width > basis.x.n_rows or basis.width == 1:
         return None
     products = basis.cross_products()
+    # Columns of zeros, such as those of absent levels, need no QR to be found.
+    filled = np.append(np.flatnonzero(products[:-1].any(axis=1)), basis.width - 1)
+    products = products[np.ix_(filled, filled)]
     if not solve_cross_products(products[None], np.zeros(1))[1][0]:
         return None
     lower = np.linalg.cholesky(products[:-1, :-1])
-    return np.column_stack([lower.T, np.linalg.solve(lower, products[:-1, -1])])
+    triangle = np.zeros((len(lower), basis.width))
+    triangle[:, filled] = np.column_stack([lower.T, np.linalg.solve(lower, products[:-1, -1])])
+    return triangle
 
 
 def _qr_triangle(basis: Basis) -> Floats:
@@ -137,7 +156,7 @@ def _without_aliased(triangle: Floats, basis: Basis) -> tuple[Floats, Ints, bool
 
 def _reflect(rows: Floats, norm: float) -> None:
     """Apply the Householder reflection that leaves one number in the first column."""
-    if len(rows) > 1:
+    if rows[1:, 0].any():
         normal = rows[:, 0] / norm
         normal[0] += np.copysign(1.0, normal[0])
         rows -= np.outer(normal / abs(normal[0]), normal @ rows)
@@ -150,11 +169,10 @@ def solve_cross_products(products: Floats, floor: Floats) -> tuple[Floats, Bools
     Returns the coefficients, and whether each system is well conditioned: only those are right.
     The other columns must also leave a norm above `floor` of each column.
     """
-    finite = np.isfinite(products)
-    if not finite.all():
-        products = np.where(finite.all(axis=(1, 2), keepdims=True), products, 0)
     norms = np.sqrt(products.diagonal(axis1=1, axis2=2)[:, :-1])
-    scale = np.where(norms > 1e-140, norms, np.inf)[:, :, None]
+    sound = np.asarray(np.isfinite(products).all(axis=(1, 2)) & (norms > 1e-140).all(axis=1))
+    coefficients, hopeful = np.zeros(norms.shape), slice(None) if sound.all() else sound.copy()
+    products, scale = products[hopeful], norms[hopeful, :, None]
     system = products[:, :-1, :-1] / scale / scale.transpose(0, 2, 1)
     target = products[:, :-1, -1:] / scale
     # The ridge makes a singular system solvable, and one step of refinement takes it out again.
@@ -162,5 +180,7 @@ def solve_cross_products(products: Floats, floor: Floats) -> tuple[Floats, Bools
     solution = inverse @ target
     solution += inverse @ (target - system @ solution)
     inflation = abs(inverse.diagonal(axis1=1, axis2=2))
-    sound = (inflation < _MAX_INFLATION) & (norms > floor * np.sqrt(inflation))
-    return (solution / scale)[:, :, 0], sound.all(axis=1)
+    coefficients[hopeful] = (solution / scale)[:, :, 0]
+    clear = (inflation < _MAX_INFLATION) & (norms[hopeful] > floor * np.sqrt(inflation))
+    sound[hopeful] = clear.all(axis=1)
+    return coefficients, sound

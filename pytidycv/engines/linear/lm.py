@@ -9,10 +9,10 @@ import pandas as pd
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, row_blocks
-from pytidycv.core.column import number_text
 from pytidycv.core.design import Design, Invariance
 from pytidycv.core.folds import Partition
 from pytidycv.core.outcome import Predictions
+from pytidycv.core.wording import number_text
 from pytidycv.engines.base import Engine, LinearFits, Shared, SharedJob, Training
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.least_squares import (
@@ -127,22 +127,26 @@ class Lm(Engine):
 
     def share(self, job: SharedJob) -> Shared | None:
         training, design = job.training, job.training.design
-        if not 0 < design.intercept + len(design.names) < design.n_rows:
+        width = design.intercept + len(design.names)
+        if not 0 < width < design.n_rows:
             return None
         if isinstance(job.folds, Partition) and job.folds.leave_one_out:
             return _leave_one_out(job, job.folds)
+        if width > design.n_rows / 2 and width >= len(job.folds.in_id(len(job.folds) - 1)):
+            return None
         basis = Basis.of(design.x, _target(training), training.weights, design.intercept)
         total = design.n_rows if training.weights is None else training.weights.sum()
         sizes = np.concatenate([[0.0] * design.intercept, abs(basis.shift[:-1])]) * math.sqrt(total)
-        coefficients, sound = _solve_all(job, basis, MARGIN * ROUNDING * sizes)
-        if sound.mean() < 0.5:
-            # The columns are aliased or nearly so: use orthonormal ones of the same span.
+        coefficients, sound, empty = _solve_all(job, basis, MARGIN * ROUNDING * sizes)
+        if not sound.all() and (sound | (empty & ~empty.all(axis=0)).any(axis=1)).mean() < 0.5:
+            # Most fail, and not for a column that they alone lose. So the columns are aliased
+            # or nearly so: use orthonormal ones of the same span.
             solution = _solved(training)
             if not (solution.clear_rank and len(solution.kept)):
                 return None
             warn_of_aliased(design, solution)
             whitened = evolve(basis, rotation=solution.whitening)
-            coefficients, sound = _solve_all(job, whitened, np.array([1 / MARGIN]))
+            coefficients, sound, _ = _solve_all(job, whitened, np.array([1 / MARGIN]))
             coefficients = coefficients @ solution.whitening
         resamples, coefficients = np.flatnonzero(sound), coefficients[sound]
         constants = coefficients[:, :1] * design.intercept + basis.shift[-1]
@@ -163,12 +167,14 @@ def _solved(training: Training) -> Solution:
     return least_squares(design.x, _target(training), training.weights, design.intercept)
 
 
-def _solve_all(job: SharedJob, basis: Basis, floor: Floats) -> tuple[Floats, Bools]:
-    stacks = training_cross_products(job, basis)
-    coefficients, sound = zip(
-        *(solve_cross_products(each, floor) for _, each in stacks), strict=True
-    )
-    return np.concatenate(coefficients), np.concatenate(sound)
+def _solve_all(job: SharedJob, basis: Basis, floor: Floats) -> tuple[Floats, Bools, Bools]:
+    """Give each resample's coefficients, whether they are right, and its columns of zeros."""
+    parts = [
+        (*solve_cross_products(each, floor), each.diagonal(axis1=1, axis2=2) == 0)
+        for _, each in training_cross_products(job, basis)
+    ]
+    coefficients, sound, empty = map(np.concatenate, zip(*parts, strict=True))
+    return coefficients, sound, empty
 
 
 def _leave_one_out(job: SharedJob, folds: Partition) -> Shared | None:

@@ -9,11 +9,10 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_number
-from pytidycv.core.column import number_text
 from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import counted, listed, number_text
 from pytidycv.engines.base import Model
 from pytidycv.engines.classes.scores import Classes
 from pytidycv.engines.net.problem import Penalty, Problem, Scaling, Solved

@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_choice
-from pytidycv.core.column import number_text
 from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.stream import Stream
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import counted, number_text
 from pytidycv.engines.arguments import (
     LARGEST_COUNT,
     capped,

@@ -8,11 +8,10 @@ import pandas as pd
 from attrs import field, frozen
 
 from pytidycv.core.checks import check_choice, check_keywords, check_number, public, refuse
-from pytidycv.core.column import number_text
 from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.stream import Stream
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import counted, number_text
 from pytidycv.engines.arguments import capped, number, whole
 from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.learning import check_moderate, importance_table, own_training

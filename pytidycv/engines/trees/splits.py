@@ -8,9 +8,8 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Bools, Floats, Ints
-from pytidycv.core.column import number_text
 from pytidycv.core.design import Design
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import listed, number_text
 
 # For each row: LEFT, RIGHT, or 0 where a split cannot tell.
 Sides: TypeAlias = NDArray[np.int8]
