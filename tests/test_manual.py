@@ -26,7 +26,7 @@ BLOCK = re.compile(r"^```python\n(.*?)^```\n(?:\n?```text\n(.*?)^```\n)?", re.M 
 
 def docstrings(module):
     for name, value in vars(module).items():
-        if getattr(value, "__module__", None) == module.__name__:
+        if callable(value) and getattr(value, "__module__", None) == module.__name__:
             members = vars(value).items() if inspect.isclass(value) else ()
             own = [
                 (key, x) for key, x in members if getattr(x, "__module__", None) == module.__name__

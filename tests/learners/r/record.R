@@ -73,7 +73,9 @@ cases <- c(
     forest(us, trees = 5000, own = list(importance = "impurity")),
     forest(sales, trees = 5000, mtry = 6, min_n = 20, own = list(importance = "permutation")),
     forest(shelf, trees = 5000, own = list(importance = "permutation")),
-    boost(sales), boost(us), boost(shelf), boost(on(sales, "Carseats_gaps")), boost(sales, weighted = TRUE),
+    # Versions of xgboost bin a column of many values differently, which shows in these two.
+    boost(sales), boost(us, own = list(tree_method = "exact")), boost(shelf, own = list(tree_method = "exact")),
+    boost(on(sales, "Carseats_gaps")), boost(sales, weighted = TRUE),
     boost(sales, trees = 40, tree_depth = 2, learn_rate = 0.1, min_n = 5, loss_reduction = 2),
     boost(us, trees = 60, loss_reduction = 3, stop_iter = 3),
     case("svm_linear", "kernlab", sales), case("svm_linear", "kernlab", us, cost = 0.1),
