@@ -47,7 +47,8 @@ def _explain_call(
         for keyword in kwargs:
             if keyword not in names:
                 return f"{called}() has no argument `{keyword}`.{nearest(keyword, names)}"
-    return f"{str(error).replace(function.__qualname__, called)}. Its arguments are ({', '.join(names)})."
+    problem = str(error).replace(function.__qualname__, called)
+    return f"{problem}. Its arguments are ({', '.join(names)})."
 
 
 def refuse(name: str, rule: str, value: object, advice: str = "") -> NoReturn:

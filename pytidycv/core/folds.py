@@ -83,7 +83,7 @@ class Partition(Folds):
 
     @property
     def leave_one_out(self) -> bool:
-        return self.v == self.n_rows
+        return self.labels.shape == (1, self.v)
 
     @cached_property
     def _sorted(self) -> tuple[Ints, Ints]:

@@ -160,7 +160,7 @@ class Engine(ABC):
     @abstractmethod
     def fit(self, training: Training) -> Model: ...
 
-    def advance(self, stream: Stream, n_rows: int) -> None:
+    def advance(self, stream: Stream, training: Training) -> None:
         """Draw what R's fit draws, so that later draws are R's too: here, a seed or nothing."""
         if self.draws:
             stream.sample(SEEDS, 1)

@@ -23,7 +23,7 @@ class Entrant:
     def order(self) -> Ints:
         """The resamples that count, in an order that is the same for any leave-one-out."""
         folds = self.results.resamples.folds
-        if isinstance(folds, Partition) and folds.leave_one_out and len(folds.labels) == 1:
+        if isinstance(folds, Partition) and folds.leave_one_out:
             rows_fold: Ints = folds.labels[0]
             return rows_fold
         return np.flatnonzero(self.results.counted)
@@ -32,7 +32,7 @@ class Entrant:
 def _same_folds(one: Folds, other: Folds) -> bool:
     if (one.n_rows, len(one)) != (other.n_rows, len(other)):
         return False
-    if one is other or (one.leave_one_out and other.leave_one_out and len(one) == one.n_rows):
+    if one is other or (one.leave_one_out and other.leave_one_out):
         return True
     if isinstance(one, Partition) and isinstance(other, Partition):
         return np.array_equal(one.labels, other.labels)

@@ -1,6 +1,6 @@
 """The results of resampling or tuning."""
 
-from typing import Any
+from typing import cast
 
 import numpy as np
 from attrs import frozen
@@ -38,7 +38,7 @@ class Results(ResultState, Summarised):
     """
 
     @public
-    def extract_workflow(self) -> WorkflowFit | Any:
+    def extract_workflow(self) -> WorkflowFit:
         """Give the fitted workflow of `last_fit`; for other results, what was resampled.
 
         Examples
@@ -47,7 +47,8 @@ class Results(ResultState, Summarised):
         >>> len(last_fit(linear_reg(), "mpg ~ weight", split).extract_workflow().tidy())
         2
         """
-        return self.final_fit or self.source
+        # Typed for the usual case, so that editors complete `predict`.
+        return cast(WorkflowFit, self.source) if self.final_fit is None else self.final_fit
 
     def _summary(self) -> Summary:
         folds, tuned = self.resamples.folds, bool(self.job.schedule.ids)

@@ -11,8 +11,8 @@ from pytidycv.fitting import diagnostics, plotting, predicting, summary, tables
 from pytidycv.fitting.plan import Plan, Planned
 from pytidycv.fitting.printing import call_of, describe_workflow
 from pytidycv.fitting.state import FitState, checked_fit
-from pytidycv.formula.formula import Formula
 from pytidycv.plots.importance import vip
+from pytidycv.recipes import Recipe
 
 _Fit = TypeVar("_Fit", bound=FitState)
 
@@ -52,7 +52,7 @@ def extract_fit_engine(x: FitState) -> Any:
 
 
 @public
-def extract_recipe(x: Any, estimated: bool = True) -> Any:
+def extract_recipe(x: Any, estimated: bool = True) -> Recipe:
     """Give a fitted workflow's trained recipe or, with `estimated=False`, the untrained one.
 
     Examples
@@ -64,9 +64,10 @@ def extract_recipe(x: Any, estimated: bool = True) -> Any:
     """
     fit = fit_inside("x", x) if check_flag("estimated", estimated) else None
     plan = fit.origin if fit else check_type("x", x, Planned, "a workflow").plan()  # type: ignore[type-abstract]
-    if isinstance(plan.preprocessor, Formula):
+    found = fit.learned if fit else plan.preprocessor
+    if not isinstance(found, Recipe):
         raise ArgumentError("This workflow has a formula, not a recipe.")
-    return fit.learned if fit else plan.preprocessor
+    return found
 
 
 @public

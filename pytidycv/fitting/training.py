@@ -117,7 +117,7 @@ def prepare(
     if isinstance(seed, Stream):
         stream, seeds = seed, engine_seeds(type(engine), seed, 1)
         seed = 0 if seeds is None else int(seeds[0])
-        engine.advance(stream, training.design.n_rows)
+        engine.advance(stream, training)
     classes = outcome.take(np.arange(0)) if plan.classifies else None
     return Prepared(evolve(training, seed=seed), kept, classes, positions_of(gaps, design.rows))
 

@@ -8,13 +8,14 @@ from attrs import evolve
 from pytidycv.core.arrays import Bools
 from pytidycv.core.column import Column
 from pytidycv.core.design import Design, Encoding, refuse_infinite
-from pytidycv.core.errors import DataError
+from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import Matrix, Part, check_size
 from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import counted, listed
 from pytidycv.formula.contrasts import factor_part
+from pytidycv.recipes.inputs import emptied, with_codes
 from pytidycv.recipes.replaying import Replayer, require, sources_of
 from pytidycv.recipes.selection import Columns, Roles
 from pytidycv.recipes.step import Step
@@ -112,11 +113,40 @@ def learned_design(
     for name, column in processed.columns.items():
         if trained.roles[name] in ("predictor", "outcome"):
             refuse_infinite(name, column)
+    factors = [column.as_factor() for column in trainer.learned_levels]
+    if encoding.codes_categories:
+        used = _without_unused_levels(trained, processed)
+        trained = evolve(trained, model_levels={name: emptied(x) for name, x in used.items()})
+        processed = evolve(processed, columns={**processed.columns, **used})
+        factors += used.values()
     design = _design(trained, processed, encoding, outcome=True)
-    if trainer.learned_levels and processed.rows is None:
-        factors = tuple(column.as_factor() for column in trainer.learned_levels)
-        design = evolve(design, learned_levels=factors)
-    return trained, design
+    return trained, design if processed.rows is not None else evolve(
+        design, learned_levels=tuple(factors)
+    )
+
+
+def _without_unused_levels(trained: Trained, processed: Processed) -> Columns:
+    predictors = {name: processed.columns[name] for name in trained.having("predictor")}
+    used = {name: column.observed() for name, column in predictors.items() if column.is_nominal}
+    for name, column in used.items():
+        if len(column.levels) < 2:
+            raise DataError(
+                f"`{name}` has fewer than 2 levels in the training rows. Add "
+                "step_zv(all_predictors())."
+            )
+    return used
+
+
+def _at_model_levels(name: str, column: Column, form: Column, replayer: Replayer) -> Column:
+    codes, unseen = column.recoded(form.levels)
+    if unseen is not None:
+        new = listed(column.take(np.flatnonzero(unseen)).observed().levels, mark='"')
+        warn(
+            f"Column `{name}` has levels with no training rows ({new}), so "
+            f"{counted(int(unseen.sum()), 'row')} cannot be predicted."
+        )
+        replayer.unseen.append(unseen)
+    return with_codes(form, codes)
 
 
 def replayed_design(trained: Trained, table: Table, encoding: Encoding, outcome: bool) -> Design:
@@ -124,7 +154,14 @@ def replayed_design(trained: Trained, table: Table, encoding: Encoding, outcome:
     needed = sources_of(trained, wanted, outcome)
     require(trained, table, needed)
     replayer = Replayer(trained, table, needed)
-    design = _design(trained, replayer.for_model(outcome), encoding, outcome)
+    processed = replayer.for_model(outcome)
+    recoded = {
+        name: _at_model_levels(name, processed.columns[name], form, replayer)
+        for name, form in trained.model_levels.items()
+    }
+    design = _design(
+        trained, evolve(processed, columns={**processed.columns, **recoded}), encoding, outcome
+    )
     gaps = {**design.gaps, **replayer.omitted}
     if not (replayer.unseen and gaps):
         return evolve(design, gaps=gaps) if replayer.omitted else design

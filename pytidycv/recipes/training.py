@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.column import Column
@@ -38,6 +38,8 @@ class Trained:
     from_outcome: frozenset[str]
     n_rows: int
     n_incomplete: int
+    # For each category that the model codes itself: the levels that had training rows.
+    model_levels: Columns = field(factory=dict)
 
     def having(self, role: str) -> list[str]:
         return [name for name in self.outputs if self.roles[name] == role]

@@ -1,7 +1,7 @@
 """Running every workflow of a set."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
@@ -16,15 +16,19 @@ from pytidycv.core.random import stream_for
 from pytidycv.core.wording import listed
 from pytidycv.evaluation.resample import checked_resamples, fit_resamples, tune_grid
 from pytidycv.evaluation.results import Results
-from pytidycv.workflows.set_state import Entry, SetState, checked_set
+from pytidycv.workflows.set_state import Entry, checked_set
+
+if TYPE_CHECKING:
+    from pytidycv.workflows.sets import WorkflowSet
 
 _TUNING_OPTIONS = ("grid", "param_info")
 _OPTIONS = ("resamples", "metrics", "control", *_TUNING_OPTIONS)
-_Set = TypeVar("_Set", bound=SetState)
 
 
 @public
-def option_add(x: _Set, *, id: str | Sequence[str] | None = None, **options: Any) -> _Set:
+def option_add(
+    x: "WorkflowSet", *, id: str | Sequence[str] | None = None, **options: Any
+) -> "WorkflowSet":
     """Give some workflows, or all, arguments of their own for `workflow_map`, such as a `grid`.
 
     Examples
@@ -47,12 +51,12 @@ def option_add(x: _Set, *, id: str | Sequence[str] | None = None, **options: Any
 
 @public
 def workflow_map(
-    object: _Set,
+    object: "WorkflowSet",
     fn: Any = "tune_grid",
     verbose: bool = False,
     seed: int | None = None,
     **options: Any,
-) -> _Set:
+) -> "WorkflowSet":
     """Resample or tune every workflow of a set. One that fails is reported, and the rest go on.
 
     Parameters

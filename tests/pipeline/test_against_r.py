@@ -96,6 +96,12 @@ CASES = {
     "categories_in_lm": lambda: linear.fit(
         tm.recipe("Sales ~ ShelveLoc + Price + US", seats).step_normalize("Price"), seats
     ).tidy(),
+    "unused_level_in_lm": lambda: linear.fit(
+        tm.recipe("Sales ~ ShelveLoc + Price", seats), seats.query("ShelveLoc != 'Bad'")
+    ).tidy(),
+    "stream_after_empty_rows": lambda: (
+        tm.decision_tree("regression").fit("body_mass_g ~ sex", penguins) and tm.sample(10**6, 3)
+    ),
     "categories_in_glm": lambda: logistic.fit_resamples(
         tm.recipe("US ~ ShelveLoc + Advertising", seats).step_center("Advertising"),
         tm.vfold_cv(seats, 3),

@@ -204,3 +204,15 @@ def test_a_recipe_refuses_moments_that_lost_their_time_zone():
     trained = tm.recipe("Sales ~ at", data).step_date("at", features=["doy"]).prep()
     with pytest.raises(tm.PytidycvError, match="time zone"):
         trained.bake(data.assign(at=data["at"].dt.tz_localize(None)))
+
+
+def test_a_category_left_for_lm_never_predicts_as_another_level():
+    bare = tm.workflow(tm.recipe("Sales ~ Price + ShelveLoc", seats), tm.linear_reg())
+    model = bare.fit(seats.query("ShelveLoc != 'Bad'"))
+    with pytest.warns(
+        tm.PytidycvWarning, match='`ShelveLoc` has levels with no training rows .*"Bad"'
+    ):
+        predicted = model.predict(seats)[".pred"]
+    assert predicted.isna().tolist() == (seats["ShelveLoc"] == "Bad").tolist()
+    with pytest.raises(tm.PytidycvError, match="fewer than 2 levels"):
+        bare.fit(seats.query("ShelveLoc == 'Bad'"))

@@ -34,6 +34,7 @@ PREPROCESSORS = {
     "poly": lambda y, data: f"{y} ~ poly(a, 3) + scale(b)",
     "raw_poly": lambda y, data: f"{y} ~ poly(I(a + 8), 4, raw = TRUE)",
     "aliased": lambda y, data: f"{y} ~ a + I(2 * a) + b",
+    "bare_recipe": lambda y, data: tm.recipe(f"{y} ~ a + b + kind", data).step_center("a"),
     "recipe": lambda y, data: (
         tm.recipe(f"{y} ~ a + b + kind + text", data)
         .step_dummy(tm.all_nominal_predictors())

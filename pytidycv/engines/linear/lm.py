@@ -199,12 +199,9 @@ def _leave_one_out(job: SharedJob, folds: Partition) -> Shared | None:
     if job.design.offset is not None:
         values += job.design.offset
     # In the order of the rows, which spares a shuffle of every array.
-    repeats = len(folds.labels)
-    resamples = (folds.labels + folds.v * np.arange(repeats)[:, None]).ravel()
-    rows = np.arange(len(values))
-    if repeats > 1 or not sound.all():
-        rows = np.tile(rows[sound], repeats)
-        resamples, values = resamples[np.tile(sound, repeats)], values[rows]
+    resamples, rows = folds.labels[0].astype(np.intp), np.arange(len(values))
+    if not sound.all():
+        resamples, rows, values = resamples[sound], rows[sound], values[sound]
 
     def fits() -> LinearFits:
         shift, first = solution.shift[:-1], int(solution.intercept)

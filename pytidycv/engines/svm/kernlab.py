@@ -153,7 +153,7 @@ class _Kernlab(Engine):
     def gives_probabilities(self) -> bool:
         return self.prob_model
 
-    def advance(self, stream: Stream, n_rows: int) -> None:
+    def advance(self, stream: Stream, training: Training) -> None:
         """A regression with a given kernel draws nothing in R; the other fits are not mirrored."""
 
     def classes_only(self) -> "_Kernlab":

@@ -239,9 +239,9 @@ class Ranger(Engine):
     oob_error: Any = None
     probability: Any = None
 
-    def advance(self, stream: Stream, n_rows: int) -> None:
+    def advance(self, stream: Stream, training: Training) -> None:
         if self.seed is None:
-            Engine.advance(self, stream, n_rows)
+            Engine.advance(self, stream, training)
 
     def _bags(self, training: Training) -> _Bags:
         n_rows, weights = training.design.n_rows, training.weights

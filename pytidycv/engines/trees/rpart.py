@@ -159,10 +159,13 @@ class Rpart(Engine):
         grown.grow()
         return Tree(grown)
 
-    def advance(self, stream: Stream, n_rows: int) -> None:
+    def advance(self, stream: Stream, training: Training) -> None:
         # rpart deals the rows into folds of its own, though parsnip never looks at the result.
         if self.xval is None or (np.ndim(self.xval) == 0 and self.xval):
-            stream.sample(n_rows)
+            design, gaps = training.design, list(training.design.gaps.values())
+            # It leaves out the rows that lack every predictor.
+            empty = np.logical_and.reduce(gaps).sum() if len(gaps) == len(design.names) > 0 else 0
+            stream.sample(design.n_rows - int(empty))
 
     def covering(self, submodels: Sequence[Any]) -> Any:
         return min(submodels)

@@ -74,6 +74,8 @@ cases <- alist(
     sample(1000, 3) - 1
   },
   categories_in_lm = tidy(fit(workflow(recipe(Sales ~ ShelveLoc + Price + US, seats) |> step_normalize(Price), linear_reg()), seats)),
+  unused_level_in_lm = tidy(fit(workflow(recipe(Sales ~ ShelveLoc + Price, seats), linear_reg()), filter(seats, ShelveLoc != "Bad"))),
+  stream_after_empty_rows = { fit(decision_tree("regression"), body_mass_g ~ sex, penguins); sample(1e6, 3) - 1 },
   categories_in_glm = {
     steps <- recipe(US ~ ShelveLoc + Advertising, seats) |> step_center(Advertising)
     collect_metrics(fit_resamples(logistic_reg(), steps, vfold_cv(seats, 3)))
