@@ -150,7 +150,7 @@ def lasso(scale):
 
 def wide_lasso(scale):
     """Lasso, 200 x 5,000, 50 penalties"""
-    return _lasso(simulated(200, 5000 * scale), np.logspace(-1.5, 0, 50), 2, 2e-2)
+    return _lasso(simulated(200 * scale, 5000), np.logspace(-1.5, 0, 50), 2, 2e-2)
 
 
 def _standardised(data):

@@ -88,7 +88,7 @@ def rows_of(job, scale):
                 f"**{ratio:,.0f}x**" if ratio >= 10 else f"**{ratio:.2f}x**",
                 f"{rival.target:g}x" + (" (missed)" if ratio < rival.target else ""),
                 f"{memory} / {their_memory}",
-                f"{difference:.0e}" + ("" if agrees else " (DISAGREES)"),
+                (f"{difference:.0e}" if difference else "0") + ("" if agrees else " (DISAGREES)"),
             ],
         )
 
