@@ -1,7 +1,7 @@
 """The mark that leaves an argument open for tuning."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,9 +44,6 @@ class Tunable:
 
     name: str
     id: str
-    source: Literal["model_spec", "recipe"]
-    # The model's or the step's name.
-    component: str
     # The function in `dials` that describes it, if any, and a range in place of its default.
     parameter: str | None = None
     range: tuple[float, float] | None = None

@@ -158,14 +158,7 @@ class ModelSpec(Spec, Guided):
     def tunables(self) -> tuple[Tunable, ...]:
         kind = self.kind
         return tuple(
-            Tunable(
-                name,
-                id,
-                "model_spec",
-                kind.name,
-                kind.parameters.get(name, name),
-                kind.ranges.get(name),
-            )
+            Tunable(name, id, kind.parameters.get(name, name), kind.ranges.get(name))
             for name, id in (marked(dict(self.args)) | marked(dict(self.engine_args))).items()
         )
 

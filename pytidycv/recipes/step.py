@@ -204,7 +204,7 @@ class Step(ABC):
         for name, id in marked(self.arguments()).items():
             rule = rules.get(name)
             dial = (rule.dial, rule.range) if isinstance(rule, Rule) else (None, None)
-            found.append(Tunable(name, id, "recipe", f"step_{self.name}", *dial))
+            found.append(Tunable(name, id, *dial))
         return found
 
     def finalized(self, values: Mapping[str, Any]) -> Self:

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pytidycv as tm
+from pytidycv.engines.linear import sharing
 from pytidycv.evaluation import run
 
 pytestmark = pytest.mark.filterwarnings("ignore::pytidycv.PytidycvWarning")
@@ -128,7 +129,9 @@ def test_least_squares_needs_no_refit(scheme, preprocessor, monkeypatch):
     assert results.run.predicted.all()
 
 
-def test_many_blocks_of_rows_give_the_same():
+@pytest.mark.parametrize("held_cells", [0, 10**9])
+def test_many_blocks_of_rows_give_the_same(held_cells, monkeypatch):
+    monkeypatch.setattr(sharing, "_HELD_CELLS", held_cells)
     data = messy(2, {"gaps", "rare_text"}, n=70_000)
     flow = tm.workflow("y ~ a * kind + b + text", tm.linear_reg())
     for folds in (tm.vfold_cv(data, v=3, seed=1), tm.bootstraps(data, times=2, seed=1)):

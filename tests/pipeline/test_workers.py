@@ -55,13 +55,19 @@ def test_inner_threads_are_capped(backend):
     assert max(counts) <= max(joblib.cpu_count() // 2, 1)
 
 
-def test_the_data_is_unpacked_once_in_each_worker():
+def copies_made(**options):
+    """Count how often the job is unpickled: each time gives the witness another value."""
+
     class Witness:
         def __reduce__(self):
             return uuid.uuid4, ()
 
     witness = Witness()
-    assert len(set(extracted(lambda _: witness, n_jobs=2))) <= 2
+    return len(set(extracted(lambda _: witness, **options)))
+
+
+def test_the_data_is_unpacked_once_in_each_worker():
+    assert copies_made(n_jobs=2) <= 2
 
 
 def test_a_cluster_gives_the_same_even_if_it_loses_a_worker(tmp_path):
@@ -80,6 +86,7 @@ def test_a_cluster_gives_the_same_even_if_it_loses_a_worker(tmp_path):
         Client(cluster),
         joblib.parallel_config("dask"),
     ):
+        assert copies_made() <= 2
         on_cluster, survived = predictions(), extracted(die_once)
     pd.testing.assert_frame_equal(on_cluster, predictions(), check_exact=True)
     assert (tmp_path / "died").exists()

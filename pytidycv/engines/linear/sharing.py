@@ -1,6 +1,6 @@
 """The two passes over the data that linear models share between resamples."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from pytidycv.engines.linear.basis import Basis, blocks_by_fold
 
 # The most numbers that one stack of cross-products holds.
 _STACK_CELLS = 2**24
+# A larger basis is written anew for each resample: with many dummies it dwarfs the data.
+_HELD_CELLS = 2**27
 
 
 def training_cross_products(job: SharedJob, basis: Basis) -> Iterator[tuple[Ints, Floats]]:
@@ -21,10 +23,7 @@ def training_cross_products(job: SharedJob, basis: Basis) -> Iterator[tuple[Ints
             trained = labels if job.training_rows is None else labels[job.training_rows]
             yield repeat * folds.v + np.arange(folds.v), _of_other_folds(basis, trained, folds.v)
         return
-    # A row that is not trained on is all zeros here.
-    every_row = np.zeros((folds.n_rows, basis.width))
-    for rows, block in basis.blocks():
-        every_row[rows if job.training_rows is None else job.training_rows[rows]] = block.T
+    rows_of = _row_source(job, basis)
     step = max(_STACK_CELLS // cells, 1)
     for start in range(0, len(folds), step):
         resamples = np.arange(start, min(start + step, len(folds)))
@@ -33,9 +32,23 @@ def training_cross_products(job: SharedJob, basis: Basis) -> Iterator[tuple[Ints
             for resample, product in zip(resamples.tolist(), products, strict=True):
                 in_id = folds.in_id(resample)
                 for run in row_blocks(len(in_id), basis.width):
-                    block = every_row.take(in_id[run], axis=0)
+                    block = rows_of(in_id[run])
                     product += block.T @ block
         yield resamples, products
+
+
+def _row_source(job: SharedJob, basis: Basis) -> Callable[[Ints], Floats]:
+    """Give a function from positions in the data to the basis of those that are trained on."""
+    n_rows, trained = job.folds.n_rows, job.training_rows
+    if n_rows * basis.width > _HELD_CELLS:
+        positions = np.full(n_rows, -1)
+        positions[slice(None) if trained is None else trained] = np.arange(len(basis.y))
+        return lambda rows: basis.block(positions[rows][positions[rows] >= 0]).T
+    # A row that is not trained on is all zeros here.
+    every_row = np.zeros((n_rows, basis.width))
+    for run, block in basis.blocks():
+        every_row[run if trained is None else trained[run]] = block.T
+    return lambda rows: every_row.take(rows, axis=0)
 
 
 def _of_other_folds(basis: Basis, labels: Ints, v: int) -> Floats:
