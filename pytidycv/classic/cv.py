@@ -12,7 +12,6 @@ from pytidycv.core.errors import FitError, recorded_warnings, warn
 from pytidycv.core.folds import Partition
 from pytidycv.core.random import Stream, stream_for
 from pytidycv.core.table import Data, Table, as_frame
-from pytidycv.engines.base import usable_rows
 from pytidycv.engines.linear.lm import LeastSquaresModel
 from pytidycv.engines.linear.regression import RegressionModel
 from pytidycv.evaluation.control import Control
@@ -170,9 +169,7 @@ def _costs_on_all_rows(
     for (fold, _), fit in report.fits.items():
         with recorded_warnings():
             design = fit.learned.replay(table, outcome=fit.classes is None)
-        predicted = fit.regression("cv_glm()").response(design)
-        if (usable := usable_rows(design, fit.engine)) is not None:
-            predicted[~usable] = np.nan
+        predicted = model.mean(fit.link(design, "cv_glm()"))
         # An outcome such as scale(y) is on each fold's own scale.
         truth = y if design.outcome is None else design.outcome.values
         costs[fold] = _cost_of(cost, truth, predicted)

@@ -199,8 +199,11 @@ def conform(name: str, column: Column, learned: Kind) -> Column:
     )
 
 
-def in_zone(name: str, column: Column, zone: Any) -> Column:
-    """Return moments in the time zone of training, on which days and hours depend."""
+def as_learned(name: str, column: Column, learned: Column) -> Column:
+    """Conform a column of new data, and give moments the time zone that they had in training."""
+    column, zone = conform(name, column, learned.kind), learned.timezone
+    if column.kind not in ("date", "datetime"):
+        return column
     if (zone is None) != (column.timezone is None) and not np.isnan(column.values).all():
         raise DataError(
             f"Column `{name}` had {f'the time zone {zone}' if zone else 'no time zone'} in "

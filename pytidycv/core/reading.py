@@ -12,7 +12,7 @@ from pandas.api import types
 from pytidycv.core.column import SECONDS_PER_DAY, Column, Kind, category, level_name
 from pytidycv.core.errors import DataError
 
-_EXACT_INTEGERS = 2.0**53
+EXACT_INTEGERS = 2.0**53
 
 _BY_DTYPE: dict[str, Kind] = {
     "b": "logical",
@@ -74,7 +74,7 @@ def read_column(values: Any) -> Column:
         numbers = series.to_numpy(dtype=np.float64)
     else:
         numbers = series.to_numpy(dtype=np.float64, na_value=np.nan)
-    too_large = kind == "integer" and np.fmax.reduce(abs(numbers), initial=0) >= _EXACT_INTEGERS
+    too_large = kind == "integer" and np.fmax.reduce(abs(numbers), initial=0) >= EXACT_INTEGERS
     return Column(kind, numbers, exact=series.array if too_large else None)
 
 

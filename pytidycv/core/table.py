@@ -11,7 +11,7 @@ from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column, Kind
 from pytidycv.core.errors import DataError
-from pytidycv.core.reading import read_column
+from pytidycv.core.reading import EXACT_INTEGERS, read_column
 from pytidycv.core.wording import listed, nearest
 
 # A pandas DataFrame, or any table that narwhals knows (polars, pyarrow).
@@ -84,7 +84,7 @@ class _Reader:
             frame = frame.take([position for position, kind in enumerate(kinds) if kind], axis=1)
         numbers = np.ascontiguousarray(frame.to_numpy(np.float64).T)
         # Larger integers need the care of `read_column`.
-        exact = (np.fmax.reduce(abs(numbers), axis=1, initial=0) < 2.0**53).tolist()
+        exact = (np.fmax.reduce(abs(numbers), axis=1, initial=0) < EXACT_INTEGERS).tolist()
         found = zip(frame.columns.tolist(), filter(None, kinds), numbers, exact, strict=True)
         return {label: Column(kind, values) for label, kind, values, is_exact in found if is_exact}
 

@@ -129,8 +129,7 @@ class _Work:
             engine = fit.engine if self.job.needs_probabilities else fit.engine.classes_only()
             model = engine.fit(inputs.prepared.training)
         with report.noting(self._resamples, f"{fit.location} (predictions)"):
-            n_classes = 0 if classes is None else len(classes.levels)
-            predictions = predict_rows(model, fit.engine, design, n_classes, fit.submodels)
+            predictions = predict_rows(model, fit.engine, design, classes, fit.submodels)
             if classes is not None:
                 predictions = relevelled(predictions, classes, inputs.truth)
             assert design.outcome is not None

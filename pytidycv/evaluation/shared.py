@@ -22,6 +22,8 @@ from pytidycv.fitting.training import Prepared, prepare, read_outcome
 _BATCH_CELLS = 2**24
 # From this many columns on, reading them again for each fold shows in the time.
 _WIDE = 100
+# A larger design is not copied: its rows, not its columns, then take the time.
+_COPIED_CELLS = 2**24
 
 
 @frozen(eq=False)
@@ -67,14 +69,15 @@ def reusable_design(job: Job) -> Design | None:
     """Make the design of a wide table once, if each fold's would be just some rows of it."""
     table, (stage, *others) = job.table, job.schedule.stages
     preprocessor, encoding = stage.plan.preprocessor, stage.plan.encoding
-    if others or job.keeps_fits or len(table.names) < _WIDE:
+    if others or job.keeps_fits or not _WIDE <= len(table.names) <= _COPIED_CELLS / table.n_rows:
         return None
     if any(table[x].is_nominal for x in table.names if x not in preprocessor.outcome_columns):
         return None
     with suppress(PytidycvError), recorded_warnings() as warnings:
         if preprocessor.invariance(table, encoding) == Invariance.ROWS:
             _, design = preprocessor.learn(table, encoding)
-            if not (warnings or design.learned_levels or design.rows is not None):
+            small = design.n_rows * len(design.names) <= _COPIED_CELLS
+            if small and not (warnings or design.learned_levels or design.rows is not None):
                 return evolve(design, x=design.x.compact())
     return None
 

@@ -114,11 +114,11 @@ class Planned(ABC):
 
 
 def as_preprocessor(value: object, argument: str) -> Preprocessor:
-    if not isinstance(value, str) and isinstance(value, Preprocessor):
-        return value
-    if not isinstance(value, str):
+    if isinstance(value, str):
+        return as_formula(value, argument)
+    if not isinstance(value, Preprocessor):
         refuse(argument, 'a formula such as "y ~ x", or a recipe', value)
-    return as_formula(value, argument)
+    return value
 
 
 def plan_and_input(

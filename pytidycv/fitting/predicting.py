@@ -77,11 +77,9 @@ def predict(
     if type in _INTERVALS.values():
         columns = _bounds(fit, design, level, type)
     elif type in ("link", "response"):
-        model = fit.regression(f'type="{type}"')
-        link = model.link(design)
-        if (usable := usable_rows(design, fit.engine)) is not None:
-            link[~usable] = np.nan
-        columns = {".pred": link if type == "link" else model.mean(link)}
+        purpose = f'type="{type}"'
+        link = fit.link(design, purpose)
+        columns = {".pred": link if type == "link" else fit.regression(purpose).mean(link)}
     else:
         if type == "prob":
             refuse_without_probabilities(fit.engine.gives_probabilities)

@@ -2,18 +2,19 @@
 
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from attrs import evolve, frozen
 
 from pytidycv.core.absent import Guided
-from pytidycv.core.arrays import Ints
+from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_number, refuse
 from pytidycv.core.column import Column
 from pytidycv.core.design import Design, Learned
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.table import snapshot
-from pytidycv.engines.base import Engine, Model
+from pytidycv.engines.base import Engine, Model, usable_rows
 from pytidycv.engines.linear.regression import RegressionModel
 from pytidycv.fitting.plan import Plan, Planned, Spec
 from pytidycv.fitting.training import predict_rows
@@ -40,9 +41,15 @@ class FitState(Guided):
 
     def predictions(self, design: Design, penalty: float | None = None) -> Predictions:
         value = self.submodel_at(penalty)
-        n_classes = 0 if self.classes is None else len(self.classes.levels)
         submodels = None if value is None else [value]
-        return predict_rows(self.model, self.engine, design, n_classes, submodels)
+        return predict_rows(self.model, self.engine, design, self.classes, submodels)
+
+    def link(self, design: Design, purpose: str) -> Floats:
+        """Give the linear predictor, with NaN for the rows that the model cannot use."""
+        link = self.regression(purpose).link(design)
+        if (usable := usable_rows(design, self.engine)) is not None:
+            link[~usable] = np.nan
+        return link
 
     def submodel_at(self, penalty: float | None) -> Any:
         """Give the submodel value that a `penalty=` argument asks for."""

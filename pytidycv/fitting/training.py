@@ -138,15 +138,21 @@ def spread(values: Any, rows: Bools, fill: float, axis: int = 0) -> Any:
 
 
 def predict_rows(
-    model: Model, engine: Engine, design: Design, n_classes: int, submodels: Sequence[Any] | None
+    model: Model,
+    engine: Engine,
+    design: Design,
+    classes: Column | None,
+    submodels: Sequence[Any] | None,
 ) -> Predictions:
     """Predict every row of a design, with NaN for those that the model cannot use."""
     usable = usable_rows(design, engine)
     if not design.n_rows or (usable is not None and not usable.any()):
         shape = (1 if submodels is None else len(submodels), design.n_rows)
-        return Predictions(np.full((*shape, n_classes) if n_classes else shape, np.nan))
+        return Predictions(
+            np.full(shape if classes is None else (*shape, len(classes.levels)), np.nan)
+        )
     if usable is None:
         return model.predict(design, submodels)
     some = model.predict(design.take(np.flatnonzero(usable)), submodels)
-    classes = None if some.classes is None else spread(some.classes.astype(int), usable, MISSING, 1)
-    return Predictions(spread(some.values, usable, np.nan, 1), classes)
+    codes = None if some.classes is None else spread(some.classes.astype(int), usable, MISSING, 1)
+    return Predictions(spread(some.values, usable, np.nan, 1), codes)

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from attrs import frozen
 
-from pytidycv.core.column import Column, conform, in_zone
+from pytidycv.core.column import Column, as_learned
 from pytidycv.core.errors import DataError, PytidycvError
 from pytidycv.core.table import Table
 from pytidycv.core.wording import nearest
@@ -45,13 +45,11 @@ class Read:
     learned: Column
 
     def run(self, table: Table) -> Value:
-        column = conform(self.name, table[self.name], self.learned.kind)
+        column = as_learned(self.name, table[self.name], self.learned)
         if self.learned.kind == "category":
             return with_levels_of(self.learned, column)
         if self.learned.kind == "text" and column.kind == "category":
             return Column("text", column.values, column.levels)
-        if column.kind in ("date", "datetime"):
-            return in_zone(self.name, column, self.learned.timezone)
         return column
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from pytidycv.core.arrays import Bools, Ints
-from pytidycv.core.column import Column, conform, in_zone
+from pytidycv.core.column import Column, as_learned
 from pytidycv.core.errors import DataError, PytidycvError, warn
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed, nearest
@@ -53,21 +53,12 @@ def require(trained: Trained, table: Table, needed: set[str]) -> None:
         )
 
 
-def _as_learned(name: str, column: Column, learned: Column) -> Column:
-    column = conform(name, column, learned.kind)
-    return (
-        in_zone(name, column, learned.timezone) if column.kind in ("date", "datetime") else column
-    )
-
-
 class Replayer:
     """Holds new rows while the steps change them. What cannot be made is left out."""
 
     def __init__(self, trained: Trained, table: Table, names: Iterable[str]) -> None:
         self.trained = trained
-        self.columns = {
-            name: _as_learned(name, table[name], trained.inputs[name]) for name in names
-        }
+        self.columns = {name: as_learned(name, table[name], trained.inputs[name]) for name in names}
         self.n_rows = table.n_rows
         self.rows: Ints | None = None
         # The rows in which a level that training never saw became a gap.

@@ -146,12 +146,9 @@ class _Block:
     event: int
 
     def take(self, candidates: slice, rows: Rows) -> "_Block":
-        values, classes = self.predictions.values, self.predictions.classes
         return _Block(
             self.truth.take(rows),
-            Predictions(
-                values[candidates, rows], None if classes is None else classes[candidates, rows]
-            ),
+            self.predictions.take(candidates, rows),
             None if self.weights is None else self.weights[rows],
             self.event,
         )
