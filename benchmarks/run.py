@@ -5,6 +5,7 @@ The peers in R run where Rscript is on the PATH.
 
 import argparse
 import fnmatch
+import importlib
 import shutil
 import subprocess
 import sys
@@ -14,19 +15,21 @@ import tracemalloc
 import warnings
 from pathlib import Path
 
-import call_jobs
-import learner_jobs
-import linear_jobs
 import numpy as np
 
-JOBS = [*linear_jobs.JOBS, *learner_jobs.JOBS, *call_jobs.JOBS]
+_JOB_FILES = sorted(Path(__file__).parent.glob("*_jobs.py"))
+JOBS = [job for path in _JOB_FILES for job in importlib.import_module(path.stem).JOBS]
 R_PROGRAM = """
 suppressMessages(library(tidymodels))
 d <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE)
 {setup}
 job <- function() {{ {code} }}
 seconds <- Inf
-for (run in 1:3) seconds <- min(seconds, system.time(answer <- suppressMessages(job()))[[3]])
+for (run in 1:3) {{
+  start <- Sys.time()
+  answer <- suppressMessages(job())
+  seconds <- min(seconds, as.numeric(Sys.time() - start, units = "secs"))
+}}
 cat(format(c(seconds, answer), digits = 15))
 """
 

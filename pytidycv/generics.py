@@ -13,13 +13,24 @@ from pytidycv.core.table import Data
 from pytidycv.core.wording import shown
 from pytidycv.dials import Parameter, ParameterSet
 from pytidycv.evaluation.results import Results
-from pytidycv.fitting.fitted import ModelFit, WorkflowFit
+from pytidycv.fitting.model_fit import ModelFit, WorkflowFit
 from pytidycv.fitting.summary import ModelSummary
 from pytidycv.models.spec import ModelSpec
 from pytidycv.recipes import Recipe
 from pytidycv.scoring import ConfusionMatrix
 from pytidycv.workflows.sets import WorkflowSet
 from pytidycv.workflows.workflow import Workflow
+
+__all__ = [
+    "augment",
+    "collect_metrics",
+    "collect_notes",
+    "collect_predictions",
+    "extract_workflow",
+    "summary",
+    "tidy",
+    "update",
+]
 
 
 def _method(x: object, verb: str, takes: str) -> Any:

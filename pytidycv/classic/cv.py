@@ -20,7 +20,7 @@ from pytidycv.evaluation.report import Job, Note, Report
 from pytidycv.evaluation.run import run
 from pytidycv.evaluation.schedule import make_schedule
 from pytidycv.fitting.fit import trained
-from pytidycv.fitting.fitted import ModelFit
+from pytidycv.fitting.model_fit import ModelFit
 from pytidycv.fitting.state import FitState, checked_fit
 from pytidycv.fitting.training import complete_rows, read_outcome
 

@@ -13,7 +13,7 @@ from pytidycv.core.reading import read_column
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.engines.linear.glm import BinomialGlm
 from pytidycv.fitting.fit import fit_plan
-from pytidycv.fitting.fitted import ModelFit, recast
+from pytidycv.fitting.model_fit import ModelFit, recast
 from pytidycv.fitting.plan import Plan
 from pytidycv.fitting.printing import wrapped
 from pytidycv.formula.expression import parse_expression

@@ -81,7 +81,7 @@ class Column:
         squares = np.vdot(self.values, self.values)
         return math.isfinite(squares) or bool(np.isfinite(self.values).all())
 
-    def gaps(self) -> Bools | None:
+    def missing(self) -> Bools | None:
         """Mark the missing values; None if there are none."""
         if self.all_finite:
             return None
@@ -189,7 +189,7 @@ def conform(name: str, column: Column, learned: Kind) -> Column:
         return evolve(column, kind=learned, values=column.values * factor)
     if column.is_numeric and learned in ("double", "integer"):
         return column
-    gaps = column.gaps()
+    gaps = column.missing()
     if not len(column) or (gaps is not None and gaps.all()):
         # pandas cannot know the type of a column that holds nothing.
         return Column(learned, np.full(len(column), MISSING if nominal else np.nan))

@@ -70,7 +70,7 @@ class Design:
     # The position of each row in the table, if a step removed or repeated rows; otherwise None.
     rows: Ints | None = None
     # For each predictor or offset with gaps, its name and the rows where it is missing.
-    gaps: Mapping[str, Bools] = field(factory=dict)
+    missing: Mapping[str, Bools] = field(factory=dict)
     # The rows with a level that training never saw. The preprocessor has warned of them.
     unseen: Bools | None = None
     # With indicators="none": the levels of each column that holds codes, by its position.
@@ -86,14 +86,14 @@ class Design:
         return self.x.n_rows
 
     def take(self, rows: Ints) -> "Design":
-        gaps = {name: marks[rows] for name, marks in self.gaps.items()}
+        gaps = {name: marks[rows] for name, marks in self.missing.items()}
         return evolve(
             self,
             x=self.x.take(rows),
             outcome=None if self.outcome is None else self.outcome.take(rows),
             offset=None if self.offset is None else self.offset[rows],
             rows=rows if self.rows is None else self.rows[rows],
-            gaps={name: marks for name, marks in gaps.items() if marks.any()},
+            missing={name: marks for name, marks in gaps.items() if marks.any()},
             unseen=None if self.unseen is None else self.unseen[rows],
             learned_levels=tuple(column.take(rows) for column in self.learned_levels),
         )
@@ -108,7 +108,7 @@ def refuse_infinite(name: str, column: Column) -> None:
         )
 
 
-class Learned(Protocol):
+class FittedPreprocessor(Protocol):
     """What a preprocessor learned from training rows. It holds none of them, and it pickles."""
 
     def replay(self, table: Table, *, outcome: bool) -> Design:
@@ -140,7 +140,7 @@ class Preprocessor(Protocol):
 
     def learn(
         self, table: Table, encoding: Encoding, stream: Stream | None = None
-    ) -> tuple[Learned, Design]:
+    ) -> tuple[FittedPreprocessor, Design]:
         """Learn from training rows, and give their design with its outcome.
 
         A fit outside resampling passes R's stream, for whatever R would draw from it.

@@ -35,7 +35,7 @@ class Folds(ABC):
 
     def held_out(self, indices: Ints) -> tuple[Ints, Ints]:
         """Return the held-out rows of some resamples end to end, and the bounds between them."""
-        return joined(self.out_id(index) for index in indices.tolist())
+        return concatenate_rows(self.out_id(index) for index in indices.tolist())
 
     def batches(self, most_rows: int) -> Iterator[tuple[int, "Folds"]]:
         """Yield runs of resamples that hold out about this many rows at most, with their starts."""
@@ -53,7 +53,7 @@ class Folds(ABC):
         return np.array([not count[1:].all() for count in counts])
 
 
-def joined(runs: Iterable[Ints]) -> tuple[Ints, Ints]:
+def concatenate_rows(runs: Iterable[Ints]) -> tuple[Ints, Ints]:
     """Return runs of rows end to end, and the bounds between them."""
     every = list(runs)
     return np.concatenate([np.empty(0, np.intp), *every]), bounds_of([len(run) for run in every])

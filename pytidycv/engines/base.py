@@ -133,7 +133,7 @@ class Engine(ABC):
     indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "traditional"
     # Whether a recipe may leave categories for it, as it may for R's `lm`.
     codes_categories: ClassVar[bool] = False
-    takes_gaps: ClassVar[bool] = False
+    takes_missing: ClassVar[bool] = False
     takes_weights: ClassVar[bool] = False
     takes_offset: ClassVar[bool] = False
     # Whether `fit` uses `Training.seed`.
@@ -184,7 +184,7 @@ class Engine(ABC):
 
 def usable_rows(design: Design, engine: Engine) -> Bools | None:
     """Mark the rows whose predictors an engine can use; None if it can use all."""
-    unusable = [] if engine.takes_gaps else list(design.gaps.values())
+    unusable = [] if engine.takes_missing else list(design.missing.values())
     if design.unseen is not None:
         unusable.append(design.unseen)
     return ~np.logical_or.reduce(unusable) if unusable else None

@@ -12,14 +12,8 @@ from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.learning import (
-    among_all_classes,
-    importance_table,
-    one_hot,
-    passed_warnings,
-    predictors_of,
-    size_text,
-)
+from pytidycv.engines.inputs import one_hot, predictors_of
+from pytidycv.engines.outputs import among_all_classes, importance_table, passed_warnings, size_text
 
 # The argument that holds the estimator. It is not "estimator", which meta-estimators have.
 ESTIMATOR = "object"
@@ -143,4 +137,4 @@ class Estimator(Engine):
 
 @frozen(eq=False)
 class _GapEstimator(Estimator):
-    takes_gaps: ClassVar[bool] = True
+    takes_missing: ClassVar[bool] = True

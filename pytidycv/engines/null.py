@@ -36,7 +36,7 @@ class NullModel(Model):
 @frozen
 class Null(Engine):
     indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "none"
-    takes_gaps: ClassVar[bool] = True
+    takes_missing: ClassVar[bool] = True
     takes_weights: ClassVar[bool] = True
 
     def fit(self, training: Training) -> NullModel:

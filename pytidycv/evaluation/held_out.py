@@ -41,7 +41,7 @@ class HeldOut:
         """Mark, for each candidate, the rows that have a truth, a prediction and a weight."""
         values = self.predictions.values
         marks: Bools = ~np.isnan(values if values.ndim == 2 else values[..., 0])
-        if (gaps := self.truth.gaps()) is not None:
+        if (gaps := self.truth.missing()) is not None:
             marks &= ~gaps
         return marks if self.weights is None else marks & (self.weights > 0)
 

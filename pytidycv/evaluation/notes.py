@@ -8,11 +8,11 @@ import pandas as pd
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_flag, public
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.folds import joined
+from pytidycv.core.folds import concatenate_rows
 from pytidycv.core.wording import counted, listed
 from pytidycv.evaluation.report import Note
 from pytidycv.evaluation.state import ResultState, checked_results
-from pytidycv.fitting.training import describe_gaps
+from pytidycv.fitting.training import describe_missing
 
 _SHOWN_NOTES = 4
 
@@ -21,11 +21,11 @@ def remarks(x: ResultState) -> list[str]:
     """Say briefly all that the user should know of a run."""
     lines = [x.run.interruption] if x.run.interruption else []
     gaps: dict[str, list[Ints]] = {}
-    for name, rows in x.run.report.gaps:
+    for name, rows in x.run.report.missing:
         gaps.setdefault(name, []).append(rows)
     if gaps:
         by_name = {name: np.concatenate(rows) for name, rows in gaps.items()}
-        lines.append(describe_gaps(by_name, "neither fitted nor scored"))
+        lines.append(describe_missing(by_name, "neither fitted nor scored"))
     alike: dict[str, list[Note]] = {}
     for note in sorted(x.notes, key=lambda note: note.error is None):
         alike.setdefault(note.text, []).append(note)
@@ -38,7 +38,7 @@ def remarks(x: ResultState) -> list[str]:
 
 
 def _where(x: ResultState, notes: Sequence[Note]) -> str:
-    resamples = np.unique(joined(note.resamples for note in notes)[0])
+    resamples = np.unique(concatenate_rows(note.resamples for note in notes)[0])
     if len(resamples) == len(x.resamples) > 2:
         return "Every resample"
     ids = zip(*x.resamples.id_columns(resamples[:3]).values(), strict=True)
@@ -56,7 +56,7 @@ def collect_notes(x: ResultState) -> pd.DataFrame:
     >>> list(fit_resamples(linear_reg(), "mpg ~ weight", folds).collect_notes().columns)
     ['id', 'location', 'type', 'note', 'trace']
     """
-    resamples, bounds = joined(note.resamples for note in x.notes)
+    resamples, bounds = concatenate_rows(note.resamples for note in x.notes)
     order = np.argsort(resamples, kind="stable")
     which = np.arange(len(x.notes)).repeat(np.diff(bounds))[order]
     texts = {

@@ -8,18 +8,18 @@ from attrs import evolve, field, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.column import Column
-from pytidycv.core.design import Design, Learned
+from pytidycv.core.design import Design, FittedPreprocessor
 from pytidycv.core.folds import Folds
 from pytidycv.core.table import Table
 from pytidycv.engines.base import Model
 from pytidycv.evaluation.held_out import HeldOut, all_classes, relevelled
 from pytidycv.evaluation.report import Failed, Job, Report
 from pytidycv.evaluation.schedule import Fit, Stage
-from pytidycv.fitting.fitted import WorkflowFit
+from pytidycv.fitting.model_fit import WorkflowFit
 from pytidycv.fitting.plan import Plan
 from pytidycv.fitting.training import (
     Prepared,
-    gaps_of,
+    find_missing,
     positions_of,
     predict_rows,
     prepare,
@@ -48,7 +48,7 @@ class _Inputs:
     """What all the fits of a stage use."""
 
     # None where the design was made once for all resamples.
-    learned: Learned | None
+    learned: FittedPreprocessor | None
     prepared: Prepared
     held_out: Design
     truth: Column
@@ -108,8 +108,8 @@ class _Work:
                 classes = all_classes([*known, prepared.classes, truth])
                 truth = evolve(classes, values=truth.recoded(classes.levels)[0])
             weights = metric_weights(plan, held)
-        self.report.gaps += [(name, task.in_id[rows]) for name, rows in prepared.dropped.items()]
-        self.report.gaps += positions_of(gaps_of(held_out, engine), task.out_id).items()
+        self.report.missing += [(name, task.in_id[rows]) for name, rows in prepared.dropped.items()]
+        self.report.missing += positions_of(find_missing(held_out, engine), task.out_id).items()
         return _Inputs(learned, prepared, held_out, truth, weights)
 
     def attempt(self, fit: Fit, inputs: _Inputs) -> None:

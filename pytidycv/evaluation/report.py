@@ -19,7 +19,7 @@ from pytidycv.evaluation.control import Control
 from pytidycv.evaluation.fingerprint import fingerprint
 from pytidycv.evaluation.held_out import HeldOut
 from pytidycv.evaluation.schedule import Schedule
-from pytidycv.fitting.fitted import WorkflowFit
+from pytidycv.fitting.model_fit import WorkflowFit
 from pytidycv.scoring.metric import Metric
 from pytidycv.scoring.score import score
 
@@ -78,7 +78,7 @@ class Report:
     held_out: list[HeldOut] = field(factory=list)
     notes: list[Note] = field(factory=list)
     # Column names, each with the positions of rows that its gaps cost.
-    gaps: list[tuple[str, Ints]] = field(factory=list)
+    missing: list[tuple[str, Ints]] = field(factory=list)
     # By (resample, candidate).
     extracts: dict[tuple[int, int], Any] = field(factory=dict)
     fits: dict[tuple[int, int], WorkflowFit] = field(factory=dict)
@@ -89,7 +89,7 @@ class Report:
         self.scored += other.scored
         self.held_out += other.held_out
         self.notes += other.notes
-        self.gaps += other.gaps
+        self.missing += other.missing
         self.extracts |= other.extracts
         self.fits |= other.fits
         self.linear_fits += other.linear_fits

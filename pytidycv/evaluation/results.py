@@ -11,8 +11,12 @@ from pytidycv.core.wording import counted
 from pytidycv.evaluation import collect_metrics, collect_predictions, compare, notes, select
 from pytidycv.evaluation.plotting import autoplot
 from pytidycv.evaluation.state import ResultState
-from pytidycv.fitting import fitted
-from pytidycv.fitting.fitted import WorkflowFit
+from pytidycv.fitting.model_fit import (
+    WorkflowFit,
+    extract_fit_engine,
+    extract_fit_parsnip,
+    extract_recipe,
+)
 
 
 @frozen(eq=False, repr=False)
@@ -87,6 +91,6 @@ class Results(ResultState, Summarised):
     fit_best = select.fit_best
     compare_models = compare.compare_models
     autoplot = autoplot
-    extract_fit_parsnip = fitted.extract_fit_parsnip
-    extract_fit_engine = fitted.extract_fit_engine
-    extract_recipe = fitted.extract_recipe
+    extract_fit_parsnip = extract_fit_parsnip
+    extract_fit_engine = extract_fit_engine
+    extract_recipe = extract_recipe

@@ -24,7 +24,7 @@ from pytidycv.evaluation.fingerprint import Mark
 from pytidycv.evaluation.schedule import order_key
 from pytidycv.evaluation.state import ResultState, checked_results
 from pytidycv.fitting.fit import fit_plan
-from pytidycv.fitting.fitted import WorkflowFit
+from pytidycv.fitting.model_fit import WorkflowFit
 from pytidycv.scoring.metric import Metric
 
 

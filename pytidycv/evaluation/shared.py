@@ -116,7 +116,7 @@ def _shared(
         rows, bounds = folds.held_out(shared.resamples)
     else:
         rows, bounds = shared.rows, np.arange(len(shared.rows) + 1)
-    for marks in design.gaps.values():
+    for marks in design.missing.values():
         shared.predictions.values[:, marks[rows]] = np.nan
     weights = metric_weights(fit.plans[0], job.table)
     assert design.outcome is not None
@@ -138,7 +138,7 @@ def _shared(
     with report.noting(held.resamples, "internal"):
         report.take_in(job, held)
     report.notes += [Note(held.resamples, fit.location, text) for text in whole.warnings + warnings]
-    report.gaps += prepared.dropped.items()
+    report.missing += prepared.dropped.items()
     if job.keeps_fits:
         if shared.fits is None:
             raise Failed

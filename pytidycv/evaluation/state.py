@@ -15,7 +15,7 @@ from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.report import Job, Note
 from pytidycv.evaluation.run import Run
 from pytidycv.evaluation.tally import Estimates, Tally
-from pytidycv.fitting.fitted import WorkflowFit
+from pytidycv.fitting.model_fit import WorkflowFit
 from pytidycv.fitting.plan import Plan
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.scoring.metric import Metric

@@ -1,1 +1,30 @@
 """One fit, and what is asked of it."""
+
+from pytidycv.fitting.diagnostics import fitted, residuals
+from pytidycv.fitting.fit import fit
+from pytidycv.fitting.model_fit import (
+    ModelFit,
+    WorkflowFit,
+    extract_fit_engine,
+    extract_fit_parsnip,
+    extract_recipe,
+    extract_spec_parsnip,
+)
+from pytidycv.fitting.predicting import predict
+from pytidycv.fitting.tables import coef, glance, vi
+
+__all__ = [
+    "ModelFit",
+    "WorkflowFit",
+    "coef",
+    "extract_fit_engine",
+    "extract_fit_parsnip",
+    "extract_recipe",
+    "extract_spec_parsnip",
+    "fit",
+    "fitted",
+    "glance",
+    "predict",
+    "residuals",
+    "vi",
+]

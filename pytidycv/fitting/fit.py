@@ -10,9 +10,9 @@ from pytidycv.core.design import Preprocessor
 from pytidycv.core.errors import warn
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, as_frame
-from pytidycv.fitting.fitted import ModelFit, WorkflowFit
+from pytidycv.fitting.model_fit import ModelFit, WorkflowFit
 from pytidycv.fitting.plan import Plan, Planned, Spec, plan_and_input
-from pytidycv.fitting.training import Prepared, describe_gaps, prepare
+from pytidycv.fitting.training import Prepared, describe_missing, prepare
 
 _Fit = TypeVar("_Fit", bound=ModelFit)
 
@@ -75,5 +75,5 @@ def trained(
     learned, design = plan.preprocessor.learn(table, plan.encoding, stream)
     prepared = prepare(plan, engine, design, table, stream)
     if prepared.dropped:
-        warn(describe_gaps(prepared.dropped, "left out of the fit"))
+        warn(describe_missing(prepared.dropped, "left out of the fit"))
     return kind(plan, engine, learned, engine.fit(prepared.training), prepared.classes), prepared

@@ -16,7 +16,7 @@ from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.engines.base import usable_rows
 from pytidycv.engines.linear.lm import LeastSquaresModel
 from pytidycv.fitting.state import FitState, checked_fit
-from pytidycv.fitting.training import describe_gaps, positions_of, spread
+from pytidycv.fitting.training import describe_missing, positions_of, spread
 
 _INTERVALS = {"confidence": "conf_int", "prediction": "pred_int"}
 
@@ -108,8 +108,8 @@ def rows_to_predict(fit: FitState, new_data: Data, newdata: Data) -> pd.DataFram
 
 def replayed(fit: FitState, table: Table, *, outcome: bool) -> Design:
     design = fit.learned.replay(table, outcome=outcome)
-    if design.gaps and not fit.engine.takes_gaps:
-        warn(describe_gaps(positions_of(design.gaps, None), "not predicted"))
+    if design.missing and not fit.engine.takes_missing:
+        warn(describe_missing(positions_of(design.missing, None), "not predicted"))
     return design
 
 

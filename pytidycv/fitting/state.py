@@ -1,4 +1,4 @@
-"""What a fit holds. The verbs work on this; `fitted.py` binds them."""
+"""What a fit holds. The verbs work on this; `model_fit.py` binds them."""
 
 from typing import Any, Self
 
@@ -10,7 +10,7 @@ from pytidycv.core.absent import Guided
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_number, refuse
 from pytidycv.core.column import Column
-from pytidycv.core.design import Design, Learned
+from pytidycv.core.design import Design, FittedPreprocessor
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.table import snapshot
@@ -24,7 +24,7 @@ from pytidycv.fitting.training import predict_rows
 class FitState(Guided):
     origin: Plan
     engine: Engine
-    learned: Learned
+    learned: FittedPreprocessor
     model: Model
     # The outcome's classes, without rows; None in regression.
     classes: Column | None

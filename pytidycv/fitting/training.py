@@ -62,10 +62,10 @@ def read_outcome(plan: Plan, design: Design) -> Column:
     return outcome
 
 
-def gaps_of(design: Design, engine: Engine) -> dict[str, Bools]:
+def find_missing(design: Design, engine: Engine) -> dict[str, Bools]:
     """Mark, for each column, the rows that its gaps keep from being fitted or scored."""
-    gaps = {} if engine.takes_gaps else dict(design.gaps)
-    if design.outcome is not None and (missing := design.outcome.gaps()) is not None:
+    gaps = {} if engine.takes_missing else dict(design.missing)
+    if design.outcome is not None and (missing := design.outcome.missing()) is not None:
         gaps[design.outcome_name] = missing
     return gaps
 
@@ -76,7 +76,7 @@ def positions_of(gaps: Mapping[str, Bools], rows: Ints | None) -> dict[str, Ints
     }
 
 
-def describe_gaps(gaps: Mapping[str, Ints], fate: str) -> str:
+def describe_missing(gaps: Mapping[str, Ints], fate: str) -> str:
     count = len(np.unique(np.concatenate(list(gaps.values()))))
     return f"{counted(count, 'row')} with missing values in {listed(gaps)}: {fate}."
 
@@ -92,7 +92,7 @@ def prepare(
     """Leave out the rows that cannot be fitted. A stream gives the seed, and moves as R's does."""
     if design.offset is not None and not engine.takes_offset:
         raise FitError(f'The engine "{plan.spec.engine}" does not take an offset().')
-    outcome, gaps, weights = read_outcome(plan, design), gaps_of(design, engine), None
+    outcome, gaps, weights = read_outcome(plan, design), find_missing(design, engine), None
     unusable = [] if design.unseen is None else [design.unseen]
     if plan.weights is not None:
         weights = read_weights(plan.weights, table)

@@ -82,7 +82,7 @@ def _ifelse(test: Column, yes: Column, no: Column) -> Column:
 
 
 def _is_na(x: Column) -> Column:
-    gaps = x.gaps()
+    gaps = x.missing()
     return logical(np.zeros(len(x), dtype=bool) if gaps is None else gaps)
 
 

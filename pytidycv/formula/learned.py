@@ -72,7 +72,7 @@ class LearnedFormula:
         offsets = [each.expression.replay(table) for each in self.offsets]
         truth = self.outcome.expression.replay(table) if outcome and self.outcome else None
         names = [each.name for each in (*self.predictors.values(), *self.offsets)]
-        gaps = gaps_by_name(names, [*values.values(), *offsets])
+        gaps = missing_by_name(names, [*values.values(), *offsets])
         return self.design(table.n_rows, values, offsets, truth, gaps, training=False)
 
     def design(
@@ -106,7 +106,7 @@ class LearnedFormula:
             outcome,
             self.outcome.name if self.outcome else "",
             offset=_total(offsets) if offsets else None,
-            gaps=gaps,
+            missing=gaps,
             unseen=any_marked(unseen),
             levels={position: each.levels for position, each in in_codes.items()},
             ordered=frozenset(position for position, each in in_codes.items() if each.ordered),
@@ -141,8 +141,8 @@ class LearnedFormula:
         return part, [label + suffix for suffix in suffixes]
 
 
-def gaps_by_name(names: Sequence[str], values: Sequence[Value]) -> dict[str, Bools]:
-    found = zip(names, (value.gaps() for value in values), strict=True)
+def missing_by_name(names: Sequence[str], values: Sequence[Value]) -> dict[str, Bools]:
+    found = zip(names, (value.missing() for value in values), strict=True)
     return {name: gaps for name, gaps in found if gaps is not None}
 
 

@@ -38,8 +38,8 @@ def model_matrix(formula: str, data: Data) -> pd.DataFrame:
     parsed, frame = as_formula(formula), as_frame(data)
     table, encoding = Table.of(frame), Encoding(keep_unused_levels=True)
     _, design = Training(checked_layout(parsed, table, encoding), table, encoding).learn()
-    gaps, index = dict(design.gaps), frame.index
-    if design.outcome is not None and (missing := design.outcome.gaps()) is not None:
+    gaps, index = dict(design.missing), frame.index
+    if design.outcome is not None and (missing := design.outcome.missing()) is not None:
         gaps = {design.outcome_name: missing, **gaps}
     if (incomplete := any_marked(list(gaps.values()))) is not None:
         warn(f"Left out {counted(int(incomplete.sum()), 'row')} with gaps in {listed(gaps)}.")

@@ -94,7 +94,7 @@ def _is_in(column: Column, choices: Column) -> Column:
         column, choices = on_shared_levels([column, choices])
         return logical(np.isin(column.values, choices.values))
     found = np.isin(numbers(column), numbers(choices))
-    return logical(found | np.isnan(column.values) if choices.gaps() is not None else found)
+    return logical(found | np.isnan(column.values) if choices.missing() is not None else found)
 
 
 def sequence(start: float, stop: float, step: float) -> Column:

@@ -17,7 +17,7 @@ from pytidycv.core.wording import counted, listed
 from pytidycv.formula.contrasts import MAX_ORDERED_LEVELS, fully_coded
 from pytidycv.formula.expression import Expression
 from pytidycv.formula.layout import Layout
-from pytidycv.formula.learned import LearnedFormula, Variable, any_marked, gaps_by_name
+from pytidycv.formula.learned import LearnedFormula, Variable, any_marked, missing_by_name
 from pytidycv.formula.syntax import Name
 from pytidycv.formula.values import Block, Value
 
@@ -66,11 +66,11 @@ class Training:
             refuse_infinite(layout.outcome.name, truth)
             learns_levels = layout.outcome.learns_only_levels
             outcome = Variable(layout.outcome.name, expression, learns_levels=learns_levels)
-        gaps = gaps_by_name(names, values)
+        gaps = missing_by_name(names, values)
         if not self.encoding.keep_unused_levels:
             # R's `lm` drops a row for a gap even in a variable that the formula removes.
             removed = [each.learn_value(self.table)[1] for each in layout.removed]
-            gaps |= gaps_by_name([each.name for each in layout.removed], removed)
+            gaps |= missing_by_name([each.name for each in layout.removed], removed)
         incomplete = self._incomplete(gaps, truth) if self.factors else None
         learned = LearnedFormula(
             outcome,
@@ -88,9 +88,9 @@ class Training:
 
     def _incomplete(self, gaps: Mapping[str, Bools], truth: Column | None) -> Bools | None:
         weights = self.encoding.weights
-        others = [] if truth is None else [truth.gaps()]
+        others = [] if truth is None else [truth.missing()]
         if weights and weights.column in self.table:
-            others.append(self.table[weights.column].gaps())
+            others.append(self.table[weights.column].missing())
         incomplete = any_marked([*gaps.values(), *(each for each in others if each is not None)])
         # With no complete row there is no fit, and the gaps explain that better than the levels.
         return None if incomplete is None or incomplete.all() else incomplete
@@ -139,7 +139,9 @@ class Training:
         if contrasted and len(levels) == 1:
             advice = "Leave it out of the formula."
             if incomplete is not None and np.count_nonzero(column.counts()) > 1:
-                gappy = (name for name, (_, x) in self.predictors.items() if x.gaps() is not None)
+                gappy = (
+                    name for name, (_, x) in self.predictors.items() if x.missing() is not None
+                )
                 advice = (
                     f"Only {(~incomplete).sum():,} of {len(incomplete):,} rows are complete: look "
                     f"at the missing values in {listed(gappy) or 'the outcome'}."

@@ -24,7 +24,7 @@ class Block:
     values: Floats
     suffixes: tuple[str, ...]
 
-    def gaps(self) -> Bools | None:
+    def missing(self) -> Bools | None:
         missing = np.asarray(np.isnan(self.values).any(axis=0))
         return missing if missing.any() else None
 
@@ -60,7 +60,7 @@ def logical(truth: Bools, *sources: Column) -> Column:
     """Return True/False values that are missing wherever one of their sources is."""
     values = truth.astype(np.float64)
     for source in sources:
-        if (gaps := source.gaps()) is not None:
+        if (gaps := source.missing()) is not None:
             values[np.broadcast_to(gaps, values.shape)] = np.nan
     return Column("logical", values)
 

@@ -1,1 +1,42 @@
 """Model specifications."""
+
+from pytidycv.models.boost_tree import boost_tree
+from pytidycv.models.catalogue import show_engines
+from pytidycv.models.decision_tree import decision_tree
+from pytidycv.models.discrim import discrim_linear, discrim_quad
+from pytidycv.models.linear_reg import linear_reg
+from pytidycv.models.logistic_reg import logistic_reg
+from pytidycv.models.multinom_reg import multinom_reg
+from pytidycv.models.naive_bayes import naive_Bayes
+from pytidycv.models.nearest_neighbor import nearest_neighbor
+from pytidycv.models.null_model import null_model
+from pytidycv.models.poisson_reg import poisson_reg
+from pytidycv.models.rand_forest import rand_forest
+from pytidycv.models.sklearn_model import sklearn_model
+from pytidycv.models.spec import ModelSpec, finalize_model, set_args, set_engine, set_mode
+from pytidycv.models.svm import svm_linear, svm_poly, svm_rbf
+
+__all__ = [
+    "ModelSpec",
+    "boost_tree",
+    "decision_tree",
+    "discrim_linear",
+    "discrim_quad",
+    "finalize_model",
+    "linear_reg",
+    "logistic_reg",
+    "multinom_reg",
+    "naive_Bayes",
+    "nearest_neighbor",
+    "null_model",
+    "poisson_reg",
+    "rand_forest",
+    "set_args",
+    "set_engine",
+    "set_mode",
+    "show_engines",
+    "sklearn_model",
+    "svm_linear",
+    "svm_poly",
+    "svm_rbf",
+]

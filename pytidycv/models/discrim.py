@@ -1,7 +1,7 @@
 """Linear and quadratic discriminant analysis."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.classes.discriminant import Lda, Qda
+from pytidycv.engines.classifiers.discriminant import Lda, Qda
 from pytidycv.models.kinds import CLASSIFICATION, ModelKind
 from pytidycv.models.spec import ModelSpec
 

@@ -1,7 +1,7 @@
 """Multinomial regression."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.classes.multinomial import Multinomial
+from pytidycv.engines.classifiers.multinomial import Multinomial
 from pytidycv.engines.net.glmnet import MultinomialNet
 from pytidycv.models.kinds import CLASSIFICATION, GLMNET_RANGES, ModelKind
 from pytidycv.models.spec import ModelSpec

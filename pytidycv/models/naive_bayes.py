@@ -1,7 +1,7 @@
 """Naive Bayes."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.classes.naive_bayes import Klar, Naivebayes
+from pytidycv.engines.classifiers.naive_bayes import Klar, Naivebayes
 from pytidycv.models.kinds import CLASSIFICATION, ModelKind
 from pytidycv.models.spec import ModelSpec
 

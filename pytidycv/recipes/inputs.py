@@ -79,7 +79,7 @@ def all_missing(name: str) -> DataError:
 def complete(name: str, column: Column) -> Floats:
     """Return the numbers of a column that must have no gaps."""
     refuse_infinite(name, column)
-    if (gaps := column.gaps()) is not None:
+    if (gaps := column.missing()) is not None:
         raise DataError(
             f"Column `{name}` is missing in {counted(int(gaps.sum()), 'row')}. Add "
             f'step_impute_mean("{name}") or step_naomit("{name}") before this step.'

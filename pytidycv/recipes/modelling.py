@@ -162,13 +162,13 @@ def replayed_design(trained: Trained, table: Table, encoding: Encoding, outcome:
     design = _design(
         trained, evolve(processed, columns={**processed.columns, **recoded}), encoding, outcome
     )
-    gaps = {**design.gaps, **replayer.omitted}
+    gaps = {**design.missing, **replayer.omitted}
     if not (replayer.unseen and gaps):
-        return evolve(design, gaps=gaps) if replayer.omitted else design
+        return evolve(design, missing=gaps) if replayer.omitted else design
     # A later step may have filled the gap that a new level left.
     unseen = np.logical_or.reduce(replayer.unseen) & np.logical_or.reduce(list(gaps.values()))
     others = {name: rest for name, marks in gaps.items() if (rest := marks & ~unseen).any()}
-    return evolve(design, gaps=others, unseen=unseen if unseen.any() else None)
+    return evolve(design, missing=others, unseen=unseen if unseen.any() else None)
 
 
 def _coded(name: str, column: Column, encoding: Encoding) -> tuple[Part, list[str]]:
@@ -185,7 +185,9 @@ def _coded(name: str, column: Column, encoding: Encoding) -> tuple[Part, list[st
 def _design(trained: Trained, processed: Processed, encoding: Encoding, outcome: bool) -> Design:
     predictors = {name: processed.columns[name] for name in trained.having("predictor")}
     gaps: dict[str, Bools] = {
-        name: marks for name, column in predictors.items() if (marks := column.gaps()) is not None
+        name: marks
+        for name, column in predictors.items()
+        if (marks := column.missing()) is not None
     }
     as_codes = encoding.indicators == "none"
     factors = {place: x for place, x in enumerate(predictors.values()) if x.is_nominal and as_codes}
@@ -199,7 +201,7 @@ def _design(trained: Trained, processed: Processed, encoding: Encoding, outcome:
         outcome=processed.columns[outcome_name] if outcome else None,
         outcome_name=outcome_name,
         rows=processed.rows,
-        gaps=gaps,
+        missing=gaps,
         levels={place: factor.levels for place, factor in factors.items()},
         ordered=frozenset(place for place, factor in factors.items() if factor.ordered),
     )

@@ -71,7 +71,7 @@ class Replayer:
         for stage in self.trained.stages:
             self._change(stage, outcome)
             for name in _screened(stage):
-                if (gaps := self.columns[name].gaps()) is not None:
+                if (gaps := self.columns[name].missing()) is not None:
                     self.omitted[name] = gaps
         return self._finished(self.trained.having("predictor"))
 

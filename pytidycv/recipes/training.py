@@ -117,7 +117,7 @@ class Trainer:
                     raise type(error)(f"{step.call}: {error}") from error.__cause__
         self.learned_levels += self._text_to_factors("predictor")
         factors = self._factors("outcome")
-        gaps = [marks for column in self.inputs.values() if (marks := column.gaps()) is not None]
+        gaps = [marks for column in self.inputs.values() if (marks := column.missing()) is not None]
         trained = Trained(
             inputs={name: emptied(column) for name, column in self.inputs.items()},
             stages=tuple(self.stages),

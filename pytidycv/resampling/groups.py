@@ -42,7 +42,7 @@ def groups_of(table: Table, group: str | None, strata: str | None, pool: float) 
     sizes = np.bincount(of_row)
     if len(sizes) < 2:
         raise DataError(f"`{group}` has only one value. It takes 2 groups or more to hold one out.")
-    if (gaps := column.gaps()) is not None:
+    if (gaps := column.missing()) is not None:
         warn(f"`{group}` is missing in {counted(gaps.sum(), 'row')}, which form one group.")
     first_rows = np.maximum.accumulate(of_row).searchsorted(np.arange(len(sizes)))
     classes = strata_of(table, strata, None, pool)

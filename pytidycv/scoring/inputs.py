@@ -86,7 +86,7 @@ class Scorable:
     def incomplete(self, weights: Floats | None) -> Ints:
         """Return the positions of the rows with a gap."""
         gaps = np.isnan(self.predictions.values[0].reshape(len(self.truth), -1)).any(axis=1)
-        for more in (self.truth.gaps(), None if weights is None else np.isnan(weights)):
+        for more in (self.truth.missing(), None if weights is None else np.isnan(weights)):
             if more is not None:
                 gaps |= more
         return np.flatnonzero(gaps)

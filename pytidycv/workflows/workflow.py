@@ -13,7 +13,7 @@ from pytidycv.dials import extract_parameter_set_dials
 from pytidycv.evaluation.nested import tune_nested
 from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
 from pytidycv.fitting.fit import fit
-from pytidycv.fitting.fitted import WorkflowFit, extract_recipe, extract_spec_parsnip
+from pytidycv.fitting.model_fit import WorkflowFit, extract_recipe, extract_spec_parsnip
 from pytidycv.fitting.plan import Plan, Planned, Spec, as_preprocessor
 from pytidycv.fitting.printing import describe_workflow, preprocessor_kind
 from pytidycv.formula.formula import Formula, as_formula

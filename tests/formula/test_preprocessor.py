@@ -79,12 +79,12 @@ def test_the_dot_leaves_out_the_weights_and_the_outcome():
 
 
 def test_a_gap_in_a_removed_variable_drops_the_row_in_lm_only():
-    assert list(learn("x ~ l + y - y")[1].gaps) == ["y"]
-    assert not learn("x ~ l + y - y", WORKFLOW)[1].gaps
+    assert list(learn("x ~ l + y - y")[1].missing) == ["y"]
+    assert not learn("x ~ l + y - y", WORKFLOW)[1].missing
 
 
 def test_gaps_are_named_by_variable_and_include_those_that_expressions_make():
-    gaps = learn("x ~ sqrt(x - 2) + offset(y)")[1].gaps
+    gaps = learn("x ~ sqrt(x - 2) + offset(y)")[1].missing
     rows = {name: np.flatnonzero(marks).tolist() for name, marks in gaps.items()}
     assert rows == {"sqrt(x - 2)": [0], "offset(y)": [5]}
 

@@ -71,8 +71,8 @@ def test_a_workflow_swaps_removes_and_gives_back_its_recipe():
 def test_a_skipped_imputation_invents_no_truth(train):
     rec = recipe("xm ~ x", train).step_impute_mean("xm", skip=True)
     trained, design = rec.learn(Table.of(train), NUMERIC)
-    assert design.outcome.gaps() is None
-    assert trained.replay(Table.of(train), outcome=True).outcome.gaps().sum() == 3
+    assert design.outcome.missing() is None
+    assert trained.replay(Table.of(train), outcome=True).outcome.missing().sum() == 3
 
 
 @pytest.mark.filterwarnings("ignore::pytidycv.PytidycvWarning")
@@ -92,7 +92,7 @@ def test_a_new_level_is_marked_unless_a_step_takes_it(train, new):
         with pytest.warns(PytidycvWarning, match='`g`.*"never".*step_novel'):
             design = trained.replay(Table.of(new), outcome=False)
         assert np.flatnonzero(design.unseen).tolist() == [1]
-        assert [np.flatnonzero(marks).tolist() for marks in design.gaps.values()] == [[2, 4]]
+        assert [np.flatnonzero(marks).tolist() for marks in design.missing.values()] == [[2, 4]]
     trained, _ = rec.step_novel("g").step_dummy(NOMINAL).learn(Table.of(train), NUMERIC)
     assert trained.replay(Table.of(new), outcome=False).unseen is None
 

@@ -12,7 +12,7 @@ from pytidycv.core.errors import DataError, FitError, recorded_warnings, warn
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import choice, positive, whole
 from pytidycv.engines.base import Engine, LinearFits, Shared, SharedJob, Training
-from pytidycv.engines.classes.scores import Classes
+from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.linear.families import Family, Logit, Poisson, Probit, are_whole
 from pytidycv.engines.linear.glm_model import GaussianModel, GlmModel, predictions
 from pytidycv.engines.linear.irls import EPSILON, MAXIT, Problem, irls

@@ -14,7 +14,7 @@ from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import number_text
 from pytidycv.engines.base import Training
-from pytidycv.engines.classes.scores import Classes
+from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.linear.families import Poisson
 from pytidycv.engines.linear.irls import Fit, Problem, null_deviance
 from pytidycv.engines.linear.lm import LeastSquaresModel

@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.matrix import Matrix
-from pytidycv.engines.learning import own_rows
+from pytidycv.engines.inputs import own_rows
 from pytidycv.engines.linear.families import SMALLEST_MEAN, Family
 from pytidycv.engines.linear.least_squares import Solution, least_squares
 

@@ -14,14 +14,9 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import capped, choice, positive, whole
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.learning import (
-    check_finite,
-    check_moderate,
-    mode_text,
-    predictors_of,
-    spreads_of,
-)
+from pytidycv.engines.inputs import check_finite, check_moderate, predictors_of, spreads_of
 from pytidycv.engines.neighbors.search import NeighborSearch
+from pytidycv.engines.outputs import mode_text
 
 # Distances are kept this far from 0 and from the next neighbour's, so no weight is 0 or infinite.
 _MARGIN = 1e-6

@@ -17,8 +17,7 @@ from pytidycv.core.matrix import Matrix
 from pytidycv.core.wording import counted, listed
 from pytidycv.engines.arguments import flag, number, positive, whole
 from pytidycv.engines.base import Engine, Shared, SharedJob, Training
-from pytidycv.engines.classes.scores import Classes
-from pytidycv.engines.learning import joined
+from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.net.families import Likelihood
 from pytidycv.engines.net.model import (
     Net,
@@ -33,6 +32,7 @@ from pytidycv.engines.net.problem import (
     Scaling,
     refuse_overflow,
 )
+from pytidycv.engines.outputs import concatenate_predictions
 
 _LONGEST_PATH = 10_000
 
@@ -159,7 +159,7 @@ class NetEngine(Engine):
                 predictions = model.predict(design.take(job.folds.out_id(resample)), amounts)
                 if not warnings:
                     vouched[resample] = predictions
-        return joined(vouched)
+        return concatenate_predictions(vouched)
 
     def _path_values(self, design: Design) -> Floats:
         if self.path_values is not None:

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Floats
-from pytidycv.engines.classes.scores import softmax
+from pytidycv.engines.classifiers.scores import softmax
 
 
 @frozen(eq=False)

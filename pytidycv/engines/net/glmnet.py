@@ -11,7 +11,7 @@ from pytidycv.core.design import Design
 from pytidycv.core.errors import FitError
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.base import Shared, SharedJob, Training
-from pytidycv.engines.classes.scores import Classes
+from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.glm import refuse_negative_counts
 from pytidycv.engines.linear.sharing import held_out_linear, training_cross_products

@@ -14,7 +14,7 @@ from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted, listed, number_text
 from pytidycv.engines.base import Model
-from pytidycv.engines.classes.scores import Classes
+from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.net.problem import Penalty, Problem, Scaling, Solved
 from pytidycv.engines.net.quadratic import one_thread
 from pytidycv.engines.printing import named_numbers

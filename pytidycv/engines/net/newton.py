@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pytidycv.core.arrays import Bools, Floats, Ints, row_blocks
-from pytidycv.engines.classes.scores import softmax
+from pytidycv.engines.classifiers.scores import softmax
 from pytidycv.engines.net.families import Likelihood
 from pytidycv.engines.net.quadratic import ActiveSet, Curvature, Gram, LowRank
 

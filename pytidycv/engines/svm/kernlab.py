@@ -16,17 +16,8 @@ from pytidycv.core.stream import Stream
 from pytidycv.core.wording import listed
 from pytidycv.engines.arguments import flag, number, positive, whole
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.learning import (
-    among_all_classes,
-    check_finite,
-    check_moderate,
-    mode_text,
-    one_hot,
-    passed_warnings,
-    predictors_of,
-    size_text,
-    spreads_of,
-)
+from pytidycv.engines.inputs import check_finite, check_moderate, one_hot, predictors_of, spreads_of
+from pytidycv.engines.outputs import among_all_classes, mode_text, passed_warnings, size_text
 from pytidycv.engines.svm.kernels import Kernel, Machine
 from pytidycv.engines.svm.platt import couple, fit_sigmoid, sigmoid
 from pytidycv.formula.contrasts import factor_part

@@ -11,15 +11,8 @@ from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.arguments import number, positive
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.learning import (
-    check_finite,
-    check_moderate,
-    mode_text,
-    one_hot,
-    passed_warnings,
-    predictors_of,
-    size_text,
-)
+from pytidycv.engines.inputs import check_finite, check_moderate, one_hot, predictors_of
+from pytidycv.engines.outputs import mode_text, passed_warnings, size_text
 
 # Far past this the solver overflows, and then loops for ever where Ctrl-C cannot reach it.
 _LARGEST = 1e30

@@ -23,15 +23,12 @@ from pytidycv.engines.arguments import (
     whole,
 )
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.learning import (
-    LARGEST_SINGLE,
-    SinglePrecision,
+from pytidycv.engines.inputs import LARGEST_SINGLE, SinglePrecision, check_moderate, predictors_of
+from pytidycv.engines.outputs import (
     among_all_classes,
-    check_moderate,
     importance_table,
     mode_text,
     passed_warnings,
-    predictors_of,
     size_text,
     tree_counts,
 )
@@ -99,7 +96,7 @@ class Boosted(Model):
 class Xgboost(Engine):
     library: ClassVar[str] = "xgboost"
     indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "one_hot"
-    takes_gaps: ClassVar[bool] = True
+    takes_missing: ClassVar[bool] = True
     takes_weights: ClassVar[bool] = True
     draws: ClassVar[bool] = True
     submodel: ClassVar[str | None] = "trees"

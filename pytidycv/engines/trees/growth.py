@@ -11,7 +11,7 @@ from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.design import Design
 from pytidycv.core.errors import FitError
 from pytidycv.engines.base import Training
-from pytidycv.engines.learning import predictors_of, targets_of
+from pytidycv.engines.inputs import predictors_of, targets_of
 from pytidycv.engines.trees.search import Lead, SplitSearch
 from pytidycv.engines.trees.splits import (
     ROUNDING,

@@ -25,17 +25,14 @@ from pytidycv.engines.arguments import (
     whole,
 )
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.learning import (
+from pytidycv.engines.inputs import (
     SinglePrecision,
     check_moderate,
-    importance_table,
-    mode_text,
     own_training,
     predictors_of,
-    size_text,
     targets_of,
-    tree_counts,
 )
+from pytidycv.engines.outputs import importance_table, mode_text, size_text, tree_counts
 from pytidycv.engines.trees.splits import level_totals, unordered_factors
 
 MOST_TREES = 1_000_000
@@ -216,7 +213,7 @@ def _factor_handling(value: object) -> str:
 class Ranger(Engine):
     library: ClassVar[str] = "scikit-learn"
     indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "none"
-    takes_gaps: ClassVar[bool] = True
+    takes_missing: ClassVar[bool] = True
     takes_weights: ClassVar[bool] = True
     draws: ClassVar[bool] = True
     submodel: ClassVar[str | None] = "trees"

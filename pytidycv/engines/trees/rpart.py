@@ -14,7 +14,8 @@ from pytidycv.core.stream import Stream
 from pytidycv.core.wording import counted, number_text
 from pytidycv.engines.arguments import capped, number, whole
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.learning import check_moderate, importance_table, own_training
+from pytidycv.engines.inputs import check_moderate, own_training
+from pytidycv.engines.outputs import importance_table
 from pytidycv.engines.trees.growth import GrownTree, Node, Rules
 from pytidycv.engines.trees.splits import LEFT, RIGHT
 
@@ -126,7 +127,7 @@ def _criterion_of(parms: object) -> str:
 class Rpart(Engine):
     library: ClassVar[str] = "scikit-learn"
     indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "none"
-    takes_gaps: ClassVar[bool] = True
+    takes_missing: ClassVar[bool] = True
     takes_weights: ClassVar[bool] = True
     submodel: ClassVar[str | None] = "cost_complexity"
 
@@ -162,7 +163,7 @@ class Rpart(Engine):
     def advance(self, stream: Stream, training: Training) -> None:
         # rpart deals the rows into folds of its own, though parsnip never looks at the result.
         if self.xval is None or (np.ndim(self.xval) == 0 and self.xval):
-            design, gaps = training.design, list(training.design.gaps.values())
+            design, gaps = training.design, list(training.design.missing.values())
             # It leaves out the rows that lack every predictor.
             empty = np.logical_and.reduce(gaps).sum() if len(gaps) == len(design.names) > 0 else 0
             stream.sample(design.n_rows - int(empty))

@@ -50,7 +50,7 @@ class Remove(_Filter):
 
 def _known(column: Column, rows: Bools | None = None) -> Any:
     """Return the values that are not missing, among some rows or all."""
-    if (gaps := column.gaps()) is not None:
+    if (gaps := column.missing()) is not None:
         rows = ~gaps if rows is None else rows & ~gaps
     return column.values if rows is None else column.values[rows]
 
@@ -103,7 +103,7 @@ class NearZeroVariance(_Filter):
             return True
         if 100 * len(distinct) / len(column) > self.unique_cut:
             return False
-        if weights is not None and (gaps := column.gaps()) is not None:
+        if weights is not None and (gaps := column.missing()) is not None:
             weights = weights[~gaps]
         second, first = np.sort(np.bincount(codes, weights))[-2:]
         return bool(first / second > self.freq_cut)

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 def _filled(value: float, column: Column) -> list[Column]:
-    if (gaps := column.gaps()) is None:
+    if (gaps := column.missing()) is None:
         return [column]
     return [Column(column.kind, np.where(gaps, value, column.values))]
 

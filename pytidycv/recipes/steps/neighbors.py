@@ -100,12 +100,12 @@ class _Donors:
 
     def filled(self, columns: Mapping[str, Column]) -> Column:
         column = columns[self.name]
-        gaps = column.gaps()
+        gaps = column.missing()
         if self.target.is_nominal:
             column = relevelled(self.target, column)
         if gaps is None:
             return column
-        features, known = list(self.features.values()), self.target.gaps()
+        features, known = list(self.features.values()), self.target.missing()
         having = np.arange(len(self.target)) if known is None else np.flatnonzero(~known)
         theirs = [each.numbers(each.column)[having] for each in features]
         ours = np.array([x.numbers(columns[name])[gaps] for name, x in self.features.items()])
@@ -166,7 +166,7 @@ class ImputeNeighbors(Step):
     def _donors(self, name: str, features: Mapping[str, _Feature], data: Training) -> _Donors:
         column = data.columns[name]
         refuse_infinite(name, column)
-        if (gaps := column.gaps()) is not None and gaps.all():
+        if (gaps := column.missing()) is not None and gaps.all():
             raise all_missing(name)
         others = {helper: feature for helper, feature in features.items() if helper != name}
         if not others:

@@ -29,7 +29,7 @@ _SEEDS = 100_000
 def _complete_rows(*columns: Column) -> Ints:
     keep = np.ones(len(columns[0]), dtype=bool)
     for column in columns:
-        if (gaps := column.gaps()) is not None:
+        if (gaps := column.missing()) is not None:
             keep &= ~gaps
     return np.flatnonzero(keep)
 
@@ -42,7 +42,7 @@ class OmitGaps(Step):
     def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
         if not names:
             warn(f"{self.call} selected no columns. For all, write step_naomit(everything()).")
-        idle = all(data.columns[name].gaps() is None for name in names)
+        idle = all(data.columns[name].missing() is None for name in names)
         invariance = Invariance.ROWS if idle else Invariance.NONE
         return Learnt(names, invariance=invariance, rows=_complete_rows if names else None)
 

@@ -13,11 +13,11 @@ from pytidycv.core.errors import FitError, recorded_warnings, warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted, listed
 from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
-from pytidycv.engines.classes.scores import Classes, prior_field
-from pytidycv.engines.learning import joined
+from pytidycv.engines.classifiers.scores import Classes, prior_field
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.least_squares import ROUNDING
 from pytidycv.engines.linear.sharing import training_cross_products
+from pytidycv.engines.outputs import concatenate_predictions
 from pytidycv.engines.printing import matrix_text, named_numbers
 
 # Eigenvalues of a correlation matrix below these count as zero. The first is MASS's figure.
@@ -213,7 +213,7 @@ class _Normal(Engine):
             if not notes and min(each.smallest for each in model.spherings) > _WELL_CONDITIONED:
                 held = job.design.x.take(job.folds.out_id(resample))
                 vouched[resample] = model.predict(Design(held, design.names))
-        return joined(vouched)
+        return concatenate_predictions(vouched)
 
 
 def _bases(training: Training, classes: Classes) -> Iterator[tuple[Ints, Basis]]:

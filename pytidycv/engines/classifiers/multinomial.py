@@ -14,8 +14,8 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted, number_text
 from pytidycv.engines.arguments import number, whole
 from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
-from pytidycv.engines.classes.scores import Classes
-from pytidycv.engines.classes.softmax import Objective, Optimum, Softmax, minimise
+from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.softmax import Objective, Optimum, Softmax, minimise
 from pytidycv.engines.linear.glm import (
     CLASSES_SEPARATED,
     warn_of_no_convergence,

@@ -14,8 +14,8 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import flag, number, positive
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.classes.scores import Classes, prior_field
-from pytidycv.engines.learning import check_moderate
+from pytidycv.engines.classifiers.scores import Classes, prior_field
+from pytidycv.engines.inputs import check_moderate
 
 # What both packages put in place of a probability, or naivebayes of a deviation, of zero.
 _THRESHOLD = 0.001
@@ -137,7 +137,7 @@ class Klar(Engine):
     """A gap costs a row only that predictor, in training and in prediction."""
 
     indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "none"
-    takes_gaps: ClassVar[bool] = True
+    takes_missing: ClassVar[bool] = True
     # klaR reads a kernel density at the nearest point of its grid.
     interpolates: ClassVar[bool] = False
     # The deviation of a predictor that is constant in a class; None refuses it.
