@@ -1,14 +1,11 @@
-"""Resampling neighbours, trees, forests and support vector machines."""
+"""Resampling neighbours and support vector machines."""
 
-import numpy as np
 from contest import Contest, Rival, arrays, means, pairs, simulated, ten_folds
-from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeRegressor
 
 import pytidycv as tm
 
@@ -52,36 +49,6 @@ def neighbours(scale):
     )
 
 
-def tree(scale):
-    """Tree, 5,000 x 8, 20 values of cost_complexity"""
-    data, values = simulated(5000 * scale, 8, curved=True), np.logspace(-4, -1.5, 20)
-    spec = tm.decision_tree("regression", cost_complexity=tm.tune(), min_n=20)
-    estimator = DecisionTreeRegressor(min_samples_split=20, min_samples_leaf=7)
-    # Each fold's own variance would be exact.
-    peer_grid = {"ccp_alpha": values * data["y"].var(ddof=0)}
-    return _search(data, spec, {"cost_complexity": values}, estimator, peer_grid, 5, 1e-2)
-
-
-def _peer_forest(**arguments):
-    # scikit-learn counts distinct rows, and ranger copies: 4 of one is about 6 of the other.
-    return RandomForestRegressor(
-        max_features="sqrt", min_samples_split=4, random_state=1, **arguments
-    )
-
-
-def forests(scale):
-    """Forest, 2,000 x 8, 5 values of trees"""
-    spec, trees = tm.rand_forest("regression", trees=tm.tune()), [20, 40, 60, 80, 100]
-    data = simulated(2000 * scale, 8, curved=True)
-    return _search(data, spec, {"trees": trees}, _peer_forest(), {"n_estimators": trees}, 2, 2e-2)
-
-
-def forest(scale):
-    """One forest, 2,000 x 8"""
-    data, spec = simulated(2000 * scale, 8, curved=True), tm.rand_forest("regression", trees=100)
-    return _once(data, spec, tm.rmse, _peer_forest(), RMSE, 2e-2)
-
-
 def svm(scale):
     """One SVM, 4,000 x 8"""
     data, spec = (
@@ -92,4 +59,4 @@ def svm(scale):
     return _once(data, spec, tm.accuracy, estimator, "accuracy", 2e-3)
 
 
-JOBS = [neighbours, tree, forests, forest, svm]
+JOBS = [neighbours, svm]

@@ -12,6 +12,7 @@ from pytidycv.core.errors import warn
 
 # The largest count that the libraries' own integers hold.
 LARGEST_COUNT = 2**31 - 1
+MOST_TREES = 1_000_000
 
 
 def _checked(default: object, check: Callable[[object], Any]) -> Any:

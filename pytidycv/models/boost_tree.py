@@ -1,7 +1,7 @@
 """Boosted trees."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.trees.boosting import Xgboost
+from pytidycv.engines.boosting import Xgboost
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec
 

@@ -12,13 +12,10 @@ from pytidycv import (
     PytidycvError,
     PytidycvWarning,
     boost_tree,
-    decision_tree,
     extract_parameter_set_dials,
-    importance_weights,
     load_dataset,
     naive_Bayes,
     nearest_neighbor,
-    rand_forest,
     set_seed,
     show_engines,
     svm_linear,
@@ -28,10 +25,9 @@ from pytidycv import (
     workflow,
 )
 from pytidycv.engines.svm import kernlab
-from pytidycv.engines.trees import search as tree_search
 
 AUTO, IRIS, CARSEATS = map(load_dataset, ["Auto", "iris", "Carseats"])
-TREES = [decision_tree(), rand_forest(trees=10), boost_tree(sample_size=0.8)]
+TREES = [boost_tree(sample_size=0.8)]
 DISTANCES = [nearest_neighbor(), svm_linear(engine="kernlab"), svm_poly(degree=2), svm_rbf()]
 
 
@@ -111,11 +107,6 @@ def test_no_predictors_is_refused(spec):
     [
         (lambda: nearest_neighbor(neighbors=2.5), "`neighbors` must be a whole number"),
         (lambda: nearest_neighbor(weight_func="gausian"), "Did you mean `gaussian`"),
-        (lambda: decision_tree(cost_complexity=-1), "`cost_complexity`"),
-        (lambda: decision_tree(tree_depth=31), "from 1 to 30"),
-        (lambda: decision_tree().set_engine("rpart", parms={"loss": 1}), "`loss`"),
-        (lambda: rand_forest(trees=10**9), "`trees`"),
-        (lambda: rand_forest().set_engine("ranger", importanse="impurity"), "`importance`"),
         (lambda: boost_tree(sample_size=2), "`sample_size`"),
         (lambda: svm_rbf(cost=0), "`cost` must be a number above 0"),
         (lambda: seeded_fit(boost_tree(mtry=0.5), "mpg ~ year", AUTO), "counts=False"),
@@ -130,9 +121,7 @@ def test_bad_arguments(make, message):
     ("spec", "message"),
     [
         (nearest_neighbor(neighbors=np.float64(30)), "`neighbors` is 30, .* 25 is used"),
-        (rand_forest(mtry=9, trees=2), "`mtry` is 9, .* 2 is used"),
         (boost_tree(mtry=9), "`mtry` is 9, .* 2 is used"),
-        (decision_tree(min_n=99), "`min_n` is 99, .* 30 is used"),
     ],
 )
 def test_arguments_past_the_data_are_lowered(spec, message):
@@ -144,7 +133,6 @@ def test_arguments_past_the_data_are_lowered(spec, message):
     ("make", "ranges"),
     [
         (nearest_neighbor, {"neighbors": (1, 15), "dist_power": (0.1, 2)}),
-        (decision_tree, {"cost_complexity": (-10, -1), "tree_depth": (1, 15), "min_n": (2, 40)}),
         (boost_tree, {"learn_rate": (-3, -0.5), "sample_size": (0.5, 1), "stop_iter": (3, 20)}),
         (svm_poly, {"cost": (-10, 5), "degree": (1, 3), "scale_factor": (-10, -1)}),
         (svm_rbf, {"rbf_sigma": (-10, 0), "margin": (0, 0.2)}),
@@ -159,35 +147,6 @@ def test_a_constant_column_does_not_change_the_neighbours():
     spec, data = nearest_neighbor(weight_func="inv"), AUTO.assign(flat=0.1)
     with_flat = seeded_fit(spec, "mpg ~ weight + flat", data).predict(data.assign(flat=50))
     np.testing.assert_allclose(with_flat, seeded_fit(spec, "mpg ~ weight", data).predict(data))
-
-
-def test_a_tree_reads_in_the_users_names():
-    fitted = seeded_fit(decision_tree(tree_depth=2), "Sales ~ .", CARSEATS)
-    nodes = fitted.extract_fit_engine().nodes()
-    assert nodes["rule"].tolist()[:3] == ["root", "ShelveLoc = Bad, Medium", "Price >= 105.5"]
-    assert nodes["parent"].tolist() == [0, 1, 2, 2, 1, 3, 3]
-    assert nodes.loc[nodes["is_leaf"], "n"].sum() == 400
-    assert "    4) Price >= 105.5  207  956.5724  6.018792 *" in repr(fitted)
-
-
-def test_growing_in_stages_gives_the_same_tree(monkeypatch):
-    whole = seeded_fit(decision_tree(), "Sales ~ .", CARSEATS).model.nodes()
-    monkeypatch.setattr(tree_search, "_LARGE_NODE", 30)
-    staged = seeded_fit(decision_tree(), "Sales ~ .", CARSEATS).model.nodes()
-    pd.testing.assert_frame_equal(whole, staged)
-
-
-def test_a_forest_is_the_same_on_any_number_of_threads():
-    specs = (rand_forest(trees=8).set_engine("ranger", num_threads=n, seed=5) for n in (1, 2))
-    first, second = (spec.set_mode("regression").fit("Sales ~ .", CARSEATS) for spec in specs)
-    pd.testing.assert_frame_equal(first.predict(CARSEATS), second.predict(CARSEATS))
-
-
-def test_a_forest_can_put_levels_in_order():
-    data = pd.DataFrame({"g": list("abcd") * 25, "y": [0.0, 9, 1, 8] * 25})
-    spec = rand_forest(trees=5).set_engine("ranger", respect_unordered_factors="order", max_depth=1)
-    predicted = seeded_fit(spec, "y ~ g", data).predict(data[:4])[".pred"]
-    np.testing.assert_allclose(predicted, [0.5, 8.5, 0.5, 8.5], atol=0.3)
 
 
 def test_xgboosts_own_arguments_reach_it():
@@ -211,7 +170,7 @@ def test_a_predictor_too_large_to_square_is_named(spec):
         seeded_fit(spec, "Species ~ big", IRIS.assign(big=IRIS.index * 1e200), "classification")
 
 
-@each([decision_tree(), rand_forest(), boost_tree(), svm_linear(), svm_rbf()])
+@each([boost_tree(), svm_linear(), svm_rbf()])
 def test_an_outcome_too_large_to_square_is_named(spec):
     with pytest.raises(PytidycvError, match="`big` holds numbers beyond"):
         seeded_fit(spec, "big ~ weight", AUTO.assign(big=AUTO["mpg"] * 1e200))
@@ -247,25 +206,10 @@ def test_liblinear_has_coefficients_but_no_probabilities():
         seeded_fit(svm_linear(), "Species ~ .", IRIS, "classification").predict(IRIS, type="prob")
 
 
-@pytest.mark.parametrize("spec", [nearest_neighbor(), decision_tree(), rand_forest(trees=5)])
+@pytest.mark.parametrize("spec", [nearest_neighbor(), svm_rbf()])
 def test_later_changes_to_the_data_do_not_reach_a_fit(spec):
     data = AUTO[["mpg", "acceleration", "displacement"]].astype(float).copy()
     before, after = (seeded_fit(spec, "mpg ~ .", rows) for rows in (data.copy(), data))
     data.loc[data.index[:200], ["mpg", "acceleration"]] = 0.0
     pd.testing.assert_frame_equal(after.predict(AUTO), before.predict(AUTO))
     assert after.model.describe() == before.model.describe()
-    if spec.name != "nearest_neighbor":
-        pd.testing.assert_frame_equal(after.vi(), before.vi())
-
-
-def test_a_row_that_no_split_can_place_follows_the_count_of_rows():
-    """The expected values are rpart's."""
-    x, new = np.arange(40.0), pd.DataFrame({"x": [np.nan], "z": [1.0]})
-    flow = workflow("y ~ x + z", decision_tree("regression"))
-    uneven = pd.DataFrame({"x": x, "z": 1.0, "y": 10.0 * (x >= 25), "w": 1 + 4 * (x >= 25)})
-    weighted = flow.add_case_weights(importance_weights("w")).fit(uneven)
-    assert weighted.predict(new)[".pred"].item() == 0
-    # The sides are 19 and 21 rows until those with gaps are placed; then the row stays put.
-    even = pd.DataFrame({"x": np.arange(42.0), "y": 10.0 * (np.arange(42) >= 21)})
-    even = even.assign(z=np.where(even["x"] == 30, -1, even["x"]), x=even["x"].mask(even["x"] < 2))
-    assert flow.fit(even).predict(new.assign(z=np.nan))[".pred"].item() == 5

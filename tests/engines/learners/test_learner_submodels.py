@@ -3,15 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pytidycv import (
     boost_tree,
     control_grid,
-    decision_tree,
     nearest_neighbor,
-    rand_forest,
     set_seed,
     tune,
     vfold_cv,
@@ -58,18 +56,9 @@ def test_neighbors(mode, weight_func):
 
 
 @both_modes
-@settings(max_examples=4)
-@given(seed=st.integers(0, 1000), gaps=st.booleans())
-def test_cost_complexity(mode, seed, gaps):
-    spec = decision_tree(mode, cost_complexity=tune(), min_n=6)
-    assert_same_as_separate_fits(spec, "cost_complexity", [0, 0.02, 0.1, 1], tied_data(seed, gaps))
-
-
-@both_modes
 @pytest.mark.parametrize(
     "spec",
     [
-        rand_forest(trees=tune()),
         boost_tree(trees=tune(), sample_size=0.7, mtry=3),
         boost_tree(trees=tune(), stop_iter=2, learn_rate=0.8).set_engine("xgboost", validation=0.3),
     ],

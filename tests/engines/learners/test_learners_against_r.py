@@ -24,8 +24,6 @@ def data_of(name):
     if variant == "gaps":
         for column, every in (("Price", 7), ("ShelveLoc", 11), ("Age", 5)):
             data[column] = data[column].mask(np.arange(len(data)) % every == 0)
-    if variant == "levels":
-        data["Education"] = data["Education"].astype("category")
     if variant == "ordered":
         data["Education"] = pd.Categorical(data["Education"] // 3, ordered=True)
     return data
@@ -58,7 +56,7 @@ def assert_importance(case, fitted, share):
     np.testing.assert_allclose(ours, theirs, atol=share * theirs.max())
 
 
-@cases_of("kknn", "rpart", "xgboost", "kernlab", "LiblineaR")
+@cases_of("kknn", "xgboost", "kernlab", "LiblineaR")
 def test_predictions(case):
     fitted, new = fitted_and_new(case)
     if "classes" in case:
@@ -73,21 +71,6 @@ def test_predictions(case):
         np.testing.assert_allclose(values_of(case, fitted, new), case["values"], atol=tolerance)
 
 
-@cases_of("rpart")
-def test_tree_has_the_same_nodes(case):
-    nodes = fitted_and_new(case)[0].extract_fit_engine().nodes()
-    assert nodes[["node", "n"]].to_dict("list") == case["nodes"]
-
-
-@cases_of("rpart", "xgboost")
+@cases_of("xgboost")
 def test_importance(case):
     assert_importance(case, fitted_and_new(case)[0], 1e-5)
-
-
-@cases_of("ranger")
-def test_forest_agrees_within_sampling_error(case):
-    fitted, new = fitted_and_new(case, trees=300)
-    theirs = np.array(case["values"])
-    assert np.abs(values_of(case, fitted, new) - theirs).mean() < 0.1 * theirs.std()
-    assert fitted.model.prediction_error == pytest.approx(case["error"], rel=0.05)
-    assert_importance(case, fitted, 0.1)

@@ -1,5 +1,5 @@
-# Writes answers.json. Run from the project's root, with parsnip, workflows, jsonlite, kknn, rpart,
-# ranger, xgboost, kernlab and LiblineaR. A case whose package is absent keeps its stored answer.
+# Writes answers.json. Run from the project's root, with parsnip, workflows, jsonlite, kknn,
+# xgboost, kernlab and LiblineaR. A case whose package is absent keeps its stored answer.
 suppressMessages({ library(parsnip); library(workflows) })
 
 read <- function(name) read.csv(file.path("pytidycv/datasets/data", paste0(name, ".csv")), stringsAsFactors = TRUE, na.strings = c("", "NA"))
@@ -9,7 +9,6 @@ data_of <- function(name) {
   if (name == "Carseats_gaps") {
     d$Price[i %% 7 == 0] <- NA; d$ShelveLoc[i %% 11 == 0] <- NA; d$Age[i %% 5 == 0] <- NA
   }
-  if (name == "Carseats_levels") d$Education <- factor(d$Education)
   if (name == "Carseats_ordered") d$Education <- ordered(d$Education %/% 3)
   d
 }
@@ -35,9 +34,6 @@ answer <- function(case, kept = 25) {
     case$classes <- as.character(predict(fitted, new)$.pred_class)
     if (case$engine != "LiblineaR") case$values <- unname(as.matrix(predict(fitted, new, type = "prob")))
   }
-  if (case$engine %in% c("rpart", "ranger")) case$importance <- as.list(inner$variable.importance)
-  if (case$engine == "rpart") case$nodes <- list(node = as.numeric(rownames(inner$frame)), n = inner$frame$n)
-  if (case$engine == "ranger") case$error <- inner$prediction.error
   if (case$engine == "xgboost") {
     gains <- xgboost::xgb.importance(model = inner)
     case$importance <- as.list(setNames(gains$Gain, gains$Feature))
@@ -54,8 +50,6 @@ us <- c("Carseats", "US ~ .", "classification")
 shelf <- c("Carseats", "ShelveLoc ~ .", "classification")
 on <- function(task, data) replace(task, 1, data)
 knn <- function(...) case("nearest_neighbor", "kknn", ...)
-tree <- function(...) case("decision_tree", "rpart", ...)
-forest <- function(...) case("rand_forest", "ranger", ...)
 boost <- function(...) case("boost_tree", "xgboost", ...)
 
 kernels <- c("optimal", "rectangular", "triangular", "epanechnikov", "biweight", "triweight", "cos", "inv", "gaussian", "rank")
@@ -64,15 +58,6 @@ cases <- c(
   lapply(c(0.5, 1, 3), function(power) knn(shelf, neighbors = 9, weight_func = "biweight", dist_power = power)),
   list(
     knn(us), knn(sales, neighbors = 1), knn(shelf, neighbors = 4, weight_func = "rectangular"),
-    tree(sales), tree(us), tree(shelf, min_n = 40), tree(sales, tree_depth = 3, min_n = 45),
-    tree(sales, cost_complexity = 0.03, own = list(minbucket = 12)), tree(sales, weighted = TRUE),
-    tree(us, weighted = TRUE), tree(us, own = list(parms = list(split = "information"))),
-    tree(on(sales, "Carseats_gaps")), tree(on(sales, "Carseats_levels")), tree(on(sales, "Carseats_ordered")),
-    tree(c("penguins", "species ~ .", "classification")),
-    forest(sales, trees = 5000, own = list(importance = "impurity")),
-    forest(us, trees = 5000, own = list(importance = "impurity")),
-    forest(sales, trees = 5000, mtry = 6, min_n = 20, own = list(importance = "permutation")),
-    forest(shelf, trees = 5000, own = list(importance = "permutation")),
     # Versions of xgboost bin a column of many values differently, which shows in these two.
     boost(sales), boost(us, own = list(tree_method = "exact")), boost(shelf, own = list(tree_method = "exact")),
     boost(on(sales, "Carseats_gaps")), boost(sales, weighted = TRUE),
@@ -89,7 +74,7 @@ cases <- c(
 )
 
 if (sys.nframe() == 0) {
-  path <- "tests/learners/r/answers.json"
+  path <- "tests/engines/learners/r/answers.json"
   lines <- if (file.exists(path)) sub(",$", "", readLines(path)[1 + seq_along(cases)]) else character()
   for (i in seq_along(cases)) {
     if (requireNamespace(cases[[i]]$engine, quietly = TRUE)) {

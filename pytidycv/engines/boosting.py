@@ -15,6 +15,7 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import (
     LARGEST_COUNT,
+    MOST_TREES,
     capped,
     choice,
     flag,
@@ -32,7 +33,6 @@ from pytidycv.engines.outputs import (
     size_text,
     tree_counts,
 )
-from pytidycv.engines.trees.ranger import MOST_TREES
 
 # xgboost's own parameters that are handed on as they are; it checks them when it fits.
 _HANDED_ON = (
