@@ -1,8 +1,10 @@
 """What to say when R habits reach for a name that is not here."""
 
+import inspect
 from typing import TYPE_CHECKING, NoReturn
 
 from pytidycv.core.errors import ArgumentError
+from pytidycv.core.version import VersionStamp, __version__, check_version, rebuild
 from pytidycv.core.wording import nearest
 
 # The nearest thing that we have, and the functions of tidymodels that it stands in for.
@@ -90,12 +92,18 @@ def refuse_name(owner: str, name: str, holder: type | list[str]) -> NoReturn:
 
 
 class Guided:
-    """Answers an unknown method with the nearest one."""
+    """The base of public objects.
+
+    It answers an unknown method with the nearest one, is not iterable unless a subclass says
+    how, and stamps its pickles with the version.
+    """
 
     __slots__ = ()
 
     # Hidden from type checkers, which would otherwise accept any name.
     if not TYPE_CHECKING:
+        # Python would otherwise iterate by calling `__getitem__` with 0, 1, 2 and so on.
+        __iter__ = None
 
         def __getattr__(self, name):
             refuse_name(f"This {type(self).__name__}", name, type(self))
@@ -103,4 +111,25 @@ class Guided:
         def __getitem__(self, key):
             name, kind = str(key).lstrip("."), type(self)
             advice = f"Write .{name}." if hasattr(kind, name) else _advice("It", name, kind)
-            raise ArgumentError(f"A {kind.__name__} takes no brackets. {advice}")
+            raise ArgumentError(f"A {kind.__name__} cannot be indexed with [{key!r}]. {advice}")
+
+        def __reduce_ex__(self, protocol):
+            build, arguments, *state = super().__reduce_ex__(max(protocol, 2))
+            return rebuild, (VersionStamp(type(self).__name__), build, *arguments), *state
+
+        def __getnewargs__(self):
+            return (__version__,)
+
+        def __new__(cls, *arguments, **keywords):
+            # Only a pickle without a stamp makes an object with none of the arguments it needs.
+            if not arguments and not keywords and _needs_arguments(cls):
+                check_version("0.1.0", cls.__name__)
+            return super().__new__(cls)
+
+
+def _needs_arguments(kind: type) -> bool:
+    try:
+        inspect.signature(kind.__init__).bind(None)  # type: ignore[misc]
+    except TypeError:
+        return True
+    return False

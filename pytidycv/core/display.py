@@ -1,5 +1,6 @@
 """One summary of an object, shown as text in a terminal and as HTML in a notebook."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from html import escape
@@ -10,6 +11,21 @@ from pytidycv.core.absent import Guided
 
 SHOWN_ROWS = 10
 _CELL_WIDTH = 60
+_PLAIN_MARKS = str.maketrans({"─": "-", "═": "=", "•": "*", "…": "...", "≥": ">=", "≤": "<="})
+
+
+def printable(text: str) -> str:
+    """Return text that `print` can write. Every `__repr__` and printout passes through here.
+
+    Where output is not Unicode, as when Windows sends it to a file, rules and bullets become
+    plain marks, and any other character that the encoding lacks becomes its escape.
+    """
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    try:
+        text.encode(encoding)
+    except UnicodeEncodeError:
+        return text.translate(_PLAIN_MARKS).encode(encoding, "backslashreplace").decode(encoding)
+    return text
 
 
 @frozen
@@ -72,7 +88,7 @@ class Summarised(Guided, ABC):
     def _summary(self) -> Summary: ...
 
     def __repr__(self) -> str:
-        return self._summary().text()
+        return printable(self._summary().text())
 
     def _repr_html_(self) -> str:
         return self._summary().html()
