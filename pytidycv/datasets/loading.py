@@ -1,72 +1,60 @@
 """`load_dataset`, and the data sets that come with the package."""
 
+import json
 from collections import defaultdict
-from importlib import resources
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from pytidycv.core.checks import check_choice, public
-from pytidycv.datasets.cars import CARS, load_cars
+from pytidycv.core.checks import public, refuse
+from pytidycv.core.wording import nearest
+from pytidycv.datasets.catalogue import CATALOGUE, DOWNLOADED
+from pytidycv.datasets.downloads import load_downloaded
 
-_REGIONS = pd.CategoricalDtype(
-    [
-        "1. New England",
-        "2. Middle Atlantic",
-        "3. East North Central",
-        "4. West North Central",
-        "5. South Atlantic",
-        "6. East South Central",
-        "7. West South Central",
-        "8. Mountain",
-        "9. Pacific",
-    ]
-)
-
-
-def _types(usual: str, factors: str = "", **others: Any) -> dict[Any, Any]:
-    return defaultdict(lambda: usual, dict.fromkeys(factors.split(), "category") | others)
-
-
-# R's column types. Its levels are in alphabetical order, as pandas reads them.
-_BUNDLED = {
-    "Auto": _types("float64", name=str),
-    "Carseats": _types("float64", "ShelveLoc Urban US"),
-    "Default": _types("float64", "default student"),
-    "Hitters": _types("int64", "League Division NewLeague", Salary="float64"),
-    "Portfolio": _types("float64"),
-    "Wage": _types(
-        "float64",
-        "maritl race education jobclass health health_ins",
-        year="int64",
-        age="int64",
-        region=_REGIONS,
-    ),
-    "iris": _types("float64", "Species"),
-    "penguins": _types(
-        "float64", "species island sex", flipper_length_mm="Int64", body_mass_g="Int64"
-    ),
-}
+_FOLDER = Path(__file__).parent / "data"
+_ROW_NAMES = "row.names"
 
 
 @public
-def load_dataset(name: str) -> pd.DataFrame:
+def load_dataset(name: str) -> Any:
     """Load a data set of the lessons, with R's column types and order of levels.
 
     Parameters
     ----------
     name
-        "Auto", "Carseats", "Default", "Hitters", "Portfolio", "Wage", "iris" and "penguins" come
-        with the package. "cars2010", "cars2011" and "cars2012" are downloaded once, to the
-        folder that the environment variable `PYTIDYCV_DATA` names or else to the user's cache.
+        A name from `list_datasets()`. The fuel economy and solubility data are downloaded once,
+        to the folder that the environment variable `PYTIDYCV_DATA` names or else to the user's
+        cache. The others come with the package.
+
+    Returns
+    -------
+    A fresh DataFrame; a Series for "solTrainY" and "solTestY", which are vectors in R.
 
     Examples
     --------
     >>> load_dataset("Auto").shape
     (392, 9)
     """
-    if check_choice("name", name, [*_BUNDLED, *CARS]) in CARS:
-        return load_cars(name)
-    with (resources.files(__package__) / "data" / f"{name}.csv").open("rb") as file:
-        # pandas adds the columns that it looks up to the mapping, so it gets a copy.
-        return pd.read_csv(file, dtype=_BUNDLED[name].copy())
+    if not (isinstance(name, str) and name in CATALOGUE):
+        refuse("name", "one of the names in list_datasets()", name, nearest(name, CATALOGUE))
+    return load_downloaded(name) if CATALOGUE[name].source == DOWNLOADED else _load_bundled(name)
+
+
+def _load_bundled(name: str) -> pd.DataFrame:
+    listed = json.loads((_FOLDER / "column_types.json").read_bytes())[name]
+    dates = [column for column, kind in listed.items() if kind == "date"]
+    types: dict[Any, Any] = defaultdict(lambda: "float64", dict.fromkeys([*dates, _ROW_NAMES], str))
+    for column in listed.keys() - dates:
+        kind = listed[column]
+        types[column] = kind if isinstance(kind, str) else pd.CategoricalDtype(**kind)
+    data = pd.read_csv(
+        next(_FOLDER.glob(f"{name}.csv*")),
+        dtype=types,
+        # "None" is a level in ames.
+        keep_default_na=False,
+        na_values=["", "NA"],
+    )
+    for column in dates:
+        data[column] = pd.to_datetime(data[column])
+    return data.set_index(_ROW_NAMES).rename_axis(None) if _ROW_NAMES in data else data

@@ -1,31 +1,49 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from pytidycv.core.errors import ArgumentError
-from pytidycv.datasets import glimpse, load_dataset
+from pytidycv.datasets import glimpse, list_datasets, load_dataset
 
-# Rows, then the first letter of each column's class in R.
-IN_R = {
-    "Auto": (392, "nnnnnnnnc"),
-    "Carseats": (400, "nnnnnnfnnff"),
-    "Default": (10_000, "ffnn"),
-    "Hitters": (322, "iiiiiiiiiiiiiffiiinf"),
-    "Portfolio": (100, "nn"),
-    "Wage": (3000, "iifffffffnn"),
-    "iris": (150, "nnnnf"),
-    "penguins": (344, "ffnniif"),
-}
-LETTERS = {"float64": "n", "int64": "i", "Int64": "i", "category": "f", "str": "c", "object": "c"}
+IN_R = json.loads((Path(__file__).parent / "r" / "sums.json").read_text())
+# The first letter of R's class, by the kind of dtype.
+LETTERS = {"f": "n", "i": "i", "M": "D", "O": "c"}
 
 
-@pytest.mark.parametrize("name", IN_R)
-def test_rows_and_column_types_are_rs(name):
-    data = load_dataset(name)
-    assert (len(data), "".join(LETTERS[str(each)] for each in data.dtypes)) == IN_R[name]
+def as_in_r(column):
+    if column.dtype == "category":
+        return "o" if column.cat.ordered else "f", column.cat.codes + 1
+    letter = LETTERS[column.dtype.kind]
+    if letter == "D":
+        return letter, (column - pd.Timestamp(0)).dt.days
+    return letter, column.str.len() if letter == "c" else column.fillna(0)
 
 
-def test_levels_and_gaps_are_rs():
+@pytest.mark.parametrize(
+    "entry", list(list_datasets().query("bundled").itertuples()), ids=lambda x: x.name
+)
+def test_sizes_types_levels_and_values_are_rs(entry):
+    data, in_r = load_dataset(entry.name), IN_R[entry.name]
+    assert data.shape == (entry.rows, entry.columns)
+    assert entry.outcome in [*data, ""]
+    letters, numbers = zip(*(as_in_r(column) for _, column in data.items()), strict=True)
+    assert ("".join(letters), data.isna().sum().sum()) == (in_r["classes"], in_r["missing"])
+    sums = np.arange(1, len(data) + 1) @ np.array(numbers, float).T
+    np.testing.assert_allclose(sums, in_r["sums"], rtol=1e-11)
+
+
+def test_only_integers_with_missing_values_are_nullable():
+    assert load_dataset("credit_data").dtypes[["Age", "Income"]].tolist() == ["int64", "Int64"]
+
+
+def test_mtcars_keeps_its_row_names():
+    assert load_dataset("mtcars").loc["Valiant", "mpg"] == 18.1
+
+
+def test_levels_and_missing_values_are_rs():
     assert list(load_dataset("Carseats")["ShelveLoc"].cat.categories) == ["Bad", "Good", "Medium"]
     regions = load_dataset("Wage")["region"].value_counts(sort=False)
     assert regions.tolist() == [0, 3000, 0, 0, 0, 0, 0, 0, 0]
