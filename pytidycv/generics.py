@@ -1,70 +1,75 @@
 """Verbs that mean something different for each kind of object, like R's generic functions.
 
-`verb(x, ...)` is `x.verb(...)`. The overloads let editors and mypy see each method's arguments.
+`verb(x, ...)` is `x.verb(...)`, so any class takes part by having a method of that name.
 """
 
-from typing import Any, overload
+from collections.abc import Callable
+from typing import Any, cast
 
 import pandas as pd
 
+from pytidycv.core.absent import Guided
 from pytidycv.core.checks import public
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.table import Data
 from pytidycv.core.wording import shown
-from pytidycv.dials import Parameter, ParameterSet
-from pytidycv.evaluation.results import Results
-from pytidycv.fitting.model_fit import ModelFit, WorkflowFit
-from pytidycv.fitting.summary import ModelSummary
-from pytidycv.models.spec import ModelSpec
-from pytidycv.recipes import Recipe
-from pytidycv.scoring import ConfusionMatrix
-from pytidycv.workflows.sets import WorkflowSet
-from pytidycv.workflows.workflow import Workflow
 
 __all__ = [
     "augment",
+    "coef",
     "collect_metrics",
     "collect_notes",
     "collect_predictions",
     "extract_workflow",
+    "glance",
+    "predict",
     "summary",
     "tidy",
     "update",
 ]
 
+_RESULTS = "resampling results or a workflow set"
+# Their `update` changes them in place, which no verb here may do.
+_CONTAINERS = (dict, set, pd.DataFrame, pd.Series)
 
-def _method(x: object, verb: str, takes: str) -> Any:
-    if not type(x).__module__.startswith("pytidycv."):
-        raise ArgumentError(f"{verb}() takes {takes} as its first argument (got {shown(x)}).")
+
+def _method(x: object, verb: str, takes: str) -> Callable[..., Any]:
+    problem = f"{verb}() takes {takes} as its first argument (got {shown(x)})."
+    if isinstance(x, (type, *_CONTAINERS)):
+        raise ArgumentError(problem)
     try:
-        return getattr(x, verb)
+        method: Callable[..., Any] = getattr(x, verb)
     except AttributeError as error:
-        raise ArgumentError(f"{verb}() takes {takes}. {error}") from None
+        advice = error if isinstance(x, Guided) else f"Any other object needs a `{verb}` method."
+        raise ArgumentError(f"{problem} {advice}") from None
+    if not callable(method):
+        raise ArgumentError(problem)
+    return method
 
 
-@overload
-def tidy(
-    x: ModelFit,
-    conf_int: bool = ...,
-    conf_level: float = ...,
-    exponentiate: bool = ...,
-    penalty: float | None = ...,
-) -> pd.DataFrame: ...
-
-
-@overload
-def tidy(
-    x: Recipe, number: int | None = ..., id: str | None = ..., *, type: str = ...
-) -> pd.DataFrame: ...
-
-
-@overload
-def tidy(x: ConfusionMatrix) -> pd.DataFrame: ...
+def _table(x: object, verb: str, takes: str) -> Callable[..., pd.DataFrame]:
+    return cast(Callable[..., pd.DataFrame], _method(x, verb, takes))
 
 
 @public
-def tidy(x: Any, *args: Any, **kwargs: Any) -> Any:
-    """Give a fitted model's coefficients, or a recipe's steps, as a table.
+def predict(object: Any, *args: Any, **kwargs: Any) -> Any:
+    """Predict the outcome of each row of `new_data`.
+
+    A fitted spec or workflow takes `type` ("numeric", "class", "prob", "conf_int", "pred_int"),
+    `level` and `penalty`, and gives a table. A fit by `lm` or `glm` takes R's `type`, `interval`
+    and `se_fit`. The object's own `predict` method has the details.
+
+    Examples
+    --------
+    >>> auto = load_dataset("Auto")
+    >>> predict(linear_reg().fit("mpg ~ weight", auto), auto.head(2))[".pred"].round(2).tolist()
+    [19.42, 17.97]
+    """
+    return _method(object, "predict", "a fitted model or workflow")(*args, **kwargs)
+
+
+@public
+def tidy(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
+    """Give a fitted model's coefficients, a recipe's steps or another result as a table.
 
     A model takes `conf_int`, `conf_level`, `exponentiate` and `penalty`; a recipe takes `number`
     or `id`.
@@ -74,19 +79,31 @@ def tidy(x: Any, *args: Any, **kwargs: Any) -> Any:
     >>> list(tidy(lm("mpg ~ weight", load_dataset("Auto"))).term)
     ['(Intercept)', 'weight']
     """
-    return _method(x, "tidy", "a fitted model, a recipe or a confusion matrix")(*args, **kwargs)
+    return _table(x, "tidy", "a fitted model, a recipe or a confusion matrix")(*args, **kwargs)
 
 
-@overload
-def summary(object: ModelFit) -> ModelSummary: ...
+@public
+def glance(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
+    """Summarise a fitted model in one row.
+
+    Examples
+    --------
+    >>> round(glance(lm("mpg ~ weight", load_dataset("Auto")))["r.squared"].item(), 3)
+    0.693
+    """
+    return _table(x, "glance", "a fitted model")(*args, **kwargs)
 
 
-@overload
-def summary(object: Recipe, original: bool = ...) -> pd.DataFrame: ...
+@public
+def coef(object: Any, *args: Any, **kwargs: Any) -> Any:
+    """Give the coefficients of a fitted model, by term.
 
-
-@overload
-def summary(object: ConfusionMatrix, *args: Any, **kwargs: Any) -> pd.DataFrame: ...
+    Examples
+    --------
+    >>> round(float(coef(lm("mpg ~ weight", load_dataset("Auto")))["weight"]), 4)
+    -0.0076
+    """
+    return _method(object, "coef", "a fitted model")(*args, **kwargs)
 
 
 @public
@@ -98,21 +115,12 @@ def summary(object: Any, *args: Any, **kwargs: Any) -> Any:
     >>> round(summary(lm("mpg ~ weight", load_dataset("Auto"))).r_squared, 3)
     0.693
     """
-    return _method(object, "summary", "a fitted model, a recipe or a confusion matrix")(
-        *args, **kwargs
-    )
-
-
-@overload
-def augment(x: ModelFit, new_data: Data = ..., *, newdata: Data = ...) -> pd.DataFrame: ...
-
-
-@overload
-def augment(x: Results, parameters: Any = ...) -> pd.DataFrame: ...
+    takes = "a fitted model, a recipe or a confusion matrix"
+    return _method(object, "summary", takes)(*args, **kwargs)
 
 
 @public
-def augment(x: Any, *args: Any, **kwargs: Any) -> Any:
+def augment(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """Put predictions beside the data: a fit's for `new_data`, or results' held-out ones.
 
     Examples
@@ -121,41 +129,24 @@ def augment(x: Any, *args: Any, **kwargs: Any) -> Any:
     >>> list(augment(linear_reg().fit("mpg ~ weight", auto), auto).columns[:3])
     ['.pred', '.resid', 'mpg']
     """
-    return _method(x, "augment", "a fitted model or resampling results")(*args, **kwargs)
-
-
-@overload
-def update(object: ParameterSet, **parameters: Parameter) -> ParameterSet: ...
-
-
-@overload
-def update(object: ModelSpec, **arguments: Any) -> ModelSpec: ...
+    return _table(x, "augment", "a fitted model or resampling results")(*args, **kwargs)
 
 
 @public
 def update(object: Any, *args: Any, **kwargs: Any) -> Any:
-    """Replace some of a parameter set's parameters, or of a model's arguments.
+    """Give a copy with some changes: of a parameter set, a model's arguments, or an `lm` fit.
 
     Examples
     --------
     >>> spec = linear_reg(penalty=tune()).set_engine("glmnet")
     >>> chosen = update(extract_parameter_set_dials(spec), penalty=penalty((-3, 0)))
     """
-    return _method(object, "update", "a parameter set or a model specification")(*args, **kwargs)
-
-
-@overload
-def collect_metrics(
-    x: Results, summarize: bool = ..., type: str = ..., *, training: bool = ...
-) -> pd.DataFrame: ...
-
-
-@overload
-def collect_metrics(x: WorkflowSet, summarize: bool = ...) -> pd.DataFrame: ...
+    takes = "a parameter set, a model specification, or a fit by lm() or glm()"
+    return _method(object, "update", takes)(*args, **kwargs)
 
 
 @public
-def collect_metrics(x: Any, *args: Any, **kwargs: Any) -> Any:
+def collect_metrics(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """Give the metrics of resampling results, or of a workflow set, as a table.
 
     It takes `summarize` (False: a row per resample), `type` ("long" or "wide") and `training`
@@ -168,21 +159,11 @@ def collect_metrics(x: Any, *args: Any, **kwargs: Any) -> Any:
     >>> list(collect_metrics(results)[".metric"])
     ['rmse', 'rsq']
     """
-    return _method(x, "collect_metrics", "resampling results or a workflow set")(*args, **kwargs)
-
-
-@overload
-def collect_predictions(
-    x: Results, summarize: bool = ..., parameters: Any = ...
-) -> pd.DataFrame: ...
-
-
-@overload
-def collect_predictions(x: WorkflowSet, summarize: bool = ...) -> pd.DataFrame: ...
+    return _table(x, "collect_metrics", _RESULTS)(*args, **kwargs)
 
 
 @public
-def collect_predictions(x: Any, *args: Any, **kwargs: Any) -> Any:
+def collect_predictions(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """Give the held-out predictions that `save_pred=True` kept.
 
     It takes `summarize` (True: average each row's predictions) and `parameters` (one candidate).
@@ -194,13 +175,11 @@ def collect_predictions(x: Any, *args: Any, **kwargs: Any) -> Any:
     >>> len(collect_predictions(fit_resamples(linear_reg(), "mpg ~ weight", folds, control=keep)))
     392
     """
-    return _method(x, "collect_predictions", "resampling results or a workflow set")(
-        *args, **kwargs
-    )
+    return _table(x, "collect_predictions", _RESULTS)(*args, **kwargs)
 
 
 @public
-def collect_notes(x: Results | WorkflowSet) -> pd.DataFrame:
+def collect_notes(x: Any) -> pd.DataFrame:
     """Give the warnings and errors that each resample left, as a table.
 
     Examples
@@ -209,16 +188,7 @@ def collect_notes(x: Results | WorkflowSet) -> pd.DataFrame:
     >>> len(collect_notes(fit_resamples(linear_reg(), "mpg ~ weight", folds)))
     0
     """
-    notes: pd.DataFrame = _method(x, "collect_notes", "resampling results or a workflow set")()
-    return notes
-
-
-@overload
-def extract_workflow(x: Results) -> WorkflowFit: ...
-
-
-@overload
-def extract_workflow(x: WorkflowSet, id: str) -> Workflow: ...
+    return _table(x, "collect_notes", _RESULTS)()
 
 
 @public
@@ -230,4 +200,4 @@ def extract_workflow(x: Any, *args: Any, **kwargs: Any) -> Any:
     >>> split = initial_split(load_dataset("Auto"), seed=1)
     >>> fitted = extract_workflow(last_fit(linear_reg(), "mpg ~ weight", split))
     """
-    return _method(x, "extract_workflow", "resampling results or a workflow set")(*args, **kwargs)
+    return _method(x, "extract_workflow", _RESULTS)(*args, **kwargs)

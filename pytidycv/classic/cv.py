@@ -1,40 +1,50 @@
 """`cv_glm`: the cross-validation of R's `boot` package."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.classic.linear import ClassicFit, with_weights
-from pytidycv.core.arrays import Floats, read_only
+from pytidycv.core.absent import Guided
+from pytidycv.core.arrays import Floats, Ints, read_only
 from pytidycv.core.checks import check_whole, public, refuse
-from pytidycv.core.errors import FitError, recorded_warnings, warn
+from pytidycv.core.design import Design
+from pytidycv.core.errors import FitError, PytidycvError, recorded_warnings, warn
 from pytidycv.core.folds import Partition
 from pytidycv.core.random import Stream, stream_for
 from pytidycv.core.table import Data, Table, as_frame
+from pytidycv.core.wording import number_text
+from pytidycv.engines.base import LinearFits, SharedJob
 from pytidycv.engines.linear.lm import LeastSquaresModel
 from pytidycv.engines.linear.regression import RegressionModel
-from pytidycv.evaluation.control import Control
-from pytidycv.evaluation.held_out import gathered
-from pytidycv.evaluation.report import Job, Note, Report
-from pytidycv.evaluation.run import run
-from pytidycv.evaluation.schedule import make_schedule
 from pytidycv.fitting.fit import trained
 from pytidycv.fitting.model_fit import ModelFit
+from pytidycv.fitting.plan import Plan
 from pytidycv.fitting.state import FitState, checked_fit
-from pytidycv.fitting.training import complete_rows, read_outcome
+from pytidycv.fitting.training import complete_rows, prepare, read_outcome
 
 Cost = Callable[[Floats, Floats], float]
 
 
-@frozen(eq=False)
-class CrossValidation:
+@frozen(eq=False, repr=False)
+class CrossValidation(Guided):
     """What `cv_glm` returns."""
 
     # The number of folds that was used.
     K: int
     # The estimate of prediction error; then the same, adjusted for training on fewer rows.
     delta: Floats
+    # What `delta` measures, in words.
+    cost: str
+
+    def __repr__(self) -> str:
+        raw, adjusted = (number_text(each, 7) for each in self.delta)
+        return (
+            f"Cross-validation with K = {self.K:,} folds\nCost: {self.cost}\n"
+            f"delta: {raw} (raw), {adjusted} (adjusted)"
+        )
 
 
 @public
@@ -90,33 +100,99 @@ def cv_glm(
     with recorded_warnings():
         design = whole.learned.replay(table, outcome=True)
     assert design.outcome is not None
-    y = design.outcome.values
+    y, name = design.outcome.values, "mean squared error"
     if whole.classes is not None:
         event = whole.classes.levels[prepared.training.y.max()]
         y = (read_outcome(plan, design).recoded([event])[0] == 0).astype(np.float64)
+        name += f' of the probability of "{event}" (the Brier score)'
     count, folds = _folds(len(y), K, stream_for(seed))
     # As in a workflow, a category's level that a fold lacks does not keep its rows from counting.
-    schedule = make_schedule(evolve(plan, as_workflow=True), [{}])
-    done = run(Job(table, schedule, (), Control(), pooled=True, keeps_fits=True), folds, None)
-    if done.interruption:
-        raise KeyboardInterrupt
-    _pass_on(done.report.notes)
-
-    held = gathered(done.report.held_out, 1)[0].in_order()
-    truth, predicted = held.truth.values, held.predictions.values[0]
-    if whole.classes is not None:
-        truth, predicted = y[held.rows], predicted[:, held.truth.levels.index(event)]
-    sizes = np.add.reduceat(~np.isnan(predicted), held.bounds[:-1], dtype=np.intp)
+    validation = _Validation(evolve(plan, as_workflow=True), table, folds, model, y, cost)
+    with recorded_warnings() as notes:
+        truth, predicted, on_all_rows = validation.run()
+    if notes:
+        warn("In some folds: " + " ".join(notes[:3]))
+    sizes = np.bincount(folds.labels[0][~np.isnan(predicted)], minlength=len(folds))
     if cost is None:
         estimate = _cost_of(None, truth, predicted)
     else:
-        parts = [slice(*held.bounds[fold : fold + 2]) for fold in np.flatnonzero(sizes)]
+        name = f"the function {getattr(cost, '__name__', type(cost).__name__)}"
+        parts = map(folds.out_id, np.flatnonzero(sizes).tolist())
         costs = [_cost_of(cost, truth[part], predicted[part]) for part in parts]
         estimate = float(np.average(costs, weights=sizes[sizes > 0]))
     apparent = _cost_of(cost, y, model.response(design))
-    on_all_rows = _costs_on_all_rows(done.report, len(folds), table, model, y, cost)
     adjusted = estimate + apparent - np.average(on_all_rows, weights=sizes)
-    return CrossValidation(count, read_only(np.array([estimate, adjusted])))
+    return CrossValidation(count, read_only(np.array([estimate, adjusted])), name)
+
+
+@frozen(eq=False)
+class _Validation:
+    plan: Plan
+    table: Table
+    folds: Partition
+    # Fitted to all rows.
+    model: RegressionModel
+    # For two classes, 0 and 1.
+    y: Floats
+    cost: Cost | None
+
+    def run(self) -> tuple[Floats, Floats, Floats]:
+        """Give each row's outcome and held-out prediction, and each fold's cost on all rows."""
+        truth, predicted = self.y.copy(), np.full(len(self.y), np.nan)
+        costs, pending = np.zeros(len(self.folds)), np.ones(len(self.folds), dtype=bool)
+        with suppress(FitError):
+            for folds, rows, means, on_all_rows in self._share():
+                predicted[rows], costs[folds], pending[folds] = means, on_all_rows, False
+        for fold in np.flatnonzero(pending).tolist():
+            try:
+                outcome, means = self._refit(fold)
+            except PytidycvError as error:
+                raise type(error)(f"A fold could not be fitted. {error}") from None
+            rows = self.folds.out_id(fold)
+            truth[rows], predicted[rows] = outcome[rows], means[rows]
+            costs[fold] = _cost_of(self.cost, outcome, means)
+        return truth, predicted, costs
+
+    def _share(self) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
+        """Yield the folds that need no refit, their rows with predictions, and their costs."""
+        plan, table, engine = self.plan, self.table, self.plan.spec.build_engine()
+        assert engine.shares_from is not None
+        if plan.preprocessor.invariance(table, plan.encoding) < engine.shares_from:
+            return
+        _, design = plan.preprocessor.learn(table, plan.encoding)
+        if design.rows is not None:
+            return
+        # A fold that lacks a level loses a column, so the engine does not vouch for it.
+        prepared = prepare(plan, engine, design, table, seed=0)
+        shared = engine.share(SharedJob(prepared.training, prepared.kept, design, self.folds, None))
+        if shared is None or shared.fits is None or not len(shared.resamples):
+            return
+        rows = self.folds.held_out(shared.resamples)[0] if shared.rows is None else shared.rows
+        means = shared.predictions.values[0]
+        if plan.classifies:
+            means = means[:, prepared.training.y.max()]
+        yield shared.resamples, rows, means, self._costs_on_all_rows(shared.fits(), design)
+
+    def _refit(self, fold: int) -> tuple[Floats, Floats]:
+        """Give the outcomes and the predictions of all rows, by one fold's model."""
+        fit, _ = trained(ModelFit, self.plan, self.table.take(self.folds.in_id(fold)))
+        design = fit.learned.replay(self.table, outcome=fit.classes is None)
+        # An outcome such as scale(y) is on each fold's own scale.
+        outcome = self.y if design.outcome is None else design.outcome.values
+        return outcome, self.model.mean(fit.link(design, "cv_glm()"))
+
+    def _costs_on_all_rows(self, fits: LinearFits, design: Design) -> Floats:
+        y = self.y
+        columns = np.column_stack([np.ones(len(y)), design.x.dense() - fits.shift])
+        coefficients = np.column_stack([fits.constants, fits.slopes])
+        offset = 0.0 if design.offset is None else design.offset
+        if self.cost is None and isinstance(self.model, LeastSquaresModel):
+            # The triangle of a QR has the same sums of squares as the rows, however many they are.
+            triangle = np.asarray(np.linalg.qr(np.column_stack([columns, y - offset]), mode="r"))
+            residuals = triangle[:, -1] - coefficients @ triangle[:, :-1].T
+            return np.asarray(np.einsum("ij,ij->i", residuals, residuals) / len(y))
+        means = (self.model.mean(columns @ each + offset) for each in coefficients)
+        return np.array([_cost_of(self.cost, y, each) for each in means])
 
 
 def _folds(n: int, K: int | None, stream: Stream) -> tuple[int, Partition]:
@@ -141,15 +217,6 @@ def _without_unused_levels(table: Table) -> Table:
     return table.assign({name: x.observed() for name, x in columns.items() if x.kind == "category"})
 
 
-def _pass_on(notes: list[Note]) -> None:
-    for note in notes:
-        if note.error:
-            raise note.error(f"A fold could not be fitted. {note.text}")
-    if notes:
-        texts = list(dict.fromkeys(note.text for note in notes))
-        warn("In some folds: " + " ".join(texts[:3]))
-
-
 def _cost_of(cost: Cost | None, truth: Floats, predicted: Floats) -> float:
     if (unscored := np.isnan(predicted)).any():
         truth, predicted = truth[~unscored], predicted[~unscored]
@@ -159,30 +226,3 @@ def _cost_of(cost: Cost | None, truth: Floats, predicted: Floats) -> float:
     if np.ndim(value) or value is None:
         refuse("cost", "a function that returns one number, such as a mean", cost)
     return float(value)
-
-
-def _costs_on_all_rows(
-    report: Report, count: int, table: Table, model: RegressionModel, y: Floats, cost: Cost | None
-) -> Floats:
-    """Score each fold's model on all the rows."""
-    costs = np.empty(count)
-    for (fold, _), fit in report.fits.items():
-        with recorded_warnings():
-            design = fit.learned.replay(table, outcome=fit.classes is None)
-        predicted = model.mean(fit.link(design, "cv_glm()"))
-        # An outcome such as scale(y) is on each fold's own scale.
-        truth = y if design.outcome is None else design.outcome.values
-        costs[fold] = _cost_of(cost, truth, predicted)
-    for folds, fits, design in report.linear_fits:
-        columns = np.column_stack([np.ones(len(y)), design.x.dense() - fits.shift])
-        coefficients = np.column_stack([fits.constants, fits.slopes])
-        offset = 0.0 if design.offset is None else design.offset
-        if cost is None and isinstance(model, LeastSquaresModel):
-            # The triangle of a QR has the same sums of squares as the rows, however many they are.
-            triangle = np.asarray(np.linalg.qr(np.column_stack([columns, y - offset]), mode="r"))
-            residuals = triangle[:, -1] - coefficients @ triangle[:, :-1].T
-            costs[folds] = np.einsum("ij,ij->i", residuals, residuals) / len(y)
-        else:
-            means = (model.mean(columns @ each + offset) for each in coefficients)
-            costs[folds] = [_cost_of(cost, y, each) for each in means]
-    return costs

@@ -54,6 +54,15 @@ class SharedJob:
     # As in `Model.predict`.
     submodels: Sequence[Any] | None
 
+    def training_of(self, resample: int) -> Training:
+        """Give the rows that one resample trains on."""
+        rows = self.folds.in_id(resample)
+        if self.training_rows is not None:
+            positions = np.full(self.folds.n_rows, -1)
+            positions[self.training_rows] = np.arange(len(self.training_rows))
+            rows = positions[rows][positions[rows] >= 0]
+        return self.training.take(rows)
+
 
 @frozen(eq=False)
 class LinearFits:
@@ -76,10 +85,12 @@ class Shared:
     fits: Callable[[], LinearFits] | None = None
     # For leave-one-out: the row that each holds out.
     rows: Ints | None = None
+    # Gives the model of each of those resamples, as `fit` would for its rows of the shared design.
+    models: "Callable[[], Sequence[Model]] | None" = None
 
 
 class Model(ABC):
-    """A fitted model. It pickles."""
+    """A fitted model. It must pickle. Only `predict` is required; each other method adds a verb."""
 
     __slots__ = ()
 
@@ -91,9 +102,13 @@ class Model(ABC):
         a column for every class of the training outcome, even one that had no rows.
         """
 
-    @abstractmethod
     def describe(self) -> str:
         """Say in a few lines what was fitted."""
+        return f"A fitted {type(self).__name__}"
+
+    def advance(self, stream: Stream, design: Design) -> None:
+        """Draw what R's `predict` draws for these rows. It is not called inside resampling."""
+        return None
 
     def _lacks(self, what: str) -> ArgumentError:
         return ArgumentError(f"This kind of model has no {what}.")
@@ -113,6 +128,17 @@ class Model(ABC):
     def importance(self) -> "pd.Series[float]":
         """Give the importance of each predictor, by name."""
         raise self._lacks("variable importance")
+
+    def importance_signs(self) -> "pd.Series[float] | None":
+        """Give, by predictor, a number whose sign is the direction of its effect, if it has one."""
+        return None
+
+    def plots(self) -> Mapping[str, Callable[..., Any]]:
+        """Give a function for each `type` that `autoplot` can draw; the first is the default.
+
+        Each takes its own options by keyword. "importance" needs no entry.
+        """
+        return {}
 
     def native(self) -> Any:
         """Give the object of the library that did the fitting, if there is one."""
@@ -138,8 +164,9 @@ class Engine(ABC):
     takes_offset: ClassVar[bool] = False
     # Whether `fit` uses `Training.seed`.
     draws: ClassVar[bool] = False
-    # The argument whose many values one fit can serve.
-    submodel: ClassVar[str | None] = None
+    # The argument whose many values one fit can serve. If it is a tuple of several, each submodel
+    # value is a tuple in that order.
+    submodel: ClassVar[str | tuple[str, ...] | None] = None
     # What `share` needs of a preprocessor; None if the engine does not share.
     shares_from: ClassVar[Invariance | None] = None
 
@@ -170,7 +197,12 @@ class Engine(ABC):
         return self
 
     def covering(self, submodels: Sequence[Any]) -> Any:
-        """Choose the value of the submodel parameter whose fit can predict for all of these."""
+        """Give a submodel value whose fit can predict for all of these. It need not be among them.
+
+        By default it is the greatest, argument by argument.
+        """
+        if isinstance(self.submodel, tuple):
+            return tuple(map(max, zip(*submodels, strict=True)))
         return max(submodels)
 
     def share(self, job: SharedJob) -> Shared | None:
@@ -184,7 +216,10 @@ class Engine(ABC):
 
 def usable_rows(design: Design, engine: Engine) -> Bools | None:
     """Mark the rows whose predictors an engine can use; None if it can use all."""
-    unusable = [] if engine.takes_missing else list(design.missing.values())
+    if engine.takes_missing:
+        # An unseen level is a missing value in the design.
+        return None
+    unusable = list(design.missing.values())
     if design.unseen is not None:
         unusable.append(design.unseen)
     return ~np.logical_or.reduce(unusable) if unusable else None

@@ -10,21 +10,17 @@ from pytidycv.fitting.model_fit import (
     extract_recipe,
     extract_spec_parsnip,
 )
-from pytidycv.fitting.predicting import predict
-from pytidycv.fitting.tables import coef, glance, vi
+from pytidycv.fitting.tables import vi
 
 __all__ = [
     "ModelFit",
     "WorkflowFit",
-    "coef",
     "extract_fit_engine",
     "extract_fit_parsnip",
     "extract_recipe",
     "extract_spec_parsnip",
     "fit",
     "fitted",
-    "glance",
-    "predict",
     "residuals",
     "vi",
 ]

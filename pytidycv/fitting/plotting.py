@@ -29,6 +29,7 @@ def autoplot(
     best_penalty: float | None = None,
     top_n: int = 3,
     num_features: int = 10,
+    **options: object,
 ) -> Plot:
     """Draw a fitted model.
 
@@ -50,6 +51,8 @@ def autoplot(
     'Coefficient'
     """
     model = object.model
+    if (own := model.plots()) and type != "importance":
+        return own[check_choice("type", type or next(iter(own)), own)](**options)
     types = [*(name for kind, name in _OWN_TYPES.items() if isinstance(model, kind)), "importance"]
     if check_choice("type", types[0] if type is None else type, types) == "importance":
         return vip(_importance(object), num_features)

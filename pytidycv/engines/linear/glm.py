@@ -18,7 +18,7 @@ from pytidycv.engines.linear.glm_model import GaussianModel, GlmModel, predictio
 from pytidycv.engines.linear.irls import EPSILON, MAXIT, Problem, irls
 from pytidycv.engines.linear.lm import Lm
 from pytidycv.engines.linear.regression import term_names, warn_of_aliased
-from pytidycv.engines.linear.sharing import held_out_linear
+from pytidycv.engines.linear.sharing import LazyModels, held_out_linear
 from pytidycv.engines.linear.together import Start, move_together, whitened, worth_moving
 
 CLASSES_SEPARATED = "separate the classes, in all rows or in some"
@@ -98,7 +98,9 @@ class _Reweighted(Engine):
         slopes = coefficients[:, :, design.intercept :]
         linear = held_out_linear(job, resamples, constants, slopes, shift)[0]
         fits = LinearFits(constants[:, 0], slopes[:, 0], shift)
-        return Shared(resamples, predictions(problem.family.mean(linear), classes), lambda: fits)
+        models = LazyModels(len(resamples), lambda k: self.fit(job.training_of(resamples[k])))
+        held_out = predictions(problem.family.mean(linear), classes)
+        return Shared(resamples, held_out, lambda: fits, models=lambda: models)
 
 
 @frozen

@@ -23,7 +23,7 @@ from pytidycv.engines.linear.least_squares import (
     solve_cross_products,
 )
 from pytidycv.engines.linear.regression import RegressionModel, term_names, warn_of_aliased
-from pytidycv.engines.linear.sharing import held_out_linear, training_cross_products
+from pytidycv.engines.linear.sharing import LazyModels, held_out_linear, training_cross_products
 from pytidycv.engines.printing import p_value_text
 
 
@@ -126,6 +126,13 @@ class Lm(Engine):
         )
 
     def share(self, job: SharedJob) -> Shared | None:
+        if (shared := self._share(job)) is None:
+            return None
+        resamples = shared.resamples
+        models = LazyModels(len(resamples), lambda k: self.fit(job.training_of(resamples[k])))
+        return evolve(shared, models=lambda: models)
+
+    def _share(self, job: SharedJob) -> Shared | None:
         training, design = job.training, job.training.design
         width = design.intercept + len(design.names)
         if not 0 < width < design.n_rows:

@@ -1,18 +1,34 @@
 """The two passes over the data that linear models share between resamples."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from attrs import frozen
 
 from pytidycv.core.arrays import Floats, Ints, row_blocks
 from pytidycv.core.folds import Partition
-from pytidycv.engines.base import SharedJob
+from pytidycv.engines.base import Model, SharedJob
 from pytidycv.engines.linear.basis import Basis, blocks_by_fold
 
 # The most numbers that one stack of cross-products holds.
 _STACK_CELLS = 2**24
 # A larger basis is written anew for each resample: with many dummies it dwarfs the data.
 _HELD_CELLS = 2**27
+
+
+@frozen(eq=False)
+class LazyModels(Sequence[Model]):
+    """Makes each model when it is asked for, so that their rows are not all held at once."""
+
+    length: int
+    make: Callable[[int], Model]
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, position: Any) -> Any:
+        return self.make(range(self.length)[position])
 
 
 def training_cross_products(job: SharedJob, basis: Basis) -> Iterator[tuple[Ints, Floats]]:
