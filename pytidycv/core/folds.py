@@ -16,6 +16,8 @@ class Folds(ABC):
 
     __slots__ = ()
     n_rows: int
+    # How many of each resample's first held-out rows are training rows that `lag=` repeats.
+    lag: int = 0
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -135,6 +137,7 @@ class Listed(Folds):
     training: tuple[Ints, ...]
     # None stands for the rows that are not trained on.
     held: tuple[Ints | None, ...]
+    lag: int = 0
 
     def __len__(self) -> int:
         return len(self.training)
@@ -158,6 +161,7 @@ class Windows(Folds):
     n_rows: int
     # Shaped (resamples, 4): start and stop of the training rows, then of the held-out rows.
     edges: Ints
+    lag: int = 0
 
     def __len__(self) -> int:
         return len(self.edges)
@@ -181,6 +185,10 @@ class Chosen(Folds):
     @property
     def n_rows(self) -> int:  # type: ignore[override]
         return self.folds.n_rows
+
+    @property
+    def lag(self) -> int:  # type: ignore[override]
+        return 0 if self.on_training else self.folds.lag
 
     def __len__(self) -> int:
         return len(self.indices)

@@ -1,4 +1,4 @@
-"""`autoplot`: our objects draw themselves, and our tables are known by their columns."""
+"""`autoplot`: an object draws itself by its method of that name, and our tables are known by their columns."""
 
 import inspect
 from collections.abc import Callable
@@ -36,7 +36,7 @@ def autoplot(object: Any, *args: Any, **kwargs: Any) -> Plot:
     object
         Resamples, a split, results, a workflow set, a fitted model or a confusion matrix; or a
         table from `roc_curve`, `pr_curve`, `compare_models`, `vi`, `augment` or
-        `collect_predictions`.
+        `collect_predictions`. Any other object with an `autoplot` method is drawn by that.
     *args, **kwargs
         Those of the object's own `autoplot` method, such as `type` and `metric`. A table of
         predictions takes `truth` and `type` ("observed" or "residuals"); one from `vi` takes the
@@ -49,11 +49,10 @@ def autoplot(object: Any, *args: Any, **kwargs: Any) -> Plot:
     'Observed mpg'
     """
     kind = type(object)
-    ours = kind.__module__.startswith("pytidycv.")
-    if ours and hasattr(kind, "autoplot"):
+    if hasattr(kind, "autoplot"):
         drawn: Plot = object.autoplot(*args, **kwargs)
         return drawn
-    if ours or not hasattr(kind, "columns"):
+    if not hasattr(kind, "columns"):
         advice = " Fit or resample it first." * hasattr(kind, "fit_resamples")
         raise ArgumentError(f"{_TAKES} (got {shown(object)}).{advice}")
     frame = as_frame(object, "object")

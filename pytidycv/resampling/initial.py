@@ -63,4 +63,4 @@ def initial_time_split(data: Data, prop: float = 3 / 4, lag: int = 0) -> Split:
     n_train = int(n * check_prop(prop))
     check_both_sides(prop, n_train, n)
     lag = check_whole("lag", lag, 0, n_train)
-    return Split(frame, table, np.arange(n_train), np.arange(n_train - lag, n), TRAIN_TEST)
+    return Split(frame, table, np.arange(n_train), np.arange(n_train - lag, n), TRAIN_TEST, lag)

@@ -133,7 +133,11 @@ def manual_rset(splits: Iterable[Split], ids: Iterable[str]) -> Resamples:
         table = Table.of(frame)
         offsets = bounds_of([len(each) for each in frames])[owners]
         pairs = [(a + offset, b + offset) for (a, b), offset in zip(pairs, offsets, strict=True)]
-    folds = Listed(len(frame), *zip(*pairs, strict=True))
+    lags = sorted({split.lag for split in every})
+    if len(lags) > 1:
+        refuse("splits", "splits that were all made with the same `lag`", lags)
+    training, held = zip(*pairs, strict=True)
+    folds = Listed(len(frame), training, held, lags[0])
     apparent = names.index(APPARENT) if APPARENT in names else None
     title = "Manual resampling"
     return Resamples(frame, table, folds, "manual_rset", title, Ids(given=names), apparent=apparent)

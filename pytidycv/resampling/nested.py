@@ -30,6 +30,10 @@ class Within(Folds):
     rows: Ints
     copies: Ints | None
 
+    @property
+    def lag(self) -> int:  # type: ignore[override]
+        return self.inner.lag
+
     def __len__(self) -> int:
         return len(self.inner)
 
@@ -103,5 +107,7 @@ def _within(outer: Resamples, analysis_rows: Ints, inside: _Scheme) -> Resamples
     codes, rows = pd.factorize(analysis_rows)
     copies = np.bincount(codes) if len(rows) < len(codes) else None
     inner = _resamples_of(outer.frame.take(rows), "inside", inside)
+    if copies is not None and inner.folds.lag:
+        raise DataError("`inside` cannot use `lag`, because `outside` draws rows more than once.")
     folds = Within(len(outer.frame), inner.folds, rows, copies)
     return evolve(inner, frame=outer.frame, table=outer.table, folds=folds)

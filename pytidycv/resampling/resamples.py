@@ -68,7 +68,10 @@ class Resamples(Summarised):
         return Made(len(self), self._split)
 
     def _split(self, index: int) -> Split:
-        split = Split(self.frame, self.table, self.folds.in_id(index), self.folds.out_id(index))
+        folds = self.folds
+        split = Split(
+            self.frame, self.table, folds.in_id(index), folds.out_id(index), lag=folds.lag
+        )
         return (
             evolve(split, parts="Training/Validation") if self.scheme == "validation_set" else split
         )

@@ -56,6 +56,6 @@ def rolling_origin(
         )
     origins = np.arange(initial, n - assess + 1, min(skip + 1, n))
     starts = np.zeros_like(origins) if check_flag("cumulative", cumulative) else origins - initial
-    folds = Windows(n, np.column_stack([starts, origins, origins - lag, origins + assess]))
+    folds = Windows(n, np.column_stack([starts, origins, origins - lag, origins + assess]), lag)
     title = "Rolling origin forecast resampling"
     return Resamples(frame, table, folds, "rolling_origin", title, Ids("Slice", len(folds)))

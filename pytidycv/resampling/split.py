@@ -138,6 +138,8 @@ class Split(_Division):
 
     # What R calls the two parts.
     parts: str = "Analysis/Assess"
+    # How many of the first held-out rows are training rows that `lag=` repeats.
+    lag: int = 0
 
     def _summary(self) -> Summary:
         return self._sizes(self.parts, self.in_id, self.out_id)
