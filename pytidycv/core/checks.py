@@ -10,7 +10,7 @@ from typing import Any, NoReturn, ParamSpec, TypeVar
 import numpy as np
 
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.wording import nearest, shown
+from pytidycv.core.wording import did_you_mean, nearest, shown
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -104,8 +104,7 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> str:
     """Return one of a few strings."""
     if not (isinstance(value, str) and value in choices):
         rule = "one of " + ", ".join(f'"{choice}"' for choice in choices)
-        offer = nearest(value, choices)
-        refuse(name, rule, value, offer if "Did you mean" in offer else "")
+        refuse(name, rule, value, did_you_mean(value, choices))
     return value
 
 

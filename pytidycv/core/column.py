@@ -38,10 +38,10 @@ _KIND_WORDS: dict[Kind, str] = {
 class Column:
     """Values by position. The arrays may be the user's own memory: never write to them.
 
-    Text and categories hold integer codes into `levels`, with -1 for a gap. The levels of
+    Text and categories hold integer codes into `levels`, with -1 for a missing value. The levels of
     a category are declared and in order; those of text are only a dictionary, in no order and
     possibly with entries from other rows (see `observed`). "other" holds objects. The rest hold
-    float64 with NaN for a gap: dates as days, and datetimes as seconds, since 1970.
+    float64 with NaN for a missing value: dates as days, and datetimes as seconds, since 1970.
     """
 
     kind: Kind
@@ -189,8 +189,8 @@ def conform(name: str, column: Column, learned: Kind) -> Column:
         return evolve(column, kind=learned, values=column.values * factor)
     if column.is_numeric and learned in ("double", "integer"):
         return column
-    gaps = column.missing()
-    if not len(column) or (gaps is not None and gaps.all()):
+    missing = column.missing()
+    if not len(column) or (missing is not None and missing.all()):
         # pandas cannot know the type of a column that holds nothing.
         return Column(learned, np.full(len(column), MISSING if nominal else np.nan))
     raise DataError(

@@ -54,11 +54,30 @@ class Encoding:
     weights: CaseWeights | None = None
     # Whether categories that a recipe leaves are given contrasts, as `lm` gives them, or refused.
     codes_categories: bool = False
+    # Whether the model takes missing values. A level that training never saw is then one.
+    takes_missing: bool = False
+    # Whether the model fits a formula's `s(x)` terms (see `Design.smooths`).
+    takes_smooths: bool = False
+
+
+@frozen
+class Smooth:
+    """The arguments of a formula's `s(x, k = 4, bs = "cr")`, under mgcv's names."""
+
+    # The variable as R prints it, such as "log(x)".
+    variable: str
+    # The size of the basis; None leaves it to the engine.
+    k: int | None = None
+    bs: str = "tp"
+    # Whether the curve is left without a penalty.
+    fx: bool = False
+    # The smoothing parameter; None has it estimated.
+    sp: float | None = None
 
 
 @frozen(eq=False)
 class Design:
-    """Predictors and outcome. Rows with gaps are still here, and marked."""
+    """Predictors and outcome. Rows with missing values are still here, and marked."""
 
     x: Matrix
     names: tuple[str, ...]
@@ -69,31 +88,38 @@ class Design:
     offset: Floats | None = None
     # The position of each row in the table, if a step removed or repeated rows; otherwise None.
     rows: Ints | None = None
-    # For each predictor or offset with gaps, its name and the rows where it is missing.
+    # For each predictor or offset with missing values, its name and the rows that have them.
     missing: Mapping[str, Bools] = field(factory=dict)
-    # The rows with a level that training never saw. The preprocessor has warned of them.
+    # The rows with a level that training never saw, unless the model takes them as missing
+    # values. The preprocessor has warned of them.
     unseen: Bools | None = None
     # With indicators="none": the levels of each column that holds codes, by its position.
     levels: Mapping[int, tuple[str, ...]] = field(factory=dict)
     # The positions, among those, of ordered factors.
     ordered: frozenset[int] = frozenset()
+    # With indicators="none": the positions of True/False columns, which hold 0 and 1.
+    booleans: frozenset[int] = frozenset()
     # The categories, row for row, whose levels were learned from the rows (text, `factor(x)`).
     # Training rows that lack one of their levels would have given another design.
     learned_levels: tuple[Column, ...] = ()
+    # The columns that hold the x of an `s(x)` term, by position.
+    smooths: Mapping[int, Smooth] = field(factory=dict)
+    # From a formula: the label of each of the terms of `x`, such as "poly(x, 2):g".
+    term_labels: tuple[str, ...] = ()
 
     @property
     def n_rows(self) -> int:
         return self.x.n_rows
 
     def take(self, rows: Ints) -> "Design":
-        gaps = {name: marks[rows] for name, marks in self.missing.items()}
+        missing = {name: marks[rows] for name, marks in self.missing.items()}
         return evolve(
             self,
             x=self.x.take(rows),
             outcome=None if self.outcome is None else self.outcome.take(rows),
             offset=None if self.offset is None else self.offset[rows],
             rows=rows if self.rows is None else self.rows[rows],
-            missing={name: marks for name, marks in gaps.items() if marks.any()},
+            missing={name: marks for name, marks in missing.items() if marks.any()},
             unseen=None if self.unseen is None else self.unseen[rows],
             learned_levels=tuple(column.take(rows) for column in self.learned_levels),
         )

@@ -13,6 +13,11 @@ from pytidycv.core.errors import DataError
 
 MAX_COLUMNS = 20_000
 MAX_CELLS = 2_000_000_000
+# One column of text can ask for any number of dummies, so their limits are lower.
+MAX_DUMMIES = 5_000
+MAX_DUMMY_CELLS = 250_000_000
+# Up to this many are no sign of a mistake, however many rows there are.
+_FEW_DUMMIES = 250
 
 
 def check_size(n_rows: int, n_columns: int, cause: str) -> None:
@@ -21,6 +26,16 @@ def check_size(n_rows: int, n_columns: int, cause: str) -> None:
         raise DataError(
             f"The design would have {n_rows:,} rows and {n_columns:,} columns; the limits are "
             f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. {cause}"
+        )
+
+
+def check_dummies(n_rows: int, n_dummies: int, cause: str) -> None:
+    """Refuse more dummy columns than the stated limits. `cause` is a sentence on their source."""
+    most = max(min(MAX_DUMMIES, MAX_DUMMY_CELLS // max(n_rows, 1)), _FEW_DUMMIES)
+    if n_dummies > most:
+        raise DataError(
+            f"The design would have {n_dummies:,} dummy columns; the limit for {n_rows:,} rows is "
+            f"{most:,}. {cause}"
         )
 
 
@@ -101,12 +116,12 @@ class Matrix:
         return cls(tuple((column,) for column in columns), n_rows)
 
     @cached_property
-    def _widths(self) -> list[int]:
+    def term_widths(self) -> list[int]:
         return [math.prod(map(width_of, term)) for term in self.terms]
 
     @property
     def n_columns(self) -> int:
-        return sum(self._widths)
+        return sum(self.term_widths)
 
     def compact(self, n_columns: int | None = None) -> "Matrix":
         """Copy all the columns, or the first few, into one array, from which rows come quickly."""
@@ -121,7 +136,7 @@ class Matrix:
         if self.source_rows is not None:
             rows = self.source_rows[rows]
         start = 0
-        for term, width in zip(self.terms, self._widths, strict=True):
+        for term, width in zip(self.terms, self.term_widths, strict=True):
             _write_term(term, rows, out[start : start + width])
             start += width
 

@@ -6,7 +6,7 @@ from pytidycv.core.arrays import Floats
 
 
 def quantiles(values: Floats, shares: Floats) -> Floats:
-    """Return quantiles of values that have no gaps, though they may be infinite."""
+    """Return quantiles of values of which none is missing, though they may be infinite."""
     ordered = np.sort(values)
     weight, rank = np.modf(1 + (len(ordered) - 1) * shares)
     below = ordered[rank.astype(np.intp) - 1]

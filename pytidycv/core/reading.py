@@ -10,6 +10,7 @@ import pandas as pd
 from pandas.api import types
 
 from pytidycv.core.column import SECONDS_PER_DAY, Column, Kind, category, level_name
+from pytidycv.core.conversion import as_plain_strings, is_string_view
 from pytidycv.core.errors import DataError
 
 EXACT_INTEGERS = 2.0**53
@@ -52,6 +53,8 @@ def read_column(values: Any) -> Column:
     if isinstance(dtype, pd.CategoricalDtype):
         codes = pd.Categorical(series).codes
         return category(codes, dtype.categories.tolist(), bool(dtype.ordered))
+    if is_string_view(dtype):
+        return read_column(as_plain_strings(series))
     if isinstance(dtype, pd.ArrowDtype) and hasattr(dtype.pyarrow_dtype, "index_type"):
         return read_column(series.array.__arrow_array__().to_pandas())  # type: ignore[attr-defined]
     if isinstance(dtype, pd.PeriodDtype):

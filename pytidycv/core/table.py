@@ -1,7 +1,7 @@
 """The column table: named columns that are read, and cut to rows, only when they are used."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,15 +10,17 @@ import pandas as pd
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column, Kind
+from pytidycv.core.conversion import convert_table, without_string_views
 from pytidycv.core.errors import DataError
 from pytidycv.core.reading import EXACT_INTEGERS, read_column
-from pytidycv.core.wording import listed, nearest
+from pytidycv.core.wording import did_you_mean, listed, nearest
 
 # A pandas DataFrame, or any table that narwhals knows (polars, pyarrow).
 Data: TypeAlias = Any
 
 # From pandas 3 on, a write to either of two shallow copies leaves the other alone.
 _COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+_SEPARATORS = {";": '";"', "\t": r'"\t"', "|": '"|"', ",": '","', " ": r'r"\s+"'}
 _FEW_READS = 2
 _SHORT_ROWS = 2048
 _SHORT_CELLS = 2**22
@@ -27,34 +29,49 @@ _PLAIN_KINDS: dict[Any, Kind] = {np.dtype(np.float64): "double", np.dtype(np.int
 
 def as_frame(data: Data, argument: str = "data", *, allow_empty: bool = False) -> pd.DataFrame:
     """Return the user's table as a pandas DataFrame, which is not to be changed or kept."""
-    frame = data if isinstance(data, pd.DataFrame) else _converted(data, argument)
+    frame = data if isinstance(data, pd.DataFrame) else convert_table(data, argument)
     if not allow_empty and 0 in frame.shape:
         lacking = "columns" if len(frame) else "rows"
         raise DataError(f"`{argument}` is empty: it has no {lacking}. Check the code that made it.")
-    return frame
-
-
-def _converted(data: Data, argument: str) -> pd.DataFrame:
-    import narwhals.stable.v1 as nw
-
-    wrapped = nw.from_native(data, eager_only=True, pass_through=True)
-    if not isinstance(wrapped, nw.DataFrame):
-        advice = "For its training rows, pass training(split)." * hasattr(type(data), "training")
-        refuse(argument, "a pandas DataFrame, or a polars or pyarrow table", data, advice)
-    frame: pd.DataFrame = wrapped.to_pandas()
-    if wrapped.implementation.is_polars():
-        # An Enum is R's factor, which pandas is told is ordered. A Categorical declares no order.
-        for name, dtype in wrapped.schema.items():
-            if dtype == nw.Enum:
-                frame[name] = frame[name].cat.as_unordered()
-            elif dtype == nw.Categorical:
-                frame[name] = frame[name].astype(object)
-    return frame
+    return without_string_views(frame)
 
 
 def snapshot(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return a copy that later changes to the frame do not reach."""
+    """Copy a frame that is to be kept. It may view a numpy array that its user will write to."""
+    return frame.copy(deep=True)
+
+
+def lazy_copy(frame: pd.DataFrame) -> pd.DataFrame:
+    """Copy a snapshot to hand it out. pandas 3 puts off the work until either is written to."""
     return frame.copy(deep=not _COPY_ON_WRITE)
+
+
+def describe_absent_column(name: str, names: Sequence[str], hint: str = "") -> str:
+    """Say that a column is absent, and why if the names show it. `hint` is the last resort."""
+    return f"The data has no column `{name}`.{_advise_on_column(name, names, hint)}"
+
+
+def _advise_on_column(name: str, names: Sequence[str], hint: str = "") -> str:
+    for other in names:
+        if other.strip() == name:
+            return (
+                f" It has {other!r}, with spaces around the name. Remove them with "
+                "data.columns = data.columns.str.strip()."
+            )
+    for mark, separator in _SEPARATORS.items() if len(names) == 1 else ():
+        if name in (part.strip("\"' ") for part in names[0].split(mark)):
+            return (
+                f" It has a single column, {names[0][:60]!r}, so the file was read with the wrong "
+                f"separator. Read it with pd.read_csv(..., sep={separator})."
+            )
+    if offer := did_you_mean(name, names):
+        return offer
+    if len(names) > 1 and all(other.startswith("Unnamed: ") for other in names[1:]):
+        return (
+            " Its columns have no names, as happens when a file has a title above its header. "
+            "Pass over such lines with pd.read_csv(..., skiprows=1)."
+        )
+    return nearest(name, names) + hint
 
 
 class _Reader:
@@ -161,7 +178,7 @@ class Table:
 
     def _source(self, name: str) -> _Source:
         if name not in self._sources:
-            raise DataError(f"The data has no column `{name}`.{nearest(name, self._sources)}")
+            raise DataError(describe_absent_column(name, self.names))
         return self._sources[name]
 
     def column_for(self, argument: str, name: object) -> Column:
@@ -169,7 +186,7 @@ class Table:
         if not isinstance(name, str):
             refuse(argument, "the name of a column, as a string", name)
         if name not in self._sources:
-            refuse(argument, "a column of the data", name, nearest(name, self._sources))
+            refuse(argument, "a column of the data", name, _advise_on_column(name, self.names))
         return self[name]
 
     def take(self, rows: Ints) -> "Table":

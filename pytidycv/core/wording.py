@@ -32,13 +32,17 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def did_you_mean(name: object, choices: Iterable[str], likeness: float = 0.6) -> str:
+    """Return a sentence, with a leading space, that offers the nearest choice, if one is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    close = difflib.get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=likeness)
+    return f" Did you mean `{by_folded[close[0]]}`?" if close else ""
+
+
 def nearest(name: object, choices: Iterable[str]) -> str:
     """Return a sentence, with a leading space, that offers the nearest choice or lists them."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    close = difflib.get_close_matches(str(name).casefold(), by_folded, n=1)
-    if close:
-        return f" Did you mean `{by_folded[close[0]]}`?"
-    return f" Choose from {listed(by_folded.values(), most=12)}." if by_folded else ""
+    every = list(dict.fromkeys(choices))
+    return did_you_mean(name, every) or (f" Choose from {listed(every, most=12)}." if every else "")
 
 
 def numbered(prefix: str, number: int, count: int) -> str:

@@ -7,6 +7,7 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_flag, check_number, check_whole, refuse
+from pytidycv.core.constant import is_constant
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import MAX_COLUMNS
 from pytidycv.core.quantiles import quantiles
@@ -95,7 +96,7 @@ def check_basis_size(n_rows: int, n_columns: int) -> None:
 
 
 def known_values(x: Floats) -> Floats:
-    """Return the values to learn from: no gaps, at least one, and none infinite."""
+    """Return the values to learn from: at least one, and none missing or infinite."""
     finite = np.isfinite(x)
     if finite.all() and len(x):
         return x
@@ -107,7 +108,7 @@ def known_values(x: Floats) -> Floats:
 
 
 def learn_poly(x: Floats, degree: int, raw: bool = False) -> RawPolynomials | OrthogonalPolynomials:
-    """Learn R's `poly`. Gaps are passed over."""
+    """Learn R's `poly`. Missing values are passed over."""
     degree = check_whole("degree", degree, 1, MAX_DEGREE)
     check_basis_size(len(x), degree)
     if check_flag("raw", raw):
@@ -119,6 +120,8 @@ def learn_poly(x: Floats, degree: int, raw: bool = False) -> RawPolynomials | Or
             f"A polynomial of degree {degree} needs more than {counted(degree, 'distinct value')}, "
             f"but the training rows have {n}. Lower the degree."
         )
+    if is_constant(x.min(), x.max()):
+        raise DataError("A polynomial needs training values that differ by more than rounding.")
     constant = len(x) ** -0.5
     shifts, norms = [], []
     earlier: Floats | float = 0.0
@@ -153,11 +156,16 @@ def _knots(x: Floats, df: Any, fewest: int, knots: Any, boundary: Any) -> tuple[
         if len(ends) != 2 or ends[0] == ends[1]:
             refuse("boundary_knots", "two different numbers", boundary)
         values = values[(values >= ends[0]) & (values <= ends[1])]
-    if ends[0] == ends[1] or not len(values):
+    if is_constant(ends[0], ends[1]) or not len(values):
         raise DataError("A spline needs training values that differ, within its boundary knots.")
     inner = np.empty(0)
     if knots is not None:
         inner = _sorted_numbers("knots", knots)
+        if df is not None and check_whole("df", df) != len(inner) + fewest:
+            warn(
+                f"The spline's knots give it {counted(len(inner) + fewest, 'column')}, so "
+                f"`df = {df:g}` is not used. Give either `df` or `knots`."
+            )
     elif df is not None:
         count = check_whole("df", df, 1, MAX_KNOTS) - fewest
         if count < 0:
@@ -189,7 +197,7 @@ def learn_bs(
     intercept: bool = False,
     boundary_knots: Any = None,
 ) -> Splines:
-    """Learn R's `bs`: B-splines with knots at quantiles. Gaps are passed over."""
+    """Learn R's `bs`: B-splines with knots at quantiles. Missing values are passed over."""
     degree = check_whole("degree", degree, 1, MAX_DEGREE)
     intercept = check_flag("intercept", intercept)
     inner, ends = _knots(x, df, degree + intercept, knots, boundary_knots)
@@ -208,7 +216,7 @@ def learn_ns(
     intercept: bool = False,
     boundary_knots: Any = None,
 ) -> Splines:
-    """Learn R's `ns`: cubic splines with no curvature at the boundary. Gaps are passed over."""
+    """Learn R's `ns`: cubic splines that are straight at the boundary. It skips missing values."""
     from scipy.interpolate import BSpline
 
     intercept = check_flag("intercept", intercept)

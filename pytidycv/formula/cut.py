@@ -7,6 +7,7 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.column import MISSING
+from pytidycv.core.constant import is_constant
 from pytidycv.formula.bases import known_values
 
 _MOST_DIGITS = 12
@@ -16,7 +17,7 @@ def even_breaks(x: Floats, count: int) -> Floats:
     """Cut the range into equal intervals, and move each end out by a thousandth of it."""
     values = known_values(x)
     low, high = values.min(), values.max()
-    if low == high:
+    if is_constant(low, high):
         margin = (abs(low) or 1) / 1000
         return np.linspace(low - margin, high + margin, count + 1)
     breaks = np.linspace(low, high, count + 1)

@@ -1,6 +1,6 @@
-"""Evaluating a tree on training rows gives its value and a plan that replays it on others.
+"""Evaluating a tree on training rows gives its value and a computation that replays it on others.
 
-Whatever does not vary by row, such as `mean(x)`, becomes a constant of the plan.
+Whatever does not vary by row, such as `mean(x)`, becomes a constant of the computation.
 """
 
 import math
@@ -13,8 +13,7 @@ from attrs import frozen
 
 from pytidycv.core.column import Column, as_learned
 from pytidycv.core.errors import DataError, PytidycvError
-from pytidycv.core.table import Table
-from pytidycv.core.wording import nearest
+from pytidycv.core.table import Table, describe_absent_column
 from pytidycv.formula.matching import match_call
 from pytidycv.formula.operators import BINARY, UNARY
 from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Unary, ungrouped
@@ -40,7 +39,7 @@ class Constant:
 
 
 @frozen(eq=False)
-class Read:
+class ReadColumn:
     name: str
     learned: Column
 
@@ -57,7 +56,7 @@ class Read:
 class Apply:
     node: Node
     function: Callable[..., Value]
-    inputs: tuple["Plan", ...]
+    inputs: tuple["Computation", ...]
 
     def run(self, table: Table) -> Value:
         value: Value = _call(self.node, self.function, [each.run(table) for each in self.inputs])
@@ -65,12 +64,12 @@ class Apply:
 
 
 @frozen(eq=False)
-class Fold:
+class ApplyInTurn:
     """Operators applied from the left, in a loop, so that a long sum needs no recursion."""
 
     node: Node
-    first: "Plan"
-    steps: tuple[tuple[str, "Plan"], ...]
+    first: "Computation"
+    steps: tuple[tuple[str, "Computation"], ...]
 
     def run(self, table: Table) -> Value:
         value = self.first.run(table)
@@ -79,7 +78,7 @@ class Fold:
         return value
 
 
-Plan: TypeAlias = Constant | Read | Apply | Fold
+Computation: TypeAlias = Constant | ReadColumn | Apply | ApplyInTurn
 
 
 def _call(node: Node, function: Callable[..., Any], values: Sequence[Value]) -> Any:
@@ -91,13 +90,13 @@ def _call(node: Node, function: Callable[..., Any], values: Sequence[Value]) -> 
         node.place.fail(f"`{str(node)[:80]}` cannot be computed. {error}", type(error))
 
 
-def evaluate(node: Node, table: Table) -> tuple[Plan, Value]:
+def evaluate(node: Node, table: Table) -> tuple[Computation, Value]:
     """Learn from the rows of a table."""
     node = ungrouped(node)
     if isinstance(node, Name):
         if node.name in table:
             column = table[node.name]
-            return Read(node.name, without_rows(column)), column
+            return ReadColumn(node.name, without_rows(column)), column
         refuse_unknown(node, table)
         return _constant(constant(CONSTANTS[node.name]))
     if isinstance(node, Literal):
@@ -114,96 +113,94 @@ def refuse_unknown(node: Node, table: Table) -> None:
     """Point at the first name that is neither a column nor a constant."""
     for each in node.walk():
         if isinstance(each, Name) and each.name not in table and each.name not in CONSTANTS:
-            offer = nearest(each.name, table.names)
-            if "Did you mean" not in offer:
-                offer += " To use a Python variable, put its value in with an f-string."
-            each.place.fail(f"The data has no column `{each.name}`.{offer}", DataError)
+            hint = " To use a Python variable, put its value in with an f-string."
+            each.place.fail(describe_absent_column(each.name, table.names, hint), DataError)
 
 
-def _constant(value: Column) -> tuple[Plan, Column]:
+def _constant(value: Column) -> tuple[Computation, Column]:
     return Constant(value), value
 
 
-def _operand(node: Node, table: Table) -> tuple[Plan, Column]:
-    plan, value = evaluate(node, table)
+def _operand(node: Node, table: Table) -> tuple[Computation, Column]:
+    computation, value = evaluate(node, table)
     if isinstance(value, Block):
         node.place.fail(f"`{node}` gives several columns, so it must be a term of its own.")
-    return plan, value
+    return computation, value
 
 
-def require_single(node: Node, plan: Plan) -> None:
+def require_single(node: Node, computation: Computation) -> None:
     """Refuse to recycle constants over rows: a row's value would depend on its position."""
-    if isinstance(plan, Constant) and len(plan.value) != 1:
+    if isinstance(computation, Constant) and len(computation.value) != 1:
         node.place.fail(
-            f"One value or a column is needed here, not {len(plan.value):,} values. "
+            f"One value or a column is needed here, not {len(computation.value):,} values. "
             "To test for any of several values, use %in%."
         )
 
 
-def _check_lengths(node: Node, operands: Sequence[tuple[Plan, Column]]) -> bool:
+def _check_lengths(node: Node, operands: Sequence[tuple[Computation, Column]]) -> bool:
     """Refuse operands whose lengths do not go together, and say whether all are constants."""
-    constants = all(isinstance(plan, Constant) for plan, _ in operands)
+    constants = all(isinstance(computation, Constant) for computation, _ in operands)
     if not constants or len({len(value) for _, value in operands} - {1}) > 1:
-        for plan, _ in operands:
-            require_single(node, plan)
+        for computation, _ in operands:
+            require_single(node, computation)
     return constants
 
 
 def _applied(
-    node: Node, function: Callable[..., Value], operands: Sequence[tuple[Plan, Column]]
-) -> tuple[Plan, Value]:
+    node: Node, function: Callable[..., Value], operands: Sequence[tuple[Computation, Column]]
+) -> tuple[Computation, Value]:
     constants = _check_lengths(node, operands)
     value = _call(node, function, [value for _, value in operands])
     if constants:
         return _constant(value)
-    return Apply(node, function, tuple(plan for plan, _ in operands)), value
+    return Apply(node, function, tuple(computation for computation, _ in operands)), value
 
 
-def _require_constant(node: Node, plan: Plan, what: str) -> None:
-    if not isinstance(plan, Constant):
+def _require_constant(node: Node, computation: Computation, what: str) -> None:
+    if not isinstance(computation, Constant):
         node.place.fail(f"{what} must be the same for all rows, so it cannot be a column.")
 
 
-def _evaluate_chain(node: Chain, table: Table) -> tuple[Plan, Value]:
+def _evaluate_chain(node: Chain, table: Table) -> tuple[Computation, Value]:
     first, value = _operand(node.first, table)
-    steps: list[tuple[str, Plan]] = []
+    steps: list[tuple[str, Computation]] = []
     for operator, operand in node.rest:
-        plan, right = _operand(operand, table)
+        computation, right = _operand(operand, table)
         # Once a column has been met, `first` stays that of a column.
         if operator == ":":
-            for side in (first, plan):
+            for side in (first, computation):
                 _require_constant(node, side, "Inside a call `:` makes a sequence. Each end")
                 require_single(node, side)
         elif operator == "%in%":
-            _require_constant(operand, plan, "The right side of %in%")
+            _require_constant(operand, computation, "The right side of %in%")
         else:
-            _check_lengths(node, [(first, value), (plan, right)])
+            _check_lengths(node, [(first, value), (computation, right)])
         left, value = value, _call(node, BINARY[operator], [value, right])
         if not isinstance(first, Constant):
-            steps.append((operator, plan))
-        elif isinstance(plan, Constant):
+            steps.append((operator, computation))
+        elif isinstance(computation, Constant):
             first = Constant(value)
         else:
-            first = Apply(node, BINARY[operator], (Constant(left), plan))
-    return Fold(node, first, tuple(steps)) if steps else first, value
+            first = Apply(node, BINARY[operator], (Constant(left), computation))
+    return ApplyInTurn(node, first, tuple(steps)) if steps else first, value
 
 
-def _evaluate_call(node: Call, table: Table) -> tuple[Plan, Value]:
+def _evaluate_call(node: Call, table: Table) -> tuple[Computation, Value]:
     matched = match_call(node)
     operands = [_operand(argument, table) for argument in matched.columns]
     settings = {}
     for name, argument in matched.settings.items():
-        plan, value = _operand(argument, table)
-        _require_constant(argument, plan, f"`{name}`")
+        computation, value = _operand(argument, table)
+        _require_constant(argument, computation, f"`{name}`")
         settings[name] = as_setting(value)
     function = partial(matched.function.run, **settings)
     role, values = matched.function.role, [value for _, value in operands]
     if role == "rows":
         return _applied(node, function, operands)
-    for argument, (plan, _) in zip(matched.columns, operands, strict=True):
+    for argument, (computation, _) in zip(matched.columns, operands, strict=True):
         if role == "constant":
-            _require_constant(argument, plan, f"What {node.function}() holds")
-        elif role == "learns" and isinstance(plan, Constant):
+            _require_constant(argument, computation, f"What {node.function}() holds")
+        elif role == "learns" and isinstance(computation, Constant):
             argument.place.fail(f"{node.function}() needs a column here, not a constant.")
     result = _call(node, function, values)
     return _applied(node, result, operands) if role == "learns" else _constant(result)

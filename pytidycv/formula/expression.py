@@ -12,8 +12,8 @@ from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.table import Table
-from pytidycv.formula.evaluation import CONSTANTS, Constant, Plan, evaluate, require_single
-from pytidycv.formula.matching import Matched, match_call
+from pytidycv.formula.evaluation import CONSTANTS, Computation, Constant, evaluate, require_single
+from pytidycv.formula.matching import MatchedCall, match_call
 from pytidycv.formula.parser import parse
 from pytidycv.formula.syntax import Call, Name, Node, ungrouped
 from pytidycv.formula.values import Block, NotNumbersError, Value, as_setting
@@ -24,7 +24,7 @@ _LEARN_NUMBERS = ("cut", "scale", "poly", "bs", "ns")
 _WITH_INTERCEPT = {"scale": Invariance.SCALE, "poly": Invariance.SPAN}
 
 
-class _Learns(IntEnum):
+class _Learning(IntEnum):
     NOTHING = 0
     # Each row keeps its level; only the set of levels depends on the training rows.
     LEVELS = 1
@@ -35,38 +35,38 @@ def _names(node: Node) -> list[str]:
     return list(dict.fromkeys(each.name for each in node.walk() if isinstance(each, Name)))
 
 
-def _fixed_setting(matched: Matched, name: str) -> object:
+def fixed_setting(matched: MatchedCall, name: str) -> object:
     """Return a setting that was written without any column, or else None."""
     node = matched.settings.get(name)
     if node is None or any(each not in CONSTANTS for each in _names(node)):
         return None
-    plan = evaluate(node, _NO_DATA)[0]
-    return as_setting(plan.value) if isinstance(plan, Constant) else None
+    computation = evaluate(node, _NO_DATA)[0]
+    return as_setting(computation.value) if isinstance(computation, Constant) else None
 
 
-def _learns(node: Node) -> _Learns:
+def _learns(node: Node) -> _Learning:
     node = ungrouped(node)
-    inner = max(map(_learns, node.children), default=_Learns.NOTHING)
+    inner = max(map(_learns, node.children), default=_Learning.NOTHING)
     if not isinstance(node, Call):
-        return _Learns.VALUES if inner else inner
+        return _Learning.VALUES if inner else inner
     matched = match_call(node)
     name, settings = matched.name, matched.settings
     if name == "I":
         return inner
     if name in _FACTORS:
-        if _fixed_setting(matched, "levels") is not None:
+        if fixed_setting(matched, "levels") is not None:
             return inner
-        return max(inner, _Learns.VALUES if "labels" in settings else _Learns.LEVELS)
-    fixed = (name == "poly" and _fixed_setting(matched, "raw") is True) or (
-        name == "cut" and isinstance(_fixed_setting(matched, "breaks"), tuple)
+        return max(inner, _Learning.VALUES if "labels" in settings else _Learning.LEVELS)
+    fixed = (name == "poly" and fixed_setting(matched, "raw") is True) or (
+        name == "cut" and isinstance(fixed_setting(matched, "breaks"), tuple)
     )
     learns = matched.function.role == "summary" or (name in _LEARN_NUMBERS and not fixed)
-    return _Learns.VALUES if inner or learns else inner
+    return _Learning.VALUES if inner or learns else inner
 
 
-def _for_each_row(plan: Plan, value: Value, table: Table) -> Value:
-    if isinstance(plan, Constant):
-        return plan.value.take(np.zeros(table.n_rows, dtype=np.intp))
+def _for_each_row(computation: Computation, value: Value, table: Table) -> Value:
+    if isinstance(computation, Constant):
+        return computation.value.take(np.zeros(table.n_rows, dtype=np.intp))
     return value
 
 
@@ -74,10 +74,10 @@ def _for_each_row(plan: Plan, value: Value, table: Table) -> Value:
 class LearnedExpression:
     """An expression with all that it learned from the training rows, and none of the rows."""
 
-    plan: Plan
+    computation: Computation
 
     def replay_value(self, table: Table) -> Value:
-        return _for_each_row(self.plan, self.plan.run(table), table)
+        return _for_each_row(self.computation, self.computation.run(table), table)
 
     def replay(self, table: Table) -> Column:
         """Compute the column of other rows. Levels that are new follow the learned ones."""
@@ -115,22 +115,22 @@ class Expression:
         return tuple(name for name in self.names if name not in CONSTANTS)
 
     @cached_property
-    def _learning(self) -> _Learns:
+    def _learning(self) -> _Learning:
         return _learns(self.node)
 
     @property
     def row_wise(self) -> bool:
         """Whether it learns nothing from the training rows, not even the levels of a factor."""
-        return self._learning is _Learns.NOTHING
+        return self._learning is _Learning.NOTHING
 
     @property
     def learns_only_levels(self) -> bool:
         """Whether it is a factor whose set of levels is all that it learns."""
-        return self._learning is _Learns.LEVELS
+        return self._learning is _Learning.LEVELS
 
     def invariance(self, beside_intercept: bool) -> Invariance:
         """Say how it depends on the training rows, as a main effect beside an intercept or not."""
-        if self._learning is not _Learns.VALUES:
+        if self._learning is not _Learning.VALUES:
             return Invariance.ROWS
         node = self.node
         if beside_intercept and isinstance(node, Call) and not any(map(_learns, node.children)):
@@ -140,14 +140,14 @@ class Expression:
     def learn_value(self, table: Table) -> tuple[LearnedExpression, Value]:
         """Learn from training rows, and give their value, which may be several columns."""
         try:
-            plan, value = evaluate(self.node, table)
+            computation, value = evaluate(self.node, table)
         except NotNumbersError:
             # If numbers were read as text, the values that caused it say more.
             for name in filter(table.__contains__, self.names):
                 refuse_numbers_as_text(name, table[name])
             raise
-        require_single(self.node, plan)
-        return LearnedExpression(plan), _for_each_row(plan, value, table)
+        require_single(self.node, computation)
+        return LearnedExpression(computation), _for_each_row(computation, value, table)
 
     def learn(self, table: Table) -> tuple[LearnedExpression, Column]:
         """Learn from training rows, and give their column."""
@@ -172,5 +172,5 @@ def _parsed(text: str) -> Expression:
 
 
 def parse_expression(text: str) -> Expression:
-    """Read an expression, or raise an error that points at what is wrong with it."""
+    """ReadColumn an expression, or raise an error that points at what is wrong with it."""
     return _parsed(check_type("expression", text, str, 'a string, such as "log(x) / 2"'))

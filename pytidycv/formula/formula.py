@@ -1,14 +1,19 @@
 """A model formula, as a preprocessor."""
 
 import functools
+import sys
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 from attrs import field, frozen
 
 from pytidycv.core.checks import refuse
-from pytidycv.core.design import Design, Encoding, Invariance
+from pytidycv.core.column import Column
+from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invariance
 from pytidycv.core.errors import recorded_warnings, warn
+from pytidycv.core.misread import refuse_numbers_as_text
+from pytidycv.core.screening import FORMULA_REMOVAL, screen_columns
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable
@@ -17,57 +22,49 @@ from pytidycv.formula.expression import Expression, check_calls
 from pytidycv.formula.layout import Layout, lay_out
 from pytidycv.formula.learned import LearnedFormula
 from pytidycv.formula.parser import LOOKALIKES, parse_sides
-from pytidycv.formula.syntax import Node, Place, ungrouped
-from pytidycv.formula.training import Training
+from pytidycv.formula.syntax import Name, Node, Place, ungrouped
+from pytidycv.formula.training import FormulaLearner
+
+# A string in R's dialect, or a `formulaic.Formula`.
+FormulaLike: TypeAlias = Any
 
 _RULE = 'a formula in a string, such as "y ~ x + z"'
 
 
-@frozen(repr=False)
-class Formula:
-    """A parsed formula. `text` is as the user wrote it; `str` prints it as R does."""
+class Formula(ABC):
+    """A formula in either dialect. It is a `Preprocessor`, and `str` prints it."""
 
-    text: str
-    left: Node | None = field(eq=False)
-    right: Node = field(eq=False)
+    __slots__ = ()
 
-    def __str__(self) -> str:
-        return f"~{self.right}" if self.left is None else f"{self.left} ~ {self.right}"
+    @property
+    @abstractmethod
+    def outcome_columns(self) -> tuple[str, ...]:
+        """The names of the columns on the left."""
+
+    @property
+    @abstractmethod
+    def outcome_name(self) -> str:
+        """The left side as it is printed, without backticks if it is just a column."""
+
+    @abstractmethod
+    def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
+        """Raise what would fail on any rows of this table, and name the columns that are used."""
+
+    @abstractmethod
+    def invariance(self, table: Table, encoding: Encoding) -> Invariance: ...
+
+    @abstractmethod
+    def learn(
+        self, table: Table, encoding: Encoding, stream: Stream | None = None
+    ) -> tuple[FittedPreprocessor, Design]:
+        """Learn from training rows, and give their design with its outcome."""
+
+    @abstractmethod
+    def preview(self, table: Table, encoding: Encoding) -> Design:
+        """Give a design that no model will be fitted to, and so needs no outcome."""
 
     def __repr__(self) -> str:
         return str(self)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return as_formula, (self.text,)
-
-    @property
-    def outcome_columns(self) -> tuple[str, ...]:
-        """The names of the columns on the left."""
-        if self.left is None:
-            return ()
-        outcome = Expression(self.left)
-        # An outcome has a column, even if it is called `T` or `pi`.
-        return outcome.columns or outcome.names
-
-    @property
-    def outcome_name(self) -> str:
-        """The left side as R prints it, without backticks if it is just a column."""
-        return "" if self.left is None else Expression(ungrouped(self.left)).name
-
-    def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
-        """Raise what would fail on any rows of this table, and name the columns that are used."""
-        self._require_outcome()
-        return checked_layout(self, table, encoding).columns
-
-    def invariance(self, table: Table, encoding: Encoding) -> Invariance:
-        return _layout_for(self, table, encoding).invariance
-
-    def learn(
-        self, table: Table, encoding: Encoding, stream: Stream | None = None
-    ) -> tuple[LearnedFormula, Design]:
-        """Learn from training rows, and give their design with its outcome."""
-        self._require_outcome()
-        return Training(_layout_for(self, table, encoding), table, encoding).learn()
 
     def outline(self) -> str:
         return str(self)
@@ -78,6 +75,73 @@ class Formula:
     def finalized(self, values: Mapping[str, Any]) -> "Formula":
         return self
 
+
+@frozen(repr=False)
+class RFormula(Formula):
+    """A formula in R's dialect. `text` is as the user wrote it; `str` prints it as R does."""
+
+    text: str
+    left: Node | None = field(eq=False)
+    right: Node = field(eq=False)
+
+    def __str__(self) -> str:
+        return f"~{self.right}" if self.left is None else f"{self.left} ~ {self.right}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return parse_formula, (self.text,)
+
+    @property
+    def outcome_columns(self) -> tuple[str, ...]:
+        if self.left is None:
+            return ()
+        outcome = Expression(self.left)
+        # An outcome has a column, even if it is called `T` or `pi`.
+        return outcome.columns or outcome.names
+
+    @property
+    def outcome_name(self) -> str:
+        return "" if self.left is None else Expression(ungrouped(self.left)).name
+
+    def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
+        return self.check_with_advice(table, encoding, FORMULA_REMOVAL)
+
+    def check_with_advice(self, table: Table, encoding: Encoding, removal: str) -> tuple[str, ...]:
+        """`removal` says how to leave out a column that the dot should not have caught."""
+        self._require_outcome()
+        layout = self._layout(table, encoding)
+        if layout.leak:
+            layout.leak.node.place.fail(
+                f"The outcome `{self.outcome_name}` is used on the right of the `~` too, but it is "
+                "not known when predicting. Leave it out there."
+            )
+        if layout.outcome:
+            # If the file was misread as a whole, this is where it shows.
+            refuse_unknown(layout.outcome.node, table)
+        outcomes = _plain_columns([layout.outcome] if layout.outcome else [], table)
+        predictors = _plain_columns(list(layout.predictors.values()), table)
+        screen_columns(outcomes, predictors, layout.unnamed, removal)
+        _check_layout(layout, table, encoding)
+        return layout.columns
+
+    def invariance(self, table: Table, encoding: Encoding) -> Invariance:
+        return self._layout(table, encoding).invariance
+
+    def learn(
+        self, table: Table, encoding: Encoding, stream: Stream | None = None
+    ) -> tuple[LearnedFormula, Design]:
+        self._require_outcome()
+        return FormulaLearner(self._layout(table, encoding), table, encoding).learn()
+
+    def preview(self, table: Table, encoding: Encoding) -> Design:
+        layout = self._layout(table, encoding)
+        for name, column in _plain_columns(list(layout.predictors.values()), table).items():
+            refuse_numbers_as_text(name, column)
+        _check_layout(layout, table, encoding)
+        return FormulaLearner(layout, table, encoding).learn()[1]
+
+    def _layout(self, table: Table, encoding: Encoding) -> Layout:
+        return _layout(self, table.names, encoding.weights.column if encoding.weights else None)
+
     def _require_outcome(self) -> None:
         if self.left is None:
             start = self.text.index("~")
@@ -85,42 +149,62 @@ class Formula:
 
 
 @functools.lru_cache(maxsize=64)
-def _layout(formula: Formula, names: tuple[str, ...], weights: str | None) -> Layout:
+def _layout(formula: RFormula, names: tuple[str, ...], weights: str | None) -> Layout:
     return lay_out(formula.left, formula.right, names, weights)
 
 
-def _layout_for(formula: Formula, table: Table, encoding: Encoding) -> Layout:
-    return _layout(formula, table.names, encoding.weights.column if encoding.weights else None)
+def _plain_columns(variables: list[Expression], table: Table) -> dict[str, Column]:
+    """Give the columns that stand as they are. A call, such as `factor(x)`, says what is meant."""
+    names = [each.node.name for each in variables if isinstance(each.node, Name)]
+    return {name: table[name] for name in names if name in table}
 
 
-def checked_layout(formula: Formula, table: Table, encoding: Encoding) -> Layout:
+def _check_layout(layout: Layout, table: Table, encoding: Encoding) -> None:
     """Evaluate a formula on all rows, and raise what no choice of rows would mend."""
-    layout = _layout_for(formula, table, encoding)
+    for label in () if encoding.takes_smooths else layout.smooths:
+        variable = layout.predictors[label]
+        variable.node.place.fail(
+            f"Only gen_additive_mod() fits {label}. For a smooth curve in another model, write "
+            f"ns({variable}, 4)."
+        )
     for variable in layout.removed:
         refuse_unknown(variable.node, table)
     # Learning gives these warnings again, for the rows that they concern.
     with recorded_warnings():
-        Training(layout, table, encoding).check()
+        FormulaLearner(layout, table, encoding).check()
     for message in layout.warnings:
         warn(message)
-    return layout
 
 
 @functools.lru_cache(maxsize=256)
-def _parsed(text: str) -> Formula:
+def parse_formula(text: str) -> RFormula:
+    """Parse R's dialect, or raise an error that points at what is wrong."""
     left, right = parse_sides(text)
     for side in (right,) if left is None else (left, right):
         check_calls(side)
-    return Formula(text, left, right)
+    return RFormula(text, left, right)
 
 
-def as_formula(value: object, argument: str = "formula") -> Formula:
-    """Parse a formula, or raise an error that points at what is wrong with it."""
+def is_formula(value: object) -> bool:
+    """Whether `as_formula` is the one to read a value."""
+    # Whoever has made a `formulaic.Formula` has imported formulaic; others need not wait for it.
+    formulaic = sys.modules.get("formulaic")
+    return isinstance(value, str | Formula) or bool(
+        formulaic and isinstance(value, formulaic.Formula)
+    )
+
+
+def as_formula(value: FormulaLike, argument: str = "formula") -> Formula:
+    """Read the user's formula. Call it at once: a `formulaic.Formula` sees its caller's names."""
     if isinstance(value, Formula):
         return value
-    if not isinstance(value, str):
+    if not is_formula(value):
         is_table = hasattr(value, "columns")
         refuse(argument, _RULE, value, "The formula comes before the data." if is_table else "")
-    if not any(mark in value for mark in "~" + LOOKALIKES["~"]):
+    if not isinstance(value, str):
+        from pytidycv.formula.python.formula import PythonFormula
+
+        return PythonFormula.of(value)
+    if "~" not in value and not any(mark in value for mark in LOOKALIKES["~"]):
         refuse(argument, _RULE, value, "Put a `~` between the outcome and the predictors.")
-    return _parsed(value)
+    return parse_formula(value)

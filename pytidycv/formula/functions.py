@@ -13,9 +13,9 @@ import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import check_flag, check_number, check_whole
+from pytidycv.core.checks import check_flag, check_number, check_whole, refuse
 from pytidycv.core.column import MISSING, Column
-from pytidycv.core.errors import DataError
+from pytidycv.core.errors import DataError, FormulaError
 from pytidycv.core.quantiles import quantiles
 from pytidycv.formula import transforms
 from pytidycv.formula.operators import MAX_SEQUENCE, calculate, sequence
@@ -82,12 +82,17 @@ def _ifelse(test: Column, yes: Column, no: Column) -> Column:
 
 
 def _is_na(x: Column) -> Column:
-    gaps = x.missing()
-    return logical(np.zeros(len(x), dtype=bool) if gaps is None else gaps)
+    missing = x.missing()
+    return logical(np.zeros(len(x), dtype=bool) if missing is None else missing)
 
 
 def _as_logical(x: Column) -> Column:
     return logical(numbers(x) != 0, x)
+
+
+def _smooth(x: Column, *, k: Any = -1, fx: Any = False, bs: Any = "tp", sp: Any = None) -> Column:
+    """Declare the arguments of mgcv's `s`, which `smooths.py` reads. The engine makes the basis."""
+    raise FormulaError("s() can only be a term of its own in a model's formula, as in y ~ s(x).")
 
 
 def _concatenate(*items: Column) -> Column:
@@ -105,6 +110,8 @@ def _concatenate(*items: Column) -> Column:
 def _seq(*, from_: Any, to: Any, by: Any = None, length_out: Any = None) -> Column:
     start, stop = check_number("from", from_), check_number("to", to)
     if length_out is not None:
+        if by is not None:
+            refuse("by", "left out when `length.out` is given", by)
         count = check_whole("length.out", length_out, 1, MAX_SEQUENCE)
         return Column("double", np.linspace(start, stop, count))
     step = (1 if stop >= start else -1) if by is None else check_number("by", by)
@@ -112,9 +119,10 @@ def _seq(*, from_: Any, to: Any, by: Any = None, length_out: Any = None) -> Colu
 
 
 def _pooled(columns: tuple[Column, ...], na_rm: Any) -> Floats:
+    skips = check_flag("na.rm", na_rm)
     values = np.concatenate([numbers(column) for column in columns])
     known = values[~np.isnan(values)]
-    usable = len(known) and (check_flag("na.rm", na_rm) or len(known) == len(values))
+    usable = len(known) and (skips or len(known) == len(values))
     return known if usable else np.array([np.nan])
 
 
@@ -149,6 +157,7 @@ FUNCTIONS = {
     **{name: Function(partial(_unary, function)) for name, function in _ELEMENTWISE.items()},
     "I": Function(_same),
     "offset": Function(_same),
+    "s": Function(_smooth),
     "log": Function(_log),
     "round": Function(_round),
     "atan2": Function(partial(_binary, np.atan2)),

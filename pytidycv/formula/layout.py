@@ -6,9 +6,10 @@ from functools import cached_property
 
 from attrs import frozen
 
-from pytidycv.core.design import Invariance
+from pytidycv.core.design import Invariance, Smooth
 from pytidycv.formula.expression import Expression
-from pytidycv.formula.syntax import Chain, Name, Node, ungrouped
+from pytidycv.formula.smooths import is_smooth, read_smooth
+from pytidycv.formula.syntax import Chain, Literal, Name, Node, ungrouped
 from pytidycv.formula.terms import Atom, expand, is_dot, is_offset
 
 
@@ -26,21 +27,44 @@ class Layout:
     # The columns that any of the variables read, in the table's order.
     columns: tuple[str, ...]
     warnings: tuple[str, ...]
+    # The columns that only the dot stands for.
+    unnamed: frozenset[str]
+    # The predictors that stand in `s()`, whose labels are "s(x)".
+    smooths: dict[str, Smooth]
+
+    @cached_property
+    def crossed(self) -> set[str]:
+        """The predictors that are part of an interaction."""
+        return {label for term in self.terms if len(term) > 1 for label in term}
 
     @cached_property
     def invariance(self) -> Invariance:
-        crossed = {label for term in self.terms if len(term) > 1 for label in term}
         others = [*self.offsets, *([self.outcome] if self.outcome else [])]
         each = [variable.invariance(False) for variable in others] + [
-            variable.invariance(self.intercept and label not in crossed)
+            variable.invariance(self.intercept and label not in self.crossed)
             for label, variable in self.predictors.items()
         ]
         return min(each, default=Invariance.ROWS)
+
+    @cached_property
+    def leak(self) -> Expression | None:
+        """A variable that gives the outcome away. `I(after - before) ~ before` has none."""
+        right = [*self.predictors.values(), *self.offsets]
+        sources = set((self.outcome.columns or self.outcome.names) if self.outcome else ())
+        if not sources or not sources <= {name for each in right for name in each.names}:
+            return None
+        return [each for each in right if not sources.isdisjoint(each.names)][-1]
 
 
 def lay_out(left: Node | None, right: Node, names: Sequence[str], weights: str | None) -> Layout:
     """Work out a formula's terms. The dot stands for all names but the outcome's and weights'."""
     outcome = None if left is None else Expression(ungrouped(left))
+    if outcome and not outcome.names:
+        advice = f"If {outcome} is the name of a column, write it between backticks: `{outcome}`."
+        if isinstance(outcome.node, Literal) and isinstance(outcome.node.value, str):
+            advice = "Write a column's name without quotes, or between backticks."
+        outcome.node.place.fail(f"The outcome must be a column, not a constant. {advice}")
+    smooths: dict[str, Smooth] = {}
     variables = {outcome.label: outcome} if outcome else {}
     outcomes = tuple(variables)
     taken = {weights, *(outcome.names if outcome else ())}
@@ -48,6 +72,13 @@ def lay_out(left: Node | None, right: Node, names: Sequence[str], weights: str |
     def resolve(atom: Atom) -> list[str]:
         if isinstance(atom, Chain) and atom.rest[0][0] in ("|", "||"):
             _refuse_grouping(atom)
+        if is_smooth(atom):
+            variable, smooth = read_smooth(atom)
+            label = f"s({variable})"
+            if smooths.setdefault(label, smooth) != smooth:
+                atom.place.fail(f"The formula has {label} twice, with different arguments.")
+            variables.setdefault(label, variable)
+            return [label]
         nodes = [atom]
         if is_dot(atom):
             nodes = [Name(atom.place, name) for name in names if name not in taken]
@@ -60,6 +91,8 @@ def lay_out(left: Node | None, right: Node, names: Sequence[str], weights: str |
         term for term in expanded.terms if term != outcomes and offsets.keys().isdisjoint(term)
     )
     used = set(itertools.chain(*terms))
+    for label in (x for term in terms if len(term) > 1 for x in term if x in smooths):
+        variables[label].node.place.fail(f"{label} cannot be part of an interaction.")
     warnings = [
         f"In a formula, `{power}` crosses a term with itself, which changes nothing. "
         f"For the power, write I({power})."
@@ -78,6 +111,8 @@ def lay_out(left: Node | None, right: Node, names: Sequence[str], weights: str |
         tuple(each for label, each in variables.items() if label in idle),
         tuple(name for name in names if name in mentioned or name == weights),
         tuple(warnings),
+        frozenset(mentioned - {each.name for each in right.walk() if isinstance(each, Name)}),
+        {label: smooth for label, smooth in smooths.items() if label in used},
     )
 
 

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.column import Column
-from pytidycv.core.design import Design
+from pytidycv.core.design import Design, Smooth
 from pytidycv.core.errors import warn
 from pytidycv.core.matrix import Matrix, Part, Term
 from pytidycv.core.table import Table
@@ -20,7 +20,7 @@ from pytidycv.formula.values import Block, Value, levels_at, per_level, with_lev
 
 
 @frozen(eq=False)
-class Variable:
+class LearnedVariable:
     """One learned variable of a formula."""
 
     name: str
@@ -33,38 +33,35 @@ class Variable:
     # The codes of declared levels that no complete training row had.
     unused: tuple[int, ...] = ()
 
-    def on_levels(self, column: Column, *, quietly: bool) -> tuple[Column, Bools | None]:
-        """Code a factor by the learned levels, and mark the rows that have another."""
-        named = with_levels(column)
-        codes, unseen = named.recoded(self.levels)
-        if unseen is not None and not quietly:
-            self._warn(named, unseen, "without a prediction")
-        if self.unused and not quietly and (rare := np.isin(codes, self.unused)).any():
-            self._warn(named, rare, "predicted without an effect for the level")
-        return Column("category", codes, self.levels, self.ordered), unseen
 
-    def _warn(self, column: Column, rows: Bools, consequence: str) -> None:
-        levels = levels_at(column, rows)
-        quoted = listed(levels, mark='"')
-        warn(
-            f"`{self.name}` has {'a level' if len(levels) == 1 else 'levels'} that the training "
-            f"rows did not have: {quoted}. "
-            f"That leaves {counted(int(rows.sum()), 'row')} {consequence}."
-        )
+def warn_about_new_levels(name: str, column: Column, rows: Bools, consequence: str) -> None:
+    levels = levels_at(column, rows)
+    quoted = listed(levels, mark='"')
+    warn(
+        f"`{name}` has {'a level' if len(levels) == 1 else 'levels'} that the training rows did "
+        f"not have: {quoted}. That leaves {counted(int(rows.sum()), 'row')} {consequence}."
+    )
+
+
+def warn_about_unseen(name: str, column: Column, rows: Bools, takes_missing: bool) -> None:
+    fate = "with it treated as a missing value" if takes_missing else "without a prediction"
+    warn_about_new_levels(name, column, rows, fate)
 
 
 @frozen(eq=False)
 class LearnedFormula:
     """Predictors are known by their labels, as R prints them."""
 
-    outcome: Variable | None
-    predictors: dict[str, Variable]
-    offsets: tuple[Variable, ...]
+    outcome: LearnedVariable | None
+    predictors: dict[str, LearnedVariable]
+    offsets: tuple[LearnedVariable, ...]
     # The label of each variable of each term, and whether it has a column for every level.
     terms: tuple[tuple[tuple[str, bool], ...], ...]
     intercept: bool
-    # Whether a factor is one column of codes.
+    # Whether a factor is one column of codes. In an interaction it is coded all the same.
     as_codes: bool
+    takes_missing: bool
+    smooths: Mapping[str, Smooth]
 
     def replay(self, table: Table, *, outcome: bool) -> Design:
         """Make the design of other rows: one for each, in order. `outcome` asks for that too."""
@@ -72,8 +69,8 @@ class LearnedFormula:
         offsets = [each.expression.replay(table) for each in self.offsets]
         truth = self.outcome.expression.replay(table) if outcome and self.outcome else None
         names = [each.name for each in (*self.predictors.values(), *self.offsets)]
-        gaps = missing_by_name(names, [*values.values(), *offsets])
-        return self.design(table.n_rows, values, offsets, truth, gaps, training=False)
+        missing = missing_by_name(names, [*values.values(), *offsets])
+        return self.design(table.n_rows, values, offsets, truth, missing, training=False)
 
     def design(
         self,
@@ -81,24 +78,39 @@ class LearnedFormula:
         values: Mapping[str, Value],
         offsets: Sequence[Column],
         outcome: Column | None,
-        gaps: Mapping[str, Bools],
+        missing: Mapping[str, Bools],
         *,
         training: bool,
     ) -> Design:
         """Put evaluated variables together."""
-        coded, unseen, learned_levels = dict(values), [], []
+        coded, missing, unseen, learned_levels = dict(values), dict(missing), [], []
         for label, variable in self.predictors.items():
             value = values[label]
-            if variable.levels and isinstance(value, Column):
-                # A training row's level is lost only through a gap, which the user is told of.
-                column, new = variable.on_levels(value, quietly=training)
-                coded[label] = column
-                unseen += [] if new is None else [new]
-                learned_levels += [column] if variable.learns_levels else []
+            if not (variable.levels and isinstance(value, Column)):
+                continue
+            named = with_levels(value)
+            codes, new = named.recoded(variable.levels)
+            coded[label] = column = Column("category", codes, variable.levels, variable.ordered)
+            learned_levels += [column] if variable.learns_levels else []
+            if new is not None and self.takes_missing:
+                missing[variable.name] = codes < 0
+            elif new is not None:
+                unseen.append(new)
+            # A training row's level is lost only through a missing value, which is reported.
+            if new is not None and not training:
+                warn_about_unseen(variable.name, named, new, self.takes_missing)
+            if variable.unused and not training and (rare := np.isin(codes, variable.unused)).any():
+                fate = "predicted without an effect for the level"
+                warn_about_new_levels(variable.name, named, rare, fate)
         if outcome is not None and self.outcome and self.outcome.learns_levels:
             learned_levels.append(outcome)
         terms, names = self._columns(coded)
-        in_codes = self._factors_by_position(names) if self.as_codes else {}
+        alone = self._variables_by_position(names) if self.as_codes or self.smooths else {}
+        in_codes = {
+            position: value
+            for position, label in alone.items()
+            if self.as_codes and isinstance(value := coded[label], Column)
+        }
         return Design(
             Matrix(terms, n_rows),
             names,
@@ -106,44 +118,56 @@ class LearnedFormula:
             outcome,
             self.outcome.name if self.outcome else "",
             offset=_total(offsets) if offsets else None,
-            missing=gaps,
+            missing=missing,
             unseen=any_marked(unseen),
-            levels={position: each.levels for position, each in in_codes.items()},
-            ordered=frozenset(position for position, each in in_codes.items() if each.ordered),
+            levels={position: x.levels for position, x in in_codes.items() if x.is_nominal},
+            ordered=frozenset(position for position, x in in_codes.items() if x.ordered),
+            booleans=frozenset(position for position, x in in_codes.items() if x.kind == "logical"),
             learned_levels=tuple(learned_levels),
+            smooths={
+                at: self.smooths[label] for at, label in alone.items() if label in self.smooths
+            },
+            term_labels=self._term_labels,
         )
 
-    def _factors_by_position(self, names: Sequence[str]) -> dict[int, Variable]:
-        factors = {label: each for label, each in self.predictors.items() if each.levels}
-        return {position: factors[name] for position, name in enumerate(names) if name in factors}
+    @functools.cached_property
+    def _term_labels(self) -> tuple[str, ...]:
+        return tuple([":".join([label for label, _ in term]) for term in self.terms])
+
+    def _variables_by_position(self, names: Sequence[str]) -> dict[int, str]:
+        """Find the columns that hold one variable as it is."""
+        return {position: name for position, name in enumerate(names) if name in self.predictors}
 
     def _columns(self, values: Mapping[str, Value]) -> tuple[tuple[Term, ...], tuple[str, ...]]:
-        used = dict.fromkeys(itertools.chain(*self.terms))
-        coded = {key: self._coded(values[key[0]], *key) for key in used}
+        terms: list[Term] = []
         names: list[str] = []
         for term in self.terms:
+            as_codes = self.as_codes and len(term) == 1
+            coded = [_code_variable(values[label], label, full, as_codes) for label, full in term]
+            terms.append(tuple([part for part, _ in coded]))
             if len(term) == 1:
-                names += coded[term[0]][1]
+                names += coded[0][1]
             else:
                 # The first variable varies fastest.
-                crossed = itertools.product(*(coded[key][1] for key in reversed(term)))
+                crossed = itertools.product(*(own for _, own in reversed(coded)))
                 names += [":".join(reversed(each)) for each in crossed]
-        return tuple(tuple([coded[key][0] for key in term]) for term in self.terms), tuple(names)
+        return tuple(terms), tuple(names)
 
-    def _coded(self, value: Value, label: str, full: bool) -> tuple[Part, list[str]]:
-        if isinstance(value, Block):
-            return value.values, [label + suffix for suffix in value.suffixes]
-        if not value.is_nominal:
-            return value.values, [label]
-        if self.as_codes:
-            return per_level(value, range(len(value.levels))), [label]
-        part, suffixes = factor_part(value.values, value.levels, ordered=value.ordered, full=full)
-        return part, [label + suffix for suffix in suffixes]
+
+def _code_variable(value: Value, label: str, full: bool, as_codes: bool) -> tuple[Part, list[str]]:
+    if isinstance(value, Block):
+        return value.values, [label + suffix for suffix in value.suffixes]
+    if not value.is_nominal:
+        return value.values, [label]
+    if as_codes:
+        return per_level(value, range(len(value.levels))), [label]
+    part, suffixes = factor_part(value.values, value.levels, ordered=value.ordered, full=full)
+    return part, [label + suffix for suffix in suffixes]
 
 
 def missing_by_name(names: Sequence[str], values: Sequence[Value]) -> dict[str, Bools]:
     found = zip(names, (value.missing() for value in values), strict=True)
-    return {name: gaps for name, gaps in found if gaps is not None}
+    return {name: missing for name, missing in found if missing is not None}
 
 
 def any_marked(marks: Sequence[Bools]) -> Bools | None:

@@ -6,21 +6,21 @@ import re
 
 from attrs import frozen
 
-from pytidycv.core.wording import nearest
+from pytidycv.core.wording import did_you_mean, nearest
 from pytidycv.formula.functions import FUNCTIONS, OTHER_SPELLINGS, Function
 from pytidycv.formula.syntax import Call, Name, Node
 
-_PACKAGE = re.compile(r"^(base|stats|splines|dplyr)::")
+_PACKAGE = re.compile(r"^(base|stats|splines|dplyr|mgcv)::")
 _INSTEAD = {
     "cbind": "Write each column as a term, as in x + I(x^2). A model has one outcome.",
     "interaction": "Write a:b, or a * b.",
     "Q": "Put the name between backticks.",
-    **dict.fromkeys(["s", "lo"], "For a smooth curve, use ns(x, df)."),
+    **dict.fromkeys(["lo", "te", "ti", "cr", "cc"], "For a smooth curve, use ns(x, df)."),
 }
 
 
 @frozen
-class Matched:
+class MatchedCall:
     """A call whose arguments have been matched to the function's parameters."""
 
     # R's name for it.
@@ -46,13 +46,12 @@ def _parameter_for(call: Call, keyword: str, node: Node, names: list[str]) -> st
 
 
 def _advice(name: str) -> str:
-    offer = nearest(name, [*FUNCTIONS, *OTHER_SPELLINGS]).strip()
-    offer = f"{offer} " if "Did you mean" in offer else ""
-    return _INSTEAD.get(name, f"{offer}Anything else can be computed as a column first.")
+    offer = did_you_mean(name, [*FUNCTIONS, *OTHER_SPELLINGS])
+    return _INSTEAD.get(name, f"{offer} Anything else can be computed as a column first.".strip())
 
 
 @functools.lru_cache(maxsize=4096)
-def match_call(call: Call) -> Matched:
+def match_call(call: Call) -> MatchedCall:
     """Find the function, and give each argument to its parameter: named ones first."""
     name = _PACKAGE.sub("", call.function)
     name = OTHER_SPELLINGS.get(name, name)
@@ -87,4 +86,4 @@ def match_call(call: Call) -> Matched:
             call.place.fail(f"{call.function}() needs its argument `{key.strip('_')}`.")
     if unnamed:
         unnamed[0].place.fail(f"{call.function}() is given too many arguments.")
-    return Matched(name, FUNCTIONS[name], tuple(columns), settings)
+    return MatchedCall(name, FUNCTIONS[name], tuple(columns), settings)

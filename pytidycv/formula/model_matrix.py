@@ -8,13 +8,12 @@ from pytidycv.core.design import Encoding
 from pytidycv.core.errors import warn
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.core.wording import counted, listed
-from pytidycv.formula.formula import as_formula, checked_layout
+from pytidycv.formula.formula import FormulaLike, as_formula
 from pytidycv.formula.learned import any_marked
-from pytidycv.formula.training import Training
 
 
 @public
-def model_matrix(formula: str, data: Data) -> pd.DataFrame:
+def model_matrix(formula: FormulaLike, data: Data) -> pd.DataFrame:
     """Show the columns that a formula makes, as R's `model.matrix` does.
 
     Parameters
@@ -22,7 +21,7 @@ def model_matrix(formula: str, data: Data) -> pd.DataFrame:
     formula
         A formula; it needs no outcome.
     data
-        The table. Rows with a gap in any variable are left out, with a warning.
+        The table. Rows with a missing value in any variable are left out, with a warning.
 
     Returns
     -------
@@ -37,12 +36,13 @@ def model_matrix(formula: str, data: Data) -> pd.DataFrame:
     """
     parsed, frame = as_formula(formula), as_frame(data)
     table, encoding = Table.of(frame), Encoding(keep_unused_levels=True)
-    _, design = Training(checked_layout(parsed, table, encoding), table, encoding).learn()
-    gaps, index = dict(design.missing), frame.index
-    if design.outcome is not None and (missing := design.outcome.missing()) is not None:
-        gaps = {design.outcome_name: missing, **gaps}
-    if (incomplete := any_marked(list(gaps.values()))) is not None:
-        warn(f"Left out {counted(int(incomplete.sum()), 'row')} with gaps in {listed(gaps)}.")
+    design = parsed.preview(table, encoding)
+    missing, index = dict(design.missing), frame.index
+    if design.outcome is not None and (marks := design.outcome.missing()) is not None:
+        missing = {design.outcome_name: marks, **missing}
+    if (incomplete := any_marked(list(missing.values()))) is not None:
+        count = counted(int(incomplete.sum()), "row")
+        warn(f"Left out {count} with missing values in {listed(missing)}.")
         kept = np.flatnonzero(~incomplete)
         design, index = design.take(kept), index[kept]
     names = ["(Intercept)"] * design.intercept + list(design.names)

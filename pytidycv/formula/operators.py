@@ -1,4 +1,4 @@
-"""R's arithmetic, comparison and logic, on float64 and with R's rules for gaps."""
+"""R's arithmetic, comparison and logic, on float64 and with R's rules for missing values."""
 
 import functools
 from collections.abc import Callable
@@ -78,7 +78,7 @@ def _compare(function: np.ufunc, left: Column, right: Column) -> Column:
 
 
 def _connect(deciding: bool, left: Column, right: Column) -> Column:
-    """Apply `|`, which one TRUE decides even beside a gap, or `&`, which one FALSE decides."""
+    """Apply `|`, which one TRUE decides even beside NA, or `&`, which one FALSE decides."""
     one, other = np.sign(abs(numbers(left))), np.sign(abs(numbers(right)))
     decided = (one == deciding) | (other == deciding)
     return Column("logical", np.where(decided, float(deciding), one * other))

@@ -1,10 +1,9 @@
 """From the operators of a formula to its terms, in R's order."""
 
-import functools
 import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from attrs import frozen
 
@@ -40,21 +39,12 @@ class Terms:
     idle_powers: tuple[str, ...]
 
 
-@functools.cache
-def _formulaic_operators() -> dict[str, Any]:
-    from formulaic.parser import DefaultOperatorResolver  # type: ignore[import-untyped]
-
-    return {each.symbol: each.to_terms for each in DefaultOperatorResolver().operators}
+def _multiply(left: _Sum, right: _Sum) -> _Sum:
+    return {tuple(sorted({*one, *other})): None for one in left for other in right}
 
 
-def _combined(operator: str, left: _Sum, right: _Sum) -> _Sum:
-    """Apply one of formulaic's products. It sees positions only, never the user's text."""
-    from formulaic.parser.types import Factor, OrderedSet, Term  # type: ignore[import-untyped]
-
-    factors = {each: Factor(str(each)) for each in set(itertools.chain(*left, *right))}
-    sides = (OrderedSet(Term(factors[i] for i in term) for term in side) for side in (left, right))
-    terms = _formulaic_operators()[operator](*sides)
-    return dict.fromkeys(tuple(sorted(int(each.expr) for each in term.factors)) for term in terms)
+def _as_one_term(terms: _Sum) -> _Sum:
+    return {tuple(sorted(set(itertools.chain(*terms)))): None}
 
 
 class _Expansion:
@@ -105,8 +95,7 @@ class _Expansion:
         if not left or not right:
             return {} if operator == ":" else left
         if operator == "%in%":
-            # In R it adds no term for the right side; in formulaic it does.
-            operator, right = ":", {tuple(sorted(set(itertools.chain(*right)))): None}
+            right = _as_one_term(right)
         if operator == "*" and set(itertools.chain(*left)).isdisjoint(itertools.chain(*right)):
             # No product can repeat, so the count is known before the work is done.
             _check_count(node, (len(left) + 1) * (len(right) + 1) - 1)
@@ -116,7 +105,10 @@ class _Expansion:
                 f"This multiplies more than {_MAX_PAIRS:,} pairs of terms, which is the limit. "
                 "Ask for fewer interactions."
             )
-        terms = _combined(operator, left, right)
+        if operator == "/":
+            terms = left | _multiply(_as_one_term(left), right)
+        else:
+            terms = (left | right if operator == "*" else {}) | _multiply(left, right)
         if max(map(len, terms)) > MAX_TERM_DEGREE:
             node.place.fail(f"A term may cross at most {MAX_TERM_DEGREE} variables.")
         return terms

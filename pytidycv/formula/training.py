@@ -1,5 +1,6 @@
 """Learning a formula's variables, their levels and their coding from training rows."""
 
+import itertools
 import math
 from collections.abc import Mapping
 
@@ -10,21 +11,18 @@ from pytidycv.core.arrays import Bools
 from pytidycv.core.column import Column
 from pytidycv.core.design import Design, Encoding, refuse_infinite
 from pytidycv.core.errors import DataError
-from pytidycv.core.matrix import MAX_CELLS, MAX_COLUMNS, check_size
-from pytidycv.core.misread import refuse_numbers_as_text
+from pytidycv.core.matrix import check_dummies, check_size
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed
 from pytidycv.formula.contrasts import MAX_ORDERED_LEVELS, fully_coded
-from pytidycv.formula.expression import Expression
 from pytidycv.formula.layout import Layout
-from pytidycv.formula.learned import LearnedFormula, Variable, any_marked, missing_by_name
-from pytidycv.formula.syntax import Name
+from pytidycv.formula.learned import LearnedFormula, LearnedVariable, any_marked, missing_by_name
 from pytidycv.formula.values import Block, Value
 
 _Terms = tuple[tuple[tuple[str, bool], ...], ...]
 
 
-class Training:
+class FormulaLearner:
     """A formula's variables, evaluated on training rows."""
 
     def __init__(self, layout: Layout, table: Table, encoding: Encoding) -> None:
@@ -34,24 +32,33 @@ class Training:
         self.values = {label: value for label, (_, value) in self.predictors.items()}
         self.offsets = [each.learn(table) for each in layout.offsets]
         self.as_codes = encoding.indicators == "none"
+        # A model that takes codes takes True and False as numbers, outside interactions.
+        self.coded = set(layout.crossed if self.as_codes else self.values)
         self.factors = {
             label: value
             for label, value in self.values.items()
             if isinstance(value, Column)
-            and (value.is_nominal or (value.kind == "logical" and not self.as_codes))
+            and (value.is_nominal or (value.kind == "logical" and label in self.coded))
         }
 
     def check(self) -> None:
         """Raise what no choice of rows would mend."""
         for label, value in self.values.items():
-            if isinstance(value, Column) and not value.is_numeric:
-                _check_predictor(self.layout.predictors[label], value)
+            source = self.layout.predictors[label]
+            if isinstance(value, Column) and value.kind == "other":
+                source.node.place.fail(
+                    f"`{source.name}` holds Python objects, such as lists, which a model cannot "
+                    "use. Convert it, or leave it out.",
+                    DataError,
+                )
+            if label in self.layout.smooths and (
+                isinstance(value, Block) or label in self.factors or value.kind == "logical"
+            ):
+                source.node.place.fail("s() needs one column of numbers.", DataError)
         for offset, (_, value) in zip(self.layout.offsets, self.offsets, strict=True):
             if value.is_nominal or value.kind == "other":
                 offset.node.place.fail(f"An offset must be numbers, not {value.holds}.", DataError)
-        if not self.as_codes:
-            counts = {label: self._count_levels(each) for label, each in self.factors.items()}
-            self._check_size(self._coded_terms(), counts)
+        self._check_size()
 
     def learn(self) -> tuple[LearnedFormula, Design]:
         layout = self.layout
@@ -65,34 +72,38 @@ class Training:
             expression, truth = self.outcome
             refuse_infinite(layout.outcome.name, truth)
             learns_levels = layout.outcome.learns_only_levels
-            outcome = Variable(layout.outcome.name, expression, learns_levels=learns_levels)
-        gaps = missing_by_name(names, values)
+            outcome = LearnedVariable(layout.outcome.name, expression, learns_levels=learns_levels)
+        missing = missing_by_name(names, values)
         if not self.encoding.keep_unused_levels:
-            # R's `lm` drops a row for a gap even in a variable that the formula removes.
+            # R's `lm` drops a row for a missing value even in a variable that the formula removes.
             removed = [each.learn_value(self.table)[1] for each in layout.removed]
-            gaps |= missing_by_name([each.name for each in layout.removed], removed)
-        incomplete = self._incomplete(gaps, truth) if self.factors else None
+            missing |= missing_by_name([each.name for each in layout.removed], removed)
+        incomplete = self._incomplete(missing, truth) if self.factors else None
         learned = LearnedFormula(
             outcome,
             {label: self._predictor(label, incomplete) for label in self.predictors},
             tuple(
-                Variable(offset.name, expression)
+                LearnedVariable(offset.name, expression)
                 for offset, (expression, _) in zip(layout.offsets, self.offsets, strict=True)
             ),
             self._coded_terms(),
             layout.intercept,
             self.as_codes,
+            self.encoding.takes_missing,
+            layout.smooths,
         )
         n_rows = self.table.n_rows
-        return learned, learned.design(n_rows, self.values, offsets, truth, gaps, training=True)
+        return learned, learned.design(n_rows, self.values, offsets, truth, missing, training=True)
 
-    def _incomplete(self, gaps: Mapping[str, Bools], truth: Column | None) -> Bools | None:
+    def _incomplete(self, missing: Mapping[str, Bools], truth: Column | None) -> Bools | None:
+        if self.encoding.takes_missing:
+            missing = {}
         weights = self.encoding.weights
         others = [] if truth is None else [truth.missing()]
         if weights and weights.column in self.table:
             others.append(self.table[weights.column].missing())
-        incomplete = any_marked([*gaps.values(), *(each for each in others if each is not None)])
-        # With no complete row there is no fit, and the gaps explain that better than the levels.
+        incomplete = any_marked([*missing.values(), *(each for each in others if each is not None)])
+        # With no complete row there is no fit, which missing values explain better than levels.
         return None if incomplete is None or incomplete.all() else incomplete
 
     def _keeps_levels(self, column: Column) -> bool:
@@ -104,13 +115,15 @@ class Training:
             return len(column.as_factor().levels)
         return int(np.count_nonzero(column.counts()))
 
-    def _predictor(self, label: str, incomplete: Bools | None) -> Variable:
+    def _predictor(self, label: str, incomplete: Bools | None) -> LearnedVariable:
         source, (expression, _) = self.layout.predictors[label], self.predictors[label]
         if label not in self.factors:
-            return Variable(source.name, expression)
+            return LearnedVariable(source.name, expression)
         column = self.factors[label]
         if column.kind == "logical":
-            return Variable(source.name, expression, column.take(slice(0)).as_factor().levels)
+            return LearnedVariable(
+                source.name, expression, column.take(slice(0)).as_factor().levels
+            )
         counts = (
             column if incomplete is None else column.take(np.flatnonzero(~incomplete))
         ).counts()
@@ -118,33 +131,34 @@ class Training:
         if keeps:
             levels = column.levels
         else:
-            # A workflow takes the levels of text from all training rows, even those with gaps.
+            # A workflow takes the levels of text from all training rows, even incomplete ones.
             from_all = self.encoding.keep_unused_levels and incomplete is not None
             present = column.counts() if from_all else counts
             levels = evolve(column, values=np.flatnonzero(present)).observed().levels
-        self._check_levels(source, levels, column, incomplete)
+        self._check_levels(label, levels, incomplete)
         unused: tuple[int, ...] = ()
-        if self.encoding.keep_unused_levels and not self.as_codes and not counts.all():
+        if self.encoding.keep_unused_levels and label in self.coded and not counts.all():
             empty = {column.levels[code] for code in np.flatnonzero(counts == 0).tolist()}
             unused = tuple(code for code, level in enumerate(levels) if level in empty)
         learns_levels = not keeps or source.learns_only_levels
-        return Variable(source.name, expression, levels, column.ordered, learns_levels, unused)
+        return LearnedVariable(
+            source.name, expression, levels, column.ordered, learns_levels, unused
+        )
 
-    def _check_levels(
-        self, source: Expression, levels: tuple[str, ...], column: Column, incomplete: Bools | None
-    ) -> None:
-        contrasted = not (self.as_codes or self._is_one_hot(column))
+    def _check_levels(self, label: str, levels: tuple[str, ...], incomplete: Bools | None) -> None:
+        source, column = self.layout.predictors[label], self.factors[label]
+        contrasted = label in self.coded and not self._is_one_hot(column)
         if not levels:
             source.node.place.fail(f"`{source.name}` is missing in every row.", DataError)
         if contrasted and len(levels) == 1:
             advice = "Leave it out of the formula."
             if incomplete is not None and np.count_nonzero(column.counts()) > 1:
-                gappy = (
+                incomplete_names = (
                     name for name, (_, x) in self.predictors.items() if x.missing() is not None
                 )
                 advice = (
                     f"Only {(~incomplete).sum():,} of {len(incomplete):,} rows are complete: look "
-                    f"at the missing values in {listed(gappy) or 'the outcome'}."
+                    f"at the missing values in {listed(incomplete_names) or 'the outcome'}."
                 )
             source.node.place.fail(
                 f'`{source.name}` has only the level "{levels[0]}" in the training rows, and a '
@@ -160,9 +174,6 @@ class Training:
 
     def _coded_terms(self) -> _Terms:
         terms = self.layout.terms
-        if self.as_codes:
-            labels = dict.fromkeys(label for term in terms for label in term)
-            return tuple(((label, True),) for label in labels)
         one_hot = self.encoding.indicators == "one_hot"
         # R's one-hot coding has no intercept, and keeps contrasts for ordered and logical columns.
         full = fully_coded(terms, self.factors, self.layout.intercept and not one_hot)
@@ -175,7 +186,10 @@ class Training:
     def _is_one_hot(self, column: Column) -> bool:
         return self.encoding.indicators == "one_hot" and column.is_nominal and not column.ordered
 
-    def _check_size(self, terms: _Terms, counts: Mapping[str, int]) -> None:
+    def _check_size(self) -> None:
+        counts = {label: self._count_levels(each) for label, each in self.factors.items()}
+        terms = [term for term in self._coded_terms() if len(term) > 1 or term[0][0] in self.coded]
+
         def width(label: str, full: bool) -> int:
             value = self.values[label]
             if isinstance(value, Block):
@@ -184,30 +198,22 @@ class Training:
 
         widths = [math.prod([width(*key) for key in term]) for term in terms]
         n_rows, total = self.table.n_rows, sum(widths)
-        if total <= MAX_COLUMNS and n_rows * total <= MAX_CELLS:
+        if not terms:
             return
+        with_factors = (any(label in counts for label, _ in term) for term in terms)
+        n_dummies = sum(itertools.compress(widths, with_factors))
         widest = [label for label, _ in terms[widths.index(max(widths))]]
         cause = f"The formula has {counted(len(terms), 'term')}"
         if len(widest) == 1 and widest[0] in counts:
             name = self.layout.predictors[widest[0]].name
             cause = (
                 f"`{name}` has {counted(counts[widest[0]], 'level')}. If it is an identifier, "
-                f"leave it out with `- {widest[0]}`"
+                f"leave it out with `- {widest[0]}`; or pool its rare levels with step_other()"
             )
         elif max(widths) > 1:
             cause += f", and {listed([':'.join(widest)])} alone has {max(widths):,} columns"
         check_size(n_rows, total, cause + ".")
-
-
-def _check_predictor(source: Expression, column: Column) -> None:
-    if column.kind == "other":
-        source.node.place.fail(
-            f"`{source.name}` holds Python objects, such as lists, which a model cannot use. "
-            "Convert it, or leave it out.",
-            DataError,
-        )
-    if isinstance(source.node, Name):
-        refuse_numbers_as_text(source.name, column)
+        check_dummies(n_rows, n_dummies, cause + ".")
 
 
 def _refuse_infinite(name: str, value: Value) -> None:

@@ -12,6 +12,7 @@ from attrs import evolve
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_flag, check_number, check_whole, refuse
 from pytidycv.core.column import MISSING, Column, level_name
+from pytidycv.core.constant import is_constant
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import MAX_COLUMNS
 from pytidycv.core.wording import listed
@@ -65,14 +66,19 @@ def _scaled(center: float, spread: float, x: Column) -> Column:
 def scale(x: Column, *, center: Any = True, scale: Any = True) -> Replay:
     values = known_values(numbers(x))
     if isinstance(center, bool):
-        center = float(values.mean()) if center else 0.0
+        center = float(values[0] + (values - values[0]).mean()) if center else 0.0
     deviations = values - check_number("center", center)
     if scale is True:
-        scale = float(deviations @ deviations / max(len(values) - 1, 1)) ** 0.5
-        if scale == 0 or (center != 0 and values.min() == values.max()):
+        # In units of the largest, the squares neither overflow nor vanish.
+        unit = float(abs(deviations).max()) or 1.0
+        scale = unit * float(np.linalg.norm(deviations / unit)) / max(len(values) - 1, 1) ** 0.5
+        if is_constant(min(values.min(), center), max(values.max(), center)):
             warn("scale() was given a constant column, which is centred but not divided.")
-            return partial(_scaled, float(values[0]), 1.0)
-    return partial(_scaled, center, 1.0 if scale is False else check_number("scale", scale))
+            scale = False
+    spread = 1.0 if scale is False else check_number("scale", scale)
+    if spread == 0:
+        refuse("scale", "TRUE, FALSE or a number other than 0", scale)
+    return partial(_scaled, center, spread)
 
 
 def _expanded(basis: _Basis, x: Column) -> Value:

@@ -60,8 +60,8 @@ def logical(truth: Bools, *sources: Column) -> Column:
     """Return True/False values that are missing wherever one of their sources is."""
     values = truth.astype(np.float64)
     for source in sources:
-        if (gaps := source.missing()) is not None:
-            values[np.broadcast_to(gaps, values.shape)] = np.nan
+        if (missing := source.missing()) is not None:
+            values[np.broadcast_to(missing, values.shape)] = np.nan
     return Column("logical", values)
 
 
@@ -105,5 +105,5 @@ def levels_at(column: Column, rows: Bools) -> list[str]:
 
 
 def per_level(column: Column, values: Sequence[float]) -> Floats:
-    """Give each row the value of its level, and NaN to a gap."""
+    """Give each row the value of its level, and NaN to a missing value."""
     return np.array([*values, np.nan]).take(column.values)

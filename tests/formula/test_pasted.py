@@ -34,7 +34,7 @@ def test_other_spellings_give_the_same_design(pasted, plain):
         ("z ~ I(g == “a”)", 'only looks like `"`'),
         (f"z ~ bs(x, knots = {np.array([1, 2])})", "tolist"),
         ("z ~ cbind(x, x^2)", "each column as a term"),
-        ("z ~ s(x)", r"use ns\("),
+        ("z ~ s(x)", r"write ns\("),
     ],
 )
 def test_the_error_says_what_to_write(formula, advice):

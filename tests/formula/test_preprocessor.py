@@ -67,7 +67,8 @@ def test_one_hot_coding_is_that_of_hardhat():
 
 def test_trees_get_one_column_of_codes_for_each_factor():
     design = learn("y ~ poly(x, 2) + t * o + l:x", Encoding("none", True))[1]
-    assert design.names == ("poly(x, 2)1", "poly(x, 2)2", "t", "o", "l", "x")
+    assert design.names[:4] == ("poly(x, 2)1", "poly(x, 2)2", "t", "o")
+    assert design.names[4:] == ("tb:o.L", "tc:o.L", "tb:o.Q", "tc:o.Q", "lFALSE:x", "lTRUE:x")
     assert design.levels == {2: ("a", "b", "c"), 3: ("l", "m", "h")}
     assert design.ordered == {3}
     assert design.x.dense()[:, 2].tolist() == [1, 0, 1, 0, 1, 2]
@@ -78,14 +79,14 @@ def test_the_dot_leaves_out_the_weights_and_the_outcome():
     assert learn("I(y + l) ~ . - t - o", encoding)[1].names == ("gu",)
 
 
-def test_a_gap_in_a_removed_variable_drops_the_row_in_lm_only():
+def test_a_missing_value_in_a_removed_variable_drops_the_row_in_lm_only():
     assert list(learn("x ~ l + y - y")[1].missing) == ["y"]
     assert not learn("x ~ l + y - y", WORKFLOW)[1].missing
 
 
-def test_gaps_are_named_by_variable_and_include_those_that_expressions_make():
-    gaps = learn("x ~ sqrt(x - 2) + offset(y)")[1].missing
-    rows = {name: np.flatnonzero(marks).tolist() for name, marks in gaps.items()}
+def test_missing_values_are_named_by_variable_and_include_those_that_expressions_make():
+    missing = learn("l ~ sqrt(x - 2) + offset(y)")[1].missing
+    rows = {name: np.flatnonzero(marks).tolist() for name, marks in missing.items()}
     assert rows == {"sqrt(x - 2)": [0], "offset(y)": [5]}
 
 

@@ -33,8 +33,8 @@ def resampled_rmse(formula, data):
 
 
 def test_a_mean_is_learned_from_the_training_rows():
-    fit = lm("x ~ 0 + offset(I(x - mean(x)))", D)
-    assert fit.predict(pd.DataFrame({"x": [10]}))[".pred"].tolist() == [5.5]
+    fit = lm("y ~ 0 + offset(I(x - mean(x)))", D)
+    assert np.ravel(fit.predict(pd.DataFrame({"x": [10]}))).tolist() == [5.5]
 
 
 def test_a_power_squares_inside_a_call_and_warns_outside():
@@ -43,7 +43,7 @@ def test_a_power_squares_inside_a_call_and_warns_outside():
         assert tidy(lm("y ~ x + x^2", D))["term"].tolist() == ["(Intercept)", "x"]
 
 
-def test_scale_keeps_the_rows_without_gaps():
+def test_scale_keeps_the_rows_without_missing_values():
     with pytest.warns(PytidycvWarning, match="1 row"):
         design = model_matrix("~ scale(x)", pd.DataFrame({"x": [1, None, 3, 5]}))
     assert design["scale(x)"].to_dict() == {0: -1, 2: 0, 3: 1}
@@ -86,7 +86,7 @@ def test_the_later_of_two_aliased_columns_is_dropped_and_named():
 
 
 @pytest.mark.parametrize("odd", ["?", "1,5"])
-@pytest.mark.parametrize("term", ["x", "log(x)", "I(x^2)", "poly(x, 2)", "I(2 * (y + x))"])
+@pytest.mark.parametrize("term", ["x", "log(x)", "I(x^2)", "poly(x, 2)", "I(2 * (1 + x))"])
 def test_numbers_read_as_text_are_refused_unless_meant_as_a_factor(odd, term):
     data = D.assign(x=[*"1234567", odd])
     with pytest.raises(PytidycvError, match="`x` holds numbers read as text") as caught:
