@@ -41,7 +41,7 @@ def design(column, formula="~ x"):
 )
 def test_quantities_are_one_column_of_numbers(column, numbers):
     assert design(column).to_dict("list") == {"x": numbers}
-    with pytest.warns(PytidycvWarning, match="1 row with gaps"):
+    with pytest.warns(PytidycvWarning, match="1 row with missing values"):
         assert design(column.reindex(range(4))).to_dict("list") == {"x": numbers}
 
 
