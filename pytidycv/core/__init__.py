@@ -1,7 +1,18 @@
 """What every layer shares: errors, checks, the column table, display and R's random stream."""
 
+from pytidycv.core.draws import rbinom, rexp, rnorm, runif
 from pytidycv.core.errors import PytidycvError, PytidycvWarning
 from pytidycv.core.random import sample, set_seed
 from pytidycv.core.tuning import tune
 
-__all__ = ["PytidycvError", "PytidycvWarning", "sample", "set_seed", "tune"]
+__all__ = [
+    "PytidycvError",
+    "PytidycvWarning",
+    "rbinom",
+    "rexp",
+    "rnorm",
+    "runif",
+    "sample",
+    "set_seed",
+    "tune",
+]

@@ -1,6 +1,7 @@
 """R's random numbers, word for word: its seeding of the Mersenne Twister, and its sampler."""
 
 import copy
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -53,11 +54,33 @@ class Stream:
 
     def uniform(self, size: int) -> Floats:
         """Draw as R's `runif(size)`."""
-        numbers = self._peek(size).astype(np.float64) * 2.0**-32
+        numbers = self._peek_uniform(size)
         self._use(size)
-        # R never gives exactly 0.
-        numbers[numbers == 0] = 0.5 / (2**32 - 1)
         return numbers
+
+    def normal(self, size: int) -> Floats:
+        """Draw as R's `rnorm(size)`: by inversion, of a uniform made finer by a second one."""
+        from scipy.special import ndtri
+
+        numbers = np.empty(size)
+        for start in range(0, size, _BLOCK):
+            block = numbers[start : start + _BLOCK]
+            coarse, fine = self.uniform(2 * len(block)).reshape(-1, 2).T
+            ndtri((np.floor(coarse * 2**27) + fine) * 2.0**-27, out=block)
+        return numbers
+
+    def fill(self, out: Any, sampler: Callable[..., tuple[int, int]], *parameters: Floats) -> None:
+        """Fill an array by a method whose draws take varying numbers of uniforms.
+
+        `sampler(uniforms, out, done, *parameters)` makes as many whole draws as it can from
+        `out[done]` on, and returns the new `done` and the count of uniforms that they took.
+        """
+        done, spare = 0, 16
+        while done < len(out):
+            uniforms = self._peek_uniform(min(2 * (len(out) - done), _BLOCK) + spare)
+            done, used = sampler(uniforms, out, done, *parameters)
+            self._use(used)
+            spare *= 1 if used else 2
 
     def sample(self, n: int, size: int | None = None, replace: bool = False) -> Ints:
         """Draw as R's `sample.int(n, size, replace) - 1`. The arguments are not checked."""
@@ -87,6 +110,11 @@ class Stream:
             fresh = self._generator.random_raw(lacking).view(np.int64)
             self._ahead = np.concatenate([self._ahead, fresh]) if len(self._ahead) else fresh
         return self._ahead[:count]
+
+    def _peek_uniform(self, count: int) -> Floats:
+        numbers = self._peek(count) * 2.0**-32
+        # R never gives exactly 0.
+        return np.maximum(numbers, 0.5 / (2**32 - 1), out=numbers)
 
     def _use(self, count: int) -> None:
         self._ahead = self._ahead[count:]

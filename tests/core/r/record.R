@@ -1,4 +1,4 @@
-# Records R's draws. Run from the repository's root: Rscript tests/random/r/record.R
+# Records R's draws. Run from the repository's root: Rscript tests/core/r/record.R
 cases <- list()
 add <- function(n, size, replace = FALSE, weights = "none", kinds = c("Rejection", "Rounding")) {
   for (kind in kinds) {
@@ -26,4 +26,4 @@ for (n in c(2, 7, 200, 201, 1000)) for (weights in c("tied", "equal", "steep")) 
   add(n, n %/% 2, FALSE, weights, "Rejection")
 }
 lines <- sapply(cases, jsonlite::toJSON, auto_unbox = TRUE, digits = I(17))
-writeLines(c("[", paste0(lines, collapse = ",\n"), "]"), "tests/random/r/sample.json")
+writeLines(c("[", paste0(lines, collapse = ",\n"), "]"), "tests/core/r/sample.json")
