@@ -1,0 +1,1 @@
+"""A `formulaic.Formula` as a preprocessor. It is imported only when the user passes one."""
