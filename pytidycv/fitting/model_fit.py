@@ -84,7 +84,9 @@ def extract_spec_parsnip(x: Any) -> Any:
 
 def fit_inside(argument: str, value: Any) -> FitState:
     """Accept a fit, or the results of `last_fit`, which hold one."""
-    return checked_fit(argument, getattr(value, "final_fit", None) or value)
+    return checked_fit(
+        argument, getattr(value, "_final_fit", None) or getattr(value, "final_fit", None) or value
+    )
 
 
 @frozen(eq=False, repr=False)

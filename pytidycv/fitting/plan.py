@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from attrs import evolve, frozen
@@ -11,7 +11,7 @@ from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column
 from pytidycv.core.design import CaseWeights, Encoding, Preprocessor
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.outcome import as_classes
+from pytidycv.core.outcome import Predictions, as_classes
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable
 from pytidycv.core.wording import listed
@@ -43,6 +43,22 @@ class Spec(ABC):
     def finalized(self, values: Mapping[str, Any]) -> "Spec": ...
 
 
+class Postprocessor(Protocol):
+    """A stage after the model, such as a class threshold. It learns nothing."""
+
+    def outline(self) -> str: ...
+
+    def check(self, mode: str) -> None: ...
+
+    def apply(
+        self, predictions: Predictions, classes: Column | None, event: int
+    ) -> Predictions: ...
+
+    def tunables(self) -> tuple[Tunable, ...]: ...
+
+    def finalized(self, values: Mapping[str, Any]) -> "Postprocessor": ...
+
+
 @frozen(eq=False)
 class Plan:
     preprocessor: Preprocessor
@@ -50,6 +66,7 @@ class Plan:
     weights: CaseWeights | None = None
     # False for a model fitted straight from a formula, which drops unused levels as `lm` does.
     as_workflow: bool = True
+    postprocessor: Postprocessor | None = None
 
     @property
     def classifies(self) -> bool:
@@ -61,11 +78,16 @@ class Plan:
         return Encoding(engine.indicators, self.as_workflow, self.weights, engine.codes_categories)
 
     def tunables(self) -> tuple[Tunable, ...]:
-        return (*self.spec.tunables(), *self.preprocessor.tunables())
+        last = () if self.postprocessor is None else self.postprocessor.tunables()
+        return (*self.spec.tunables(), *self.preprocessor.tunables(), *last)
 
     def finalized(self, values: Mapping[str, Any]) -> "Plan":
-        preprocessor = self.preprocessor.finalized(values)
-        return evolve(self, preprocessor=preprocessor, spec=self.spec.finalized(values))
+        return evolve(
+            self,
+            preprocessor=self.preprocessor.finalized(values),
+            spec=self.spec.finalized(values),
+            postprocessor=self.postprocessor and self.postprocessor.finalized(values),
+        )
 
     def refuse_tuning(self) -> None:
         if ids := [tunable.id for tunable in self.tunables()]:
@@ -93,6 +115,8 @@ class Plan:
                 f"{self.spec.name}() can do regression or classification, so it needs a mode: "
                 'add .set_mode("regression") or .set_mode("classification").'
             )
+        if self.postprocessor is not None:
+            self.postprocessor.check(self.spec.mode)
         if self.weights is not None and not self.spec.engine_class().takes_weights:
             raise ArgumentError(f'The engine "{self.spec.engine}" does not take case weights.')
         weights = () if self.weights is None else (self.weights.column,)

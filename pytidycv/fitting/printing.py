@@ -3,7 +3,8 @@
 import textwrap
 
 from pytidycv.core.design import CaseWeights, Preprocessor
-from pytidycv.fitting.plan import Plan, Spec
+from pytidycv.core.display import printable
+from pytidycv.fitting.plan import Plan, Postprocessor, Spec
 from pytidycv.formula.formula import Formula
 
 _WIDTH = 80
@@ -19,7 +20,9 @@ def wrapped(call: str) -> str:
 
 
 def preprocessor_kind(preprocessor: Preprocessor) -> str:
-    return "formula" if isinstance(preprocessor, Formula) else "recipe"
+    return getattr(
+        preprocessor, "kind", "formula" if isinstance(preprocessor, Formula) else "recipe"
+    )
 
 
 def describe_workflow(
@@ -27,6 +30,7 @@ def describe_workflow(
     spec: Spec | None,
     weights: CaseWeights | None,
     fitted: str | None = None,
+    postprocessor: Postprocessor | None = None,
 ) -> str:
     def section(title: str, body: object) -> str:
         return f"\n{f'── {title} '.ljust(_WIDTH, '─')}\n{body}"
@@ -36,6 +40,8 @@ def describe_workflow(
         f"Preprocessor: {preprocessor and preprocessor_kind(preprocessor).title()}",
         f"Model: {spec and f'{spec.name}()'}",
     ]
+    if postprocessor:
+        lines.append("Postprocessor: tailor")
     if preprocessor:
         lines.append(section("Preprocessor", preprocessor.outline()))
     if weights:
@@ -43,4 +49,6 @@ def describe_workflow(
         lines.append(section("Case Weights", f"{weights.column} ({kind})"))
     if spec:
         lines.append(section("Model", fitted or spec))
-    return "\n".join(lines)
+    if postprocessor:
+        lines.append(section("Postprocessor", postprocessor.outline()))
+    return printable("\n".join(lines))
