@@ -172,6 +172,26 @@ class Windows(Folds):
     def out_id(self, index: int) -> Ints:
         return np.arange(self.edges[index, 2], self.edges[index, 3])
 
+    def held_out(self, indices: Ints) -> tuple[Ints, Ints]:
+        starts = self.edges[indices, 2]
+        sizes = self.edges[indices, 3] - starts
+        bounds = bounds_of(sizes)
+        return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], sizes), bounds
+
+    def batches(self, most_rows: int) -> Iterator[tuple[int, Folds]]:
+        bounds, start = bounds_of(self.edges[:, 3] - self.edges[:, 2]), 0
+        while start < len(self):
+            stop = max(int(bounds.searchsorted(bounds[start] + most_rows, "right")) - 1, start + 1)
+            yield start, Windows(self.n_rows, self.edges[start:stop], self.lag)
+            start = stop
+
+    def lacks_a_level(self, codes: Ints, n_levels: int) -> Bools:
+        lacking = np.zeros(len(self), dtype=bool)
+        order = np.argsort(codes, kind="stable")
+        for rows in np.split(order, codes[order].searchsorted(np.arange(n_levels)))[1:]:
+            lacking |= rows.searchsorted(self.edges[:, 0]) == rows.searchsorted(self.edges[:, 1])
+        return lacking
+
 
 @frozen(eq=False)
 class Chosen(Folds):

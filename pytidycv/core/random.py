@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Real
 from typing import Any
 
@@ -21,7 +22,7 @@ from pytidycv.core.checks import (
 from pytidycv.core.stream import Stream
 from pytidycv.core.weighted import weighted_sample
 
-__all__ = ["Stream", "sample", "set_seed", "stream_for", "with_seed"]
+__all__ = ["Stream", "reseed", "sample", "set_seed", "stream_for", "with_seed"]
 
 _LARGEST_SEED = 2**31 - 1
 # R's own limit on the items to draw from.
@@ -29,6 +30,8 @@ _MOST_ITEMS = 4_500_000_000_000_000
 _MOST_DRAWS = 500_000_000
 
 _global_stream = Stream(int.from_bytes(os.urandom(4)))
+# Stands in for the global stream inside `with_seed`, in that thread alone.
+_local_stream: ContextVar[Stream | None] = ContextVar("local_stream", default=None)
 
 
 def _checked_seed(seed: object) -> int:
@@ -37,19 +40,27 @@ def _checked_seed(seed: object) -> int:
 
 def stream_for(seed: int | None) -> Stream:
     """Return the stream that a `seed=` argument asks for: the global one, or a fresh one."""
-    return _global_stream if seed is None else Stream(_checked_seed(seed))
+    if seed is not None:
+        return Stream(_checked_seed(seed))
+    return _local_stream.get() or _global_stream
+
+
+def reseed(stream: Stream, seed: int) -> None:
+    """Restart a stream in place, as R functions that call `set.seed` themselves do."""
+    Stream.__init__(stream, seed, stream.rounding)
 
 
 @contextmanager
 def with_seed(seed: int | None) -> Iterator[None]:
-    """Apply a `seed=` argument to code that draws from the global stream, then restore that."""
-    global _global_stream
-    outer, _global_stream = _global_stream, stream_for(seed)
+    """Apply a `seed=` argument to code that draws from the global stream, in this thread."""
+    if seed is None:
+        yield
+        return
+    token = _local_stream.set(stream_for(seed))
     try:
         yield
     finally:
-        if seed is not None:
-            _global_stream = outer
+        _local_stream.reset(token)
 
 
 @public
@@ -72,10 +83,11 @@ def set_seed(seed: int, sample_kind: str | None = None) -> None:
     >>> sample(10, 3).tolist()
     [8, 3, 6]
     """
-    global _global_stream
     if sample_kind is not None:
         check_choice("sample_kind", sample_kind, ("Rejection", "Rounding"))
-    _global_stream = Stream(_checked_seed(seed), rounding=sample_kind == "Rounding")
+    seed, stream = _checked_seed(seed), stream_for(None)
+    stream.rounding = sample_kind == "Rounding"
+    reseed(stream, seed)
 
 
 @public

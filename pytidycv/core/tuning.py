@@ -44,8 +44,8 @@ class Tunable:
 
     name: str
     id: str
-    # The function in `dials` that describes it, if any, and a range in place of its default.
-    parameter: str | None = None
+    # Its `dials.Parameter`. None stands for the one named like the argument, if there is one.
+    parameter: Any = None
     range: tuple[float, float] | None = None
 
 

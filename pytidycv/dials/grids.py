@@ -1,26 +1,32 @@
 """Tables of candidates to try, with a column for each parameter."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pytidycv.core.checks import check_choice, check_flag, check_whole, public, refuse
+from pytidycv.core.arrays import Bools
+from pytidycv.core.checks import check_choice, check_flag, check_number, check_whole, public, refuse
+from pytidycv.core.collation import sort_key
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Table
 from pytidycv.core.wording import listed
-from pytidycv.dials.design import maximin_hypercube
+from pytidycv.dials.filling import MOST_ENTROPY_POINTS, latin_hypercube, max_entropy, stored_design
+from pytidycv.dials.maximin import maximin_hypercube
 from pytidycv.dials.naming import Parameters, by_id
 from pytidycv.dials.parameter import Parameter
+from pytidycv.dials.values import random_values, spaced_values, values_at
 from pytidycv.formula.expression import parse_expression
 
 Filter: TypeAlias = str | Callable[[pd.DataFrame], Any] | None
 
 MOST_CANDIDATES = 1_000_000
+_MOST_CELLS = 50_000_000
+_MOST_MOVES = 100_000
 _DESIGNS = (
     "any",
     "audze_eglais",
@@ -66,7 +72,8 @@ def grid_regular(
     chosen = by_id((x, *more), named, ("levels", "original", "filter"))
     check_flag("original", original)
     counts = _level_counts(levels, list(chosen))
-    values = [each.evenly(n, original) for each, n in zip(chosen.values(), counts, strict=True)]
+    pairs = zip(chosen.values(), counts, strict=True)
+    values = [spaced_values(each, count, original) for each, count in pairs]
     shape = [len(each) for each in values]
     if math.prod(shape) > MOST_CANDIDATES:
         raise ArgumentError(
@@ -76,6 +83,10 @@ def grid_regular(
     places = np.unravel_index(np.arange(math.prod(shape)), shape, order="F")
     columns = {id: each[place] for id, each, place in zip(chosen, values, places, strict=True)}
     return _grid(columns, filter)
+
+
+def _check_size(size: object, n_parameters: int) -> int:
+    return check_whole("size", size, 1, min(MOST_CANDIDATES, _MOST_CELLS // n_parameters))
 
 
 def _level_counts(levels: Any, ids: list[str]) -> list[int]:
@@ -121,9 +132,10 @@ def grid_random(
     [9, 4, 7, 1, 2]
     """
     chosen = by_id((x, *more), named, ("size", "original", "filter", "seed"))
-    size, stream = check_whole("size", size, 1, MOST_CANDIDATES), stream_for(seed)
+    size, stream = _check_size(size, len(chosen)), stream_for(seed)
     check_flag("original", original)
-    return _grid({id: each.randomly(size, original, stream) for id, each in chosen.items()}, filter)
+    columns = {id: random_values(each, size, original, stream) for id, each in chosen.items()}
+    return _grid(columns, filter)
 
 
 @public
@@ -132,10 +144,13 @@ def grid_space_filling(
     *more: Parameters,
     size: int = 5,
     type: str = "any",
+    variogram_range: float = 0.5,
+    iter: int = 1000,
     original: bool = True,
+    seed: int | None = None,
     **named: Parameter,
 ) -> pd.DataFrame:
-    """Combine evenly spaced values so that the rows lie far apart. Nothing is random.
+    """Give candidates that lie far apart: R's candidates, from R's seed.
 
     Parameters
     ----------
@@ -144,40 +159,91 @@ def grid_space_filling(
     size
         How many rows to make. Repeated rows are dropped.
     type
-        Any of R's names for a design. Each gives the same maximin Latin hypercube.
+        "any" combines evenly spaced values by a stored design, or for one parameter is
+        "max_entropy". That and "latin_hypercube" are random. Where R has a design that is not
+        bundled, such as one of over 100 points, a maximin Latin hypercube stands in.
+    variogram_range, iter
+        For "max_entropy": how far apart points stop repelling, and how many moves are tried.
     original
         False gives a parameter on a log scale as its logarithm.
+    seed
+        Draw as if `set_seed(seed)` came just before, and leave the global stream alone.
 
     Examples
     --------
     >>> sorted(grid_space_filling(penalty(), mixture(), size=5)["mixture"])
     [0.0, 0.25, 0.5, 0.75, 1.0]
     """
-    chosen = by_id((x, *more), named, ("size", "type", "original"))
-    size = check_whole("size", size, 1, MOST_CANDIDATES)
+    keywords = ("size", "type", "variogram_range", "iter", "original", "seed")
+    chosen = by_id((x, *more), named, keywords)
+    size, stream = _check_size(size, len(chosen)), stream_for(seed)
     check_choice("type", type, _DESIGNS)
+    reach = check_number("variogram_range", variogram_range, 0, strict=True)
+    steps = check_whole("iter", iter, 1, _MOST_MOVES)
     check_flag("original", original)
-    columns = {}
-    for (id, each), ranks in zip(
-        chosen.items(), maximin_hypercube(size, len(chosen)).T, strict=True
-    ):
-        values = each.evenly(size, original)
-        # A parameter with few values uses each about equally often.
-        columns[id] = values[np.sort(np.arange(size) % len(values))[ranks]]
-    return _grid(columns, None)
+    if size == 1:
+        return grid_random(chosen, size=1, original=original, seed=seed)
+    # A range that is still unknown is refused before anything is drawn.
+    spaced = [spaced_values(each, size, original) for each in chosen.values()]
+    if type == "latin_hypercube":
+        points = latin_hypercube(size, len(chosen), stream)
+    elif (type == "max_entropy" or len(chosen) == 1) and size <= MOST_ENTROPY_POINTS:
+        points = max_entropy(size, len(chosen), reach, steps, stream)
+    else:
+        ranks = stored_design(size, len(chosen), type)
+        ranks = maximin_hypercube(size, len(chosen)) if ranks is None else ranks
+        columns = zip(chosen, spaced, ranks.T, strict=True)
+        return _grid({id: _recycle(values, size)[rank] for id, values, rank in columns}, None)
+    places = zip(chosen.items(), points.T, strict=True)
+    return _grid({id: values_at(each, place, original) for (id, each), place in places}, None)
+
+
+@public
+def grid_latin_hypercube(*x: Parameters, size: int = 3, **options: Any) -> pd.DataFrame:
+    """Give `grid_space_filling(type="latin_hypercube")`, under the name that older lessons use.
+
+    Examples
+    --------
+    >>> grid_latin_hypercube(penalty(), mixture(), size=4, seed=1).shape
+    (4, 2)
+    """
+    return grid_space_filling(*x, size=size, type="latin_hypercube", **options)
+
+
+@public
+def grid_max_entropy(*x: Parameters, size: int = 3, **options: Any) -> pd.DataFrame:
+    """Give `grid_space_filling(type="max_entropy")`, under the name that older lessons use.
+
+    Examples
+    --------
+    >>> grid_max_entropy(penalty(), mixture(), size=4, seed=1).shape
+    (4, 2)
+    """
+    return grid_space_filling(*x, size=size, type="max_entropy", **options)
+
+
+def _recycle(values: NDArray[Any], size: int) -> NDArray[Any]:
+    """Go through too few values again until there are enough, and put them in R's order."""
+    order = np.arange(len(values))
+    if values.dtype != object:
+        order = values.argsort()
+    elif _is_plain(values):
+        order = np.array(sorted(order, key=lambda position: sort_key(values[position])))
+    uses = np.bincount(np.arange(size) % len(values))
+    return values[order.repeat(uses[order])]
 
 
 def _grid(columns: dict[str, NDArray[Any]], filter: Filter) -> pd.DataFrame:
     # pandas would turn None among strings into NaN, which is not the value to try.
     grid = pd.DataFrame(
         {
-            id: pd.Series(values, dtype=None if _is_plain(values) else object)
+            id: values if _is_plain(values) else pd.Series(values, dtype=object)
             for id, values in columns.items()
         }
     )
-    keep = ~pd.DataFrame({id: _comparable(values) for id, values in columns.items()}).duplicated()
+    keep = _mark_first_rows(columns.values())
     if filter is not None:
-        keep &= _kept_by(filter, grid)
+        keep &= _passes_filter(filter, grid)
     return grid if keep.all() else grid[keep].reset_index(drop=True)
 
 
@@ -185,11 +251,18 @@ def _is_plain(values: NDArray[Any]) -> bool:
     return values.dtype != object or all(isinstance(value, str) for value in values)
 
 
-def _comparable(values: NDArray[Any]) -> Any:
-    return values if _is_plain(values) else [repr(value) for value in values]
+def _mark_first_rows(columns: Iterable[NDArray[Any]]) -> Bools:
+    """Mark the rows that repeat no earlier row."""
+    row_codes: Any = 0
+    for values in columns:
+        comparable = values if _is_plain(values) else np.array(list(map(repr, values)))
+        codes, distinct = pd.factorize(comparable, use_na_sentinel=False)
+        row_codes = pd.factorize(row_codes * len(distinct) + codes)[0]
+    # Codes are given in order of first appearance.
+    return np.diff(np.maximum.accumulate(row_codes), prepend=-1) > 0
 
 
-def _kept_by(filter: Filter, grid: pd.DataFrame) -> NDArray[Any]:
+def _passes_filter(filter: Filter, grid: pd.DataFrame) -> NDArray[Any]:
     kept = np.empty(0)
     if isinstance(filter, str):
         _, condition = parse_expression(filter).learn(Table.of(grid))

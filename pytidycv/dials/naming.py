@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from pytidycv.core.checks import refuse
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.wording import nearest
+from pytidycv.core.wording import did_you_mean
 from pytidycv.dials.parameter import Parameter
 
 # One parameter, a list of them, a dict of them by id, or a `ParameterSet`.
@@ -16,9 +16,8 @@ def as_parameter(argument: str, value: object, keywords: Collection[str] = ()) -
     """Return a parameter. `keywords` are what a misspelt argument may have meant."""
     if isinstance(value, Parameter):
         return value
-    advice = nearest(argument, keywords)
-    if "Did you mean" not in advice:
-        advice = ""
+    advice = did_you_mean(argument, keywords)
+    if not advice:
         if hasattr(value, "extract_parameter_set_dials"):
             advice = "Call extract_parameter_set_dials() on it first."
         elif callable(value) and hasattr(value, "__name__"):

@@ -9,20 +9,26 @@ from pytidycv.dials.parameter import Parameter, Range, Trans, new_qual_param, ne
 
 __all__ = [
     "Laplace",
+    "adjust_deg_free",
+    "class_cost",
     "cost",
     "cost_complexity",
     "dist_power",
+    "epochs",
+    "hidden_units",
     "learn_rate",
     "loss_reduction",
     "min_n",
     "mixture",
     "mtry",
     "neighbors",
+    "nvmax",
     "penalty",
     "rbf_sigma",
     "sample_prop",
     "sample_size",
     "scale_factor",
+    "select_features",
     "smoothness",
     "stop_iter",
     "svm_margin",
@@ -333,3 +339,77 @@ def weight_func(values: Sequence[str] = _KERNELS) -> Parameter:
     ('rectangular', 'triangular')
     """
     return new_qual_param("character", values, label={"weight_func": "Distance Weighting Function"})
+
+
+@public
+def hidden_units(range: Range = (1, 10), trans: Trans = None) -> Parameter:
+    """The units in a neural network's hidden layer.
+
+    Examples
+    --------
+    >>> hidden_units().range
+    (1, 10)
+    """
+    return new_quant_param("integer", range, trans=trans, label={"hidden_units": "# Hidden Units"})
+
+
+@public
+def epochs(range: Range = (10, 1000), trans: Trans = None) -> Parameter:
+    """The most iterations that a neural network trains for.
+
+    Examples
+    --------
+    >>> epochs().range
+    (10, 1000)
+    """
+    return new_quant_param("integer", range, trans=trans, label={"epochs": "# Epochs"})
+
+
+@public
+def adjust_deg_free(range: Range = (0.25, 4), trans: Trans = None) -> Parameter:
+    """The factor on an additive model's degrees of freedom: more is smoother.
+
+    Examples
+    --------
+    >>> adjust_deg_free().range
+    (0.25, 4.0)
+    """
+    return new_quant_param(
+        "double", range, trans=trans, label={"adjust_deg_free": "Smoothness Adjustment"}
+    )
+
+
+@public
+def nvmax(range: Range = (1, None), trans: Trans = None) -> Parameter:
+    """The predictors that subset selection keeps. `finalize` learns the high end.
+
+    Examples
+    --------
+    >>> nvmax().range
+    (1, None)
+    """
+    return new_quant_param("integer", range, trans=trans, label={"nvmax": "# Selected Predictors"})
+
+
+@public
+def class_cost(range: Range = (0, 5), trans: Trans = None) -> Parameter:
+    """The cost of missing the first class, against 1 for the second.
+
+    Examples
+    --------
+    >>> class_cost().range
+    (0.0, 5.0)
+    """
+    return new_quant_param("double", range, trans=trans, label={"class_cost": "Class Cost"})
+
+
+@public
+def select_features(values: Sequence[bool] = (True, False)) -> Parameter:
+    """Whether an additive model may shrink a smooth term away altogether.
+
+    Examples
+    --------
+    >>> select_features().values
+    (True, False)
+    """
+    return new_qual_param("logical", values, label={"select_features": "Select Features?"})

@@ -8,13 +8,10 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 import pandas as pd
 from attrs import evolve, frozen
-from numpy.typing import NDArray
 
-from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, check_flag, check_number, check_whole, public, refuse
 from pytidycv.core.display import Summarised, Summary
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.random import Stream
 from pytidycv.core.table import Data, as_frame
 from pytidycv.core.wording import listed, number_text
 
@@ -79,61 +76,31 @@ class Parameter(Summarised):
         ends = [new if old is None else old for old, new in zip(self.range, learned, strict=True)]
         return evolve(self, range=_checked_range(ends, self.type, self.log_base))
 
-    def evenly(self, count: int, original: bool) -> NDArray[Any]:
-        """Return up to `count` distinct values, spaced evenly on the parameter's scale."""
-        if self.values is not None:
-            return _array(self.values[:count])
-        return np.asarray(pd.unique(self._natural(np.linspace(*self._ends(), count), original)))
-
-    def randomly(self, count: int, original: bool, stream: Stream) -> NDArray[Any]:
-        """Draw values as R does, uniformly on the parameter's scale."""
-        if self.values is not None:
-            return _array(self.values)[stream.sample(len(self.values), count, True)]
-        low, high = self._ends()
-        if self.type == "integer" and not self.log_base:
-            return int(low) + stream.sample(int(high - low) + 1, count, True).astype(np.int64)
-        # R draws nothing for a range of one point.
-        shares = stream.uniform(count) if low < high else np.zeros(count)
-        return self._natural(low + (high - low) * shares, original)
-
-    def _ends(self) -> tuple[float, float]:
-        low, high = self.range or (None, None)
-        if low is None or high is None:
-            raise ArgumentError(
-                f"The range of `{self.name}` depends on the data. Give both ends, as in "
-                f"{self.name}(range=(1, 5)), or call finalize() with the predictors."
-            )
-        step = 1 if self.type == "integer" and not self.log_base else _EPSILON
-        return low + step * (not self.inclusive[0]), high - step * (not self.inclusive[1])
-
-    def _natural(self, scaled: Floats, original: bool) -> NDArray[Any]:
-        if self.log_base and not original:
-            return scaled
-        values = scaled
-        if self.log_base:
-            # numpy's vectorised power can miss 1e-5 by a last digit, which shows in `==`.
-            values = np.array([self.log_base**power for power in scaled.tolist()])
-        return np.floor(values).astype(np.int64) if self.type == "integer" else values
-
-    def described(self) -> str:
-        """Write the range or the values on one line."""
-        if self.range is None:
-            return listed(map(repr, self.values or ()), mark="", most=10)
-        low, high = ("?" if end is None else number_text(end, 7) for end in self.range)
-        text = f"{'(['[self.inclusive[0]]}{low}, {high}{')]'[self.inclusive[1]]}"
-        return f"{text} on the log-{self.log_base} scale" if self.log_base else text
-
     def _summary(self) -> Summary:
         kind = "quantitative" if self.type in _LARGEST else "qualitative"
         heading = "Values" if self.range is None else "Range"
-        return Summary([f"{self.label} ({kind})"], footer=[f"{heading}: {self.described()}"])
+        return Summary([f"{self.label} ({kind})"], footer=[f"{heading}: {describe_range(self)}"])
 
 
-def _array(values: tuple[Any, ...]) -> NDArray[Any]:
-    """Keep each value as it is, even None or a tuple of layer sizes."""
-    if len(set(map(type, values))) == 1 and isinstance(values[0], Real):
-        return np.array(values)
-    return np.fromiter(values, dtype=object, count=len(values))
+def usable_ends(parameter: Parameter) -> tuple[float, float]:
+    """Return the least and the greatest value that may be tried, on the parameter's scale."""
+    low, high = parameter.range or (None, None)
+    if low is None or high is None:
+        raise ArgumentError(
+            f"The range of `{parameter.name}` depends on the data. Give both ends, as in "
+            f"{parameter.name}(range=(1, 5)), or call finalize() with the predictors."
+        )
+    step = 1 if parameter.type == "integer" and not parameter.log_base else _EPSILON
+    return low + step * (not parameter.inclusive[0]), high - step * (not parameter.inclusive[1])
+
+
+def describe_range(parameter: Parameter) -> str:
+    """Write the range or the values on one line."""
+    if parameter.range is None:
+        return listed(map(repr, parameter.values or ()), mark="", most=10)
+    low, high = ("?" if end is None else number_text(end, 7) for end in parameter.range)
+    text = f"{'(['[parameter.inclusive[0]]}{low}, {high}{')]'[parameter.inclusive[1]]}"
+    return f"{text} on the log-{parameter.log_base} scale" if parameter.log_base else text
 
 
 def _is_list(value: object) -> bool:
@@ -215,7 +182,7 @@ def new_quant_param(
     closed = check_flag("inclusive", inclusive[0]), check_flag("inclusive", inclusive[1])
     parameter = Parameter(*_named(label), type, _checked_range(range, type, base), base, closed)
     if not parameter.has_unknowns:
-        low, high = parameter._ends()
+        low, high = usable_ends(parameter)
         if low > high:
             refuse("range", "wide enough to hold a value without its ends", range)
     return parameter

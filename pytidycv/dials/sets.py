@@ -5,16 +5,22 @@ from typing import Any, Self, TypeVar
 
 from attrs import evolve, frozen
 
-from pytidycv.core.checks import public, refuse
+from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.display import Summarised, Summary
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.table import Data
 from pytidycv.core.tuning import Tunable
 from pytidycv.core.wording import counted, listed, nearest
 from pytidycv.dials import of_models, of_steps
-from pytidycv.dials.grids import grid_random, grid_regular, grid_space_filling
+from pytidycv.dials.grids import (
+    grid_latin_hypercube,
+    grid_max_entropy,
+    grid_random,
+    grid_regular,
+    grid_space_filling,
+)
 from pytidycv.dials.naming import Parameters, as_parameter, by_id
-from pytidycv.dials.parameter import Parameter
+from pytidycv.dials.parameter import Parameter, describe_range
 
 _CATALOGUE = {
     name: getattr(module, name) for module in (of_models, of_steps) for name in module.__all__
@@ -39,6 +45,8 @@ class ParameterSet(Summarised, Mapping[str, Parameter]):
     grid_regular = grid_regular
     grid_random = grid_random
     grid_space_filling = grid_space_filling
+    grid_latin_hypercube = grid_latin_hypercube
+    grid_max_entropy = grid_max_entropy
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.ids)
@@ -101,7 +109,7 @@ class ParameterSet(Summarised, Mapping[str, Parameter]):
     def _summary(self) -> Summary:
         pairs = list(zip(self.ids, self.objects, strict=True))
         rows = [
-            (id, each.label, each.type, each.described()) if each else (id, "", "", "none")
+            (id, each.label, each.type, describe_range(each)) if each else (id, "", "", "none")
             for id, each in pairs
         ]
         waiting = {
@@ -166,11 +174,13 @@ def parameter_set(tunables: Sequence[Tunable]) -> ParameterSet:
             f"Several arguments are tuned under the id {listed(repeated)}. Give each its own, as "
             'in tune("my name").'
         )
-    return ParameterSet(ids, tuple(map(_describing, tunables)))
+    return ParameterSet(ids, tuple(map(_parameter_of, tunables)))
 
 
-def _describing(tunable: Tunable) -> Parameter | None:
-    make = _CATALOGUE.get(tunable.parameter or "")
+def _parameter_of(tunable: Tunable) -> Parameter | None:
+    if isinstance(tunable.parameter, Parameter):
+        return tunable.parameter
+    make = _CATALOGUE.get(tunable.parameter or tunable.name)
     if make is None:
         return None
     parameter: Parameter = make() if tunable.range is None else make(tunable.range)
@@ -189,3 +199,16 @@ def extract_parameter_set_dials(x: Any) -> ParameterSet:
     if not hasattr(type(x), "tunables"):
         refuse("x", "a model, a recipe or a workflow", x)
     return parameter_set(x.tunables())
+
+
+@public
+def extract_parameter_dials(x: Any, parameter: str) -> Parameter:
+    """Give one parameter, by its id, of a model, a recipe, a workflow or a parameter set.
+
+    Examples
+    --------
+    >>> extract_parameter_dials(decision_tree(min_n=tune("leaf")), "leaf").range
+    (2, 40)
+    """
+    check_type("parameter", parameter, str, "the id of a parameter, as a string")
+    return (x if isinstance(x, ParameterSet) else extract_parameter_set_dials(x))[parameter]

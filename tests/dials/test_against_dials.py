@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pytidycv.core.random import set_seed
+from pytidycv.core.random import set_seed, stream_for
 from pytidycv.dials import (
     finalize,
     grid_random,
@@ -25,7 +25,7 @@ R = json.loads((Path(__file__).parent / "r" / "dials.json").read_text())
 
 
 def assert_same(found, expected):
-    is_text = isinstance(expected[0], str)
+    is_text = isinstance(expected[0], str | bool)
     assert list(found) == (expected if is_text else pytest.approx(expected, rel=1e-12, abs=0))
 
 
@@ -42,7 +42,7 @@ def test_each_parameter(name):
         assert (column.dtype == np.int64) == (parameter.type == "integer")
     assert_same(grid_random(parameter, size=12, seed=7)[parameter.name], expected["random"])
     filling = grid_space_filling(a=parameter, b=mixture(), size=12)
-    assert_same(sorted(filling["a"]), expected["filling"])
+    assert_same(filling["a"], expected["filling"])
 
 
 def test_grids_of_several_parameters():
@@ -65,3 +65,14 @@ def test_grids_of_several_parameters():
         assert list(grids[name]) == list(expected)
         for id, values in expected.items():
             assert_same(grids[name][id], values)
+
+
+@pytest.mark.parametrize("case", R["fillings"], ids=lambda x: f"{x['names'][:3]}-{x['size']}")
+def test_space_filling_gives_the_candidates_of_r_and_leaves_its_stream(case):
+    dials = importlib.import_module("pytidycv.dials")
+    chosen = {name: getattr(dials, name)() for name in case["names"]}
+    set_seed(case["size"])
+    grid = grid_space_filling(chosen, size=case["size"], type=case["type"])
+    for column, values in zip(grid, case["grid"].values(), strict=True):
+        assert_same(grid[column], values)
+    assert stream_for(None).uniform(1)[0] == pytest.approx(case["after"], rel=1e-12)

@@ -23,7 +23,7 @@ from pytidycv.dials import (
     sample_size,
     trees,
 )
-from pytidycv.dials.design import maximin_hypercube
+from pytidycv.dials.maximin import maximin_hypercube
 from pytidycv.dials.sets import parameter_set
 from pytidycv.generics import update
 
@@ -48,8 +48,8 @@ def test_a_design_keeps_its_points_further_apart_than_chance(size, dimensions):
     assert pdist(maximin_hypercube(size, dimensions)).min() >= max(chance)
 
 
-def test_filling_one_parameter_is_a_regular_grid():
-    assert grid_space_filling(penalty(), size=7).equals(grid_regular(penalty(), levels=7))
+def test_filling_one_parameter_with_very_many_points_is_a_regular_grid():
+    assert grid_space_filling(penalty(), size=300).equals(grid_regular(penalty(), levels=300))
     assert grid_space_filling(neighbors(), size=30)["neighbors"].tolist() == list(range(1, 11))
 
 

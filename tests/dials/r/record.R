@@ -5,7 +5,7 @@ names <- c(
   "num_comp", "threshold", "cost_complexity", "tree_depth", "min_n", "mtry", "trees", "learn_rate",
   "loss_reduction", "sample_size", "sample_prop", "stop_iter", "cost", "rbf_sigma", "scale_factor",
   "svm_margin", "weight_func", "dist_power", "smoothness", "Laplace", "over_ratio", "under_ratio",
-  "freq_cut", "unique_cut"
+  "freq_cut", "unique_cut", "hidden_units", "epochs", "adjust_deg_free", "select_features"
 )
 table <- as.data.frame(matrix(0, 57, 13))
 describe <- function(name) {
@@ -18,7 +18,7 @@ describe <- function(name) {
     open = open,
     regular = lapply(c(1, 2, 5, 12, 30), \(n) I(grid_regular(parameter, levels = n)[[1]])),
     random = grid_random(parameter, size = 12)[[1]],
-    filling = sort(grid_space_filling(list(a = parameter, b = mixture()), size = 12)$a)
+    filling = grid_space_filling(list(a = parameter, b = mixture()), size = 12)$a
   )
 }
 powers <- new_quant_param(
@@ -34,5 +34,21 @@ grids <- list(
   regular = grid_regular(mixed, levels = c(2, 2, 2, 4, 2, 1)),
   filtered = grid_regular(mtry(c(1, 4)), min_n(c(2, 5)), levels = 4, filter = mtry < min_n)
 )
-answers <- list(parameters = sapply(names, describe, simplify = FALSE), grids = grids)
+filling <- function(names, size, type = "any") {
+  set.seed(size)
+  chosen <- sapply(names, \(name) get(name)(), simplify = FALSE)
+  grid <- grid_space_filling(chosen, size = size, type = type)
+  list(names = I(names), size = size, type = type, grid = lapply(grid, I), after = runif(1))
+}
+closed <- setdiff(names, c("mtry", "num_comp", "sample_size"))
+fillings <- c(
+  lapply(c(1, 2, 5, 10, 25, 50, 100), filling, names = "penalty"),
+  lapply(c("neighbors", "weight_func", "cost", "trees"), filling, size = 10),
+  lapply(c(1, 2, 7, 30), filling, names = c("min_n", "weight_func", "penalty")),
+  list(filling(closed[1:10], 12), filling(closed[1:12], 13), filling(closed[1:2], 100)),
+  lapply(c("latin_hypercube", "max_entropy"), filling, names = closed[1:3], size = 15)
+)
+answers <- list(
+  parameters = sapply(names, describe, simplify = FALSE), grids = grids, fillings = fillings
+)
 jsonlite::write_json(answers, "dials.json", dataframe = "columns", auto_unbox = TRUE, digits = I(14))

@@ -1,4 +1,4 @@
-"""Latin hypercubes whose points keep far apart. They use no random numbers."""
+"""Latin hypercubes whose points keep far apart, for sizes that no stored design covers."""
 
 from functools import lru_cache
 
@@ -21,7 +21,7 @@ def maximin_hypercube(size: int, dimensions: int) -> Ints:
     starts = sorted((_start(size, dimensions, n) for n in range(_STARTS)), key=_total_crowding)
     if size**3 * dimensions > _MOST_WORK:
         return read_only(starts[0])
-    best = min(map(_improved, starts[:_IMPROVED_STARTS]), key=_total_crowding)
+    best = min(map(_swap_ranks, starts[:_IMPROVED_STARTS]), key=_total_crowding)
     return read_only(best[best[:, 0].argsort()])
 
 
@@ -51,7 +51,7 @@ def _total_crowding(design: Ints) -> float:
     return float(_crowding(_squared_distances(design)).sum())
 
 
-def _improved(design: Ints) -> Ints:
+def _swap_ranks(design: Ints) -> Ints:
     """Swap ranks within columns for as long as that lowers the crowding."""
     size, dimensions = design.shape
     distances = _squared_distances(design)
