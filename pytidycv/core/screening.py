@@ -7,7 +7,7 @@ and identifiers that the user names, are taken at their word.
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -52,11 +52,14 @@ def screen_columns(
     for name, column in outcomes.items():
         if column.kind == "text" and (message := _describe_spellings(name, levels_present(column))):
             raise DataError(message)
+    if list(predictors) == ["X"]:
+        # Alone, it is the x of a small example rather than R's saved row numbers.
+        unnamed = ()
     for name, column in predictors.items():
         if column.kind == "text":
             _screen_text(name, column, name in unnamed, removal)
         elif name in unnamed and column.is_numeric and len(column) >= _FEW_ROWS:
-            _screen_numbers(name, column, len(predictors) == 1, removal)
+            _screen_numbers(name, column, outcomes.values(), removal)
     _screen_totals({name: x for name, x in {**outcomes, **predictors}.items() if x.is_numeric})
 
 
@@ -77,31 +80,53 @@ def _screen_text(name: str, column: Column, unnamed: bool, removal: str) -> None
         warn(message)
 
 
-def _screen_numbers(name: str, column: Column, alone: bool, removal: str) -> None:
-    values, n_rows = column.values, len(column)
-    counts_rows = values[0] in (0, 1) and values[-1] == values[0] + n_rows - 1
-    counts_rows = counts_rows and bool((np.diff(values) == 1).all())
+def _screen_numbers(name: str, column: Column, outcomes: Iterable[Column], removal: str) -> None:
+    values = column.values
     if _SAVED_INDEX.fullmatch(name) and _are_whole(values):
         raise DataError(
             f"Column `{name}` holds the row numbers that were saved with the file, which a model "
             "would take for a predictor. Read the file with pd.read_csv(..., index_col=0). Or: "
             f"{_advise_removal(name, removal)}"
         )
-    if _IDENTIFIER.fullmatch(name) and _are_whole(values):
-        distinct = len(np.unique(values if column.exact is None else column.exact))
-        # A measure that is called "index" or "obs" is not packed as closely as row numbers are.
-        if distinct == n_rows and (
-            name.lower() not in ("index", "obs") or np.ptp(values) < 2 * n_rows
-        ):
-            raise DataError(
-                f"Column `{name}` has a different whole number in every row, so it identifies rows "
-                f"and cannot predict new ones. {_advise_removal(name, removal)}"
-            )
-    if counts_rows and not alone and n_rows >= 3 * _FEW_ROWS and not _TIME_OR_X.fullmatch(name):
-        warn(
-            f"Column `{name}` only numbers the rows, and is used as a predictor. "
-            f"{_advise_removal(name, removal)}"
-        )
+    by_name = _is_identifier(name, column)
+    if not (by_name or _counts_rows(name, values)):
+        return
+    message = (
+        f"Column `{name}` only numbers the rows, so it cannot predict new ones. "
+        f"{_advise_removal(name, removal)}"
+    )
+    # Rows that were sorted, or gathered class by class, make an identifier look predictive.
+    if (by_name or name == "X") and any(_are_correlated(values, each) for each in outcomes):
+        raise DataError(message)
+    warn(message)
+
+
+def _is_identifier(name: str, column: Column) -> bool:
+    if not (_IDENTIFIER.fullmatch(name) and _are_whole(column.values)):
+        return False
+    # A measure that is called "index" or "obs" is not packed as closely as row numbers are.
+    if name.lower() in ("index", "obs") and np.ptp(column.values) > 2 * len(column):
+        return False
+    return len(np.unique(column.values if column.exact is None else column.exact)) == len(column)
+
+
+def _counts_rows(name: str, values: Floats) -> bool:
+    return (
+        values[0] in (0, 1)
+        and values[-1] == values[0] + len(values) - 1
+        and len(values) >= 3 * _FEW_ROWS
+        and not _TIME_OR_X.fullmatch(name)
+        and bool((np.diff(values) == 1).all())
+    )
+
+
+def _are_correlated(values: Floats, outcome: Column) -> bool:
+    """Whether the correlation is more than three standard errors from 0."""
+    if outcome.kind == "other":
+        return False
+    with np.errstate(all="ignore"):
+        correlation = np.corrcoef(values, _known_or_zero(outcome))[0, 1]
+    return bool(correlation**2 * len(values) > 9)
 
 
 def _are_whole(values: Floats) -> bool:

@@ -21,7 +21,17 @@ def quoted_name(name: str) -> str:
     """Put a name between backticks if R would."""
     if _SYNTACTIC.fullmatch(name) and not _RESERVED.fullmatch(name):
         return name
+    return backticked(name)
+
+
+def backticked(name: str) -> str:
     return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
+
+
+def without_backticks(label: str) -> str:
+    """Give the name of the column that a label stands for, or else the label."""
+    name = re.sub(r"\\(.)", r"\1", label[1:-1])
+    return name if backticked(name) == label else label
 
 
 @frozen

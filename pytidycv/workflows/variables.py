@@ -1,0 +1,179 @@
+"""Columns handed to a model as they are, chosen by name or by selector."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from attrs import evolve, frozen
+
+from pytidycv.core.checks import check_type, public, refuse
+from pytidycv.core.column import Column
+from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invariance
+from pytidycv.core.errors import DataError
+from pytidycv.core.misread import refuse_numbers_as_text
+from pytidycv.core.stream import Stream
+from pytidycv.core.table import Data, Table, as_frame
+from pytidycv.core.tuning import Tunable
+from pytidycv.core.wording import listed
+from pytidycv.fitting.fit import fit
+from pytidycv.fitting.model_fit import ModelFit
+from pytidycv.fitting.plan import Spec
+from pytidycv.formula.formula import Formula, RFormula, parse_formula
+from pytidycv.formula.syntax import backticked
+from pytidycv.recipes.selection import Selection, Selector, Sequenced
+from pytidycv.recipes.selectors import everything
+
+_REMOVAL = "Leave it out of the predictors"
+
+
+def for_engine_formula(encoding: Encoding) -> Encoding:
+    """R's `lm` and its kin drop unused levels when they are the ones to read a formula."""
+    return evolve(encoding, keep_unused_levels=False) if encoding.codes_categories else encoding
+
+
+@frozen(eq=False)
+class Variables:
+    """The preprocessor of `add_variables` and `fit_xy`."""
+
+    outcome: str
+    predictors: Selector
+    # A model formula over these columns; without one, each predictor is a term.
+    formula: Formula | None = None
+
+    @classmethod
+    def of(cls, outcomes: Selection, predictors: Selection) -> "Variables":
+        """Read the user's arguments."""
+        for argument, value in ("outcomes", outcomes), ("predictors", predictors):
+            if value is None or isinstance(value, int | float) or hasattr(value, "iloc"):
+                refuse(argument, "column names, as strings, or selectors", value)
+        names = Sequenced.of(outcomes).names()
+        if len(names) != 1 or repr(Sequenced.of(outcomes)) != names[0]:
+            refuse("outcomes", "the name of one column", outcomes)
+        return cls(names[0], Sequenced.of(predictors))
+
+    @property
+    def outcome_columns(self) -> tuple[str, ...]:
+        return self.formula.outcome_columns if self.formula else (self.outcome,)
+
+    def outline(self) -> str:
+        return f"Outcomes: {self.outcome}\nPredictors: {self.predictors}"
+
+    def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
+        named = self.predictors.names()
+        # This refuses absent names. One that starts with a minus may be a column's own.
+        table.select([self.outcome, *(name for name in named if f"-{name}" not in table)])
+        chosen, encoding = self._select(table, encoding), for_engine_formula(encoding)
+        if self.formula:
+            return self.formula.check(chosen, encoding)
+        predictors = self._pick(table, encoding)
+        if not predictors:
+            raise DataError(f"`predictors` picks no column but the outcome: {self.predictors}.")
+        if encoding.indicators != "none" and not encoding.codes_categories:
+            _refuse_categories({name: table[name] for name in predictors})
+        # Those that the user named are written out, so that they are taken at their word.
+        formula = self._all_terms([name for name in named if name in predictors])
+        return formula.check_with_advice(chosen, encoding, _REMOVAL)
+
+    def invariance(self, table: Table, encoding: Encoding) -> Invariance:
+        formula = self.formula or self._all_terms([])
+        return formula.invariance(self._select(table, encoding), for_engine_formula(encoding))
+
+    def learn(
+        self, table: Table, encoding: Encoding, stream: Stream | None = None
+    ) -> tuple[FittedPreprocessor, Design]:
+        formula = self.formula or self._all_terms([])
+        return formula.learn(self._select(table, encoding), for_engine_formula(encoding), stream)
+
+    def tunables(self) -> tuple[Tunable, ...]:
+        return ()
+
+    def finalized(self, values: Mapping[str, Any]) -> "Variables":
+        return self
+
+    def _all_terms(self, named: list[str]) -> RFormula:
+        return parse_formula(
+            " + ".join([f"{backticked(self.outcome)} ~ .", *map(backticked, named)])
+        )
+
+    def _pick(self, table: Table, encoding: Encoding) -> list[str]:
+        # `learn` is not given the columns that were named only to be left out.
+        columns = {name: table[name] for name in table.names}
+        columns |= {x: table[self.outcome] for x in self.predictors.names() if x not in table}
+        roles = dict.fromkeys(columns, "predictor") | {self.outcome: "outcome"}
+        others = (self.outcome, encoding.weights and encoding.weights.column)
+        return [x for x in self.predictors.pick(columns, roles) if x in table and x not in others]
+
+    def _select(self, table: Table, encoding: Encoding) -> Table:
+        weights = [encoding.weights.column] if encoding.weights else []
+        return table.select([*self._pick(table, encoding), self.outcome, *weights])
+
+
+def _refuse_categories(predictors: Mapping[str, Column]) -> None:
+    if nominal := [name for name, column in predictors.items() if column.is_nominal]:
+        for name in nominal:
+            refuse_numbers_as_text(name, predictors[name])
+        raise DataError(
+            f"The model needs numbers, but there is text or a category in {listed(nominal)}, and "
+            "columns that are given without a formula reach it as they are. Use a formula, or a "
+            "recipe with step_dummy(), to make dummy columns."
+        )
+
+
+@public
+def fit_xy(object: Spec, x: Data, y: Any, *, seed: int | None = None) -> ModelFit:
+    """Fit a model to a table of predictors and an outcome, without a formula.
+
+    The columns reach the engine as they are. As in R, engines that take only numbers, such as
+    "glmnet" and "xgboost", refuse text and categories.
+
+    Parameters
+    ----------
+    object
+        A model specification.
+    x
+        The predictors.
+    y
+        The outcome: a Series, an array, a list or a table of one column, row for row with `x`.
+    seed
+        As in `fit`.
+
+    Examples
+    --------
+    >>> auto = load_dataset("Auto")
+    >>> model = fit_xy(linear_reg(), auto[["weight", "year"]], auto["mpg"])
+    >>> list(tidy(model)["term"])
+    ['(Intercept)', 'weight', 'year']
+    """
+    spec = check_type("object", object, Spec, "a model such as linear_reg()")  # type: ignore[type-abstract]
+    frame = as_frame(x, "x")
+    outcome = _read_y(y, frame.index)
+    name = outcome.name if isinstance(outcome.name, str) and outcome.name else "..y"
+    if name in frame.columns:
+        if frame[name].reset_index(drop=True).equals(outcome.reset_index(drop=True)):
+            raise DataError(f"`x` holds the outcome `{name}` too. Leave it out of `x`.")
+        name = "..y"
+    data = frame.copy(deep=False)
+    data[name] = outcome.array
+    return fit(spec, Variables(name, everything()), data, seed=seed)
+
+
+def _read_y(y: Any, index: "pd.Index[Any]") -> "pd.Series[Any]":
+    rule = f"one value for each of the {len(index):,} rows of `x`"
+    if hasattr(y, "to_frame") and not isinstance(y, pd.Series | pd.Index):
+        y = as_frame(y.to_frame(), "y")
+    elif hasattr(y, "columns"):
+        y = as_frame(y, "y")
+    labelled = isinstance(y, pd.Series | pd.DataFrame)
+    if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
+        y = y.iloc[:, 0] if labelled else y[:, 0]
+    if isinstance(y, str) or not hasattr(y, "__len__") or getattr(y, "ndim", 1) != 1:
+        refuse("y", rule, y)
+    if len(y) != len(index):
+        refuse("y", rule, y, f"It has {len(y):,}.")
+    if labelled and not y.index.equals(index) and y.index.isin(index).all() and index.is_unique:
+        raise DataError(
+            "`y` has the row labels of `x` in another order, and rows are matched by position. "
+            "Pass y.loc[x.index] to match them by label, or y.to_numpy() to keep the order."
+        )
+    outcome: pd.Series[Any] = pd.Series(y)
+    return outcome
