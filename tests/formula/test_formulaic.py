@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 from formulaic import Formula
 from formulaic.transforms import stateful_transform
-from pytest import approx
 
 import pytidycv as tm
 from pytidycv.core.design import Encoding
@@ -54,11 +53,11 @@ def test_the_columns_are_formulaics_in_training_and_on_new_rows(right):
     learned, design = learn(formula, train)
     names = [name for name in x.columns if name != "Intercept"]
     assert (list(design.names), design.intercept) == (names, "Intercept" in x)
-    assert design.x.dense() == approx(x[names].to_numpy(float))
-    assert design.outcome.values == approx(np.ravel(y))
+    assert design.x.dense() == pytest.approx(x[names].to_numpy(float))
+    assert design.outcome.values == pytest.approx(np.ravel(y))
     expected = x.model_spec.get_model_matrix(new.reset_index(), context=globals())[names]
     replayed = pickle.loads(pickle.dumps(learned)).replay(Table.of(new), outcome=False)
-    assert replayed.x.dense() == approx(expected.to_numpy(float))
+    assert replayed.x.dense() == pytest.approx(expected.to_numpy(float))
 
 
 @pytest.mark.parametrize(
@@ -77,7 +76,7 @@ def test_both_dialects_score_alike_with_missing_values(python, r):
         tm.fit_resamples(tm.linear_reg(), formula, folds).collect_metrics()["mean"].to_numpy()
         for formula in (Formula(python), r)
     )
-    assert ours == approx(theirs)
+    assert ours == pytest.approx(theirs)
 
 
 def test_a_users_transform_learns_in_each_fold_and_pickles():
@@ -94,10 +93,10 @@ def test_a_users_transform_learns_in_each_fold_and_pickles():
     folds = tm.vfold_cv(AUTO, 4, seed=1)
     same = tm.workflow("mpg ~ pmax(weight - median(weight), 0)", tm.linear_reg())
     expected = same.fit_resamples(folds).collect_metrics()["mean"].to_numpy()
-    assert flow.fit_resamples(folds).collect_metrics()["mean"].to_numpy() == approx(expected)
+    assert flow.fit_resamples(folds).collect_metrics()["mean"].to_numpy() == pytest.approx(expected)
     assert sizes == [294] * 4
     fit = pickle.loads(pickle.dumps(flow.fit(AUTO)))
-    assert predictions(fit, AUTO[:3]) == approx(predictions(same.fit(AUTO), AUTO[:3]))
+    assert predictions(fit, AUTO[:3]) == pytest.approx(predictions(same.fit(AUTO), AUTO[:3]))
 
 
 @pytest.mark.parametrize("term", ["g", "c", "C(origin, contr.sum)", "C(c)", "g.str.upper()"])

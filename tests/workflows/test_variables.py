@@ -5,7 +5,6 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from pytest import approx
 
 import pytidycv as tm
 from pytidycv.core.design import Encoding, Smooth
@@ -15,7 +14,9 @@ from pytidycv.workflows.model_formula import with_model_formula
 from pytidycv.workflows.variables import Variables, fit_xy
 
 AUTO = tm.load_dataset("Auto")
-AUTO = AUTO.assign(o=pd.Categorical(AUTO["origin"].astype(int), range(4)), big=AUTO["weight"] > 3000)
+AUTO = AUTO.assign(
+    o=pd.Categorical(AUTO["origin"].astype(int), range(4)), big=AUTO["weight"] > 3000
+)
 USED = AUTO.assign(o=AUTO["o"].cat.remove_unused_categories())
 LM = tm.linear_reg()
 
@@ -42,12 +43,12 @@ def test_predictors_come_in_the_order_chosen_and_never_hold_the_outcome(predicto
     variables = Variables.of("mpg", predictors)
     assert terms(variables) == expected
     formula = "mpg ~ " + " + ".join(dict.fromkeys(x.rstrip("23TRUE") for x in expected))
-    assert scores(variables) == approx(scores(formula, data=USED))
+    assert scores(variables) == pytest.approx(scores(formula, data=USED))
 
 
 def test_an_engine_gets_categories_only_if_it_does_in_r():
     variables, tree = Variables.of("mpg", ["weight", "o"]), tm.decision_tree("regression")
-    assert scores(variables, tree) == approx(scores("mpg ~ weight + o", tree))
+    assert scores(variables, tree) == pytest.approx(scores("mpg ~ weight + o", tree))
     with pytest.raises(tm.PytidycvError, match=r"needs numbers.*`o`"):
         terms(variables, tm.linear_reg(penalty=0.1).set_engine("glmnet"))
 
@@ -104,7 +105,7 @@ def test_fit_xy_refuses_an_outcome_that_does_not_go_with_x(columns, y, message):
 def test_a_model_formula_works_on_the_columns_that_come_before_it(first):
     chained = with_model_formula(first, as_formula("log(mpg) ~ weight * o"))
     assert terms(chained) == ["weight", "o2", "o3", "weight:o2", "weight:o3"]
-    assert scores(chained) == approx(scores("log(mpg) ~ weight * o", data=USED))
+    assert scores(chained) == pytest.approx(scores("log(mpg) ~ weight * o", data=USED))
     with pytest.raises(tm.PytidycvError, match="no column `horsepower`"):
         terms(with_model_formula(first, as_formula("mpg ~ horsepower")))
 
@@ -115,7 +116,9 @@ def test_weights_follow_the_rows_that_a_recipe_keeps():
     flow = tm.workflow(with_model_formula(steps, as_formula("mpg ~ .")), LM)
     fit = flow.add_case_weights(tm.importance_weights("year")).fit(data)
     expected = tm.lm("mpg ~ weight", kept := data.dropna(), weights=kept["year"])
-    assert tm.tidy(fit)["estimate"].tolist() == approx(tm.tidy(expected)["estimate"].tolist())
+    assert tm.tidy(fit)["estimate"].tolist() == pytest.approx(
+        tm.tidy(expected)["estimate"].tolist()
+    )
 
 
 def test_smooths_reach_an_engine_that_asks_for_them():
@@ -125,6 +128,6 @@ def test_smooths_reach_an_engine_that_asks_for_them():
     design = chained.learn(table.select(chained.check(table, encoding)), encoding)[1]
     assert design.names == ("o2", "o3", "s(log(weight))", "s(year)")
     assert design.smooths == {2: Smooth("log(weight)", 4, "cr"), 3: Smooth("year")}
-    assert design.x.dense()[:, 2] == approx(np.log(AUTO["weight"].to_numpy()))
+    assert design.x.dense()[:, 2] == pytest.approx(np.log(AUTO["weight"].to_numpy()))
     with pytest.raises(tm.PytidycvError, match="Only gen_additive_mod"):
         terms(chained)
