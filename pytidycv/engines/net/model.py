@@ -1,6 +1,6 @@
 """A fitted ridge, lasso or elastic net, which can be asked about any penalty."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 from attrs import frozen
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import check_number
+from pytidycv.core.checks import check_number, check_whole
 from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.outcome import Predictions
@@ -18,6 +18,8 @@ from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.net.problem import Penalty, Problem, Scaling, Solved
 from pytidycv.engines.net.quadratic import one_thread
 from pytidycv.engines.printing import named_numbers
+from pytidycv.plots.paths import coefficient_paths
+from pytidycv.plots.style import MOST_KEYS, Plot
 
 
 @frozen(eq=False)
@@ -139,6 +141,23 @@ class NetModel(Model):
 
     def importance(self) -> "pd.Series[float]":
         return pd.Series(abs(self.fitted.slopes[0]).max(axis=0), index=list(self.names))
+
+    def importance_signs(self) -> "pd.Series[float]":
+        slopes = self.fitted.slopes[0]
+        largest = slopes[abs(slopes).argmax(axis=0), np.arange(len(self.names))]
+        return pd.Series(np.sign(largest), index=list(self.names))
+
+    def plots(self) -> Mapping[str, Callable[..., Plot]]:
+        return {"path": self.plot_path}
+
+    def plot_path(
+        self, *, min_penalty: float = 0, best_penalty: float | None = None, top_n: int = 3
+    ) -> Plot:
+        least, top_n = check_number("min_penalty", min_penalty, 0), check_whole("top_n", top_n, 0)
+        best = self.penalty if best_penalty is None else best_penalty
+        marked, path = check_number("best_penalty", best, 0), self.path()
+        shown = path[path["penalty"] >= least]
+        return coefficient_paths(shown, min(top_n, MOST_KEYS), marked if marked >= least else 0)
 
     def describe(self) -> str:
         mixture = self.net.mixture
