@@ -141,9 +141,8 @@ def _advise_conversion(name: str, levels: Sequence[str], odd: Sequence[str]) -> 
         reading = "If the marks between its digits separate thousands, convert"
     elif digits:
         # Beside a decimal comma, a point separates thousands.
-        if any(
-            "." in text and not _GROUPED.fullmatch(text) for text in levels if text not in marks
-        ):
+        numbers = [*filter(_NUMBER.fullmatch, levels), *(x["digits"] for x in amounts)]
+        if any("." in text and not _GROUPED.fullmatch(text.strip(" +-")) for text in numbers):
             return (
                 "It has both decimal commas and points. Make them agree, then use pd.to_numeric()."
             )

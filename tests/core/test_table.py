@@ -1,0 +1,61 @@
+import datetime
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import pytidycv as tm
+from pytidycv.core.table import Table, as_frame, snapshot
+
+
+def test_a_snapshot_does_not_follow_the_array_behind_a_frame():
+    values = np.ones((5, 2), order="F")
+    kept = snapshot(pd.DataFrame(values, copy=False))
+    values[:] = 0
+    assert kept.to_numpy().sum() == 10
+
+
+def test_polars_columns_keep_their_kinds_and_missing_values():
+    moment = datetime.datetime(2020, 1, 2, 3)
+    data = pl.DataFrame(
+        {
+            "integer": pl.Series([2, None], dtype=pl.UInt8),
+            "double": pl.Series([2, None]).cast(pl.Decimal(5, 1)),
+            "logical": [True, None],
+            "text": pl.Series(["b", None], dtype=pl.Categorical),
+            "category": pl.Series(["a", None], dtype=pl.Enum(["z", "a"])),
+            "date": [moment.date(), None],
+            "datetime": pl.Series([moment, None]).dt.replace_time_zone("Asia/Tokyo"),
+            "other": [[1, 2], None],
+        }
+    )
+    table = Table.of(as_frame(data))
+    for kind in table.names:
+        assert (table[kind].kind, table[kind].missing().tolist()) == (kind, [False, True])
+    assert (table["category"].levels, table["category"].ordered) == (("z", "a"), False)
+    assert table["datetime"].to_array()[0] == pd.Timestamp(moment, tz="Asia/Tokyo")
+
+
+def test_polars_needs_no_pyarrow():
+    code = """
+import sys; sys.modules["pyarrow"] = None
+import polars as pl, pytidycv as tm
+data = pl.DataFrame({"y": [1, 3, 5, 7], "g": ["a", "a", "b", "b"]})
+print(tm.tidy(tm.lm("y ~ g", data))["estimate"].round(9).tolist())
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout.strip() == "[2.0, 4.0]", done.stderr
+
+
+@pytest.mark.parametrize("as_pandas", [False, True])
+def test_arrow_string_views_are_text(as_pandas):
+    plain = pd.DataFrame({"y": np.arange(12.0) ** 2, "g": ["b", "a", "c"] * 4})
+    data = pa.table({"y": plain["y"], "g": pa.array(plain["g"].tolist(), pa.string_view())})
+    data = data.to_pandas(types_mapper=pd.ArrowDtype) if as_pandas else data
+    pd.testing.assert_frame_equal(tm.tidy(tm.lm("y ~ g", data)), tm.tidy(tm.lm("y ~ g", plain)))
+    ours, expected = (tm.training(tm.initial_split(x, strata="g", seed=1)) for x in (data, plain))
+    assert ours["g"].tolist() == expected["g"].tolist()
