@@ -46,12 +46,15 @@ def read_column(values: Any) -> Column:
     """Read a Series, an array or a list, by position."""
     series = values if isinstance(values, pd.Series) else pd.Series(values)
     dtype = series.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind == "f":
-        return Column("double", np.ascontiguousarray(series.to_numpy(), dtype=np.float64))
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
+        return _read_numbers(series, _BY_DTYPE[dtype.kind], np.asarray(series.values))
+    if isinstance(dtype, pd.StringDtype):
+        codes, distinct = series.array.factorize()
+        return Column("text", codes, tuple(distinct.to_numpy(object).tolist()))
     if isinstance(dtype, pd.IntervalDtype):
         return read_column(series.astype("category"))
     if isinstance(dtype, pd.CategoricalDtype):
-        codes = pd.Categorical(series).codes
+        codes = series.array.codes  # type: ignore[attr-defined]
         return category(codes, dtype.categories.tolist(), bool(dtype.ordered))
     if is_string_view(dtype):
         return read_column(as_plain_strings(series))
@@ -73,10 +76,11 @@ def read_column(values: Any) -> Column:
         return _read_text(series)
     if kind == "other":
         return Column("other", series.to_numpy(dtype=object))
-    if isinstance(dtype, np.dtype) and dtype.kind != "O":
-        numbers = series.to_numpy(dtype=np.float64)
-    else:
-        numbers = series.to_numpy(dtype=np.float64, na_value=np.nan)
+    return _read_numbers(series, kind, series.to_numpy(dtype=np.float64, na_value=np.nan))
+
+
+def _read_numbers(series: "pd.Series[Any]", kind: Kind, values: Any) -> Column:
+    numbers = np.ascontiguousarray(values, dtype=np.float64)
     too_large = kind == "integer" and np.fmax.reduce(abs(numbers), initial=0) >= EXACT_INTEGERS
     return Column(kind, numbers, exact=series.array if too_large else None)
 

@@ -23,6 +23,7 @@ FORMULA_REMOVAL = "Leave it out by adding - {quoted} to the formula"
 _FEW_ROWS = 10
 _SPELLED_LEVELS = 2000
 _COLUMNS_SEARCHED_FOR_TOTALS = 3
+_TOO_LARGE_TO_ADD = 1e290
 
 # What pandas, polars, readr and Arrow call the row numbers that were saved with a table.
 _SAVED_INDEX = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1|__index_level_0__")
@@ -156,36 +157,39 @@ def _describe_spellings(name: str, levels: Sequence[str]) -> str:
 def _screen_totals(columns: Mapping[str, Column]) -> None:
     """Look for a row that is the sum of all the others."""
     for column in list(columns.values())[:_COLUMNS_SEARCHED_FOR_TOTALS]:
-        if len(column) < _FEW_ROWS:
+        row = _find_total(column)
+        if row is None:
+            continue
+        summed = [name for name, each in columns.items() if _find_total(each) == row]
+        message = (
+            f"The row at position {row:,} seems to be a row of totals: in {listed(summed)} it is "
+            f"the sum of all other rows. Leave it out with data[np.arange(len(data)) != {row}]."
+        )
+        if len(summed) > 1:
+            raise DataError(message)
+        if row == len(column) - 1:
+            warn(message)
             return
-        values = _known_or_zero(column)
-        # A total is the last row; or, if the rows have been shuffled, the greatest.
-        for row in {len(values) - 1, int(values.argmax())}:
-            if not _is_total(values, row):
-                continue
-            summed = [name for name, x in columns.items() if _is_total(_known_or_zero(x), row)]
-            message = (
-                f"The row at position {row:,} seems to be a row of totals: in {listed(summed)} it "
-                "is the sum of all other rows. Leave it out with "
-                f"data[np.arange(len(data)) != {row}]."
-            )
-            if len(summed) > 1:
-                raise DataError(message)
-            if row == len(values) - 1:
-                warn(message)
-                return
 
 
 def _known_or_zero(column: Column) -> Floats:
     return column.values if column.all_finite else np.nan_to_num(column.values, posinf=0, neginf=0)
 
 
-def _is_total(values: Floats, row: int) -> bool:
-    total = float(values[row])
-    with np.errstate(all="ignore"):
+def _find_total(column: Column) -> int | None:
+    """Find the total in the last row; or, if the rows have been shuffled, in the greatest."""
+    if len(column) < _FEW_ROWS:
+        return None
+    values = _known_or_zero(column)
+    greatest = int(values.argmax())
+    if values.item(greatest) > _TOO_LARGE_TO_ADD:
+        return None
+    half = float(np.add.reduce(values)) / 2
+    for row in len(values) - 1, greatest:
         # The margin allows for totals that were rounded.
-        if not abs(float(values.sum()) - 2 * total) < 1e-4 * abs(total):
-            return False
-    # In 1, 2, 4, 8 and so on, too, the last is about the sum of the others.
-    others = np.delete(values, row)
-    return np.count_nonzero(others) >= _FEW_ROWS - 1 and others.max() != total / 2
+        if abs(values.item(row) - half) < 1e-4 * abs(half):
+            others = np.delete(values, row)
+            # In 1, 2, 4, 8 and so on, too, the last is about the sum of the others.
+            if np.count_nonzero(others) >= _FEW_ROWS - 1 and others.max() != values[row] / 2:
+                return row
+    return None

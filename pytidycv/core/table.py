@@ -21,7 +21,8 @@ Data: TypeAlias = Any
 # From pandas 3 on, a write to either of two shallow copies leaves the other alone.
 _COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 _SEPARATORS = {";": '";"', "\t": r'"\t"', "|": '"|"', ",": '","', " ": r'r"\s+"'}
-_FEW_READS = 2
+_FEW_READS = 4
+_FEW_COLUMNS = 12
 _SHORT_ROWS = 2048
 _SHORT_CELLS = 2**22
 _PLAIN_KINDS: dict[Any, Kind] = {np.dtype(np.float64): "double", np.dtype(np.int64): "integer"}
@@ -82,7 +83,9 @@ class _Reader:
         self.columns: dict[Any, Column] = {}
 
     def get(self, label: Any) -> Column:
-        if label not in self.columns and len(self.columns) == _FEW_READS:
+        if label in self.columns:
+            return self.columns[label]
+        if len(self.columns) == _FEW_READS and len(self.frame.columns) > _FEW_COLUMNS:
             self.columns = self._short_numbers() | self.columns
         if label not in self.columns:
             self.columns[label] = read_column(self.frame[label])
@@ -174,7 +177,8 @@ class Table:
         return name in self._sources
 
     def __getitem__(self, name: str) -> Column:
-        return _resolved(self._source(name))
+        source = self._source(name)
+        return source if isinstance(source, Column) else source.get()
 
     def _source(self, name: str) -> _Source:
         if name not in self._sources:

@@ -120,8 +120,6 @@ def learn_poly(x: Floats, degree: int, raw: bool = False) -> RawPolynomials | Or
             f"A polynomial of degree {degree} needs more than {counted(degree, 'distinct value')}, "
             f"but the training rows have {n}. Lower the degree."
         )
-    if is_constant(x.min(), x.max()):
-        raise DataError("A polynomial needs training values that differ by more than rounding.")
     constant = len(x) ** -0.5
     shifts, norms = [], []
     earlier: Floats | float = 0.0
@@ -137,6 +135,9 @@ def learn_poly(x: Floats, degree: int, raw: bool = False) -> RawPolynomials | Or
             norms.append(float(following @ following) ** 0.5)
             following /= norms[-1]
             earlier, current = current * norms[-1], following
+    # A wide spread, as nearly always, saves the closer look.
+    if norms[0] < 1e-9 * abs(mean) and is_constant(x.min(), x.max()):
+        raise DataError("A polynomial needs training values that differ by more than rounding.")
     return OrthogonalPolynomials(mean, constant, tuple(shifts), tuple(norms))
 
 

@@ -12,11 +12,18 @@ from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.table import Table
-from pytidycv.formula.evaluation import CONSTANTS, Computation, Constant, evaluate, require_single
+from pytidycv.formula.evaluation import (
+    CONSTANTS,
+    Computation,
+    Constant,
+    ReadColumn,
+    evaluate,
+    require_single,
+)
 from pytidycv.formula.matching import MatchedCall, match_call
 from pytidycv.formula.parser import parse
 from pytidycv.formula.syntax import Call, Name, Node, ungrouped
-from pytidycv.formula.values import Block, NotNumbersError, Value, as_setting
+from pytidycv.formula.values import Block, NotNumbersError, Value, as_setting, without_rows
 
 _NO_DATA = Table({}, 0)
 _FACTORS = ("factor", "as.factor", "ordered", "relevel")
@@ -105,6 +112,11 @@ class Expression:
         return self.node.name if isinstance(self.node, Name) else self.label
 
     @cached_property
+    def is_column(self) -> bool:
+        """Whether it is just a name."""
+        return isinstance(self.node, Name)
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """Every name in it. `pi`, `T` and `F` are columns only where the table has them."""
         return tuple(_names(self.node))
@@ -139,6 +151,9 @@ class Expression:
 
     def learn_value(self, table: Table) -> tuple[LearnedExpression, Value]:
         """Learn from training rows, and give their value, which may be several columns."""
+        if self.is_column and self.name in table:
+            column = table[self.name]
+            return LearnedExpression(ReadColumn(self.name, without_rows(column))), column
         try:
             computation, value = evaluate(self.node, table)
         except NotNumbersError:

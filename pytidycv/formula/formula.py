@@ -12,6 +12,7 @@ from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column
 from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invariance
 from pytidycv.core.errors import recorded_warnings, warn
+from pytidycv.core.matrix import check_size
 from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.screening import FORMULA_REMOVAL, screen_columns
 from pytidycv.core.stream import Stream
@@ -22,7 +23,7 @@ from pytidycv.formula.expression import Expression, check_calls
 from pytidycv.formula.layout import Layout, lay_out
 from pytidycv.formula.learned import LearnedFormula
 from pytidycv.formula.parser import LOOKALIKES, parse_sides
-from pytidycv.formula.syntax import Name, Node, Place, ungrouped
+from pytidycv.formula.syntax import Node, Place, ungrouped
 from pytidycv.formula.training import FormulaLearner
 
 # A string in R's dialect, or a `formulaic.Formula`.
@@ -115,7 +116,7 @@ class RFormula(Formula):
                 f"The outcome `{self.outcome_name}` is used on the right of the `~` too, but it is "
                 "not known when predicting. Leave it out there."
             )
-        if layout.outcome:
+        if layout.outcome and layout.outcome.name not in table:
             # If the file was misread as a whole, this is where it shows.
             refuse_unknown(layout.outcome.node, table)
         outcomes = _plain_columns([layout.outcome] if layout.outcome else [], table)
@@ -156,8 +157,7 @@ def _layout(formula: RFormula, names: tuple[str, ...], weights: str | None) -> L
 
 def _plain_columns(variables: list[Expression], table: Table) -> dict[str, Column]:
     """Give the columns that stand as they are. A call, such as `factor(x)`, says what is meant."""
-    names = [each.node.name for each in variables if isinstance(each.node, Name)]
-    return {name: table[name] for name in names if name in table}
+    return {x.name: table[x.name] for x in variables if x.is_column and x.name in table}
 
 
 def _check_layout(layout: Layout, table: Table, encoding: Encoding) -> None:
@@ -170,9 +170,13 @@ def _check_layout(layout: Layout, table: Table, encoding: Encoding) -> None:
         )
     for variable in layout.removed:
         refuse_unknown(variable.node, table)
-    # Learning gives these warnings again, for the rows that they concern.
-    with recorded_warnings():
-        FormulaLearner(layout, table, encoding).check()
+    variables = [*layout.predictors.values(), *layout.offsets, *filter(None, [layout.outcome])]
+    if all(x.is_column and x.name in table and table[x.name].is_numeric for x in variables):
+        check_size(table.n_rows, len(layout.terms), "Use fewer columns or fewer interactions.")
+    else:
+        # Learning gives these warnings again, for the rows that they concern.
+        with recorded_warnings():
+            FormulaLearner(layout, table, encoding).check()
     for message in layout.warnings:
         warn(message)
 

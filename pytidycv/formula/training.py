@@ -174,6 +174,8 @@ class FormulaLearner:
 
     def _coded_terms(self) -> _Terms:
         terms = self.layout.terms
+        if not self.factors:
+            return tuple([tuple([(label, False) for label in term]) for term in terms])
         one_hot = self.encoding.indicators == "one_hot"
         # R's one-hot coding has no intercept, and keeps contrasts for ordered and logical columns.
         full = fully_coded(terms, self.factors, self.layout.intercept and not one_hot)

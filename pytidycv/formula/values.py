@@ -31,6 +31,8 @@ class Block:
 
 Value: TypeAlias = Column | Block
 
+_NO_NUMBERS = {"double": Column("double", np.empty(0)), "integer": Column("integer", np.empty(0))}
+
 
 def constant(value: float | str | bool | None) -> Column:
     """Return the value of a literal. NULL is empty, and NA is logical, as in R."""
@@ -44,6 +46,8 @@ def constant(value: float | str | bool | None) -> Column:
 
 def as_setting(column: Column) -> Any:
     """Return a constant as Python has it: None, one value, or a tuple."""
+    if column.kind == "double" and len(column) == 1:
+        return column.values.item()
     as_objects = column.all_finite or column.is_nominal
     values = (column.to_array() if as_objects else column.values).tolist()
     return tuple(values) if len(values) > 1 else next(iter(values), None)
@@ -85,6 +89,8 @@ def on_shared_levels(columns: Sequence[Column]) -> list[Column]:
 
 def without_rows(column: Column) -> Column:
     """Keep a column's kind, time zone and declared levels, and nothing that tells of its rows."""
+    if column.is_numeric:
+        return _NO_NUMBERS[column.kind]
     if column.kind != "category":
         return Column(column.kind, np.empty(0), timezone=column.timezone)
     return Column("category", np.empty(0, np.int32), column.levels, column.ordered, column.labels)
