@@ -20,11 +20,14 @@ __all__ = [
     "collect_notes",
     "collect_predictions",
     "extract_workflow",
+    "fitted",
     "glance",
     "predict",
+    "residuals",
     "summary",
     "tidy",
     "update",
+    "vi",
 ]
 
 _RESULTS = "resampling results or a workflow set"
@@ -130,6 +133,48 @@ def augment(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     ['.pred', '.resid', 'mpg']
     """
     return _table(x, "augment", "a fitted model or resampling results")(*args, **kwargs)
+
+
+@public
+def fitted(object: Any, *args: Any, **kwargs: Any) -> Any:
+    """Give the fitted mean of each training row of a model fitted by "lm" or "glm".
+
+    Examples
+    --------
+    >>> round(float(fitted(lm("mpg ~ weight", load_dataset("Auto"))).iloc[0]), 2)
+    19.42
+    """
+    return _method(object, "fitted", "a fitted model")(*args, **kwargs)
+
+
+@public
+def residuals(object: Any, *args: Any, **kwargs: Any) -> Any:
+    """Give the residual of each training row of a model fitted by "lm" or "glm".
+
+    It takes `type`: "response" (the default for "lm"), "deviance" (for "glm"), "pearson" or
+    "working".
+
+    Examples
+    --------
+    >>> round(float(residuals(lm("mpg ~ weight", load_dataset("Auto"))).iloc[0]), 2)
+    -1.42
+    """
+    return _method(object, "residuals", "a fitted model")(*args, **kwargs)
+
+
+@public
+def vi(object: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
+    """Rank a fitted model's predictors by importance. With `scale=True`, the largest is 100.
+
+    For a linear model, importance is the size of the t statistic ("lm", "glm") or of the
+    coefficient at the fit's own penalty ("glmnet"), and `Sign` is "POS" or "NEG".
+
+    Examples
+    --------
+    >>> vi(lm("mpg ~ year + weight", load_dataset("Auto")))["Variable"].tolist()
+    ['weight', 'year']
+    """
+    return _table(object, "vi", "a fitted model")(*args, **kwargs)
 
 
 @public

@@ -6,7 +6,8 @@ from contextlib import suppress
 import numpy as np
 from attrs import evolve, frozen
 
-from pytidycv.classic.linear import ClassicFit, with_weights
+from pytidycv.classic.inference import regression_of
+from pytidycv.classic.linear import LinearFit, table_with_weights
 from pytidycv.core.absent import Guided
 from pytidycv.core.arrays import Floats, Ints, read_only
 from pytidycv.core.checks import check_whole, public, refuse
@@ -17,12 +18,11 @@ from pytidycv.core.random import Stream, stream_for
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.core.wording import number_text
 from pytidycv.engines.base import LinearFits, SharedJob
-from pytidycv.engines.linear.lm import LeastSquaresModel
-from pytidycv.engines.linear.regression import RegressionModel
-from pytidycv.fitting.fit import trained
-from pytidycv.fitting.model_fit import ModelFit
+from pytidycv.engines.likelihoods import Family
+from pytidycv.engines.linear.regression import LEAST_SQUARES
+from pytidycv.fitting.fit import fit_table
+from pytidycv.fitting.model_fit import ModelFit, fit_inside
 from pytidycv.fitting.plan import Plan
-from pytidycv.fitting.state import FitState, checked_fit
 from pytidycv.fitting.training import complete_rows, prepare, read_outcome
 
 Cost = Callable[[Floats, Floats], float]
@@ -50,11 +50,11 @@ class CrossValidation(Guided):
 @public
 def cv_glm(
     data: Data,
-    glmfit: FitState | None = None,
+    glmfit: ModelFit | None = None,
     cost: Cost | None = None,
     K: int | None = None,
     *,
-    fit: FitState | None = None,
+    fit: ModelFit | None = None,
     seed: int | None = None,
 ) -> CrossValidation:
     """Estimate the prediction error of an `lm` or `glm` fit by cross-validation.
@@ -84,30 +84,30 @@ def cv_glm(
     >>> cv_glm(auto, glm("mpg ~ horsepower", data=auto)).delta.round(5).tolist()
     [24.23151, 24.23114]
     """
-    if isinstance(data, FitState):
+    if isinstance(data, ModelFit):
         refuse("data", "a DataFrame", data, "The data comes first: cv_glm(data, glmfit).")
-    given = checked_fit("glmfit", glmfit or fit)
-    given.regression("cv_glm()")
+    given = fit_inside("glmfit", glmfit or fit)
+    family = regression_of(given, "cv_glm").family
     if cost is not None and not callable(cost):
         refuse("cost", "a function of outcomes and predictions", cost, "Pass K by keyword: K=10.")
-    frame = with_weights(as_frame(data), given.weights if isinstance(given, ClassicFit) else None)
-    plan, table = given.origin, given.origin.checked(Table.of(frame))
-    whole, prepared = trained(ModelFit, plan, table)
-    model = whole.regression("cv_glm()")
+    call = given._arguments if isinstance(given, LinearFit) else None
+    plan = given._plan
+    table = plan.checked(table_with_weights(as_frame(data), call and call.weights))
+    whole, prepared = fit_table(LinearFit, plan, table)
     # Rows of weight zero are not fitted, but they are scored.
     complete = complete_rows(prepared, table)
     table = _without_unused_levels(table if complete is None else table.take(complete))
     with recorded_warnings():
-        design = whole.learned.replay(table, outcome=True)
+        design = whole._learned.replay(table, outcome=True)
     assert design.outcome is not None
     y, name = design.outcome.values, "mean squared error"
-    if whole.classes is not None:
-        event = whole.classes.levels[prepared.training.y.max()]
+    if whole._classes is not None:
+        event = whole._classes.levels[prepared.training.y.max()]
         y = (read_outcome(plan, design).recoded([event])[0] == 0).astype(np.float64)
         name += f' of the probability of "{event}" (the Brier score)'
     count, folds = _folds(len(y), K, stream_for(seed))
     # As in a workflow, a category's level that a fold lacks does not keep its rows from counting.
-    validation = _Validation(evolve(plan, as_workflow=True), table, folds, model, y, cost)
+    validation = _Validation(evolve(plan, as_workflow=True), table, folds, family, y, cost)
     with recorded_warnings() as notes:
         truth, predicted, on_all_rows = validation.run()
     if notes:
@@ -120,7 +120,7 @@ def cv_glm(
         parts = map(folds.out_id, np.flatnonzero(sizes).tolist())
         costs = [_cost_of(cost, truth[part], predicted[part]) for part in parts]
         estimate = float(np.average(costs, weights=sizes[sizes > 0]))
-    apparent = _cost_of(cost, y, model.response(design))
+    apparent = _cost_of(cost, y, family.mean(whole._link(design)))
     adjusted = estimate + apparent - np.average(on_all_rows, weights=sizes)
     return CrossValidation(count, read_only(np.array([estimate, adjusted])), name)
 
@@ -130,8 +130,7 @@ class _Validation:
     plan: Plan
     table: Table
     folds: Partition
-    # Fitted to all rows.
-    model: RegressionModel
+    family: Family
     # For two classes, 0 and 1.
     y: Floats
     cost: Cost | None
@@ -175,23 +174,23 @@ class _Validation:
 
     def _refit(self, fold: int) -> tuple[Floats, Floats]:
         """Give the outcomes and the predictions of all rows, by one fold's model."""
-        fit, _ = trained(ModelFit, self.plan, self.table.take(self.folds.in_id(fold)))
-        design = fit.learned.replay(self.table, outcome=fit.classes is None)
+        fit, _ = fit_table(LinearFit, self.plan, self.table.take(self.folds.in_id(fold)))
+        design = fit._learned.replay(self.table, outcome=fit._classes is None)
         # An outcome such as scale(y) is on each fold's own scale.
         outcome = self.y if design.outcome is None else design.outcome.values
-        return outcome, self.model.mean(fit.link(design, "cv_glm()"))
+        return outcome, self.family.mean(fit._link(design))
 
     def _costs_on_all_rows(self, fits: LinearFits, design: Design) -> Floats:
         y = self.y
         columns = np.column_stack([np.ones(len(y)), design.x.dense() - fits.shift])
         coefficients = np.column_stack([fits.constants, fits.slopes])
         offset = 0.0 if design.offset is None else design.offset
-        if self.cost is None and isinstance(self.model, LeastSquaresModel):
+        if self.cost is None and self.family == LEAST_SQUARES:
             # The triangle of a QR has the same sums of squares as the rows, however many they are.
             triangle = np.asarray(np.linalg.qr(np.column_stack([columns, y - offset]), mode="r"))
             residuals = triangle[:, -1] - coefficients @ triangle[:, :-1].T
             return np.asarray(np.einsum("ij,ij->i", residuals, residuals) / len(y))
-        means = (self.model.mean(columns @ each + offset) for each in coefficients)
+        means = (self.family.mean(columns @ each + offset) for each in coefficients)
         return np.array([_cost_of(self.cost, y, each) for each in means])
 
 

@@ -4,40 +4,247 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from attrs import frozen
+from attrs import evolve, field, frozen
 
-from pytidycv.core.checks import check_choice, public, refuse
-from pytidycv.core.design import CaseWeights
+from pytidycv.classic import inference
+from pytidycv.classic.anova import anova
+from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.checks import check_choice, check_flag, check_keywords, public, refuse
+from pytidycv.core.column import Column
+from pytidycv.core.design import CaseWeights, Design
+from pytidycv.core.display import printable
+from pytidycv.core.errors import ArgumentError, DataError, recorded_warnings
 from pytidycv.core.outcome import is_indicator
 from pytidycv.core.reading import read_column
-from pytidycv.core.table import Data, Table, as_frame
-from pytidycv.engines.linear.glm import BinomialGlm
-from pytidycv.fitting.fit import fit_plan
-from pytidycv.fitting.model_fit import ModelFit, recast
-from pytidycv.fitting.plan import Plan
-from pytidycv.fitting.printing import wrapped
-from pytidycv.formula.expression import parse_expression
-from pytidycv.formula.formula import Formula, as_formula
-from pytidycv.models.kinds import REGRESSION, ModelKind
+from pytidycv.core.table import Data, Table, as_frame, lazy_copy
+from pytidycv.engines.base import usable_rows
+from pytidycv.engines.likelihoods import BinomialFamily, Family
+from pytidycv.engines.linear.glm import as_family
+from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel
+from pytidycv.fitting.fit import fit_table
+from pytidycv.fitting.model_fit import ModelFit, engine_fit, recast
+from pytidycv.fitting.plan import Plan, Spec
+from pytidycv.fitting.predicting import (
+    DEFAULT_LEVEL,
+    beside,
+    predict_columns,
+    replay_rows,
+    rows_to_predict,
+    table_types,
+    warn_of_idle_level,
+)
+from pytidycv.fitting.printing import format_call
+from pytidycv.formula.formula import Formula, FormulaLike, as_formula
+from pytidycv.formula.updating import update_formula_terms
 from pytidycv.models.linear_reg import linear_reg
 from pytidycv.models.logistic_reg import logistic_reg
-from pytidycv.models.poisson_reg import poisson_reg
-from pytidycv.models.spec import ModelSpec
 
 # The weights get a column of their own, so that `y ~ .` keeps the user's, as it does in R.
 _WEIGHTS = CaseWeights("(weights)", frequency=False)
-_PROPORTIONS = ModelKind("glm", "Binomial Regression", REGRESSION, {"glm": BinomialGlm})
+_INTERVALS = {"confidence": "conf_int", "prediction": "pred_int"}
+_LM = linear_reg()
+
+
+@frozen(eq=False)
+class LinearCall:
+    """The arguments of `lm` or `glm`, kept for `update` and `cv_glm`."""
+
+    formula: Formula
+    data: pd.DataFrame
+    # Positions.
+    subset: Ints | None
+    # The name of a column, or the numbers.
+    weights: str | Floats | None
+    # None for `lm`.
+    family: Family | None = None
 
 
 @frozen(eq=False, repr=False)
-class ClassicFit(ModelFit):
-    """A fit that remembers where its weights came from, so that `cv_glm` can find them again."""
+class LinearFit(ModelFit):
+    """What `lm` and `glm` return, and `extract_fit_engine` gives for those engines.
 
-    weights: Any = None
+    Examples
+    --------
+    >>> isinstance(lm("mpg ~ weight", load_dataset("Auto")), LinearFit)
+    True
+    """
+
+    # None if it came from a spec or a workflow.
+    _arguments: LinearCall | None = field(default=None, kw_only=True)
+
+    @property
+    def _regression(self) -> RegressionModel:
+        assert isinstance(self._model, RegressionModel)
+        return self._model
+
+    def _call(self) -> str:
+        if (given := self._arguments) is None:
+            return ModelFit._call(self)
+        weights = "weights" if isinstance(given.weights, np.ndarray) else given.weights
+        name = self._plan.spec.engine
+        return format_call(name, given.formula, family=given.family, weights=weights)
+
+    def __repr__(self) -> str:
+        return printable(self._describe())
+
+    @public
+    def predict(  # type: ignore[override]
+        self,
+        new_data: Data = None,
+        type: str | None = None,
+        *,
+        interval: str | None = None,
+        level: float = DEFAULT_LEVEL,
+        se_fit: bool = False,
+        newdata: Data = None,
+    ) -> Any:
+        """Predict each row, as R's `predict.lm` and `predict.glm` do.
+
+        Parameters
+        ----------
+        new_data, newdata
+            The rows to predict, under either name; by default those that were fitted.
+        type
+            "link" (the default) or "response". The types of a fitted workflow give its tables.
+        interval, level
+            For least squares, "confidence" or "prediction", and the interval's coverage.
+        se_fit
+            Whether to add the standard error of each predicted mean.
+
+        Returns
+        -------
+        A Series under the rows' index. With `interval` or `se_fit`, a table of `.pred` with
+        `.pred_lower` and `.pred_upper`, or `.std_error`.
+
+        Examples
+        --------
+        >>> auto = load_dataset("Auto")
+        >>> lm("mpg ~ weight", auto).predict(auto.head(2)).round(2).tolist()
+        [19.42, 17.97]
+        """
+        model, scales = self._regression, ["link", "response"]
+        type = "link" if type is None else check_choice("type", type, scales + table_types(self))
+        se_fit, interval = check_flag("se_fit", se_fit), None if interval == "none" else interval
+        if new_data is None and newdata is None:
+            design, index = model.training.design, model.labels
+        else:
+            frame = rows_to_predict(new_data, newdata)
+            design, index = replay_rows(self, Table.of(frame)), frame.index
+        if type not in (*scales, "numeric"):
+            if se_fit or interval is not None:
+                refuse("type", '"link" or "response" with `interval` or `se_fit`', type)
+            return pd.DataFrame(predict_columns(self, design, type, level), index)
+        link = self._link(design)
+        columns = {".pred": link if type == "link" else model.family.mean(link)}
+        if interval is None:
+            warn_of_idle_level(level)
+        elif model.family != LEAST_SQUARES:
+            refuse("interval", "left out for this model", interval, 'Use type="conf_int".')
+        else:
+            bounds = _INTERVALS[check_choice("interval", interval, _INTERVALS)]
+            columns |= predict_columns(self, design, bounds, level)
+        if se_fit:
+            slope = 1.0 if type == "link" else abs(model.family.slope(link, columns[".pred"]))
+            columns[".std_error"] = np.where(
+                np.isnan(link), link, slope * model.link_errors(design)
+            )
+        if len(columns) > 1:
+            return pd.DataFrame(columns, index)
+        return pd.Series(columns[".pred"], index, name=".pred", copy=False)
+
+    def _link(self, design: Design) -> Floats:
+        """Give the linear predictor, with NaN for the rows that the model cannot use."""
+        link = self._regression.link(design)
+        if (usable := usable_rows(design, self._engine)) is not None:
+            link[~usable] = np.nan
+        return link
+
+    @public
+    def augment(self, new_data: Data = None, *, newdata: Data = None) -> pd.DataFrame:  # type: ignore[override]
+        """Put broom's `.fitted` and `.resid` beside the data.
+
+        With no data it gives the fitted rows, with `.hat`, `.sigma`, `.cooksd` and `.std.resid`.
+
+        Examples
+        --------
+        >>> list(lm("mpg ~ weight", load_dataset("Auto")).augment().columns[:5])
+        ['mpg', 'weight', '.fitted', '.resid', '.hat']
+        """
+        model = self._regression
+        if new_data is None and newdata is None:
+            return beside(self._fitted_rows(), model.influence(), first=False)
+        frame = rows_to_predict(new_data, newdata)
+        design = replay_rows(self, Table.of(frame), with_outcome=True)
+        columns = {".fitted": self._link(design)}
+        if design.outcome is not None and not design.outcome.is_nominal:
+            columns[".resid"] = design.outcome.values - model.family.mean(columns[".fitted"])
+        return beside(frame, columns, first=False)
+
+    def _fitted_rows(self) -> pd.DataFrame:
+        """Give the user's own columns if the data was kept, and otherwise the design's."""
+        training, given = self._regression.training, self._arguments
+        if given is None:
+            design = training.design
+            rows = pd.DataFrame(design.x.dense(), self._regression.labels, list(design.names))
+            y = (
+                evolve(self._classes, values=training.y).to_array()
+                if self._classes is not None
+                else training.y
+            )
+            rows.insert(0, design.outcome_name, y, allow_duplicates=True)
+            return rows
+        frame = given.data if given.subset is None else given.data.take(given.subset)
+        with recorded_warnings():
+            used = given.formula.check(Table.of(frame), self._plan.encoding)
+        frame = frame[[name for name in frame if str(name) in used]]
+        return frame if training.design.rows is None else frame.take(training.design.rows)
+
+    @public
+    def update(self, formula: FormulaLike = None, **changes: Any) -> "LinearFit":
+        """Fit again with some arguments changed. In `formula`, a dot stands for the old side.
+
+        Examples
+        --------
+        >>> model = lm("mpg ~ weight + year", load_dataset("Auto"))
+        >>> list(model.update(". ~ . - year + horsepower").coef().index)
+        ['(Intercept)', 'weight', 'horsepower']
+        """
+        if (given := self._arguments) is None:
+            raise ArgumentError(
+                "update() needs a fit by lm() or glm(), which keeps its data. For a workflow, use "
+                "update_formula() and fit it again."
+            )
+        arguments = {"data": given.data, "subset": given.subset, "weights": given.weights}
+        arguments |= {} if given.family is None else {"family": given.family}
+        check_keywords("update() of this fit", changes, ["formula", *arguments])
+        if formula is None:
+            formula = given.formula
+        elif isinstance(formula, str):
+            formula = update_formula_terms(given.formula, formula, Table.of(given.data).names)
+        return (lm if given.family is None else glm)(formula, **arguments | changes)
+
+    anova = anova
+    confint = inference.confint
+    vcov = inference.vcov
+    AIC = inference.AIC
+    BIC = inference.BIC
+    logLik = inference.logLik
+    deviance = inference.deviance
+    nobs = inference.nobs
+    hatvalues = inference.hatvalues
+    rstandard = inference.rstandard
+    rstudent = inference.rstudent
+    cooks_distance = inference.cooks_distance
+    vif = inference.vif
+
+
+@engine_fit.register
+def _linear_engine_fit(model: RegressionModel, fit: ModelFit) -> LinearFit:
+    return fit if isinstance(fit, LinearFit) else recast(fit, LinearFit)
 
 
 @public
-def lm(formula: str, data: Data, subset: Any = None, weights: Any = None) -> ModelFit:
+def lm(formula: FormulaLike, data: Data, subset: Any = None, weights: Any = None) -> LinearFit:
     """Fit a linear model by least squares.
 
     Parameters
@@ -61,18 +268,17 @@ def lm(formula: str, data: Data, subset: Any = None, weights: Any = None) -> Mod
     (Intercept)   horsepower
         39.9359      -0.1578
     """
-    parsed = as_formula(formula)
-    return _fitted(linear_reg(), parsed, as_frame(data), weights, subset, f"lm(formula = {parsed}")
+    return _fit_call(_checked_call(formula, data, subset, weights))
 
 
 @public
 def glm(
-    formula: str,
-    family: str = "gaussian",
+    formula: FormulaLike,
+    family: Any = "gaussian",
     data: Data = None,
     weights: Any = None,
     subset: Any = None,
-) -> ModelFit:
+) -> LinearFit:
     """Fit a generalised linear model.
 
     Parameters
@@ -80,8 +286,9 @@ def glm(
     formula, data, weights, subset
         As in `lm`.
     family
-        "gaussian", "binomial" or "poisson". A binomial outcome is two classes, True/False or 0/1;
-        or proportions, with the numbers of trials as `weights`.
+        `gaussian`, `binomial`, `poisson`, `Gamma`, `quasibinomial` or `quasipoisson`: by name, or
+        called with a link, as in `binomial(link="probit")`. A binomial outcome is two classes,
+        True/False or 0/1; or proportions, with the numbers of trials as `weights`.
 
     Examples
     --------
@@ -93,23 +300,54 @@ def glm(
         refuse(
             "family", "a family's name", family, "Pass the data by keyword: glm(formula, data=...)."
         )
-    check_choice("family", family, ("gaussian", "binomial", "poisson"))
+    return _fit_call(_checked_call(formula, data, subset, weights, as_family(family)))
+
+
+def _checked_call(
+    formula: FormulaLike, data: Data, subset: Any, weights: Any, family: Family | None = None
+) -> LinearCall:
     parsed, frame = as_formula(formula), as_frame(data)
-    spec = linear_reg(engine="glm")
-    if family != "gaussian":
-        spec = poisson_reg() if family == "poisson" else _binomial(parsed, Table.of(frame))
-    return _fitted(
-        spec, parsed, frame, weights, subset, f"glm(formula = {parsed}, family = {family}"
-    )
+    rows = None if subset is None else _subset_positions(subset, frame)
+    if weights is not None and not isinstance(weights, str):
+        weights = np.array(_read_weights(weights, frame).to_array())
+    return LinearCall(parsed, lazy_copy(frame), rows, weights, family)
 
 
-def _binomial(formula: Formula, table: Table) -> ModelSpec:
-    logistic = logistic_reg()
-    formula.check(table, Plan(formula, logistic).encoding)
-    name = formula.outcome_name
-    outcome = table[name] if name in table else parse_expression(name).learn(table)[1]
-    proportions = outcome.is_numeric and not is_indicator(outcome)
-    return ModelSpec.of(_PROPORTIONS, "regression", "glm") if proportions else logistic
+def fit_formula(
+    spec: Spec, formula: FormulaLike, data: Data, weights: Any = None, subset: Any = None
+) -> ModelFit:
+    """Fit any spec with the arguments of `lm`."""
+    plan, table, index = _plan_call(_checked_call(formula, data, subset, weights), spec)
+    return fit_table(ModelFit, plan, plan.checked(table), index)[0]
+
+
+def _plan_call(call: LinearCall, spec: Spec) -> tuple[Plan, Table, "pd.Index[Any]"]:
+    table, index = table_with_weights(call.data, call.weights), call.data.index
+    if call.subset is not None:
+        table, index = table.take(call.subset), index.take(call.subset)
+    weights = None if call.weights is None else _WEIGHTS
+    return Plan(call.formula, spec, weights, as_workflow=False), table, index
+
+
+def _fit_call(call: LinearCall) -> LinearFit:
+    plan, table, index = _plan_call(call, _LM)
+    if call.family is not None:
+        classifies = isinstance(call.family, BinomialFamily) and _has_classes(plan, table)
+        spec = logistic_reg() if classifies else _LM
+        plan = evolve(plan, spec=spec.set_engine("glm", family=call.family))
+    return evolve(fit_table(LinearFit, plan, plan.checked(table), index)[0], arguments=call)
+
+
+def _has_classes(plan: Plan, table: Table) -> bool:
+    """Whether a binomial outcome is classes rather than proportions."""
+    assert isinstance(plan.preprocessor, Formula)
+    if (name := plan.preprocessor.outcome_name) in table:
+        outcome: Column | None = table[name]
+    else:
+        with recorded_warnings():
+            outcome = plan.preprocessor.learn(plan.checked(table), plan.encoding)[1].outcome
+    assert outcome is not None
+    return not outcome.is_numeric or is_indicator(outcome)
 
 
 def _refuse_other_labels(argument: str, value: object, frame: pd.DataFrame) -> None:
@@ -118,46 +356,33 @@ def _refuse_other_labels(argument: str, value: object, frame: pd.DataFrame) -> N
         refuse(argument, "under the same index as the data", value, advice)
 
 
-def with_weights(frame: pd.DataFrame, weights: Any) -> pd.DataFrame:
-    if weights is None:
-        return frame
+def _read_weights(weights: Any, frame: pd.DataFrame) -> Column:
     _refuse_other_labels("weights", weights, frame)
-    if isinstance(weights, str):
-        column = Table.of(frame).column_for("weights", weights)
-    elif pd.api.types.is_list_like(weights) and len(weights) == len(frame):
-        column = read_column(weights)
-    else:
-        refuse(
-            "weights", f"a column's name, or a number for each of the {len(frame):,} rows", weights
-        )
-    return frame.assign(**{_WEIGHTS.column: column.to_array()})
+    if not (pd.api.types.is_list_like(weights) and len(weights) == len(frame)):
+        rule = f"a column's name, or a number for each of the {len(frame):,} rows"
+        refuse("weights", rule, weights)
+    return read_column(weights)
 
 
-def _chosen_rows(frame: pd.DataFrame, subset: Any) -> pd.DataFrame:
-    if subset is None:
-        return frame
-    rows, count = np.asarray(subset), len(frame)
-    is_mask = rows.dtype == bool and rows.shape == (count,)
-    if is_mask:
+def table_with_weights(frame: pd.DataFrame, weights: Any) -> Table:
+    table = Table.of(frame)
+    if weights is None:
+        return table
+    is_name = isinstance(weights, str)
+    column = table.column_for("weights", weights) if is_name else _read_weights(weights, frame)
+    return table.assign({_WEIGHTS.column: column})
+
+
+def _subset_positions(subset: Any, frame: pd.DataFrame) -> Ints:
+    rows, count = np.array(subset), len(frame)
+    if rows.dtype == bool and rows.shape == (count,):
         _refuse_other_labels("subset", subset, frame)
+        rows = np.flatnonzero(rows)
     elif isinstance(subset, pd.Index) and not frame.index.equals(pd.RangeIndex(count)):
         refuse("subset", "positions, not labels", subset, "For labels, pass data.loc[labels].")
-    are_positions = (
-        rows.dtype.kind in "iu" and rows.ndim == 1 and ((rows >= 0) & (rows < count)).all()
-    )
-    if not (is_mask or are_positions):
-        refuse(
-            "subset", f"positions from 0 to {count - 1:,}, or True or False for each row", subset
-        )
-    return as_frame(frame.take(np.flatnonzero(rows) if is_mask else rows), "subset")
-
-
-def _fitted(
-    spec: ModelSpec, formula: Formula, frame: pd.DataFrame, weights: Any, subset: Any, call: str
-) -> ModelFit:
-    plan = Plan(formula, spec, None if weights is None else _WEIGHTS, as_workflow=False)
-    fit = fit_plan(ClassicFit, plan, _chosen_rows(with_weights(frame, weights), subset))
-    if weights is not None:
-        call += f", weights = {weights if isinstance(weights, str) else 'weights'}"
-        weights = weights if isinstance(weights, str) else read_column(weights).to_array()
-    return recast(fit, ClassicFit, call=wrapped(f"{call}, data = data)"), weights=weights)
+    if not rows.size:
+        raise DataError("`subset` chooses no rows, so there is nothing to fit.")
+    if not (rows.dtype.kind in "iu" and rows.ndim == 1 and 0 <= rows.min() <= rows.max() < count):
+        rule = f"positions from 0 to {count - 1:,}, or True or False for each row"
+        refuse("subset", rule, subset)
+    return rows

@@ -1,12 +1,14 @@
 """What every engine is given, and what it gives back."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
-from attrs import evolve, fields, frozen
+from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.design import Design, Invariance
@@ -17,11 +19,21 @@ from pytidycv.core.stream import Stream
 
 # parsnip draws an engine's seed from this many.
 SEEDS = 100_000
+_TRY_OTHER_VERBS = 'The engines "lm" and "glm" have one. Print the model, or try tidy() or vi().'
+_USE_AUGMENT = 'The engines "lm" and "glm" have them. Use augment() on the training data.'
 
 
 @frozen(eq=False)
 class Training:
-    """Rows that are ready to fit: no gaps (unless the engine takes them) and no infinities."""
+    """Rows for an engine to fit: no infinities, and no missing values unless it takes them.
+
+    `design.x.dense()` gives the predictors, `design.names` their names, and `y` the outcome.
+
+    Examples
+    --------
+    >>> def mean_outcome(training: Training) -> float:
+    ...     return float(training.y.mean())
+    """
 
     design: Design
     # Numbers, or integer codes into `classes`.
@@ -33,6 +45,8 @@ class Training:
     # Whether a weight stands for that many identical rows.
     frequency: bool = False
     seed: int = 0
+    # Outside resampling, for an engine that draws: a copy of R's stream as the fit finds it.
+    stream: Stream | None = None
 
     def take(self, rows: Ints) -> "Training":
         weights = None if self.weights is None else self.weights[rows]
@@ -47,7 +61,7 @@ class SharedJob:
     training: Training
     # The position of each of those in the data; None if they are all its rows.
     training_rows: Ints | None
-    # Every row of the data, to predict. A row with gaps holds NaN.
+    # Every row of the data, to predict. A missing value is NaN.
     design: Design
     # Its positions are those of the data.
     folds: Folds
@@ -90,16 +104,31 @@ class Shared:
 
 
 class Model(ABC):
-    """A fitted model. It must pickle. Only `predict` is required; each other method adds a verb."""
+    """A fitted model. It must pickle. Only `predict` is required; each other method adds a verb.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> class Constant(Model):
+    ...     def __init__(self, value):
+    ...         self.value = value
+    ...     def predict(self, design, submodels=None):
+    ...         return Predictions(np.full((1, design.n_rows), self.value))
+    >>> Constant(1.5).describe()
+    'A fitted Constant'
+    """
 
     __slots__ = ()
+
+    # Whether its printout starts with the call, as that of R's `lm` does.
+    prints_call: ClassVar[bool] = False
 
     @abstractmethod
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         """Predict for each value of the submodel parameter, or (None) for the fitted one alone.
 
-        There is at least one row. None has gaps, unless the engine takes them. Probabilities have
-        a column for every class of the training outcome, even one that had no rows.
+        There is at least one row. None has a missing value, unless the engine takes those.
+        Probabilities have a column for every class of the training outcome, even one with no rows.
         """
 
     def describe(self) -> str:
@@ -110,8 +139,15 @@ class Model(ABC):
         """Draw what R's `predict` draws for these rows. It is not called inside resampling."""
         return None
 
-    def _lacks(self, what: str) -> ArgumentError:
-        return ArgumentError(f"This kind of model has no {what}.")
+    def detached(self, index: "pd.Index[Any]") -> "Model":
+        """Give the model to hand to a user: with its own copy of any training rows that it keeps.
+
+        `index` labels the rows of the table that the preprocessor learned from.
+        """
+        return self
+
+    def _lacks(self, what: str, advice: str = "") -> ArgumentError:
+        return ArgumentError(f"This kind of model has no {what}. {advice}".strip())
 
     def interval(self, design: Design, level: float, *, prediction: bool) -> tuple[Floats, Floats]:
         """Give lower and upper bounds, each shaped like one candidate's predictions."""
@@ -119,11 +155,23 @@ class Model(ABC):
 
     def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
         """Give broom's table of terms, with `conf.low` and `conf.high` if a level is given."""
-        raise self._lacks("coefficients to tidy; `vi()` may give variable importance")
+        raise self._lacks("coefficients to tidy", "vi() may give its variable importance.")
 
     def glance(self) -> pd.DataFrame:
         """Give broom's one-row summary."""
         raise self._lacks("one-row summary")
+
+    def summary(self, call: str) -> Any:
+        """Give what R's `summary` gives. `call` is the call to print."""
+        raise self._lacks("summary()", _TRY_OTHER_VERBS)
+
+    def fitted_values(self) -> "pd.Series[float]":
+        """Give the fitted mean of each training row."""
+        raise self._lacks("fitted values", _USE_AUGMENT)
+
+    def residuals(self, type: str | None = None) -> "pd.Series[float]":
+        """Give the residual of each training row."""
+        raise self._lacks("stored residuals", _USE_AUGMENT)
 
     def importance(self) -> "pd.Series[float]":
         """Give the importance of each predictor, by name."""
@@ -148,8 +196,18 @@ class Model(ABC):
 class Engine(ABC):
     """A way to fit, with its arguments.
 
-    A subclass is a frozen attrs class whose fields are the model's arguments (parsnip's names)
-    and the engine's own (R's names), with R's defaults. It checks them when it is made.
+    Its constructor takes the model's arguments (parsnip's names) and the engine's own (R's names),
+    with their defaults, and checks them. The class variables say what it accepts.
+
+    Examples
+    --------
+    >>> class Shrunken(Engine):
+    ...     takes_weights = True
+    ...     def __init__(self, penalty=0.0):
+    ...         self.penalty = penalty
+    ...     def fit(self, training): ...
+    >>> Shrunken.argument_names({})
+    ('penalty',)
     """
 
     __slots__ = ()
@@ -159,9 +217,15 @@ class Engine(ABC):
     indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "traditional"
     # Whether a recipe may leave categories for it, as it may for R's `lm`.
     codes_categories: ClassVar[bool] = False
+    # Whether a declared level without rows keeps its column, even outside a workflow.
+    keeps_unused_levels: ClassVar[bool] = False
     takes_missing: ClassVar[bool] = False
     takes_weights: ClassVar[bool] = False
     takes_offset: ClassVar[bool] = False
+    # Whether it fits a formula's `s(x)` terms.
+    takes_smooths: ClassVar[bool] = False
+    # For tuning: the `Parameter` of each of its own arguments that has no function in `dials`.
+    parameters: ClassVar[Mapping[str, Any]] = {}
     # Whether `fit` uses `Training.seed`.
     draws: ClassVar[bool] = False
     # The argument whose many values one fit can serve. If it is a tuple of several, each submodel
@@ -173,7 +237,12 @@ class Engine(ABC):
     @classmethod
     def argument_names(cls, given: Mapping[str, Any]) -> Collection[str]:
         """Name the arguments that the engine takes, knowing those that were given."""
-        return [field.alias for field in fields(cls)]  # type: ignore[arg-type]
+        return _constructor_arguments(cls)
+
+    @classmethod
+    def check_installed(cls) -> None:
+        """Raise if a library that the engine needs is absent, before any work is done."""
+        return None
 
     @classmethod
     def build(cls, arguments: Mapping[str, Any]) -> "Engine":
@@ -214,12 +283,14 @@ class Engine(ABC):
         return None
 
 
+@cache
+def _constructor_arguments(engine: type) -> tuple[str, ...]:
+    return tuple(inspect.signature(engine).parameters)
+
+
 def usable_rows(design: Design, engine: Engine) -> Bools | None:
     """Mark the rows whose predictors an engine can use; None if it can use all."""
-    if engine.takes_missing:
-        # An unseen level is a missing value in the design.
-        return None
-    unusable = list(design.missing.values())
+    unusable = [] if engine.takes_missing else list(design.missing.values())
     if design.unseen is not None:
         unusable.append(design.unseen)
     return ~np.logical_or.reduce(unusable) if unusable else None

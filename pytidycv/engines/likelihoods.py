@@ -108,6 +108,11 @@ class Family(Guided, ABC):
         return self.link == self.links[0]
 
     @property
+    def slope_is_variance(self) -> bool:
+        """True for the logit, and for Poisson's log."""
+        return self.is_canonical and not self.has_scale
+
+    @property
     def estimates_dispersion(self) -> bool:
         return self.has_scale or self.quasi
 
@@ -122,7 +127,7 @@ class Family(Guided, ABC):
         return LINKS[self.link].mean(linear)
 
     def slope(self, linear: Floats, mean: Floats) -> Floats:
-        """Give the derivative of the mean. For the logit and Poisson's log it is the variance."""
+        """Give the derivative of the mean."""
         return LINKS[self.link].slope(linear, mean)
 
     def start(self, y: Floats, weights: Floats | float) -> Floats:

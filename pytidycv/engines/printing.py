@@ -1,6 +1,6 @@
 """Numbers laid out as R prints them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from pytidycv.core.wording import number_text
 _LINE_WIDTH = 80
 _MOST_NUMBERS = 200
 _MOST_LINES = 40
+_SMALLEST_P = float(np.finfo(float).eps)
+_STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
+_STARS_KEY = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 
 
 def aligned_numbers(values: Iterable[float], digits: int = 4) -> list[str]:
@@ -28,25 +31,53 @@ def aligned_numbers(values: Iterable[float], digits: int = 4) -> list[str]:
     ]
 
 
-def named_numbers(names: Sequence[str], values: Iterable[float]) -> str:
+def named_numbers(names: Sequence[str], values: Iterable[float], spaces: int = 2) -> str:
     """Write names above numbers, wrapped to the width of a console."""
     texts = aligned_numbers(list(values)[:_MOST_NUMBERS])
     width = max(map(len, [*names[:_MOST_NUMBERS], *texts]), default=0)
-    across = max(_LINE_WIDTH // (width + 2), 1)
+    across = max(_LINE_WIDTH // (width + spaces), 1)
     lines = [
-        "  ".join(cell.rjust(width) for cell in row[start : start + across])
+        (" " * spaces).join(cell.rjust(width) for cell in row[start : start + across])
         for start in range(0, len(texts), across)
         for row in (names[:_MOST_NUMBERS], texts)
     ]
     if len(names) > _MOST_NUMBERS:
-        lines.append(f"… and {len(names) - _MOST_NUMBERS:,} more")
+        lines.append(f"... and {len(names) - _MOST_NUMBERS:,} more")
     return "\n".join(lines)
 
 
-def p_value_text(p: float, digits: int = 3) -> str:
-    if np.isnan(p):
-        return "NA"
-    return f"< {2.22e-16:.{max(digits - 3, 0)}e}" if p < 2.22e-16 else number_text(p, digits)
+def rounded_to_largest(values: Floats, digits: int) -> Floats:
+    """Keep only the decimals that the largest value needs for about `digits` significant ones."""
+    largest = abs(values[np.isfinite(values)]).max(initial=0)
+    return values.round(max(round(digits - np.log10(largest)), 0)) if largest else values
+
+
+def p_value_texts(p: Floats, digits: int) -> list[str]:
+    """Write a column of p-values: the small ones share one layout, and the others another."""
+    texts = np.full(len(p), "NA", dtype=object)
+    for group in (p >= 1e-4, (p >= _SMALLEST_P) & (p < 1e-4)):
+        texts[group] = aligned_numbers(p[group], digits)
+    narrow = max(map(len, texts), default=0) <= 6
+    bound = "2.2e-16" if digits > 3 else "2e-16"
+    texts[p < _SMALLEST_P] = f"<{bound}" if narrow and digits <= 3 else f"< {bound}"
+    return list(texts)
+
+
+def starred_table(
+    rows: Sequence[str], columns: Mapping[str, Sequence[str]], p: Floats | None
+) -> str:
+    """Lay out columns of text beside the names of the rows, with stars for small p-values."""
+    margin = max(map(len, rows), default=0)
+    lines = [name.ljust(margin) for name in ("", *rows)]
+    for header, texts in columns.items():
+        cells = [header, *texts]
+        width = max(map(len, cells))
+        lines = [f"{line} {cell:>{width}}" for line, cell in zip(lines, cells, strict=True)]
+    if p is not None and (p < _STARS[-1][0]).any():
+        for row, value in enumerate(p, 1):
+            lines[row] += next((f" {mark}" for limit, mark in _STARS if value < limit), "")
+        lines += ["---", _STARS_KEY]
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def matrix_text(rows: Sequence[str], columns: Sequence[str], values: Floats) -> str:
@@ -64,5 +95,5 @@ def matrix_text(rows: Sequence[str], columns: Sequence[str], values: Floats) -> 
         ]
     lines = [line for block in blocks for line in block]
     if max(values.shape) > _MOST_LINES:
-        lines.append(f"… of {len(rows):,} rows and {len(columns):,} columns")
+        lines.append(f"... of {len(rows):,} rows and {len(columns):,} columns")
     return "\n".join(lines)

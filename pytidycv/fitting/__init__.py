@@ -1,6 +1,5 @@
 """One fit, and what is asked of it."""
 
-from pytidycv.fitting.diagnostics import fitted, residuals
 from pytidycv.fitting.fit import fit
 from pytidycv.fitting.model_fit import (
     ModelFit,
@@ -10,7 +9,6 @@ from pytidycv.fitting.model_fit import (
     extract_recipe,
     extract_spec_parsnip,
 )
-from pytidycv.fitting.tables import vi
 
 __all__ = [
     "ModelFit",
@@ -20,7 +18,4 @@ __all__ = [
     "extract_recipe",
     "extract_spec_parsnip",
     "fit",
-    "fitted",
-    "residuals",
-    "vi",
 ]

@@ -13,6 +13,7 @@ from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.fitting.model_fit import ModelFit, WorkflowFit
 from pytidycv.fitting.plan import Plan, Planned, Spec, plan_and_input
 from pytidycv.fitting.training import Prepared, describe_missing, prepare
+from pytidycv.formula.formula import FormulaLike
 
 _Fit = TypeVar("_Fit", bound=ModelFit)
 
@@ -25,7 +26,7 @@ def fit(
 
 @overload
 def fit(
-    object: Spec, formula: str | Preprocessor, data: Data, *, seed: int | None = None
+    object: Spec, formula: FormulaLike | Preprocessor, data: Data, *, seed: int | None = None
 ) -> ModelFit: ...
 
 
@@ -65,15 +66,22 @@ def fit(
 
 def fit_plan(kind: type[_Fit], plan: Plan, frame: pd.DataFrame, seed: int | None = None) -> _Fit:
     plan.refuse_tuning()
-    return trained(kind, plan, plan.checked(Table.of(frame)), seed)[0].keeping(frame)
+    return fit_table(kind, plan, plan.checked(Table.of(frame)), frame.index, seed)[0]
 
 
-def trained(
-    kind: type[_Fit], plan: Plan, table: Table, seed: int | None = None
+def fit_table(
+    kind: type[_Fit],
+    plan: Plan,
+    table: Table,
+    index: "pd.Index[Any] | None" = None,
+    seed: int | None = None,
 ) -> tuple[_Fit, Prepared]:
+    """Fit a table that the plan has checked. A fit that a user will hold needs the rows' labels."""
     engine, stream = plan.spec.build_engine(), stream_for(seed)
     learned, design = plan.preprocessor.learn(table, plan.encoding, stream)
     prepared = prepare(plan, engine, design, table, stream)
     if prepared.dropped:
         warn(describe_missing(prepared.dropped, "left out of the fit"))
-    return kind(plan, engine, learned, engine.fit(prepared.training), prepared.classes), prepared
+    model = engine.fit(prepared.training)
+    model = model if index is None else model.detached(index)
+    return kind(plan, engine, learned, model, prepared.classes, prepared.event), prepared

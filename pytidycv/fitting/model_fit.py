@@ -1,28 +1,41 @@
 """A fitted model, and a fitted workflow."""
 
+from functools import singledispatch
 from typing import Any, TypeVar
 
-from attrs import asdict, frozen
+from attrs import evolve, frozen
 
-from pytidycv.core.checks import check_flag, check_type, public
+from pytidycv.core.absent import Guided
+from pytidycv.core.checks import check_flag, check_type, public, refuse
+from pytidycv.core.column import Column
+from pytidycv.core.design import FittedPreprocessor
+from pytidycv.core.display import printable
 from pytidycv.core.errors import ArgumentError
-from pytidycv.engines.linear.regression import RegressionModel
-from pytidycv.fitting import diagnostics, plotting, predicting, summary, tables
-from pytidycv.fitting.plan import Plan, Planned
-from pytidycv.fitting.printing import call_of, describe_workflow
-from pytidycv.fitting.state import FitState, checked_fit
+from pytidycv.engines.base import Engine, Model
+from pytidycv.fitting import describing, predicting
+from pytidycv.fitting.plan import Plan, Planned, Spec
+from pytidycv.fitting.printing import describe_workflow, format_call, preprocessor_kind
 from pytidycv.plots.importance import vip
 from pytidycv.recipes import Recipe
 
-_Fit = TypeVar("_Fit", bound=FitState)
+_Fit = TypeVar("_Fit", bound="ModelFit")
 
 
-def recast(fit: FitState, kind: type[_Fit], **changes: Any) -> _Fit:
-    return kind(**asdict(fit, recurse=False) | changes)
+def recast(fit: "ModelFit", kind: type[_Fit]) -> _Fit:
+    """Give the preprocessor and the model, without any stage after it, as another kind of fit."""
+    plan = evolve(fit._plan, postprocessor=None)
+    return kind(plan, fit._engine, fit._learned, fit._model, fit._classes, fit._event)
+
+
+@singledispatch
+def engine_fit(model: Model, fit: "ModelFit") -> Any:
+    """Give what `extract_fit_engine` gives. `classic` registers its own fits for their models."""
+    native = model.native()
+    return recast(fit, ModelFit) if native is model else native
 
 
 @public
-def extract_fit_parsnip(x: FitState) -> "ModelFit":
+def extract_fit_parsnip(x: Any) -> "ModelFit":
     """Give the fitted model inside a fitted workflow. It still predicts from the raw data.
 
     Examples
@@ -35,7 +48,7 @@ def extract_fit_parsnip(x: FitState) -> "ModelFit":
 
 
 @public
-def extract_fit_engine(x: FitState) -> Any:
+def extract_fit_engine(x: Any) -> Any:
     """Give what did the fitting: an `lm` or `glm` fit, or the library's own estimator.
 
     Examples
@@ -45,10 +58,7 @@ def extract_fit_engine(x: FitState) -> Any:
     0.693
     """
     fit = fit_inside("x", x)
-    if isinstance(fit.model, RegressionModel):
-        return recast(fit, ModelFit, call=fit.call or call_of(fit.origin))
-    native = fit.model.native()
-    return recast(fit, ModelFit) if native is fit.model else native
+    return engine_fit(fit._model, fit)
 
 
 @public
@@ -63,10 +73,12 @@ def extract_recipe(x: Any, estimated: bool = True) -> Recipe:
     (392, 2)
     """
     fit = fit_inside("x", x) if check_flag("estimated", estimated) else None
-    plan = fit.origin if fit else check_type("x", x, Planned, "a workflow").plan()  # type: ignore[type-abstract]
-    found = fit.learned if fit else plan.preprocessor
+    plan = fit._plan if fit else check_type("x", x, Planned, "a workflow").plan()  # type: ignore[type-abstract]
+    found = fit._learned if fit else plan.preprocessor
     if not isinstance(found, Recipe):
-        raise ArgumentError("This workflow has a formula, not a recipe.")
+        raise ArgumentError(
+            f"This workflow uses its {preprocessor_kind(plan.preprocessor)}, not a recipe."
+        )
     return found
 
 
@@ -79,18 +91,22 @@ def extract_spec_parsnip(x: Any) -> Any:
     >>> extract_spec_parsnip(workflow("mpg ~ weight", linear_reg())).engine
     'lm'
     """
-    return x.plan().spec if isinstance(x, Planned) else fit_inside("x", x).origin.spec
+    return x.plan().spec if isinstance(x, Planned) else fit_inside("x", x)._plan.spec
 
 
-def fit_inside(argument: str, value: Any) -> FitState:
+def fit_inside(argument: str, value: Any) -> "ModelFit":
     """Accept a fit, or the results of `last_fit`, which hold one."""
-    return checked_fit(
-        argument, getattr(value, "_final_fit", None) or getattr(value, "final_fit", None) or value
-    )
+    are_results = hasattr(type(value), "conf_mat_resampled")
+    fit = value.extract_workflow() if are_results else value
+    if not isinstance(fit, ModelFit):
+        advice = "Call fit() first." * isinstance(value, Spec | Planned)
+        advice += "Get one with fit_best() or last_fit()." * are_results
+        refuse(argument, "a fitted model or workflow", value, advice)
+    return fit
 
 
 @frozen(eq=False, repr=False)
-class ModelFit(FitState):
+class ModelFit(Guided):
     """A model fitted by `fit`, `lm` or `glm`.
 
     Examples
@@ -99,25 +115,43 @@ class ModelFit(FitState):
     True
     """
 
-    def _described(self) -> str:
-        if isinstance(self.model, RegressionModel):
-            return f"Call:\n{self.call or call_of(self.origin)}\n\n{self.model.describe()}"
-        return self.model.describe()
+    _plan: Plan
+    _engine: Engine
+    _learned: FittedPreprocessor
+    _model: Model
+    # The outcome's classes, without rows; None in regression.
+    _classes: Column | None
+    # The position of the event among them.
+    _event: int = 0
+
+    def _call(self) -> str:
+        return format_call(self._plan.spec.engine, self._plan.preprocessor)
+
+    def _describe(self) -> str:
+        call = f"Call:\n{self._call()}\n\n" if self._model.prints_call else ""
+        return call + self._model.describe()
 
     def __repr__(self) -> str:
-        return self._described() if self.call else f"parsnip model object\n\n{self._described()}"
+        return printable(f"parsnip model object\n\n{self._describe()}")
+
+    # Until evaluation/, workflows/ and the tests have moved.
+    origin = property(lambda self: self._plan)
+    model = property(lambda self: self._model)
+
+    def keeping(self, frame: Any, rows: Any) -> Any:
+        return evolve(self, model=self._model.detached(frame.index[rows]))
 
     predict = predicting.predict
-    augment = tables.augment
-    tidy = tables.tidy
-    glance = tables.glance
-    vi = tables.vi
+    augment = predicting.augment
+    tidy = describing.tidy
+    glance = describing.glance
+    vi = describing.vi
     vip = vip
-    coef = tables.coef
-    summary = summary.summary
-    fitted = diagnostics.fitted
-    residuals = diagnostics.residuals
-    autoplot = plotting.autoplot
+    coef = describing.coef
+    summary = describing.summary
+    fitted = describing.fitted
+    residuals = describing.residuals
+    autoplot = describing.autoplot
     extract_fit_engine = extract_fit_engine
     extract_spec_parsnip = extract_spec_parsnip
 
@@ -133,11 +167,13 @@ class WorkflowFit(ModelFit, Planned):
     """
 
     def plan(self) -> Plan:
-        return self.origin
+        return self._plan
 
     def __repr__(self) -> str:
-        plan = self.origin
-        return describe_workflow(plan.preprocessor, plan.spec, plan.weights, self._described())
+        plan = self._plan
+        return describe_workflow(
+            plan.preprocessor, plan.spec, plan.weights, self._describe(), plan.postprocessor
+        )
 
     extract_fit_parsnip = extract_fit_parsnip
     extract_recipe = extract_recipe

@@ -16,7 +16,7 @@ from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable
 from pytidycv.core.wording import listed
 from pytidycv.engines.base import Engine
-from pytidycv.formula.formula import Formula, as_formula
+from pytidycv.formula.formula import Formula, as_formula, is_formula
 
 
 class Spec(ABC):
@@ -75,7 +75,14 @@ class Plan:
     @property
     def encoding(self) -> Encoding:
         engine = self.spec.engine_class()
-        return Encoding(engine.indicators, self.as_workflow, self.weights, engine.codes_categories)
+        return Encoding(
+            engine.indicators,
+            self.as_workflow or engine.keeps_unused_levels,
+            self.weights,
+            engine.codes_categories,
+            engine.takes_missing,
+            engine.takes_smooths,
+        )
 
     def tunables(self) -> tuple[Tunable, ...]:
         last = () if self.postprocessor is None else self.postprocessor.tunables()
@@ -138,7 +145,7 @@ class Planned(ABC):
 
 
 def as_preprocessor(value: object, argument: str) -> Preprocessor:
-    if isinstance(value, str):
+    if is_formula(value):
         return as_formula(value, argument)
     if not isinstance(value, Preprocessor):
         refuse(argument, 'a formula such as "y ~ x", or a recipe', value)
@@ -153,8 +160,11 @@ def plan_and_input(
     `names` are the second and third arguments' names.
     """
     if isinstance(object, Planned):
-        if (second is not None and third is not None) or isinstance(second, str):
-            advice = f"A workflow has its own: pass only `{names[1]}`, and the rest by keyword."
+        if (second is not None and third is not None) or is_formula(second):
+            advice = (
+                f"A workflow already has its formula or recipe. Pass only `{names[1]}` by "
+                "position, and any other argument by name."
+            )
             refuse(names[0], "left out", second, advice)
         return object.plan(), third if second is None else second
     if not isinstance(object, Spec):

@@ -1,7 +1,7 @@
 """`predict`: one row for each input row, in order, under the input's index."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -10,85 +10,122 @@ from attrs import evolve
 from pytidycv.core.checks import check_choice, check_number, public, refuse
 from pytidycv.core.column import Column
 from pytidycv.core.design import Design
-from pytidycv.core.errors import ArgumentError, warn
+from pytidycv.core.errors import ArgumentError, DataError, warn
 from pytidycv.core.outcome import Predictions, probability_names
+from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.engines.base import usable_rows
-from pytidycv.engines.linear.lm import LeastSquaresModel
-from pytidycv.fitting.state import FitState, checked_fit
-from pytidycv.fitting.training import describe_missing, positions_of, spread
+from pytidycv.fitting.training import describe_missing, positions_of, predict_rows, spread
 
-_INTERVALS = {"confidence": "conf_int", "prediction": "pred_int"}
+if TYPE_CHECKING:
+    from pytidycv.fitting.model_fit import ModelFit
+
+DEFAULT_LEVEL = 0.95
 
 
 @public
 def predict(
-    object: FitState,
+    object: "ModelFit",
     new_data: Data = None,
     type: str | None = None,
     *,
-    level: float = 0.95,
+    level: float = DEFAULT_LEVEL,
     penalty: float | None = None,
     newdata: Data = None,
-    interval: str | None = None,
 ) -> pd.DataFrame:
     """Predict the outcome of each row.
 
     Parameters
     ----------
-    object
-        A fitted model or workflow.
-    new_data
-        The rows to predict; the outcome is not needed. `lm` and `glm` default to their own rows.
+    new_data, newdata
+        The rows to predict, under either name. The outcome is not needed.
     type
-        "numeric" or "class" (the defaults), "prob", "conf_int" or "pred_int". A fit by `glm`
-        also takes "response" and, as its default, "link".
+        "numeric" or "class" (the defaults), "prob", "conf_int" or "pred_int".
     level
         The coverage of an interval.
     penalty
         For "glmnet", a penalty in place of the one that was fitted.
-    newdata, interval
-        As R's `predict.lm` spells them: "confidence" or "prediction" gives `.pred` with its bounds.
 
     Returns
     -------
     pandas.DataFrame
         `.pred`, `.pred_class`, `.pred_<level>` or `.pred_lower` and `.pred_upper`. A row with a
-        missing predictor or an unseen level has missing values.
+        missing predictor or an unseen level has missing values, unless the engine takes those.
 
     Examples
     --------
     >>> auto = load_dataset("Auto")
-    >>> model = linear_reg().fit("mpg ~ weight", auto)
-    >>> predict(model, auto.head(2))[".pred"].round(2).tolist()
+    >>> linear_reg().fit("mpg ~ weight", auto).predict(auto.head(2))[".pred"].round(2).tolist()
     [19.42, 17.97]
     """
-    fit = checked_fit("object", object)
-    frame = rows_to_predict(fit, new_data, newdata)
-    types = ["class", "prob"] if fit.classes is not None else ["numeric", "pred_int"]
-    default = "link" if fit.call else types[0]
-    types += ["conf_int", *(["link", "response"] if fit.call else [])]
-    type = check_choice("type", type or default, types)
-    if interval is not None and not isinstance(fit.model, LeastSquaresModel):
-        refuse("interval", "left out for this model", interval, 'Use type="conf_int".')
-    level = check_number("level", level, 0, 1, strict=True)
-    design = replayed(fit, Table.of(frame), outcome=False)
-    columns: dict[str, Any]
-    if type in _INTERVALS.values():
-        columns = _bounds(fit, design, level, type)
-    elif type in ("link", "response"):
-        purpose = f'type="{type}"'
-        link = fit.link(design, purpose)
-        columns = {".pred": link if type == "link" else fit.regression(purpose).mean(link)}
-    else:
-        if type == "prob":
-            refuse_without_probabilities(fit.engine.gives_probabilities)
-        columns = prediction_columns(fit.predictions(design, penalty), fit.classes, {type})
-    if interval is not None:
-        columns |= _bounds(
-            fit, design, level, _INTERVALS[check_choice("interval", interval, _INTERVALS)]
-        )
-    return pd.DataFrame(columns, frame.index, copy=False)
+    frame, types = rows_to_predict(new_data, newdata), table_types(object)
+    type = types[0] if type is None else check_choice("type", type, types)
+    submodel, design = submodel_at(object, penalty), replay_rows(object, Table.of(frame))
+    return pd.DataFrame(
+        predict_columns(object, design, type, level, submodel), frame.index, copy=False
+    )
+
+
+@public
+def augment(
+    x: "ModelFit", new_data: Data = None, *, penalty: float | None = None, newdata: Data = None
+) -> pd.DataFrame:
+    """Put predictions beside the data, and residuals if it holds a numeric outcome.
+
+    Examples
+    --------
+    >>> auto = load_dataset("Auto")
+    >>> list(linear_reg().fit("mpg ~ weight", auto).augment(auto).columns[:3])
+    ['.pred', '.resid', 'mpg']
+    """
+    frame = rows_to_predict(new_data, newdata)
+    design = replay_rows(x, Table.of(frame), with_outcome=True)
+    types = {"class", "prob"} if x._engine.gives_probabilities else {"class"}
+    predictions = _predict_design(x, design, submodel_at(x, penalty))
+    columns = prediction_columns(predictions, x._classes, types)
+    if design.outcome is not None and not design.outcome.is_nominal:
+        columns[".resid"] = design.outcome.values - columns[".pred"]
+    return beside(frame, columns, first=True)
+
+
+def table_types(fit: "ModelFit") -> list[str]:
+    """List the values of `type`, with the default first."""
+    return [*(["numeric", "pred_int"] if fit._classes is None else ["class", "prob"]), "conf_int"]
+
+
+def submodel_at(fit: "ModelFit", penalty: float | None) -> float | None:
+    """Give the submodel value that a `penalty=` argument asks for."""
+    if penalty is None:
+        return None
+    if fit._engine.submodel != "penalty":
+        raise ArgumentError('`penalty` applies only to models fitted by the "glmnet" engine.')
+    return check_number("penalty", penalty, 0)
+
+
+def predict_columns(
+    fit: "ModelFit", design: Design, type: str, level: float, submodel: float | None = None
+) -> dict[str, Any]:
+    if type in ("conf_int", "pred_int"):
+        if submodel is not None:
+            refuse("penalty", "left out when asking for an interval", submodel)
+        return _bounds(fit, design, check_number("level", level, 0, 1, strict=True), type)
+    warn_of_idle_level(level)
+    if type == "prob":
+        refuse_without_probabilities(fit._engine.gives_probabilities)
+    return prediction_columns(_predict_design(fit, design, submodel), fit._classes, {type})
+
+
+def warn_of_idle_level(level: float) -> None:
+    if check_number("level", level, 0, 1, strict=True) != DEFAULT_LEVEL:
+        warn('`level` has no effect unless you ask for an interval, as with type="conf_int".')
+
+
+def _predict_design(fit: "ModelFit", design: Design, submodel: float | None) -> Predictions:
+    submodels = None if submodel is None else [submodel]
+    predictions = predict_rows(fit._model, fit._engine, design, fit._classes, submodels)
+    fit._model.advance(stream_for(None), design)
+    after = fit._plan.postprocessor
+    return predictions if after is None else after.apply(predictions, fit._classes, fit._event)
 
 
 def refuse_without_probabilities(gives_probabilities: bool) -> None:
@@ -99,16 +136,18 @@ def refuse_without_probabilities(gives_probabilities: bool) -> None:
         )
 
 
-def rows_to_predict(fit: FitState, new_data: Data, newdata: Data) -> pd.DataFrame:
+def rows_to_predict(new_data: Data, newdata: Data) -> pd.DataFrame:
     if new_data is not None and newdata is not None:
         raise ArgumentError("Give `new_data` or `newdata`, not both.")
-    given = newdata if new_data is None else new_data
-    return as_frame(fit.frame if given is None else given, "new_data", allow_empty=True)
+    return as_frame(newdata if new_data is None else new_data, "new_data", allow_empty=True)
 
 
-def replayed(fit: FitState, table: Table, *, outcome: bool) -> Design:
-    design = fit.learned.replay(table, outcome=outcome)
-    if design.missing and not fit.engine.takes_missing:
+def replay_rows(fit: "ModelFit", table: Table, *, with_outcome: bool = False) -> Design:
+    """Make the design of new rows. `with_outcome` adds a numeric outcome, if the table has it."""
+    needed = fit._plan.preprocessor.outcome_columns
+    outcome = with_outcome and fit._classes is None and all(name in table for name in needed)
+    design = fit._learned.replay(table, outcome=outcome)
+    if design.missing and not fit._engine.takes_missing:
         warn(describe_missing(positions_of(design.missing, None), "not predicted"))
     return design
 
@@ -125,21 +164,26 @@ def prediction_columns(
             classes, values=predictions.class_codes().ravel()
         ).to_array()
     if "prob" in types:
+        if "class" in classes.levels:
+            raise DataError(
+                'The outcome has a level called "class". Its probability would be named '
+                "`.pred_class`, which is the column of predicted classes. Rename that level."
+            )
         by_class = predictions.values.reshape(-1, len(classes.levels)).T
         columns |= dict(zip(probability_names(classes), by_class, strict=True))
     return columns
 
 
-def _bounds(fit: FitState, design: Design, level: float, type: str) -> dict[str, Any]:
-    usable = usable_rows(design, fit.engine)
+def _bounds(fit: "ModelFit", design: Design, level: float, type: str) -> dict[str, Any]:
+    usable = usable_rows(design, fit._engine)
     rows = design if usable is None else design.take(np.flatnonzero(usable))
-    bounds = fit.model.interval(rows, level, prediction=type == "pred_int")
+    bounds = fit._model.interval(rows, level, prediction=type == "pred_int")
     lower, upper = (each if usable is None else spread(each, usable, np.nan) for each in bounds)
-    if fit.classes is None:
+    if fit._classes is None:
         return {".pred_lower": lower, ".pred_upper": upper}
     return {
         name.replace(".pred", f".pred_{side}", 1): values[:, position]
-        for position, name in enumerate(probability_names(fit.classes))
+        for position, name in enumerate(probability_names(fit._classes))
         for side, values in (("lower", lower), ("upper", upper))
     }
 

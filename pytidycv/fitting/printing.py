@@ -4,25 +4,23 @@ import textwrap
 
 from pytidycv.core.design import CaseWeights, Preprocessor
 from pytidycv.core.display import printable
-from pytidycv.fitting.plan import Plan, Postprocessor, Spec
+from pytidycv.fitting.plan import Postprocessor, Spec
 from pytidycv.formula.formula import Formula
 
 _WIDTH = 80
 
 
-def call_of(plan: Plan) -> str:
-    formula = plan.preprocessor if isinstance(plan.preprocessor, Formula) else "..y ~ ."
-    return wrapped(f"{plan.spec.engine}(formula = {formula}, data = data)")
-
-
-def wrapped(call: str) -> str:
-    return textwrap.fill(call, _WIDTH, subsequent_indent="    ", break_long_words=False)
+def format_call(function: str, preprocessor: Preprocessor, **arguments: object) -> str:
+    formula = preprocessor.outline() if preprocessor_kind(preprocessor) == "formula" else "..y ~ ."
+    given = {"formula": formula, **arguments, "data": "data"}
+    listed = ", ".join(f"{name} = {value}" for name, value in given.items() if value is not None)
+    return textwrap.fill(
+        f"{function}({listed})", _WIDTH, subsequent_indent="    ", break_long_words=False
+    )
 
 
 def preprocessor_kind(preprocessor: Preprocessor) -> str:
-    return getattr(
-        preprocessor, "kind", "formula" if isinstance(preprocessor, Formula) else "recipe"
-    )
+    return "formula" if isinstance(preprocessor, Formula) else type(preprocessor).__name__.lower()
 
 
 def describe_workflow(

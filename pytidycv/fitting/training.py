@@ -11,12 +11,16 @@ from pytidycv.core.column import MISSING, Column
 from pytidycv.core.design import CaseWeights, Design
 from pytidycv.core.errors import DataError, FitError
 from pytidycv.core.misread import refuse_numbers_as_text
-from pytidycv.core.outcome import Predictions, as_classes
+from pytidycv.core.outcome import Predictions, as_classes, event_code
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed
 from pytidycv.engines.base import SEEDS, Engine, Model, Training, usable_rows
 from pytidycv.fitting.plan import Plan
+
+MAX_CLASSES = 2_000
+# The most probabilities, one for each row and class, that a fit or a prediction may need.
+MAX_PROBABILITIES = 300_000_000
 
 
 @frozen(eq=False)
@@ -26,8 +30,10 @@ class Prepared:
     kept: Ints | None
     # The outcome's classes, without rows; None in regression.
     classes: Column | None
-    # For each column whose gaps cost rows, the positions of those rows in the table.
+    # For each column whose missing values cost rows, the positions of those rows in the table.
     dropped: Mapping[str, Ints]
+    # The position among the classes of the event, unless the user names another.
+    event: int = 0
 
 
 def read_weights(weights: CaseWeights, table: Table) -> Floats:
@@ -63,22 +69,22 @@ def read_outcome(plan: Plan, design: Design) -> Column:
 
 
 def find_missing(design: Design, engine: Engine) -> dict[str, Bools]:
-    """Mark, for each column, the rows that its gaps keep from being fitted or scored."""
-    gaps = {} if engine.takes_missing else dict(design.missing)
-    if design.outcome is not None and (missing := design.outcome.missing()) is not None:
-        gaps[design.outcome_name] = missing
-    return gaps
+    """Mark, for each column, the rows that its missing values keep from being fitted or scored."""
+    missing = {} if engine.takes_missing else dict(design.missing)
+    if design.outcome is not None and (marks := design.outcome.missing()) is not None:
+        missing[design.outcome_name] = marks
+    return missing
 
 
-def positions_of(gaps: Mapping[str, Bools], rows: Ints | None) -> dict[str, Ints]:
+def positions_of(missing: Mapping[str, Bools], rows: Ints | None) -> dict[str, Ints]:
     return {
-        name: marks.nonzero()[0] if rows is None else rows[marks] for name, marks in gaps.items()
+        name: marks.nonzero()[0] if rows is None else rows[marks] for name, marks in missing.items()
     }
 
 
-def describe_missing(gaps: Mapping[str, Ints], fate: str) -> str:
-    count = len(np.unique(np.concatenate(list(gaps.values()))))
-    return f"{counted(count, 'row')} with missing values in {listed(gaps)}: {fate}."
+def describe_missing(missing: Mapping[str, Ints], fate: str) -> str:
+    count = len(np.unique(np.concatenate(list(missing.values()))))
+    return f"{counted(count, 'row')} with missing values in {listed(missing)}: {fate}."
 
 
 def engine_seeds(engine: type[Engine], stream: Stream, count: int) -> Ints | None:
@@ -92,38 +98,64 @@ def prepare(
     """Leave out the rows that cannot be fitted. A stream gives the seed, and moves as R's does."""
     if design.offset is not None and not engine.takes_offset:
         raise FitError(f'The engine "{plan.spec.engine}" does not take an offset().')
-    outcome, gaps, weights = read_outcome(plan, design), find_missing(design, engine), None
+    outcome, missing, weights = read_outcome(plan, design), find_missing(design, engine), None
     unusable = [] if design.unseen is None else [design.unseen]
     if plan.weights is not None:
         weights = read_weights(plan.weights, table)
         weights = weights if design.rows is None else weights[design.rows]
         unusable.append(weights == 0)
-        if (missing := np.isnan(weights)).any():
-            gaps[plan.weights.column] = missing
+        if (marks := np.isnan(weights)).any():
+            missing[plan.weights.column] = marks
     frequency = plan.weights is not None and plan.weights.frequency
     y = outcome.values.astype(np.intp) if plan.classifies else outcome.values
     training, kept = Training(design, y, outcome.levels, weights, frequency), None
-    if unusable or gaps:
-        kept = np.flatnonzero(~np.logical_or.reduce([*unusable, *gaps.values()]))
+    if unusable or missing:
+        kept = np.flatnonzero(~np.logical_or.reduce([*unusable, *missing.values()]))
         training = training.take(kept)
     if not training.design.n_rows:
-        cause = f": every row has a missing value in {listed(gaps)}" if gaps else ""
+        cause = f": every row has a missing value in {listed(missing)}" if missing else ""
         raise FitError(f"There are no rows to fit{cause}.")
-    if plan.classifies and training.y.min() == training.y.max():
-        raise FitError(
-            f"Classification needs two classes or more, but `{design.outcome_name}` is "
-            f'"{outcome.levels[training.y[0]]}" in every training row.'
-        )
+    classes, event = None, 0
+    if plan.classifies:
+        _check_classes(training)
+        assert design.outcome is not None
+        classes, event = outcome.take(np.arange(0)), event_code(design.outcome, outcome, None)
     if isinstance(seed, Stream):
         stream, seeds = seed, engine_seeds(type(engine), seed, 1)
         seed = 0 if seeds is None else int(seeds[0])
+        if engine.draws:
+            training = evolve(training, stream=stream.copy())
         engine.advance(stream, training)
-    classes = outcome.take(np.arange(0)) if plan.classifies else None
-    return Prepared(evolve(training, seed=seed), kept, classes, positions_of(gaps, design.rows))
+    dropped = positions_of(missing, design.rows)
+    return Prepared(evolve(training, seed=seed), kept, classes, dropped, event)
+
+
+def _check_classes(training: Training) -> None:
+    name, present = training.design.outcome_name, np.count_nonzero(np.bincount(training.y))
+    if present == 1:
+        raise FitError(
+            f"Classification needs two classes or more, but `{name}` is "
+            f'"{training.classes[training.y[0]]}" in every training row.'
+        )
+    if present > MAX_CLASSES:
+        raise DataError(
+            f"The outcome `{name}` has {present:,} classes, and the limit is {MAX_CLASSES:,}. "
+            "If it is an identifier or a measurement, choose another outcome or use regression."
+        )
+    _check_probability_count(len(training.y), len(training.classes))
+
+
+def _check_probability_count(n_rows: int, n_classes: int) -> None:
+    if n_rows * n_classes > MAX_PROBABILITIES:
+        raise DataError(
+            f"{n_rows:,} rows and {n_classes:,} classes need {n_rows * n_classes:,} probabilities, "
+            f"and the limit is {MAX_PROBABILITIES:,}. Use fewer rows at a time, or merge rare "
+            "classes and remove unused ones."
+        )
 
 
 def complete_rows(prepared: Prepared, table: Table) -> Ints | None:
-    """Give the rows that no gap kept out of a fit; None if that is all of them."""
+    """Give the rows that no missing value kept out of a fit; None if that is all of them."""
     if not prepared.dropped:
         return None
     return np.delete(np.arange(table.n_rows), np.concatenate(list(prepared.dropped.values())))
@@ -145,6 +177,8 @@ def predict_rows(
     submodels: Sequence[Any] | None,
 ) -> Predictions:
     """Predict every row of a design, with NaN for those that the model cannot use."""
+    if classes is not None:
+        _check_probability_count(design.n_rows, len(classes.levels))
     usable = usable_rows(design, engine)
     if not design.n_rows or (usable is not None and not usable.any()):
         shape = (1 if submodels is None else len(submodels), design.n_rows)

@@ -1,88 +1,101 @@
 """Generalised linear models: R's `glm`."""
 
-import math
-from abc import abstractmethod
 from typing import ClassVar
 
-from attrs import asdict, frozen
+from attrs import evolve, field, frozen
 
-from pytidycv.core.arrays import Bools, Floats
+from pytidycv.core.arrays import Bools
+from pytidycv.core.checks import check_choice, refuse
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError, FitError, recorded_warnings, warn
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import choice, positive, whole
 from pytidycv.engines.base import Engine, LinearFits, Shared, SharedJob, Training
 from pytidycv.engines.classifiers.scores import Classes
-from pytidycv.engines.linear.families import Family, Logit, Poisson, Probit, are_whole
-from pytidycv.engines.linear.glm_model import GaussianModel, GlmModel, predictions
-from pytidycv.engines.linear.irls import EPSILON, MAXIT, Problem, irls
+from pytidycv.engines.likelihoods import (
+    BinomialFamily,
+    Family,
+    GammaFamily,
+    PoissonFamily,
+    are_whole,
+)
+from pytidycv.engines.linear.glm_model import GlmModel, predictions_of
+from pytidycv.engines.linear.irls import EPSILON, MAXIT, GlmProblem, irls
 from pytidycv.engines.linear.lm import Lm
-from pytidycv.engines.linear.regression import term_names, warn_of_aliased
+from pytidycv.engines.linear.regression import LEAST_SQUARES, term_names, warn_of_aliased
 from pytidycv.engines.linear.sharing import LazyModels, held_out_linear
 from pytidycv.engines.linear.together import Start, move_together, whitened, worth_moving
 
 CLASSES_SEPARATED = "separate the classes, in all rows or in some"
-_LINKS: dict[str, Family] = {"logit": Logit(), "probit": Probit()}
+_ZEROS_SEPARATED = "pick out rows whose outcomes are all zero"
+_FAMILIES = {
+    family.name: family
+    for family in (
+        LEAST_SQUARES,
+        BinomialFamily(),
+        PoissonFamily(),
+        GammaFamily(),
+        BinomialFamily(quasi=True),
+        PoissonFamily(quasi=True),
+    )
+}
+
+
+def as_family(value: object) -> Family:
+    """Accept what R does: `binomial(link="probit")`, `binomial` or "binomial"."""
+    if isinstance(value, Family):
+        return value
+    return _FAMILIES[check_choice("family", getattr(value, "__name__", value), _FAMILIES)]
 
 
 @frozen
-class GaussianGlm(Lm):
-    def fit(self, training: Training) -> GaussianModel:
-        model = Lm.fit(self, training)
-        null = model.residual_squares + model.explained_squares
-        return GaussianModel(**asdict(model, recurse=False), null_squares=null)
+class GaussianGlm(Engine):
+    """It takes any family. The subclasses have other defaults."""
 
-
-@frozen
-class _Reweighted(Engine):
     codes_categories: ClassVar[bool] = True
     takes_weights: ClassVar[bool] = True
     takes_offset: ClassVar[bool] = True
     shares_from: ClassVar[Invariance | None] = Invariance.SPAN
-    # What the predictors do when the likelihood has no maximum.
-    separation: ClassVar[str]
 
+    family: Family = field(default=LEAST_SQUARES, converter=as_family)
     epsilon: float = positive("epsilon", EPSILON)
     maxit: int = whole("maxit", MAXIT)
 
-    @property
-    @abstractmethod
-    def distribution(self) -> Family: ...
-
-    @abstractmethod
-    def _outcome(self, training: Training) -> tuple[Floats, Classes | None]:
-        """Check the outcome, and give it as numbers."""
-
-    def _problem(self, training: Training) -> tuple[Problem, Classes | None]:
-        design, (y, classes) = training.design, self._outcome(training)
-        weights = 1.0 if training.weights is None else training.weights
-        offset = 0.0 if design.offset is None else design.offset
-        return Problem(self.distribution, design.x, design.intercept, y, weights, offset), classes
-
     def fit(self, training: Training) -> GlmModel:
-        problem, classes = self._problem(training)
-        problem = problem.copied()
-        fit = irls(problem, self.epsilon, self.maxit)
+        family = self.family
+        if family == LEAST_SQUARES:
+            return GlmModel(family, training, Lm().fit(training).solution, None, None, 1)
+        classes = _checked_classes(family, training)
+        fit = irls(GlmProblem.of(family, training), self.epsilon, self.maxit)
         warn_of_aliased(training.design, fit.solution)
         if fit.separated:
-            warn_of_separation(self.separation)
+            is_binomial = isinstance(family, BinomialFamily)
+            warn_of_separation(CLASSES_SEPARATED if is_binomial else _ZEROS_SEPARATED)
         elif not fit.converged:
             warn_of_no_convergence(fit.iterations)
-        names = term_names(training.design)
-        return GlmModel(names, fit.solution, 1.0, math.inf, problem, classes, fit)
+        return GlmModel(family, training, fit.solution, classes, fit.before, fit.iterations)
 
     def share(self, job: SharedJob) -> Shared | None:
-        design = job.training.design
+        shared = Lm().share(job) if self.family == LEAST_SQUARES else self._share_reweighted(job)
+        if shared is None:
+            return None
+        resamples = shared.resamples
+        models = LazyModels(len(resamples), lambda k: self.fit(job.training_of(resamples[k])))
+        return evolve(shared, models=lambda: models)
+
+    def _share_reweighted(self, job: SharedJob) -> Shared | None:
+        design, family = job.training.design, self.family
         # Elsewhere a plain fit stops short of the optimum, as R's does.
-        exact = self.epsilon <= EPSILON and self.maxit >= MAXIT and self.distribution != Probit()
+        exact = self.epsilon <= EPSILON and self.maxit >= MAXIT and family.slope_is_variance
         if not (exact and worth_moving(job, len(term_names(design)))):
             return None
         # A fault in the outcome may spare some resamples, so each plain fit looks for itself.
         with recorded_warnings() as faults:
             try:
-                problem, classes = self._problem(job.training)
+                classes = _checked_classes(family, job.training)
             except (DataError, FitError):
                 return None
+        problem = GlmProblem.of(family, job.training)
         fit = irls(problem)
         solution = fit.solution
         regular = fit.converged and not fit.separated and solution.clear_rank
@@ -91,60 +104,60 @@ class _Reweighted(Engine):
         warn_of_aliased(design, solution)
         shift = solution.shift[:-1]
         columns = whitened(design, shift, solution.whitening)
-        start = Start(problem.family, columns, problem.y[None], fit.linear[None])
+        start = Start(family, columns, problem.y[None], fit.linear[None])
         resamples, moves = move_together(job, start)
         coefficients = solution.coefficients + moves @ solution.whitening
         constants = coefficients[:, :, 0] * design.intercept + solution.shift[-1]
         slopes = coefficients[:, :, design.intercept :]
         linear = held_out_linear(job, resamples, constants, slopes, shift)[0]
         fits = LinearFits(constants[:, 0], slopes[:, 0], shift)
-        models = LazyModels(len(resamples), lambda k: self.fit(job.training_of(resamples[k])))
-        held_out = predictions(problem.family.mean(linear), classes)
-        return Shared(resamples, held_out, lambda: fits, models=lambda: models)
+        return Shared(resamples, predictions_of(family.mean(linear), classes), lambda: fits)
 
 
 @frozen
-class BinomialGlm(_Reweighted):
-    separation: ClassVar[str] = CLASSES_SEPARATED
-
-    link: str = choice("link", "logit", _LINKS)
-
-    @property
-    def distribution(self) -> Family:
-        return _LINKS[self.link]
-
-    def _outcome(self, training: Training) -> tuple[Floats, Classes | None]:
-        y, name = training.y, training.design.outcome_name
-        if not training.classes:
-            _refuse_outcomes(training, (y < 0) | (y > 1), "A binomial", "from 0 to 1")
-            hits = y if training.weights is None else y * training.weights
-            if not are_whole(hits[(y > 0) & (y < 1)], 1e-3):
-                warn(
-                    f"`{name}` holds proportions that are not whole numbers of successes. Give "
-                    "the numbers of trials as `weights`, or the standard errors will be wrong."
-                )
-            return y, None
-        classes = Classes.two_of(training)
-        return (y == classes.present[1]).astype(float), classes
+class PoissonGlm(GaussianGlm):
+    family: Family = field(default="poisson", converter=as_family)
 
 
 @frozen
-class PoissonGlm(_Reweighted):
-    separation: ClassVar[str] = "pick out rows whose counts are all zero"
+class BinomialGlm(GaussianGlm):
+    family: Family = field(default="binomial", converter=as_family)
+    # Short for `family=binomial(link)`.
+    link: str | None = choice("link", None, BinomialFamily.links)
 
-    @property
-    def distribution(self) -> Family:
-        return Poisson()
+    def __attrs_post_init__(self) -> None:
+        if not isinstance(self.family, BinomialFamily):
+            advice = 'For numbers, use linear_reg().set_engine("glm", family=...).'
+            refuse("family", "binomial or quasibinomial", self.family.name, advice)
+        if self.link is not None:
+            if not self.family.is_canonical and self.family.link != self.link:
+                refuse("link", "left out when `family` has a link", self.link)
+            object.__setattr__(self, "family", evolve(self.family, link=self.link))
 
-    def _outcome(self, training: Training) -> tuple[Floats, Classes | None]:
-        refuse_negative_counts(training)
-        if not are_whole(training.y):
+
+def _checked_classes(family: Family, training: Training) -> Classes | None:
+    """Refuse outcomes that the family cannot have. Give the two classes, if there are classes."""
+    y, name = training.y, training.design.outcome_name
+    if training.classes:
+        return Classes.two_of(training)
+    if isinstance(family, BinomialFamily):
+        _refuse_outcomes(training, (y < 0) | (y > 1), "A binomial", "from 0 to 1")
+        hits = y if training.weights is None else y * training.weights
+        if not (family.quasi or are_whole(hits[(y > 0) & (y < 1)], 1e-3)):
             warn(
-                f"`{training.design.outcome_name}` holds numbers that are not counts, so the "
-                "Poisson model has no likelihood or AIC. For a rate, model the count with "
-                "offset(log(exposure))."
+                f"`{name}` holds proportions that are not whole numbers of successes. Give "
+                "the numbers of trials as `weights`, or the standard errors will be wrong."
             )
-        return training.y, None
+    elif isinstance(family, PoissonFamily):
+        refuse_negative_counts(training)
+        if not (family.quasi or are_whole(y)):
+            warn(
+                f"`{name}` holds numbers that are not counts, so the Poisson model has no "
+                "likelihood or AIC. For a rate, model the count with offset(log(exposure))."
+            )
+    elif isinstance(family, GammaFamily):
+        _refuse_outcomes(training, y <= 0, "A Gamma", "above 0")
+    return None
 
 
 def refuse_negative_counts(training: Training) -> None:

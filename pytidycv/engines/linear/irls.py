@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from copy import copy
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats
+from pytidycv.core.errors import FitError
 from pytidycv.core.matrix import Matrix
-from pytidycv.engines.inputs import own_rows
-from pytidycv.engines.linear.families import SMALLEST_MEAN, Family
+from pytidycv.engines.base import Training
+from pytidycv.engines.likelihoods import SMALLEST_MEAN, Family
 from pytidycv.engines.linear.least_squares import Solution, least_squares
 
 EPSILON = 1e-8
@@ -23,7 +24,7 @@ _HALVINGS = 60
 
 
 @frozen(eq=False)
-class Problem:
+class GlmProblem:
     family: Family
     x: Matrix
     intercept: bool
@@ -32,42 +33,47 @@ class Problem:
     weights: Floats | float
     offset: Floats | float
 
-    @cached_property
-    def _saturated(self) -> Floats:
-        return self.family.saturated(self.y)
+    @classmethod
+    def of(cls, family: Family, training: Training) -> "GlmProblem":
+        """Of two classes, the second is 1."""
+        design = training.design
+        y = (training.y == training.y.max()).astype(float) if training.classes else training.y
+        weights = 1.0 if training.weights is None else training.weights
+        offset = 0.0 if design.offset is None else design.offset
+        return cls(family, design.x, design.intercept, y, weights, offset)
 
     @cached_property
     def edge(self) -> Bools:
         return self.family.at_edge(self.y)
 
-    def copied(self) -> "Problem":
-        y, weights, offset = copy(self.y), copy(self.weights), copy(self.offset)
-        return evolve(self, x=own_rows(self.x), y=y, weights=weights, offset=offset)
+    def start(self) -> Floats:
+        return self.family.linear(self.family.start(self.y, self.weights))
 
     def deviances(self, mean: Floats) -> Floats:
-        deviances = self.family.kernel(self.y, mean)
-        deviances -= self._saturated
-        deviances *= -2 * self.weights
+        deviances = self.family.deviances(self.y, mean)
+        deviances *= self.weights
         return deviances
 
     def working(self, linear: Floats, mean: Floats) -> tuple[Floats, Floats]:
         """Give the residuals and weights of the least squares that stands in for the likelihood."""
-        variance = self.family.variance(mean)
-        slope = self.family.slope(linear, variance)
-        residuals, weights = self.y - mean, slope / variance
+        slope = self.family.slope(linear, mean)
+        residuals = self.y - mean
         residuals /= slope
-        weights *= slope
-        weights *= self.weights
-        return residuals, weights
+        if self.family.slope_is_variance:
+            return residuals, slope * self.weights
+        return residuals, np.square(slope) / self.family.variance(mean) * self.weights
 
 
 @frozen(eq=False)
-class Fit:
+class IrlsStep:
+    """Where one iteration ends."""
+
     solution: Solution
-    # Those that the solution was found with.
-    weights: Floats
+    # The linear predictor that it started from, which gave its working weights.
+    before: Floats
     # With the offset.
     linear: Floats
+    # Infinite if a mean is impossible.
     deviance: float
     iterations: int
     converged: bool
@@ -75,13 +81,21 @@ class Fit:
 
 
 def irls(
-    problem: Problem, epsilon: float = EPSILON, maxit: int = MAXIT, start: Floats | None = None
-) -> Fit:
+    problem: GlmProblem, epsilon: float = EPSILON, maxit: int = MAXIT, start: Floats | None = None
+) -> IrlsStep:
     """Stop where R does, unless the next steps show that it stops short of a finite optimum."""
     steps = _steps(problem, epsilon, start)
     stopped, move, residuals = next(
         step for step in steps if step[0].converged or step[0].iterations == maxit
     )
+    if math.isinf(stopped.deviance):
+        raise FitError(
+            f'With link="{problem.family.link}", the model gives some rows a mean that the '
+            f"{problem.family.name} family cannot have. Use a link that keeps the means in range: "
+            '"logit" for the binomial family, "log" for the others.'
+        )
+    if not problem.edge.any():
+        return stopped
     fit, probes = stopped, islice(steps, _PROBES + max(MAXIT - stopped.iterations, 0) // 2)
     while True:
         # A step leaves weighted residuals that are orthogonal to the columns. If all keep their
@@ -98,24 +112,28 @@ def irls(
     return evolve(stopped, separated=True)
 
 
-def _only_improves(problem: Problem, move: Floats, residuals: Floats) -> bool:
+def has_converged(deviance: Any, previous: Any, epsilon: float) -> Any:
+    """Apply R's rule to one deviance, or to many."""
+    return abs(deviance - previous) < epsilon * (abs(deviance) + 0.1)
+
+
+def _only_improves(problem: GlmProblem, move: Floats, residuals: Floats) -> bool:
     """Whether a step harms no row, so that it could be repeated for ever."""
     harm = np.where(problem.edge, -move * np.sign(residuals), abs(move))
     return bool(harm.max() < 1e-10 * abs(move).max())
 
 
 def _steps(
-    problem: Problem, epsilon: float, start: Floats | None
-) -> Iterator[tuple[Fit, Floats, Floats]]:
+    problem: GlmProblem, epsilon: float, start: Floats | None
+) -> Iterator[tuple[IrlsStep, Floats, Floats]]:
     """Yield each fit, its change in the linear predictor, and the residuals that it aimed at."""
 
     def assessed(linear: Floats) -> tuple[Floats, Floats, float]:
         mean = problem.family.mean(linear)
-        return linear, mean, float(problem.deviances(mean).sum())
+        possible = problem.family.allows(mean)
+        return linear, mean, float(problem.deviances(mean).sum()) if possible else math.inf
 
-    linear, mean, deviance = assessed(
-        problem.family.start(problem.y, problem.weights) if start is None else start
-    )
+    linear, mean, deviance = assessed(problem.start() if start is None else start)
     iteration, probing = 0, False
     while True:
         iteration += 1
@@ -127,28 +145,30 @@ def _steps(
         target = linear - problem.offset + residuals
         solution = least_squares(problem.x, target, weights, problem.intercept)
         linear, mean, deviance = assessed(solution.predict(problem.x) + problem.offset)
-        converged = abs(deviance - previous) < epsilon * (abs(deviance) + 0.1)
+        converged = has_converged(deviance, previous, epsilon)
         probing |= converged
-        fit = Fit(solution, weights, linear, deviance, iteration, converged)
+        fit = IrlsStep(solution, before, linear, deviance, iteration, converged)
         yield fit, linear - before, residuals
         # R keeps a step that makes the fit worse, and can then fly off. The start is no model.
         limit = math.inf if iteration == 1 or converged else previous
         for _ in range(_HALVINGS):
-            if deviance <= limit:
+            if deviance <= limit and deviance < math.inf:
                 break
             linear, mean, deviance = assessed((linear + before) / 2)
 
 
-def null_deviance(problem: Problem) -> float:
+def null_deviance(problem: GlmProblem) -> float:
     """Give the deviance with no predictors: only the intercept and the offset, if any."""
     y, family = problem.y, problem.family
     if not problem.intercept:
-        mean = family.mean(np.zeros(len(y)) + problem.offset)
+        with np.errstate(divide="ignore"):
+            mean = family.mean(np.zeros(len(y)) + problem.offset)
     elif isinstance(problem.offset, np.ndarray):
         return irls(evolve(problem, x=Matrix((), len(y)))).deviance
     else:
         average = np.average(y, weights=np.broadcast_to(problem.weights, y.shape))
-        if family.at_edge(np.array([average]))[0] and (y == average).all():
+        if (y == y[0]).all():
             return 0.0
         mean = np.array([average])
-    return float(problem.deviances(mean).sum())
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(problem.deviances(mean).sum())

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import evolve, frozen
 
+from pytidycv.core import constant
 from pytidycv.core.arrays import Bools, Floats, Ints, row_blocks
 from pytidycv.core.errors import FitError
 from pytidycv.core.matrix import Matrix
@@ -12,8 +13,8 @@ from pytidycv.engines.linear.basis import Basis
 
 # A column is aliased if the earlier ones leave less than this share of its spread (R's figure),
 _RANK_TOLERANCE = 1e-7
-# or less than this share of its size, which is rounding error.
-ROUNDING = 1e-14
+# or less than this share of its size, which is rounding error. A spread is at most half a range.
+ROUNDING = constant.ROUNDING / 2
 # A decision on rank is clear if it would be the same with tolerances this many times off.
 MARGIN = 100.0
 # Cross-products lose twice the digits that QR does: this leaves about ten.
@@ -72,18 +73,40 @@ class Solution:
             whitening=np.pad(self.whitening, ((0, 0), (0, count))),
         )
 
-    def unshifted(self) -> tuple[Floats, Floats]:
-        """Give the coefficients of the columns as they were, and the diagonal of (X'WX)^-1.
+    def _unshifted_whitening(self) -> Floats:
+        whitening = self.whitening.copy()
+        if self.intercept:
+            whitening[:, 0] -= whitening[:, 1:] @ self.shift[:-1]
+        return whitening
 
-        Both are NaN for an aliased column.
-        """
-        estimates, whitening = self.coefficients.copy(), self.whitening.copy()
+    def _aliased_as_nan(self, values: Floats) -> Floats:
+        if len(self.kept) < len(self.coefficients):
+            values[np.setdiff1d(range(len(values)), self.kept)] = np.nan
+        return values
+
+    def estimates(self) -> Floats:
+        """Give the coefficients of the columns as they were; NaN for an aliased one."""
+        estimates = self.coefficients.copy()
         if self.intercept:
             estimates[0] += self.shift[-1] - estimates[1:] @ self.shift[:-1]
-            whitening[:, 0] -= whitening[:, 1:] @ self.shift[:-1]
-        aliased = np.full(len(estimates), np.nan)
-        aliased[self.kept] = 0
-        return estimates + aliased, np.einsum("ij,ij->j", whitening, whitening) + aliased
+        return self._aliased_as_nan(estimates)
+
+    def unscaled_variances(self) -> Floats:
+        """Give the diagonal of `unscaled_covariance`."""
+        whitening = self._unshifted_whitening()
+        return self._aliased_as_nan(np.einsum("ij,ij->j", whitening, whitening))
+
+    def unscaled_covariance(self) -> Floats:
+        """Give (X'WX)^-1 for the columns as they were; NaN for an aliased one."""
+        columns = self._aliased_as_nan(self._unshifted_whitening().T)
+        return columns @ columns.T
+
+    def effects(self) -> Floats:
+        """Give the root of the squares that each column explains after the earlier ones."""
+        effects = np.zeros(len(self.coefficients))
+        triangle = self.whitening[:, self.kept].T
+        effects[self.kept] = np.linalg.solve(triangle, self.coefficients[self.kept])
+        return effects
 
 
 def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool) -> Solution:
@@ -96,7 +119,7 @@ def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool)
     basis = Basis.of(x, y, weights, intercept)
     with np.errstate(over="ignore", invalid="ignore"):
         triangle = _cholesky_triangle(basis) if x.n_rows * basis.width > _SMALL else None
-        triangle = _qr_triangle(basis) if triangle is None else triangle
+        triangle = qr_triangle(basis) if triangle is None else triangle
     if not (abs(triangle).max(initial=0) < _LARGEST and abs(basis.shift).max() < _LARGEST):
         raise FitError("A column holds numbers too large to square (1e150 or so). Rescale it.")
     triangle, kept, clear = _without_aliased(triangle, basis)
@@ -124,7 +147,7 @@ def _cholesky_triangle(basis: Basis) -> Floats | None:
     return triangle
 
 
-def _qr_triangle(basis: Basis) -> Floats:
+def qr_triangle(basis: Basis) -> Floats:
     triangle = np.empty((0, basis.width))
     for _, block in basis.blocks():
         triangle = np.asarray(np.linalg.qr(np.hstack([triangle.T, block]).T, mode="r"))

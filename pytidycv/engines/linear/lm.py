@@ -22,74 +22,54 @@ from pytidycv.engines.linear.least_squares import (
     least_squares,
     solve_cross_products,
 )
-from pytidycv.engines.linear.regression import RegressionModel, term_names, warn_of_aliased
+from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel, warn_of_aliased
 from pytidycv.engines.linear.sharing import LazyModels, held_out_linear, training_cross_products
-from pytidycv.engines.printing import p_value_text
+from pytidycv.engines.printing import p_value_texts
 
 
 @frozen(eq=False)
 class LeastSquaresModel(RegressionModel):
-    n_rows: int
-    residual_squares: float
-    explained_squares: float
-    log_weights: float
+    residual_type: ClassVar[str] = "response"
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         return Predictions(self.link(design)[None])
 
-    def interval(self, design: Design, level: float, *, prediction: bool) -> tuple[Floats, Floats]:
-        variance = self.dispersion * (self.unscaled_variance(design) + prediction)
-        centre, reach = self.link(design), self.quantile(level) * np.sqrt(variance)
-        return centre - reach, centre + reach
+    def working_weights(self) -> Floats | float:
+        return self.problem.weights
 
-    def glance(self) -> pd.DataFrame:
+    @np.errstate(divide="ignore", invalid="ignore", over="ignore")
+    def _measures(self) -> dict[str, float]:
         from scipy import special
 
-        n, rank, df = self.n_rows, len(self.solution.kept), int(self.test_df)
-        model_df = rank - self.solution.intercept
-        residual, explained = np.array([self.residual_squares, self.explained_squares])
-        with np.errstate(divide="ignore", invalid="ignore"):
-            r_squared = explained / (explained + residual) if model_df else 0.0
-            adjusted = 1 - np.divide((1 - r_squared) * (n - self.solution.intercept), df)
-            statistic = explained / model_df / self.dispersion if model_df else np.nan
-            log_lik = (self.log_weights - n * (np.log(2 * np.pi * residual / n) + 1)) / 2
-        row = {
+        first, df = int(self.solution.intercept), self.residual_df
+        model_df, explained = self.rank - first, np.square(self.solution.effects()[first:]).sum()
+        r_squared = explained / (explained + self.deviance) if model_df else 0.0
+        statistic = explained / model_df / self.dispersion if model_df else np.nan
+        return {
             "r.squared": r_squared,
-            "adj.r.squared": adjusted if df else np.nan,
+            "adj.r.squared": 1 - (1 - r_squared) * (self.n_rows - first) / df if df else np.nan,
             "sigma": math.sqrt(self.dispersion),
             "statistic": statistic,
             "p.value": special.fdtrc(model_df, df, statistic),
             "df": model_df or np.nan,
-            "logLik": log_lik,
-            "AIC": -2 * log_lik + 2 * (rank + 1),
-            "BIC": -2 * log_lik + math.log(n) * (rank + 1),
-            "deviance": residual,
-            "df.residual": df,
-            "nobs": n,
+            **self.likelihood_measures(),
         }
-        return pd.DataFrame([row])
+
+    def glance(self) -> pd.DataFrame:
+        return pd.DataFrame([self._measures()])
 
     def footer(self) -> str:
-        row = self.glance().iloc[0]
+        row, df = self._measures(), self.residual_df
         text = {name: number_text(value, 4) for name, value in row.items()}
-        df = int(self.test_df)
         lines = [f"Residual standard error: {text['sigma']} on {df} degrees of freedom"]
         if row["df"] > 0:
             lines += [
                 f"Multiple R-squared: {text['r.squared']}, "
                 f"Adjusted R-squared: {text['adj.r.squared']}",
-                f"F-statistic: {text['statistic']} on {int(row['df'])} and {df} DF, "
-                f"p-value: {p_value_text(row['p.value'], 4)}",
+                f"F-statistic: {text['statistic']} on {row['df']} and {df} DF, "
+                f"p-value: {p_value_texts(np.array([row['p.value']]), 4)[0]}",
             ]
         return "\n".join(lines)
-
-    def residuals(self, training: Training) -> tuple[Floats, Floats]:
-        weights = 1.0 if training.weights is None else training.weights
-        return self.pearson_residuals(training), weights * self.unscaled_variance(training.design)
-
-    def plain_residuals(self, training: Training) -> Floats:
-        residuals: Floats = training.y - self.link(training.design)
-        return residuals
 
 
 @frozen
@@ -100,30 +80,9 @@ class Lm(Engine):
     shares_from: ClassVar[Invariance | None] = Invariance.SPAN
 
     def fit(self, training: Training) -> LeastSquaresModel:
-        design, weights = training.design, training.weights
         solution = _solved(training)
-        warn_of_aliased(design, solution)
-        fitted = solution.predict(design.x)
-
-        def squares(values: Floats) -> float:
-            with np.errstate(over="ignore"):
-                return float(values @ (values if weights is None else values * weights))
-
-        residual = squares(_target(training) - fitted)
-        explained = squares(
-            fitted - (np.average(fitted, weights=weights) if design.intercept else 0)
-        )
-        df = design.n_rows - len(solution.kept)
-        return LeastSquaresModel(
-            term_names(design),
-            solution,
-            dispersion=residual / df if df else math.nan,
-            test_df=df,
-            n_rows=design.n_rows,
-            residual_squares=residual,
-            explained_squares=explained,
-            log_weights=0.0 if weights is None else float(np.log(weights).sum()),
-        )
+        warn_of_aliased(training.design, solution)
+        return LeastSquaresModel(LEAST_SQUARES, training, solution)
 
     def share(self, job: SharedJob) -> Shared | None:
         if (shared := self._share(job)) is None:

@@ -6,25 +6,28 @@ import numpy as np
 from attrs import evolve
 
 from pytidycv.core.arrays import Floats
+from pytidycv.core.errors import FitError
 from pytidycv.core.matrix import Matrix
-from pytidycv.engines.linear.irls import Problem, irls
+from pytidycv.engines.linear.irls import GlmProblem, irls
 from pytidycv.engines.linear.least_squares import Solution
 
 _MOST_POINTS_A_SIDE = 9
 
 
-def profile_bounds(problem: Problem, solution: Solution, level: float) -> tuple[Floats, Floats]:
+def profile_bounds(
+    problem: GlmProblem, solution: Solution, dispersion: float, test_df: float, level: float
+) -> tuple[Floats, Floats]:
     """Give each coefficient's bounds; NaN if it is aliased, or if the profile is too flat."""
     from scipy import special
 
     cutoff = float(special.ndtri((1 + level) / 2))
-    furthest = float(special.ndtri(1 - (1 - level) / 8))
-    estimates, variances = solution.unshifted()
+    furthest = float(special.stdtrit(test_df, 1 - (1 - level) / 8))
+    estimates, variances = solution.estimates(), dispersion * solution.unscaled_variances()
     columns = [np.ones(len(problem.y))] * problem.intercept + list(problem.x.dense().T)
     best = solution.predict(problem.x) + problem.offset
     least = problem.deviances(problem.family.mean(best)).sum()
     bounds = np.full((2, len(estimates)), np.nan)
-    for held in solution.kept.tolist():
+    for held in solution.kept.tolist() if dispersion > 0 else ():
         free = [columns[k] for k in solution.kept if k != held and k >= problem.intercept]
         others = evolve(
             problem, x=Matrix.of_columns(free, len(best)), intercept=problem.intercept and held > 0
@@ -35,11 +38,16 @@ def profile_bounds(problem: Problem, solution: Solution, level: float) -> tuple[
             linear = best
             for point in range(side, side * (_MOST_POINTS_A_SIDE + 1), side):
                 offset = problem.offset + (estimates[held] + point * spacing) * columns[held]
-                fit = irls(evolve(others, offset=offset), start=linear)
-                linear, roots[point] = fit.linear, side * math.sqrt(max(fit.deviance - least, 0))
+                try:
+                    fit = irls(evolve(others, offset=offset), start=linear)
+                except FitError:
+                    break
+                excess = max(fit.deviance - least, 0) / dispersion
+                linear, roots[point] = fit.linear, side * math.sqrt(excess)
                 if abs(roots[point]) >= furthest:
                     break
-        points = sorted(roots)
+        if len(points := sorted(roots)) < 3:
+            continue
         places, curve = _spline(np.array([roots[point] for point in points]))
         order = curve.argsort(kind="stable")
         found = np.interp([-cutoff, cutoff], curve[order], places[order], np.nan, np.nan)

@@ -1,115 +1,269 @@
-"""What `lm` and `glm` fits have in common: coefficients with standard errors."""
+"""What `lm` and `glm` fits have in common: coefficients, their errors, and residuals."""
 
+import math
 from abc import abstractmethod
-from typing import Any
+from collections.abc import Callable, Mapping
+from copy import copy
+from functools import cached_property
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from attrs import frozen
+from attrs import evolve, field, frozen
 
 from pytidycv.core.arrays import Floats
+from pytidycv.core.checks import check_choice
 from pytidycv.core.design import Design
 from pytidycv.core.errors import warn
 from pytidycv.core.wording import listed
 from pytidycv.engines.base import Model, Training
+from pytidycv.engines.inputs import own_rows
+from pytidycv.engines.likelihoods import Family, GaussianFamily
+from pytidycv.engines.linear.irls import GlmProblem
 from pytidycv.engines.linear.least_squares import Solution
+from pytidycv.engines.linear.summary import ModelSummary, summarise_model
 from pytidycv.engines.printing import named_numbers
+from pytidycv.plots.residuals import residual_checks
+
+LEAST_SQUARES = GaussianFamily()
+_RESIDUALS = ("deviance", "pearson", "working", "response")
 
 
 def term_names(design: Design) -> tuple[str, ...]:
     return ("(Intercept)",) * design.intercept + design.names
 
 
+def aliased_names(design: Design, solution: Solution) -> list[str]:
+    if len(solution.kept) == len(solution.coefficients):
+        return []
+    kept = set(solution.kept.tolist())
+    return [name for column, name in enumerate(term_names(design)) if column not in kept]
+
+
 def warn_of_aliased(design: Design, solution: Solution) -> None:
-    names = term_names(design)
-    if len(solution.kept) < len(names):
-        aliased = [names[column] for column in np.setdiff1d(range(len(names)), solution.kept)]
+    if aliased := aliased_names(design, solution):
         warn(
-            f"No coefficient for {listed(aliased)}: in the training rows, the columns before "
-            "leave nothing to explain (rank deficiency). Predictions count it as 0."
+            f"No coefficient for {listed(aliased)} (rank deficiency). In the "
+            "training rows, each is constant or a combination of earlier columns, or there are "
+            "too few rows. Predictions count the coefficient as 0."
         )
 
 
 @frozen(eq=False)
 class RegressionModel(Model):
-    """A linear predictor, fitted by (reweighted) least squares."""
+    """A linear predictor fitted by (reweighted) least squares, with the rows that it was fitted to.
 
-    names: tuple[str, ...]
+    All but the solution is worked out when it is asked for.
+    """
+
+    prints_call: ClassVar[bool] = True
+    # What R's `residuals` gives by default.
+    residual_type: ClassVar[str]
+
+    family: Family
+    training: Training
     solution: Solution
-    dispersion: float
-    # Of the t distribution that tests use; infinite where the dispersion is known.
-    test_df: float
+    # Labels the training rows, once the model is detached.
+    labels: "pd.Index[Any] | None" = field(default=None, kw_only=True)
+
+    def detached(self, index: "pd.Index[Any]") -> Self:
+        training, design = self.training, self.training.design
+        own = evolve(
+            design,
+            x=own_rows(design.x),
+            outcome=None,
+            offset=copy(design.offset),
+            learned_levels=(),
+        )
+        training = evolve(training, design=own, y=training.y.copy(), weights=copy(training.weights))
+        labels = index if design.rows is None else index.take(design.rows)
+        return evolve(self, training=training, labels=labels)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return term_names(self.training.design)
+
+    @property
+    def n_rows(self) -> int:
+        return self.training.design.n_rows
+
+    @property
+    def rank(self) -> int:
+        return len(self.solution.kept)
+
+    @property
+    def residual_df(self) -> int:
+        return self.n_rows - self.rank
+
+    @property
+    def test_df(self) -> float:
+        """Of the t distribution that tests use; infinite where the dispersion is known."""
+        return self.residual_df if self.family.estimates_dispersion else math.inf
+
+    @cached_property
+    def problem(self) -> GlmProblem:
+        return GlmProblem.of(self.family, self.training)
+
+    @cached_property
+    def training_link(self) -> Floats:
+        return self.link(self.training.design)
+
+    @cached_property
+    def deviance(self) -> float:
+        with np.errstate(over="ignore"):
+            return float(self.problem.deviances(self.family.mean(self.training_link)).sum())
+
+    @cached_property
+    def dispersion(self) -> float:
+        if not self.family.estimates_dispersion:
+            return 1.0
+        if not self.residual_df:
+            return math.nan
+        if self.family == LEAST_SQUARES:
+            return self.deviance / self.residual_df
+        squares = self.working_weights() * self.residual_values("working") ** 2
+        return float(squares.sum()) / self.residual_df
+
+    @abstractmethod
+    def working_weights(self) -> Floats | float:
+        """Give the weights of the least squares that found the solution."""
+
+    @abstractmethod
+    def footer(self) -> str:
+        """Give the lines that R's `summary` prints below the coefficients."""
+
+    def likelihood_measures(self) -> dict[str, float]:
+        """Give the columns that end `glance`."""
+        problem, mean = self.problem, self.family.mean(self.training_link)
+        log_likelihood = math.nan
+        if not self.family.quasi:
+            log_likelihood = self.family.log_likelihood(problem.y, mean, problem.weights)
+        parameters = self.rank + self.family.has_scale
+        return {
+            "logLik": log_likelihood,
+            "AIC": 2 * parameters - 2 * log_likelihood,
+            "BIC": math.log(self.n_rows) * parameters - 2 * log_likelihood,
+            "deviance": self.deviance,
+            "df.residual": self.residual_df,
+            "nobs": self.n_rows,
+        }
 
     def link(self, design: Design) -> Floats:
         """Predict on the scale of the linear predictor."""
         linear = self.solution.predict(design.x)
         return linear if design.offset is None else linear + design.offset
 
-    def mean(self, link: Floats) -> Floats:
-        """Apply the inverse link. For two classes, the mean is the second's probability."""
-        return link
+    def link_errors(self, design: Design) -> Floats:
+        """Give the standard error of each row's linear predictor."""
+        return np.sqrt(self.dispersion * self.solution.predict_with_variance(design.x)[1])
 
-    def response(self, design: Design) -> Floats:
-        return self.mean(self.link(design))
+    def interval(self, design: Design, level: float, *, prediction: bool) -> tuple[Floats, Floats]:
+        errors, centre = self.link_errors(design), self.link(design)
+        if prediction:
+            if self.family != LEAST_SQUARES:
+                raise self._lacks("prediction intervals", 'type="conf_int" bounds the mean.')
+            errors = np.sqrt(errors**2 + self.dispersion)
+        # parsnip takes the t quantile, even where the dispersion is known.
+        reach = _two_sided_quantile(self.residual_df, level) * errors
+        ends = self.family.mean(centre - reach), self.family.mean(centre + reach)
+        if self.family.link == "inverse":
+            # It falls, and has no bound where the linear predictor may be zero.
+            return ends[1], np.where(abs(centre) <= reach, np.inf, ends[0])
+        return ends
 
-    def unscaled_variance(self, design: Design) -> Floats:
-        """Give the variance of each row's linear predictor, over the dispersion."""
-        return self.solution.predict_with_variance(design.x)[1]
-
-    def quantile(self, level: float) -> float:
-        """Give the number of standard errors on each side of an interval."""
+    def coefficient_columns(self) -> dict[str, Floats]:
         from scipy import special
 
-        return float(special.stdtrit(self.test_df, (1 + level) / 2))
-
-    def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
-        from scipy import special
-
-        estimate, variance = self.solution.unshifted()
-        error = np.sqrt(variance * self.dispersion)
+        estimate = self.solution.estimates()
+        error = np.sqrt(self.solution.unscaled_variances() * self.dispersion)
         with np.errstate(divide="ignore", invalid="ignore"):
             statistic = estimate / error
-        columns = {
-            "term": list(self.names),
-            "estimate": estimate,
-            "std.error": error,
-            "statistic": statistic,
-            "p.value": 2 * special.stdtr(self.test_df, -abs(statistic)),
-        }
+        p = 2 * special.stdtr(self.test_df, -abs(statistic))
+        return {"estimate": estimate, "std.error": error, "statistic": statistic, "p.value": p}
+
+    def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
+        columns = {"term": list(self.names), **self.coefficient_columns()}
         if conf_level is not None:
             columns["conf.low"], columns["conf.high"] = self.coefficient_bounds(conf_level)
         return pd.DataFrame(columns, copy=False)
 
     def coefficient_bounds(self, level: float) -> tuple[Floats, Floats]:
-        estimate, variance = self.solution.unshifted()
-        reach = self.quantile(level) * np.sqrt(variance * self.dispersion)
-        return estimate - reach, estimate + reach
+        return self.symmetric_bounds(self.test_df, level)
+
+    def symmetric_bounds(self, df: float, level: float) -> tuple[Floats, Floats]:
+        columns = self.coefficient_columns()
+        reach = _two_sided_quantile(df, level) * columns["std.error"]
+        return columns["estimate"] - reach, columns["estimate"] + reach
 
     def importance(self) -> "pd.Series[float]":
-        statistics = self.tidy(None).set_index("term")["statistic"]
-        return statistics.iloc[int(self.solution.intercept) :].abs()
+        return self.importance_signs().abs()
+
+    def importance_signs(self) -> "pd.Series[float]":
+        statistics = self.coefficient_columns()["statistic"][int(self.solution.intercept) :]
+        return pd.Series(statistics, list(self.training.design.names), dtype=float)
 
     def describe(self) -> str:
-        return "Coefficients:\n" + named_numbers(self.names, self.solution.unshifted()[0])
+        return "Coefficients:\n" + named_numbers(self.names, self.solution.estimates())
 
-    def variance(self, mean: Floats) -> Floats:
-        """Give the family's variance function."""
-        return np.ones_like(mean)
+    def summary(self, call: str) -> ModelSummary:
+        return summarise_model(self, call)
 
-    def pearson_residuals(self, training: Training) -> Floats:
-        mean = self.response(training.design)
-        weights = 1.0 if training.weights is None else training.weights
-        residuals: Floats = (training.y - mean) * np.sqrt(weights / self.variance(mean))
+    def by_row(self, values: Floats) -> "pd.Series[float]":
+        return pd.Series(values, self.labels, copy=True)
+
+    def fitted_values(self) -> "pd.Series[float]":
+        return self.by_row(self.family.mean(self.training_link))
+
+    def residuals(self, type: str | None = None) -> "pd.Series[float]":
+        chosen = self.residual_type if type is None else check_choice("type", type, _RESIDUALS)
+        return self.by_row(self.residual_values(chosen))
+
+    def residual_values(self, type: str) -> Floats:
+        problem, mean = self.problem, self.family.mean(self.training_link)
+        residuals = problem.y - mean
+        if type == "working":
+            residuals /= self.family.slope(self.training_link, mean)
+        elif type == "pearson":
+            residuals *= np.sqrt(problem.weights / self.family.variance(mean))
+        elif type == "deviance":
+            np.copysign(np.sqrt(problem.deviances(mean).clip(0)), residuals, out=residuals)
         return residuals
 
-    def plain_residuals(self, training: Training) -> Floats:
-        """Give what R's `residuals` gives."""
-        return self.residuals(training)[0]
+    @cached_property
+    def _leverages(self) -> Floats:
+        variances = self.solution.predict_with_variance(self.training.design.x)[1]
+        return self.working_weights() * variances
 
-    @abstractmethod
-    def footer(self) -> str:
-        """Give the lines that R's `summary` prints below the coefficients."""
+    def room(self) -> Floats:
+        """Give one minus each row's leverage; NaN for a row that alone decides its fitted value."""
+        return np.where(self._leverages < 1 - 1e-14, 1 - self._leverages, np.nan)
 
-    @abstractmethod
-    def residuals(self, training: Training) -> tuple[Floats, Floats]:
-        """Give the training rows' deviance residuals, and their leverages."""
+    @np.errstate(divide="ignore", invalid="ignore")
+    def influence(self) -> dict[str, Floats]:
+        """Give broom's columns of diagnostics for the training rows."""
+        leverage, room, residual = (
+            self._leverages.copy(),
+            self.room(),
+            self.residual_values("deviance"),
+        )
+        without_row = residual @ residual - np.nan_to_num(residual**2 / room)
+        moves = (self.residual_values("pearson") / room) ** 2 * leverage
+        return {
+            ".fitted": self.training_link.copy(),
+            ".resid": self.residual_values(self.residual_type),
+            ".hat": leverage,
+            ".sigma": np.sqrt(without_row / (self.residual_df - 1)),
+            ".cooksd": moves / (self.dispersion * self.rank),
+            ".std.resid": residual / np.sqrt(self.dispersion * room),
+        }
+
+    def plots(self) -> Mapping[str, Callable[..., Any]]:
+        index = pd.RangeIndex(self.n_rows) if self.labels is None else self.labels
+        is_glm = self.family != LEAST_SQUARES
+        return {"residuals": lambda: residual_checks(self.influence(), index, link=is_glm)}
+
+
+def _two_sided_quantile(df: float, level: float) -> float:
+    from scipy import special
+
+    return float(special.stdtrit(df, (1 + level) / 2))

@@ -1,0 +1,75 @@
+"""R's `summary` of an `lm` or `glm` fit."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from attrs import frozen
+
+from pytidycv.core.absent import Guided
+from pytidycv.core.display import printable
+from pytidycv.engines.printing import (
+    aligned_numbers,
+    named_numbers,
+    p_value_texts,
+    rounded_to_largest,
+    starred_table,
+)
+
+if TYPE_CHECKING:
+    from pytidycv.engines.linear.regression import RegressionModel
+
+
+@frozen(eq=False, repr=False)
+class ModelSummary(Guided):
+    """What `summary` gives for a model. Printing it shows R's table.
+
+    `r_squared`, `adj_r_squared` and `sigma` are NaN for `glm`; `glance` has its measures of fit.
+    """
+
+    # By term: Estimate, Std. Error, t (or z) value and its p-value.
+    coefficients: pd.DataFrame
+    text: str
+    dispersion: float
+    r_squared: float
+    adj_r_squared: float
+    sigma: float
+
+    def coef(self) -> pd.DataFrame:
+        """Give the table of coefficients."""
+        return self.coefficients.copy()
+
+    def __repr__(self) -> str:
+        return printable(self.text)
+
+
+def summarise_model(model: "RegressionModel", call: str) -> ModelSummary:
+    letter = "z" if math.isinf(model.test_df) else "t"
+    headers = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]
+    estimate, error, statistic, p = model.coefficient_columns().values()
+    measures = model.glance().iloc[0]
+    blocks = [f"Call:\n{call}"]
+    if "sigma" in measures:
+        quartiles = np.quantile(model.residual_values("pearson"), [0, 0.25, 0.5, 0.75, 1])
+        title = "Residuals" if model.training.weights is None else "Weighted Residuals"
+        names = ["Min", "1Q", "Median", "3Q", "Max"]
+        blocks.append(f"{title}:\n" + named_numbers(names, rounded_to_largest(quartiles, 5), 1))
+    numbers = aligned_numbers([*estimate, *error])
+    cells = [
+        numbers[: len(p)],
+        numbers[len(p) :],
+        aligned_numbers(statistic.round(3)),
+        p_value_texts(p, 3),
+    ]
+    lines = starred_table(model.names, dict(zip(headers, cells, strict=True)), p)
+    aliased = len(p) - model.rank
+    undefined = f" ({aliased} not defined because of singularities)" if aliased else ""
+    blocks += [f"Coefficients:{undefined}\n{lines}", model.footer()]
+    table = pd.DataFrame(np.column_stack([estimate, error, statistic, p]), model.names, headers)
+    return ModelSummary(
+        table.iloc[model.solution.kept],
+        "\n\n".join(blocks),
+        model.dispersion,
+        *(float(measures.get(name, np.nan)) for name in ("r.squared", "adj.r.squared", "sigma")),
+    )
