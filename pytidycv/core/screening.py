@@ -64,6 +64,17 @@ def screen_columns(
     _screen_totals({name: x for name, x in {**outcomes, **predictors}.items() if x.is_numeric})
 
 
+def refuse_empty_columns(predictors: Mapping[str, Column]) -> None:
+    """Refuse a column that would cost every row, if the model cannot take missing values."""
+    for name, column in predictors.items():
+        if (missing := column.missing()) is not None and missing.all():
+            raise DataError(
+                f"`{name}` is missing in every row, so no row could be fitted. Leave it out with "
+                f"data.drop(columns={name!r}). If the file's lines end in a separator, read it "
+                "with pd.read_csv(..., index_col=False)."
+            )
+
+
 def _advise_removal(name: str, removal: str) -> str:
     advice = removal.format(name=name, quoted=name if name.isidentifier() else f"`{name}`")
     return f"{advice}, or name it as a predictor if it is meant to be one."
@@ -145,11 +156,13 @@ def _describe_spellings(name: str, levels: Sequence[str]) -> str:
         is_word = len(word) > 2 or (word in _SHORT_WORDS and len(spellings) <= 4)
         by_case = len({level.strip() for level in alike}) == len(alike)
         if is_word or not by_case:
-            quoted = listed(alike, mark='"')
+            quoted, code = listed(alike, mark='"'), column_code(name)
+            code += '.str.normalize("NFKC")' * (not "".join(alike).isascii())
+            code += '.str.split().str.join(" ")' if " " in word else ".str.strip()"
+            code += ".str.lower()" * is_word
             return (
                 f"Column `{name}` seems to spell one level in several ways, which count as "
-                f"different levels: {quoted}. Make them one with {column_code(name)}.str.strip()"
-                f"{'.str.lower()' * is_word}. {advise_category(name)}"
+                f"different levels: {quoted}. Make them one with {code}. {advise_category(name)}"
             )
     return ""
 

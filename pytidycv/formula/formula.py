@@ -14,7 +14,7 @@ from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invarianc
 from pytidycv.core.errors import recorded_warnings, warn
 from pytidycv.core.matrix import check_size
 from pytidycv.core.misread import refuse_numbers_as_text
-from pytidycv.core.screening import FORMULA_REMOVAL, screen_columns
+from pytidycv.core.screening import FORMULA_REMOVAL, refuse_empty_columns, screen_columns
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable
@@ -122,6 +122,8 @@ class RFormula(Formula):
         outcomes = _plain_columns([layout.outcome] if layout.outcome else [], table)
         predictors = _plain_columns(list(layout.predictors.values()), table)
         screen_columns(outcomes, predictors, layout.unnamed, removal)
+        if not encoding.takes_missing:
+            refuse_empty_columns(predictors)
         _check_layout(layout, table, encoding)
         return layout.columns
 

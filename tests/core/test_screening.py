@@ -41,6 +41,7 @@ def reread(data, **options):
         (SEATS.assign(day=DAYS.dt.strftime("%b %d, %Y")), "to_datetime"),
         (SEATS.assign(Age=["<30", *map(str, range(399))]), 'Correct "<30"'),
         (SEATS.assign(Age=[f"{i} {'kg' if i % 2 else 'g'}" for i in range(400)]), "one unit"),
+        (SEATS.assign(note=np.nan), "`note` is missing in every row.*index_col=False"),
         (reread(SEATS, sep=";", index=False), 'sep=";"'),
         (reread(SEATS, sep="\t", index=False), r'sep="\\t"'),
         (SEATS.rename(columns={"Sales": " Sales"}), "str.strip"),
