@@ -47,7 +47,7 @@ def is_string_view(dtype: object) -> bool:
 
 def as_plain_strings(series: "pd.Series[Any]") -> "pd.Series[Any]":
     """Convert Arrow's `string_view`, whose rows pandas can neither pick nor compare."""
-    strings = series.array.__arrow_array__().cast("large_string")  # type: ignore[attr-defined]
+    strings = series.array.__arrow_array__().cast("large_string")
     return pd.Series(pd.arrays.ArrowExtensionArray(strings), series.index, name=series.name)
 
 

@@ -132,6 +132,7 @@ def test_classes_and_large_powers():
     [
         ("mpg ~ I(weight - weight.mean())", "depends on the rows beside it"),
         ("mpg ~ I(weight > np.median(weight))", "depends on the rows beside it"),
+        ("mpg ~ np.log(weight / weight.size)", "depends on the rows beside it"),
         ("mpg ~ lag(weight)", "depends on the rows beside it"),
         ("mpg ~ weight + np.log(mpg)", "outcome `mpg` is used on the right"),
         ("mpg ~ np.log(wieght)", "Did you mean `weight`"),

@@ -38,6 +38,8 @@ class PythonFactor:
     names: tuple[str, ...] = ()
     # The kinds of syntax that it has, such as `ast.Pow`.
     syntax: frozenset[type] = frozenset()
+    # What stands before each dot.
+    owners: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, factor: Factor) -> "PythonFactor":
@@ -57,6 +59,7 @@ class PythonFactor:
             tuple(ast.unparse(call.func) for call in calls),
             tuple(node.id for node in names),
             frozenset(map(type, nodes)),
+            frozenset(ast.unparse(x.value) for x in nodes if isinstance(x, ast.Attribute)),
         )
 
     def columns_in(self, table: Table) -> list[str]:
@@ -74,7 +77,7 @@ class PythonFactor:
         allowed = (_BY_ROW | _STATEFUL if with_state else _BY_ROW).difference(user)
         indexes = not self.syntax.isdisjoint([ast.Subscript, ast.MatMult, ast.comprehension])
         # Attributes such as `x.size` tell of the whole column.
-        attributes = ast.Attribute in self.syntax and not {"np", "contr"} & {*self.names}
+        attributes = not self.owners <= {"np", "contr"}
         constants = all(np.isscalar(user[name]) for name in self.names if name in user)
         calls = all(call in allowed or _is_ufunc(call) for call in self.calls)
         return calls and constants and not (indexes or attributes)

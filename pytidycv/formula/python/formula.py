@@ -49,7 +49,9 @@ class PythonFormula(Formula):
     @property
     def outcome_columns(self) -> tuple[str, ...]:
         names = self.outcome.values if self.outcome else ()
-        return tuple(x for x in names if x not in BUILT_IN and x not in self.user) or names[-1:]
+        # A column may share its name with one of the user's variables, or with a transform.
+        columns = tuple(name for name in names if name not in BUILT_IN) or names
+        return tuple(name for name in columns if name not in self.user) or columns
 
     @property
     def outcome_name(self) -> str:
