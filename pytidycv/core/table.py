@@ -135,7 +135,7 @@ class _Untaken:
 
     def get(self) -> Column:
         if self.column is None:
-            self.column = _resolved(self.source).take(self.rows)
+            self.column = _read_source(self.source).take(self.rows)
         return self.column
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -145,7 +145,7 @@ class _Untaken:
 _Source: TypeAlias = Column | _Unread | _Untaken
 
 
-def _resolved(source: _Source) -> Column:
+def _read_source(source: _Source) -> Column:
     return source if isinstance(source, Column) else source.get()
 
 

@@ -178,7 +178,7 @@ def _knots(x: Floats, df: Any, fewest: int, knots: Any, boundary: Any) -> tuple[
     return inner, ends
 
 
-def _padded(inner: Floats, ends: Floats, degree: int) -> Floats:
+def _pad_knots(inner: Floats, ends: Floats, degree: int) -> Floats:
     return np.concatenate([ends[:1].repeat(degree + 1), inner, ends[1:].repeat(degree + 1)])
 
 
@@ -207,7 +207,7 @@ def learn_bs(
     inside = inner[below:not_above]
     columns = len(inner) + degree + intercept
     weights = np.eye(len(inside) + degree + 1, columns, int(below) - (not intercept))
-    return Splines(_padded(inside, ends, degree), degree, weights)
+    return Splines(_pad_knots(inside, ends, degree), degree, weights)
 
 
 def learn_ns(
@@ -227,7 +227,11 @@ def learn_ns(
             f"The knots, from {inner[0]:g} to {inner[-1]:g}, must lie strictly between the "
             f"boundary knots, {ends[0]:g} and {ends[1]:g}. Give other knots, or a wider boundary."
         )
-    every, count, first = _padded(inner, ends, _CUBIC), len(inner) + _CUBIC + 1, int(not intercept)
+    every, count, first = (
+        _pad_knots(inner, ends, _CUBIC),
+        len(inner) + _CUBIC + 1,
+        int(not intercept),
+    )
     kept = np.eye(count, count - first, -first)
     spline = BSpline.construct_fast(every, kept, _CUBIC)
     # Adding zero turns -0.0, whose sign would flip a reflection, into 0.0.

@@ -18,7 +18,7 @@ from pytidycv.formula.matching import match_call
 from pytidycv.formula.operators import BINARY, UNARY
 from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Unary, ungrouped
 from pytidycv.formula.values import (
-    Block,
+    ColumnBlock,
     Value,
     as_setting,
     constant,
@@ -102,7 +102,7 @@ def evaluate(node: Node, table: Table) -> tuple[Computation, Value]:
     if isinstance(node, Literal):
         return _constant(constant(node.value))
     if isinstance(node, Unary):
-        return _applied(node, UNARY[node.operator], [_operand(node.operand, table)])
+        return _apply(node, UNARY[node.operator], [_operand(node.operand, table)])
     if isinstance(node, Chain):
         return _evaluate_chain(node, table)
     assert isinstance(node, Call)
@@ -123,7 +123,7 @@ def _constant(value: Column) -> tuple[Computation, Column]:
 
 def _operand(node: Node, table: Table) -> tuple[Computation, Column]:
     computation, value = evaluate(node, table)
-    if isinstance(value, Block):
+    if isinstance(value, ColumnBlock):
         node.place.fail(f"`{node}` gives several columns, so it must be a term of its own.")
     return computation, value
 
@@ -146,7 +146,7 @@ def _check_lengths(node: Node, operands: Sequence[tuple[Computation, Column]]) -
     return constants
 
 
-def _applied(
+def _apply(
     node: Node, function: Callable[..., Value], operands: Sequence[tuple[Computation, Column]]
 ) -> tuple[Computation, Value]:
     constants = _check_lengths(node, operands)
@@ -196,11 +196,11 @@ def _evaluate_call(node: Call, table: Table) -> tuple[Computation, Value]:
     function = partial(matched.function.run, **settings)
     role, values = matched.function.role, [value for _, value in operands]
     if role == "rows":
-        return _applied(node, function, operands)
+        return _apply(node, function, operands)
     for argument, (computation, _) in zip(matched.columns, operands, strict=True):
         if role == "constant":
             _require_constant(argument, computation, f"What {node.function}() holds")
         elif role == "learns" and isinstance(computation, Constant):
             argument.place.fail(f"{node.function}() needs a column here, not a constant.")
     result = _call(node, function, values)
-    return _applied(node, result, operands) if role == "learns" else _constant(result)
+    return _apply(node, result, operands) if role == "learns" else _constant(result)

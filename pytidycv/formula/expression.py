@@ -23,7 +23,7 @@ from pytidycv.formula.evaluation import (
 from pytidycv.formula.matching import MatchedCall, match_call
 from pytidycv.formula.parser import parse
 from pytidycv.formula.syntax import Call, Name, Node, ungrouped
-from pytidycv.formula.values import Block, NotNumbersError, Value, as_setting, without_rows
+from pytidycv.formula.values import ColumnBlock, NotNumbersError, Value, as_setting, without_rows
 
 _NO_DATA = Table({}, 0)
 _FACTORS = ("factor", "as.factor", "ordered", "relevel")
@@ -167,7 +167,7 @@ class Expression:
     def learn(self, table: Table) -> tuple[LearnedExpression, Column]:
         """Learn from training rows, and give their column."""
         learned, value = self.learn_value(table)
-        if isinstance(value, Block):
+        if isinstance(value, ColumnBlock):
             self.node.place.fail(f"`{self}` gives several columns, but only one can be used here.")
         return learned, value
 
@@ -180,7 +180,7 @@ def check_calls(node: Node) -> None:
 
 
 @functools.lru_cache(maxsize=256)
-def _parsed(text: str) -> Expression:
+def _parse_text(text: str) -> Expression:
     node = parse(text)
     check_calls(node)
     return Expression(ungrouped(node))
@@ -188,4 +188,4 @@ def _parsed(text: str) -> Expression:
 
 def parse_expression(text: str) -> Expression:
     """ReadColumn an expression, or raise an error that points at what is wrong with it."""
-    return _parsed(check_type("expression", text, str, 'a string, such as "log(x) / 2"'))
+    return _parse_text(check_type("expression", text, str, 'a string, such as "log(x) / 2"'))

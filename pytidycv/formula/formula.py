@@ -20,11 +20,11 @@ from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable
 from pytidycv.formula.evaluation import refuse_unknown
 from pytidycv.formula.expression import Expression, check_calls
-from pytidycv.formula.layout import Layout, lay_out
+from pytidycv.formula.layout import FormulaLayout, lay_out
 from pytidycv.formula.learned import LearnedFormula
+from pytidycv.formula.learner import FormulaLearner
 from pytidycv.formula.parser import LOOKALIKES, parse_sides
 from pytidycv.formula.syntax import Node, Place, ungrouped
-from pytidycv.formula.training import FormulaLearner
 
 # A string in R's dialect, or a `formulaic.Formula`.
 FormulaLike: TypeAlias = Any
@@ -143,7 +143,7 @@ class RFormula(Formula):
         _check_layout(layout, table, encoding)
         return FormulaLearner(layout, table, encoding).learn()[1]
 
-    def _layout(self, table: Table, encoding: Encoding) -> Layout:
+    def _layout(self, table: Table, encoding: Encoding) -> FormulaLayout:
         return _layout(self, table.names, encoding.weights.column if encoding.weights else None)
 
     def _require_outcome(self) -> None:
@@ -153,7 +153,7 @@ class RFormula(Formula):
 
 
 @functools.lru_cache(maxsize=64)
-def _layout(formula: RFormula, names: tuple[str, ...], weights: str | None) -> Layout:
+def _layout(formula: RFormula, names: tuple[str, ...], weights: str | None) -> FormulaLayout:
     return lay_out(formula.left, formula.right, names, weights)
 
 
@@ -162,7 +162,7 @@ def _plain_columns(variables: list[Expression], table: Table) -> dict[str, Colum
     return {x.name: table[x.name] for x in variables if x.is_column and x.name in table}
 
 
-def _check_layout(layout: Layout, table: Table, encoding: Encoding) -> None:
+def _check_layout(layout: FormulaLayout, table: Table, encoding: Encoding) -> None:
     """Evaluate a formula on all rows, and raise what no choice of rows would mend."""
     for label in () if encoding.takes_smooths else layout.smooths:
         variable = layout.predictors[label]

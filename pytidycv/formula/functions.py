@@ -23,7 +23,7 @@ from pytidycv.formula.values import as_text, constant, logical, numbers, on_shar
 
 
 @frozen
-class Function:
+class AllowedFunction:
     """An allowed function."""
 
     run: Callable[..., Any]
@@ -118,7 +118,7 @@ def _seq(*, from_: Any, to: Any, by: Any = None, length_out: Any = None) -> Colu
     return sequence(start, stop, step)
 
 
-def _pooled(columns: tuple[Column, ...], na_rm: Any) -> Floats:
+def _pool_values(columns: tuple[Column, ...], na_rm: Any) -> Floats:
     skips = check_flag("na.rm", na_rm)
     values = np.concatenate([numbers(column) for column in columns])
     known = values[~np.isnan(values)]
@@ -133,7 +133,7 @@ def _summary(function: Callable[[Floats], Any], x: Column, *, na_rm: Any = True)
 def _joint_summary(
     function: Callable[[Floats], Any], x: Column, *more: Column, na_rm: Any = True
 ) -> Column:
-    return Column("double", np.atleast_1d(function(_pooled((x, *more), na_rm))))
+    return Column("double", np.atleast_1d(function(_pool_values((x, *more), na_rm))))
 
 
 def _variance(values: Floats) -> float:
@@ -143,7 +143,7 @@ def _variance(values: Floats) -> float:
 def _quantile(x: Column, *, probs: Any = (0, 0.25, 0.5, 0.75, 1), na_rm: Any = True) -> Column:
     given = probs if isinstance(probs, tuple) else (probs,)
     shares = np.array([check_number("probs", each, 0, 1) for each in given])
-    return Column("double", quantiles(_pooled((x,), na_rm), shares))
+    return Column("double", quantiles(_pool_values((x,), na_rm), shares))
 
 
 _ELEMENTWISE: dict[str, np.ufunc] = {
@@ -154,44 +154,44 @@ _ELEMENTWISE: dict[str, np.ufunc] = {
     "ceiling": np.ceil,
 }
 FUNCTIONS = {
-    **{name: Function(partial(_unary, function)) for name, function in _ELEMENTWISE.items()},
-    "I": Function(_same),
-    "offset": Function(_same),
-    "s": Function(_smooth),
-    "log": Function(_log),
-    "round": Function(_round),
-    "atan2": Function(partial(_binary, np.atan2)),
+    **{name: AllowedFunction(partial(_unary, function)) for name, function in _ELEMENTWISE.items()},
+    "I": AllowedFunction(_same),
+    "offset": AllowedFunction(_same),
+    "s": AllowedFunction(_smooth),
+    "log": AllowedFunction(_log),
+    "round": AllowedFunction(_round),
+    "atan2": AllowedFunction(partial(_binary, np.atan2)),
     # An f-string writes a list of numpy's numbers with their types.
-    "np.float64": Function(partial(_unary, np.positive)),
-    "np.power": Function(partial(_binary, np.power)),
-    "np.square": Function(partial(_unary, np.square)),
-    "pmin": Function(partial(_extreme, np.minimum, np.fmin)),
-    "pmax": Function(partial(_extreme, np.maximum, np.fmax)),
-    "ifelse": Function(_ifelse),
-    "is.na": Function(_is_na),
-    "as.logical": Function(_as_logical),
-    "as.character": Function(as_text),
-    "c": Function(_concatenate, "constant"),
-    "seq": Function(_seq, "constant"),
-    "mean": Function(partial(_summary, np.mean), "summary"),
-    "median": Function(partial(_summary, np.median), "summary"),
-    "var": Function(partial(_summary, _variance), "summary"),
-    "sd": Function(partial(_summary, lambda values: _variance(values) ** 0.5), "summary"),
-    "min": Function(partial(_joint_summary, np.min), "summary"),
-    "max": Function(partial(_joint_summary, np.max), "summary"),
-    "sum": Function(partial(_joint_summary, np.sum), "summary"),
-    "quantile": Function(_quantile, "summary"),
-    "as.numeric": Function(transforms.as_numeric, "learns"),
-    "as.integer": Function(transforms.as_integer, "learns"),
-    "factor": Function(transforms.factor, "learns"),
-    "ordered": Function(transforms.ordered, "learns"),
-    "as.factor": Function(transforms.as_factor, "learns"),
-    "relevel": Function(transforms.relevel, "learns"),
-    "cut": Function(transforms.cut, "learns"),
-    "scale": Function(transforms.scale, "learns"),
-    "poly": Function(transforms.poly, "learns"),
-    "bs": Function(transforms.bs, "learns"),
-    "ns": Function(transforms.ns, "learns"),
+    "np.float64": AllowedFunction(partial(_unary, np.positive)),
+    "np.power": AllowedFunction(partial(_binary, np.power)),
+    "np.square": AllowedFunction(partial(_unary, np.square)),
+    "pmin": AllowedFunction(partial(_extreme, np.minimum, np.fmin)),
+    "pmax": AllowedFunction(partial(_extreme, np.maximum, np.fmax)),
+    "ifelse": AllowedFunction(_ifelse),
+    "is.na": AllowedFunction(_is_na),
+    "as.logical": AllowedFunction(_as_logical),
+    "as.character": AllowedFunction(as_text),
+    "c": AllowedFunction(_concatenate, "constant"),
+    "seq": AllowedFunction(_seq, "constant"),
+    "mean": AllowedFunction(partial(_summary, np.mean), "summary"),
+    "median": AllowedFunction(partial(_summary, np.median), "summary"),
+    "var": AllowedFunction(partial(_summary, _variance), "summary"),
+    "sd": AllowedFunction(partial(_summary, lambda values: _variance(values) ** 0.5), "summary"),
+    "min": AllowedFunction(partial(_joint_summary, np.min), "summary"),
+    "max": AllowedFunction(partial(_joint_summary, np.max), "summary"),
+    "sum": AllowedFunction(partial(_joint_summary, np.sum), "summary"),
+    "quantile": AllowedFunction(_quantile, "summary"),
+    "as.numeric": AllowedFunction(transforms.as_numeric, "learns"),
+    "as.integer": AllowedFunction(transforms.as_integer, "learns"),
+    "factor": AllowedFunction(transforms.factor, "learns"),
+    "ordered": AllowedFunction(transforms.ordered, "learns"),
+    "as.factor": AllowedFunction(transforms.as_factor, "learns"),
+    "relevel": AllowedFunction(transforms.relevel, "learns"),
+    "cut": AllowedFunction(transforms.cut, "learns"),
+    "scale": AllowedFunction(transforms.scale, "learns"),
+    "poly": AllowedFunction(transforms.poly, "learns"),
+    "bs": AllowedFunction(transforms.bs, "learns"),
+    "ns": AllowedFunction(transforms.ns, "learns"),
 }
 OTHER_SPELLINGS = {
     "C": "as.factor",

@@ -14,7 +14,7 @@ from pytidycv.formula.terms import Atom, expand, is_dot, is_offset
 
 
 @frozen(eq=False)
-class Layout:
+class FormulaLayout:
     """Variables are known by their labels, as R prints them."""
 
     outcome: Expression | None
@@ -56,7 +56,9 @@ class Layout:
         return [each for each in right if not sources.isdisjoint(each.names)][-1]
 
 
-def lay_out(left: Node | None, right: Node, names: Sequence[str], weights: str | None) -> Layout:
+def lay_out(
+    left: Node | None, right: Node, names: Sequence[str], weights: str | None
+) -> FormulaLayout:
     """Work out a formula's terms. The dot stands for all names but the outcome's and weights'."""
     outcome = None if left is None else Expression(ungrouped(left))
     if outcome and not outcome.names:
@@ -102,7 +104,7 @@ def lay_out(left: Node | None, right: Node, names: Sequence[str], weights: str |
         warnings.append(f"The outcome `{outcome.name}` is also on the right, where it is dropped.")
     idle = variables.keys() - used - offsets.keys() - set(outcomes)
     mentioned = {name for each in variables.values() for name in each.names}
-    return Layout(
+    return FormulaLayout(
         outcome,
         {label: each for label, each in variables.items() if label in used},
         terms,

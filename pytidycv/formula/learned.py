@@ -16,7 +16,7 @@ from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed
 from pytidycv.formula.contrasts import factor_part
 from pytidycv.formula.expression import LearnedExpression
-from pytidycv.formula.values import Block, Value, levels_at, per_level, with_levels
+from pytidycv.formula.values import ColumnBlock, Value, levels_at, per_level, with_levels
 
 
 @frozen(eq=False)
@@ -155,7 +155,7 @@ class LearnedFormula:
 
 
 def _code_variable(value: Value, label: str, full: bool, as_codes: bool) -> tuple[Part, list[str]]:
-    if isinstance(value, Block):
+    if isinstance(value, ColumnBlock):
         return value.values, [label + suffix for suffix in value.suffixes]
     if not value.is_nominal:
         return value.values, [label]

@@ -7,7 +7,7 @@ import re
 from attrs import frozen
 
 from pytidycv.core.wording import did_you_mean, nearest
-from pytidycv.formula.functions import FUNCTIONS, OTHER_SPELLINGS, Function
+from pytidycv.formula.functions import FUNCTIONS, OTHER_SPELLINGS, AllowedFunction
 from pytidycv.formula.syntax import Call, Name, Node
 
 _PACKAGE = re.compile(r"^(base|stats|splines|dplyr|mgcv)::")
@@ -25,7 +25,7 @@ class MatchedCall:
 
     # R's name for it.
     name: str
-    function: Function
+    function: AllowedFunction
     columns: tuple[Node, ...]
     settings: dict[str, Node]
 

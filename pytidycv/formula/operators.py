@@ -49,7 +49,7 @@ def _comparable(one: Column, other: Column) -> Column:
     return one
 
 
-def _ranked(left: Column, right: Column) -> list[Column]:
+def _rank_levels(left: Column, right: Column) -> list[Column]:
     """Replace levels by their ranks: an ordered factor's own, or else in the order of text."""
     texts = on_shared_levels([left, right])
     scale = next((side for side in (left, right) if side.kind == "category"), None)
@@ -70,7 +70,7 @@ def _compare(function: np.ufunc, left: Column, right: Column) -> Column:
     if function in (np.equal, np.not_equal):
         left, right = on_shared_levels([left, right])
     elif left.ordered or right.ordered or (left.is_nominal and right.is_nominal):
-        left, right = _ranked(left, right)
+        left, right = _rank_levels(left, right)
     else:
         # R would compare the digits as text, so that "9" > 10.
         raise NotNumbersError("It compares text with numbers. Convert the text with as.numeric().")

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple, NoReturn
 
 from pytidycv.core.wording import number_text
-from pytidycv.formula.syntax import Call, Chain, Group, Literal, Name, Node, Place, Unary
+from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Parenthesised, Place, Unary
 
 MAX_NESTING = 50
 MAX_CHARACTERS = 500_000
@@ -76,7 +76,7 @@ class _Token(NamedTuple):
     end: int
 
 
-def _unquoted(text: str) -> str:
+def _unquote(text: str) -> str:
     return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), text[1:-1])
 
 
@@ -150,7 +150,7 @@ class _Parser:
         if kind == "mark":
             items = self.arguments(")" if text == "(" else "]", depth)
             if text == "(" and len(items) == 1 and not items[0][0]:
-                return Group(self.since(start), items[0][1])
+                return Parenthesised(self.since(start), items[0][1])
             # A Python list or tuple, as an f-string writes it.
             return Call(self.since(start), "c", items)
         if kind == "number":
@@ -160,10 +160,10 @@ class _Parser:
                 self.since(start), number, f"{number:.0f}" if whole else number_text(number)
             )
         if kind == "string":
-            string = _unquoted(text)
+            string = _unquote(text)
             return Literal(self.since(start), string, json.dumps(string, ensure_ascii=False))
         if kind == "backticked":
-            return Name(self.since(start), _unquoted(text))
+            return Name(self.since(start), _unquote(text))
         if self.accept("("):
             arguments = self.arguments(")", depth)
             return Call(self.since(start), text, arguments)

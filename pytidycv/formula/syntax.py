@@ -93,7 +93,7 @@ class Literal(Node):
 
 
 @frozen(eq=False)
-class Group(Node):
+class Parenthesised(Node):
     """Parentheses."""
 
     inner: Node
@@ -173,6 +173,6 @@ def _literal(node: Node) -> Any:
 
 def ungrouped(node: Node) -> Node:
     """Return what stands inside any parentheses."""
-    while isinstance(node, Group):
+    while isinstance(node, Parenthesised):
         node = node.inner
     return node

@@ -47,7 +47,7 @@ def _as_one_term(terms: _Sum) -> _Sum:
     return {tuple(sorted(set(itertools.chain(*terms)))): None}
 
 
-class _Expansion:
+class _TermExpansion:
     def __init__(self, resolve: Resolve) -> None:
         self.resolve = resolve
         self.positions: dict[str, int] = {}
@@ -146,7 +146,7 @@ def _check_count(node: Node, count: int) -> None:
 
 def expand(outcomes: Sequence[str], right: Node, resolve: Resolve) -> Terms:
     """Work out the right side of a formula. `resolve` gives the variables of each atom."""
-    expansion = _Expansion(resolve)
+    expansion = _TermExpansion(resolve)
     expansion.named(outcomes)
     positions = sorted(expansion.expand(right), key=len)
     _check_count(right, len(positions))

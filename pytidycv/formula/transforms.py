@@ -26,7 +26,7 @@ from pytidycv.formula.bases import (
 )
 from pytidycv.formula.cut import Intervals, even_breaks
 from pytidycv.formula.values import (
-    Block,
+    ColumnBlock,
     Value,
     numbers,
     per_level,
@@ -53,13 +53,13 @@ def _labels(setting: Any, count: int) -> tuple[str, ...]:
     return labels
 
 
-def _labelled(codes: Ints, labels: tuple[str, ...], order: bool) -> Column:
+def _label_codes(codes: Ints, labels: tuple[str, ...], order: bool) -> Column:
     """Make a category, in which levels with the same label are one."""
     levels = tuple(dict.fromkeys(labels))
     return Column("category", Column("text", codes, labels).recoded(levels)[0], levels, order)
 
 
-def _scaled(center: float, spread: float, x: Column) -> Column:
+def _scale_values(center: float, spread: float, x: Column) -> Column:
     return Column("double", (numbers(x) - center) / spread)
 
 
@@ -78,23 +78,25 @@ def scale(x: Column, *, center: Any = True, scale: Any = True) -> Replay:
     spread = 1.0 if scale is False else check_number("scale", scale)
     if spread == 0:
         refuse("scale", "TRUE, FALSE or a number other than 0", scale)
-    return partial(_scaled, center, spread)
+    return partial(_scale_values, center, spread)
 
 
-def _expanded(basis: _Basis, x: Column) -> Value:
+def _expand_basis(basis: _Basis, x: Column) -> Value:
     values = basis(numbers(x))
     if len(values) == 1:
         return Column("double", values[0])
-    return Block(values, tuple(map(str, range(1, len(values) + 1))))
+    return ColumnBlock(values, tuple(map(str, range(1, len(values) + 1))))
 
 
-def _crossed(bases: list[_Basis], degrees: list[tuple[int, ...]], *columns: Column) -> Block:
+def _cross_bases(
+    bases: list[_Basis], degrees: list[tuple[int, ...]], *columns: Column
+) -> ColumnBlock:
     each = [basis(numbers(x)) for basis, x in zip(bases, columns, strict=True)]
     values = np.ones((len(degrees), len(columns[0])))
     for row, powers in zip(values, degrees, strict=True):
         for polynomials, power in zip(each, powers, strict=True):
             row *= polynomials[power - 1] if power else 1
-    return Block(values, tuple(".".join(map(str, powers)) for powers in degrees))
+    return ColumnBlock(values, tuple(".".join(map(str, powers)) for powers in degrees))
 
 
 def poly(x: Column, *more: Column, degree: Any = 1, raw: Any = False) -> Replay:
@@ -102,20 +104,20 @@ def poly(x: Column, *more: Column, degree: Any = 1, raw: Any = False) -> Replay:
         raise DataError(f"It takes at most {_MAX_POLY_VARIABLES} variables.")
     bases: list[_Basis] = [learn_poly(numbers(each), degree, raw) for each in (x, *more)]
     if not more:
-        return partial(_expanded, bases[0])
+        return partial(_expand_basis, bases[0])
     degrees: list[tuple[int, ...]] = [()]
     for _ in bases:
         pairs = itertools.product(range(int(degree) + 1), degrees)
         degrees = [(*powers, last) for last, powers in pairs if sum(powers) + last <= degree]
         check_basis_size(len(x), len(degrees) - 1)
-    return partial(_crossed, bases, degrees[1:])
+    return partial(_cross_bases, bases, degrees[1:])
 
 
-def _extrapolated(basis: Splines, x: Column) -> Value:
+def _extrapolate(basis: Splines, x: Column) -> Value:
     values = numbers(x)
     if (values < basis.knots[0]).any() or (values > basis.knots[-1]).any():
         warn("bs() was given values beyond its boundary knots, where it extrapolates a polynomial.")
-    return _expanded(basis, x)
+    return _expand_basis(basis, x)
 
 
 def bs(
@@ -128,7 +130,7 @@ def bs(
     boundary_knots: Any = None,
 ) -> Replay:
     basis = learn_bs(numbers(x), df, knots, degree, intercept, boundary_knots)
-    return partial(_extrapolated, basis)
+    return partial(_extrapolate, basis)
 
 
 def ns(
@@ -139,14 +141,16 @@ def ns(
     intercept: Any = False,
     boundary_knots: Any = None,
 ) -> Replay:
-    return partial(_expanded, learn_ns(numbers(x), df, knots, intercept, boundary_knots))
+    return partial(_expand_basis, learn_ns(numbers(x), df, knots, intercept, boundary_knots))
 
 
-def _binned(intervals: Intervals, labels: tuple[str, ...] | None, order: bool, x: Column) -> Column:
+def _bin_values(
+    intervals: Intervals, labels: tuple[str, ...] | None, order: bool, x: Column
+) -> Column:
     codes = intervals.codes(numbers(x))
     if labels is None:
         return Column("integer", np.where(codes < 0, np.nan, codes + 1))
-    return _labelled(codes, labels, order)
+    return _label_codes(codes, labels, order)
 
 
 def cut(
@@ -175,7 +179,7 @@ def cut(
         names = intervals.labels(check_whole("dig.lab", dig_lab, 1, 22))
     elif labels is not False:
         names = _labels(labels, len(ends) - 1)
-    return partial(_binned, intervals, names, check_flag("ordered_result", ordered_result))
+    return partial(_bin_values, intervals, names, check_flag("ordered_result", ordered_result))
 
 
 def _observed_levels(x: Column) -> Column:
@@ -198,7 +202,7 @@ def _as_learned(learned: Column, x: Column) -> Column:
 def _as_declared(
     levels: tuple[str, ...], labels: tuple[str, ...], order: bool, x: Column
 ) -> Column:
-    return _labelled(with_levels(x).recoded(levels)[0], labels, order)
+    return _label_codes(with_levels(x).recoded(levels)[0], labels, order)
 
 
 def factor(x: Column, *, levels: Any = None, labels: Any = None, ordered: Any = None) -> Replay:
@@ -244,7 +248,7 @@ def _positions(count: int, x: Column) -> Column:
     )
 
 
-def _parsed(x: Column) -> Column:
+def _parse_numbers(x: Column) -> Column:
     if x.kind != "text":
         return Column("double", numbers(x))
     values = pd.to_numeric(np.array(x.levels, dtype=object), errors="coerce")
@@ -252,12 +256,12 @@ def _parsed(x: Column) -> Column:
 
 
 def as_numeric(x: Column) -> Replay:
-    return partial(_positions, len(x.levels)) if x.kind == "category" else _parsed
+    return partial(_positions, len(x.levels)) if x.kind == "category" else _parse_numbers
 
 
-def _truncated(to_numbers: Replay, x: Column) -> Column:
+def _truncate(to_numbers: Replay, x: Column) -> Column:
     return Column("integer", np.trunc(to_numbers(x).values))
 
 
 def as_integer(x: Column) -> Replay:
-    return partial(_truncated, as_numeric(x))
+    return partial(_truncate, as_numeric(x))

@@ -17,7 +17,7 @@ class NotNumbersError(DataError):
 
 
 @frozen(eq=False)
-class Block:
+class ColumnBlock:
     """Several columns of numbers, as `poly` gives, and what follows the name in each one's."""
 
     # Shaped (columns, rows).
@@ -29,7 +29,7 @@ class Block:
         return missing if missing.any() else None
 
 
-Value: TypeAlias = Column | Block
+Value: TypeAlias = Column | ColumnBlock
 
 _NO_NUMBERS = {"double": Column("double", np.empty(0)), "integer": Column("integer", np.empty(0))}
 

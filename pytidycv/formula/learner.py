@@ -15,9 +15,9 @@ from pytidycv.core.matrix import check_dummies, check_size
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed
 from pytidycv.formula.contrasts import MAX_ORDERED_LEVELS, fully_coded
-from pytidycv.formula.layout import Layout
+from pytidycv.formula.layout import FormulaLayout
 from pytidycv.formula.learned import LearnedFormula, LearnedVariable, any_marked, missing_by_name
-from pytidycv.formula.values import Block, Value
+from pytidycv.formula.values import ColumnBlock, Value
 
 _Terms = tuple[tuple[tuple[str, bool], ...], ...]
 
@@ -25,7 +25,7 @@ _Terms = tuple[tuple[tuple[str, bool], ...], ...]
 class FormulaLearner:
     """A formula's variables, evaluated on training rows."""
 
-    def __init__(self, layout: Layout, table: Table, encoding: Encoding) -> None:
+    def __init__(self, layout: FormulaLayout, table: Table, encoding: Encoding) -> None:
         self.layout, self.table, self.encoding = layout, table, encoding
         self.outcome = layout.outcome.learn(table) if layout.outcome else None
         self.predictors = {key: each.learn_value(table) for key, each in layout.predictors.items()}
@@ -52,7 +52,7 @@ class FormulaLearner:
                     DataError,
                 )
             if label in self.layout.smooths and (
-                isinstance(value, Block) or label in self.factors or value.kind == "logical"
+                isinstance(value, ColumnBlock) or label in self.factors or value.kind == "logical"
             ):
                 source.node.place.fail("s() needs one column of numbers.", DataError)
         for offset, (_, value) in zip(self.layout.offsets, self.offsets, strict=True):
@@ -194,7 +194,7 @@ class FormulaLearner:
 
         def width(label: str, full: bool) -> int:
             value = self.values[label]
-            if isinstance(value, Block):
+            if isinstance(value, ColumnBlock):
                 return len(value.suffixes)
             return max(counts[label] - (not full), 1) if label in counts else 1
 
@@ -219,7 +219,7 @@ class FormulaLearner:
 
 
 def _refuse_infinite(name: str, value: Value) -> None:
-    if isinstance(value, Block):
+    if isinstance(value, ColumnBlock):
         # The last column is the highest power, which overflows first.
         value = Column("double", value.values[-1])
     refuse_infinite(name, value)
