@@ -33,8 +33,9 @@ def _advice(owner: str, name: str, holder: type | list[str]) -> str:
         return f"pytidycv does not have {name}(). {alternative}"
     if name.startswith("step_") and "step_dummy" not in known:
         return f"Steps are methods of a recipe: recipe(...).{name}(...)."
-    # Only a slip of the keys is worth a guess: `confint` is no `contains`.
-    if offer := did_you_mean(name, known, likeness=0.8):
+    # Only a slip of the keys, or half a name, is worth a guess: `confint` is no `contains`.
+    longer = [each for each in known if each.startswith(f"{name}_")]
+    if offer := did_you_mean(name, known, likeness=0.8) or did_you_mean(name, longer, likeness=0):
         return f"{owner} has no `{name}`.{offer}"
     if isinstance(holder, list) or name.startswith("step_"):
         return f"{owner} has no `{name}`, and nothing that is known to take its place."

@@ -34,6 +34,7 @@ def test_every_alternative_exists():
         (RECIPE, "step_depth", "nothing that is known to take its place"),
         (RECIPE, "step_normalise", "Did you mean `step_normalize`"),
         (tm, "vfold_vc", "Did you mean `vfold_cv`"),
+        (tm, "vfold", "Did you mean `vfold_cv`"),
         (tm, "constant", r"no `constant`, and nothing that is known to take its place\.$"),
         (tm, "step_dummy", "methods of a recipe"),
         (tm.linear_reg(), "predict", r"Call fit\(\) first"),

@@ -79,6 +79,15 @@ def test_both_dialects_score_alike_with_missing_values(python, r):
     assert ours == pytest.approx(theirs)
 
 
+@pytest.mark.parametrize("call", ["cr", "cc"])
+def test_a_spline_learns_from_the_known_values(call):
+    formula = Formula(f"mpg ~ {call}(weight, df=3, constraints='center')")
+    data = AUTO.assign(weight=AUTO["weight"].mask(missing := AUTO.index % 9 == 0))
+    design, expected = learn(formula, data)[1], learn(formula, data.dropna())[1]
+    assert design.x.dense()[~missing] == pytest.approx(expected.x.dense())
+    assert np.isnan(design.x.dense()[missing]).all()
+
+
 def test_a_users_transform_learns_in_each_fold_and_pickles():
     sizes = []
 

@@ -14,13 +14,16 @@ import numpy as np
 from formulaic.transforms import TRANSFORMS, stateful_transform
 
 
+_SPOILT_BY_NAN = ("cc", "center", "cr", "cs", "scale", "standardize")
+
+
 def _skipping_missing(transform: Callable[..., Any]) -> Any:
     """Have a transform learn from the known values: one NaN would make all its results NaN."""
 
     def skipping(data: Any, *arguments: Any, _state: Any, **keywords: Any) -> Any:
         values = np.asarray(data, dtype=np.float64)
-        if not _state:
-            known = ~np.isnan(values.reshape(len(values), -1)).any(axis=1)
+        known = ~np.isnan(values.reshape(len(values), -1)).any(axis=1)
+        if not _state and not known.all():
             transform(values[known], *arguments, _state=_state, **keywords)
         return transform(values, *arguments, _state=_state, **keywords)
 
@@ -35,7 +38,7 @@ def _extending_bs(data: Any, *arguments: Any, _state: Any, **keywords: Any) -> A
 
 BUILT_IN = {
     **TRANSFORMS,
-    **{name: _skipping_missing(TRANSFORMS[name]) for name in ("center", "scale", "standardize")},
+    **{name: _skipping_missing(TRANSFORMS[name]) for name in _SPOILT_BY_NAN},
     "bs": stateful_transform(_extending_bs),
 }
 
