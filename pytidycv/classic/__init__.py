@@ -1,6 +1,7 @@
 """R's older interface: fits in one call, and the functions that go with them."""
 
 from pytidycv.classic.anova import anova
+from pytidycv.classic.bootstrap import boot, boot_ci
 from pytidycv.classic.cv import cv_glm
 from pytidycv.classic.families import (
     Gamma,
@@ -25,6 +26,7 @@ from pytidycv.classic.inference import (
     vif,
 )
 from pytidycv.classic.linear import LinearFit, glm, lm
+from pytidycv.classic.subsets import regsubsets
 
 __all__ = [
     "AIC",
@@ -33,6 +35,8 @@ __all__ = [
     "LinearFit",
     "anova",
     "binomial",
+    "boot",
+    "boot_ci",
     "confint",
     "cooks_distance",
     "cv_glm",
@@ -46,6 +50,7 @@ __all__ = [
     "poisson",
     "quasibinomial",
     "quasipoisson",
+    "regsubsets",
     "rstandard",
     "rstudent",
     "vcov",

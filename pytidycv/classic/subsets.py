@@ -1,0 +1,204 @@
+"""`regsubsets`: the subset search of R's leaps, thin over the engine of that name."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from attrs import frozen
+
+from pytidycv.classic.linear import fit_formula
+from pytidycv.core.absent import Guided
+from pytidycv.core.checks import check_flag, check_whole, public, refuse
+from pytidycv.core.display import printable
+from pytidycv.core.errors import warn
+from pytidycv.core.matrix import MAX_COLUMNS
+from pytidycv.core.table import Data, Table, as_frame
+from pytidycv.core.wording import counted
+from pytidycv.engines.subsets.model import TIDY_NAMES, SubsetsModel
+from pytidycv.fitting.model_fit import ModelFit, engine_fit, recast
+from pytidycv.fitting.predicting import replay_rows, rows_to_predict
+from pytidycv.models.linear_reg import linear_reg
+
+
+@frozen(eq=False, repr=False)
+class SubsetsSummary(Guided):
+    """The subsets and their criteria, each under its `id`, which counts from 1."""
+
+    # True where a subset holds a term; and the same as stars, without the intercept.
+    which: pd.DataFrame
+    outmat: pd.DataFrame
+    rsq: "pd.Series[float]"
+    rss: "pd.Series[float]"
+    adjr2: "pd.Series[float]"
+    cp: "pd.Series[float]"
+    bic: "pd.Series[float]"
+    _heading: str
+
+    def __repr__(self) -> str:
+        stars = self.outmat.to_string(max_rows=100, max_cols=100, line_width=80, index_names=False)
+        return printable(f"{self._heading}\n{stars}")
+
+
+@frozen(eq=False, repr=False)
+class SubsetsFit(ModelFit):
+    """What `regsubsets` returns, and `extract_fit_engine` gives for the engine "leaps".
+
+    Its subsets are numbered from 1, as in R: by default, subset k is the best of k predictors.
+    """
+
+    @property
+    def _subsets(self) -> SubsetsModel:
+        assert isinstance(self._model, SubsetsModel)
+        return self._model
+
+    def __repr__(self) -> str:
+        model = self._subsets
+        sizes = model.chosen.sum(axis=1)
+        lines = [
+            "Subset selection object",
+            counted(len(model.names), "Variable") + " (and intercept)" * model.intercept,
+            f"{counted(np.bincount(sizes).max(), 'subset')} of each size up to {sizes[-1]:,}",
+            f"Selection Algorithm: {model.method}",
+        ]
+        return "\n".join(lines)
+
+    @public
+    def summary(self) -> SubsetsSummary:  # type: ignore[override]
+        """Give `which` and `outmat`, and the criteria `rsq`, `rss`, `adjr2`, `cp` and `bic`."""
+        model = self._subsets
+        ids, names = pd.RangeIndex(1, len(model.rss) + 1, name="id"), pd.Index(model.names)
+        stars = pd.DataFrame(np.where(model.chosen, "*", "").astype(object), ids, names, object)
+        criteria = {name: pd.Series(x, ids, name=name) for name, x in model.criteria().items()}
+        return SubsetsSummary(self._which(ids), stars, **criteria, heading=repr(self))
+
+    def _which(self, index: "pd.Index[int]") -> pd.DataFrame:
+        model = self._subsets
+        marks = np.hstack([np.ones((len(index), model.intercept), bool), model.chosen])
+        return pd.DataFrame(marks, index, ["(Intercept)"] * model.intercept + list(model.names))
+
+    @public
+    def tidy(self) -> pd.DataFrame:  # type: ignore[override]
+        """Give a row for each subset: True for the terms that it holds, then its criteria."""
+        criteria = self._subsets.criteria()
+        scores = pd.DataFrame({name: criteria[ours] for name, ours in TIDY_NAMES.items()})
+        return pd.concat([self._which(scores.index), scores], axis=1)
+
+    @public
+    def coef(self, id: int | Sequence[int]) -> Any:  # type: ignore[override]
+        """Give the coefficients of one subset; for several, a list of them."""
+        if isinstance(id, Sequence | np.ndarray) and not isinstance(id, str):
+            return [self.coef(each) for each in id]
+        return self._subsets.coefficients(self._row_of(id))
+
+    @public
+    def predict(  # type: ignore[override]
+        self, new_data: Data = None, id: int | None = None, *, newdata: Data = None
+    ) -> "pd.Series[float]":
+        """Predict each row from one subset. A row with a missing predictor gets NaN."""
+        row, frame = self._row_of(id), rows_to_predict(_as_table(new_data), _as_table(newdata))
+        design = replay_rows(self, Table.of(frame))
+        values = self._subsets.predict_subsets(design, np.array([row]))[0]
+        return pd.Series(values, frame.index, name=".pred")
+
+    def _row_of(self, id: object) -> int:
+        if id is None or id == 0:
+            advice = "Subsets count from 1. To find the best, use summary(fit).bic.idxmin()."
+            refuse("id", "the number of a subset", id, advice)
+        return check_whole("id", id, 1, len(self._subsets.rss)) - 1
+
+
+@engine_fit.register
+def _subsets_engine_fit(model: SubsetsModel, fit: ModelFit) -> SubsetsFit:
+    return recast(fit, SubsetsFit)
+
+
+@public
+def regsubsets(
+    x: Any,
+    data: Data = None,
+    weights: Any = None,
+    nbest: int = 1,
+    nvmax: int | None = 8,
+    force_in: Any = None,
+    force_out: Any = None,
+    intercept: bool = True,
+    method: str = "exhaustive",
+    really_big: bool = False,
+    *,
+    y: Any = None,
+    subset: Any = None,
+) -> SubsetsFit:
+    """Find, for each number of predictors, the subset that fits best by least squares.
+
+    The result has `summary`, `coef`, `predict`, `tidy` and `autoplot`. To choose the number by
+    cross-validation, tune `linear_reg().set_engine("leaps", nvmax=tune())`.
+
+    Parameters
+    ----------
+    x, data
+        A formula and its data. Each dummy of a category is a predictor of its own.
+    y
+        The outcome, if `x` is a table or matrix of predictors instead.
+    weights, subset
+        As in `lm`.
+    nbest
+        How many subsets of each size an exhaustive search keeps.
+    nvmax
+        The largest size; None for all.
+    force_in, force_out
+        Columns of the model matrix that every subset holds, or none does: names, or positions.
+    intercept
+        False fits without one, as `0 +` in the formula does.
+    method
+        "exhaustive", "forward" or "backward".
+    really_big
+        Whether to try an exhaustive search that could take hours.
+
+    Examples
+    --------
+    >>> search = regsubsets("Salary ~ .", load_dataset("Hitters").dropna())
+    >>> best = summary(search).bic.idxmin()
+    >>> coef(search, best).index.tolist()
+    ['(Intercept)', 'AtBat', 'Hits', 'Walks', 'CRBI', 'DivisionW', 'PutOuts']
+    """
+    if getattr(x, "ndim", None) == 2 or hasattr(x, "columns"):
+        x, data = _as_formula_and_data(x, data if y is None else y)
+    elif y is not None:
+        refuse("y", "left out when `x` is a formula", y)
+    if not check_flag("intercept", intercept):
+        if not isinstance(x, str):
+            refuse("intercept", "left out for this formula", intercept, "Write - 1 in the formula.")
+        x += " - 1"
+    spec = linear_reg().set_engine(
+        "leaps",
+        nvmax=MAX_COLUMNS if nvmax is None else nvmax,
+        method=method,
+        nbest=nbest,
+        force_in=force_in,
+        force_out=force_out,
+        really_big=really_big,
+    )
+    fit = recast(fit_formula(spec, x, data, weights, subset), SubsetsFit)
+    if redundant := fit._subsets.n_searched - fit._subsets.rank:
+        warn(
+            f"Of the {fit._subsets.n_searched:,} predictors, {redundant:,} can be computed from the "
+            f"others in these rows, so no subset holds more than {fit._subsets.rank:,}."
+        )
+    return fit
+
+
+def _as_table(x: Any) -> Any:
+    """Name the columns of a matrix as R's `as.data.frame` does."""
+    if isinstance(x, np.ndarray) and x.ndim == 2:
+        return pd.DataFrame(x, columns=[f"V{j + 1}" for j in range(x.shape[1])])
+    return x
+
+
+def _as_formula_and_data(x: Any, y: Any) -> tuple[str, pd.DataFrame]:
+    frame = as_frame(_as_table(x), "x")
+    if np.ndim(y) != 1 or len(y) != len(frame):
+        refuse("y", f"a number for each of the {len(frame):,} rows of `x`", y)
+    if isinstance(y, pd.Series) and isinstance(x, pd.DataFrame) and not y.index.equals(x.index):
+        refuse("y", "under the same index as `x`", y, "Use .to_numpy() to match by position.")
+    return "`(y)` ~ .", frame.assign(**{"(y)": pd.Series(y).array})
