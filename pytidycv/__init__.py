@@ -5,6 +5,7 @@ import typing as _typing
 from pytidycv.classic import *
 from pytidycv.core import *
 from pytidycv.core.absent import refuse_name as _refuse_name
+from pytidycv.core.version import __version__ as __version__
 from pytidycv.datasets import *
 from pytidycv.dials import *
 from pytidycv.evaluation import *

@@ -1,6 +1,6 @@
 """`collect_metrics`: the scores as a tidy table."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -10,15 +10,22 @@ from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_choice, check_flag, public
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.folds import Chosen
-from pytidycv.evaluation.report import score_held_out
+from pytidycv.evaluation.record import ScoreTable
 from pytidycv.evaluation.run import run
-from pytidycv.evaluation.state import ResultState, strings
-from pytidycv.evaluation.tally import Tally, averaged
+from pytidycv.evaluation.summary import average, score_each_resample
+from pytidycv.evaluation.tables import (
+    config_column,
+    make_table,
+    take_strings,
+)
+
+if TYPE_CHECKING:
+    from pytidycv.evaluation.results import Results
 
 
 @public
 def collect_metrics(
-    x: ResultState, summarize: bool = True, type: str = "long", *, training: bool = False
+    x: "Results", summarize: bool = True, type: str = "long", *, training: bool = False
 ) -> pd.DataFrame:
     """Give the metrics as a table.
 
@@ -41,70 +48,69 @@ def collect_metrics(
     """
     check_choice("type", type, ("long", "wide"))
     on_training = _training_scores(x) if check_flag("training", training) else None
-    if check_flag("summarize", summarize) and x.final_fit is None:
-        table = x.table(summary_columns(x, on_training))
+    if check_flag("summarize", summarize) and x._final_fit is None:
+        table = make_table(x, summary_columns(x, on_training))
     else:
-        table = x.table(_resample_columns(x, on_training))
-    return table if type == "long" else _widened(table, x)
+        table = make_table(x, _resample_columns(x, on_training))
+    return table if type == "long" else _widen(table, x)
 
 
-def summary_columns(x: ResultState, on_training: Floats | None = None) -> dict[str, Any]:
+def summary_columns(x: "Results", on_training: Floats | None = None) -> dict[str, Any]:
     """Give a row for each candidate that was fitted at all, and each metric by name."""
-    fitted, by_name = np.flatnonzero(x.run.predicted.any(axis=1)), np.argsort(x.metric_names)
+    fitted, by_name = np.flatnonzero(x._fitted.any(axis=1)), np.argsort(x._metric_names)
     candidates, metrics = fitted.repeat(len(by_name)), np.tile(by_name, len(fitted))
-    columns = x.settings(candidates) | _metric_columns(x, metrics)
+    columns = x._candidates.columns(candidates) | _metric_columns(x, metrics)
     for name in ("mean", "n", "std_err"):
-        columns[name] = getattr(x.estimates, name)[metrics, candidates]
+        columns[name] = getattr(x._estimates, name)[metrics, candidates]
     if on_training is not None:
-        columns["train_mean"] = averaged(on_training[..., x.counted]).mean[metrics, candidates]
-    return columns | x.configs(candidates)
+        columns["train_mean"] = average(on_training[..., x._counted]).mean[metrics, candidates]
+    return columns | config_column(x, candidates)
 
 
-def _metric_columns(x: ResultState, metrics: Ints) -> dict[str, Any]:
+def _metric_columns(x: "Results", metrics: Ints) -> dict[str, Any]:
     return {
-        ".metric": strings(x.metric_names, metrics),
-        ".estimator": strings(x.tally.estimators, metrics),
+        ".metric": take_strings(x._metric_names, metrics),
+        ".estimator": take_strings(x._scores.estimators, metrics),
     }
 
 
-def resample_tally(x: ResultState) -> Tally:
-    """Give each resample's scores, which leave-one-out computes only when they are asked for."""
-    if not x.job.pooled:
-        return x.tally
-    parts = (
-        score_held_out(held, x.job.metrics, x.job.control, explain=False)
-        for held in x.run.report.held_out
-    )
-    return Tally.of([scored for scored, _ in parts], x.run.predicted)
+def resample_scores(x: "Results") -> Floats:
+    """Give the scores, shaped (metrics, candidates, resamples)."""
+    return score_each_resample(x._job, x._scores, x._predictions, len(x.resamples))
 
 
-def _resample_columns(x: ResultState, on_training: Floats | None) -> dict[str, Any]:
-    count = len(x.job.metrics)
-    candidates, resamples = (each.repeat(count) for each in x.run.predicted.nonzero())
+def _resample_columns(x: "Results", on_training: Floats | None) -> dict[str, Any]:
+    count = len(x._job.metrics)
+    candidates, resamples = (each.repeat(count) for each in x._fitted.nonzero())
     metrics = np.arange(len(candidates)) % count
-    columns: dict[str, Any] = {} if x.final_fit else x.resamples.id_columns(resamples)
-    columns |= x.settings(candidates) | _metric_columns(x, metrics)
-    scores = {".estimate": resample_tally(x).values, ".train_estimate": on_training}
+    columns: dict[str, Any] = {} if x._final_fit else x.resamples.id_columns(resamples)
+    columns |= x._candidates.columns(candidates) | _metric_columns(x, metrics)
+    scores = {".estimate": resample_scores(x), ".train_estimate": on_training}
     columns |= {k: v[metrics, candidates, resamples] for k, v in scores.items() if v is not None}
-    return columns | x.configs(candidates)
+    return columns | config_column(x, candidates)
 
 
-def _training_scores(x: ResultState) -> Floats:
+def _training_scores(x: "Results") -> Floats:
     if x.chosen is not None:
         raise ArgumentError("Nested results have no training error: each fold has its own model.")
-    job = evolve(x.job, pooled=False, control=evolve(x.job.control, save_pred=False, extract=None))
-    job = evolve(job, stream=job.stream and job.stream.copy())
-    folds = Chosen(x.resamples.folds, range(len(x.resamples)), on_training=True)
-    again = run(job, folds, x.seeds)
-    if again.interruption:
+    control, stream = evolve(x._job.control, extract=None), x._job.stream
+    job = evolve(
+        x._job,
+        pooled=False,
+        keeps_predictions=False,
+        control=control,
+        stream=stream and stream.copy(),
+    )
+    record = run(job, Chosen(x._folds, range(len(x.resamples)), on_training=True))
+    if record.interruption:
         raise KeyboardInterrupt
-    return Tally.of(again.report.scored, again.predicted & x.run.predicted).values
+    return np.where(x._fitted, ScoreTable.merge(record.scores, x._fitted.shape).values, np.nan)
 
 
-def _widened(table: pd.DataFrame, x: ResultState) -> pd.DataFrame:
-    count = len(x.job.metrics)
+def _widen(table: pd.DataFrame, x: "Results") -> pd.DataFrame:
+    count = len(x._job.metrics)
     keys = [
-        name for name in (*x.job.schedule.ids, ".config", "id", "id2", ".partial") if name in table
+        name for name in (*x._candidates.ids, ".config", "id", "id2", ".partial") if name in table
     ]
     wide = table[keys].iloc[::count].reset_index(drop=True)
     prefixes = {"mean": "", ".estimate": "", "train_mean": "train_", ".train_estimate": "train_"}

@@ -1,6 +1,6 @@
 """The held-out predictions as tables."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,22 +11,29 @@ from pytidycv.core.checks import check_flag, public
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.tuning import chosen_values
-from pytidycv.evaluation.held_out import HeldOut, end_to_end, gathered
+from pytidycv.evaluation.held_out import HeldOut, concatenate_held_out, group_by_candidate
 from pytidycv.evaluation.select import best_candidate
-from pytidycv.evaluation.state import ResultState, checked_results
+from pytidycv.evaluation.tables import (
+    check_results,
+    config_column,
+    make_table,
+)
 from pytidycv.fitting.predicting import beside, prediction_columns
 
+if TYPE_CHECKING:
+    from pytidycv.evaluation.results import Results
 
-def _held_out(x: ResultState, parameters: Any) -> list[HeldOut]:
-    if not x.run.report.held_out:
+
+def select_predictions(x: "Results", parameters: Any) -> list[HeldOut]:
+    if not (x._job.control.save_pred or x._job.pooled):
         raise ArgumentError(
             "The predictions were not kept. Run again with "
             "control=control_resamples(save_pred=True)."
         )
-    settings = x.job.schedule.settings
-    by_candidate = gathered(x.run.report.held_out, len(settings))
+    settings = x._candidates.settings
+    by_candidate = group_by_candidate(x._predictions, len(settings))
     if parameters is not None:
-        wanted = chosen_values(parameters, x.job.schedule.ids).items()
+        wanted = chosen_values(parameters, x._candidates.ids).items()
         by_candidate = {
             k: v
             for k, v in by_candidate.items()
@@ -39,9 +46,9 @@ def _held_out(x: ResultState, parameters: Any) -> list[HeldOut]:
     return [held.in_order() for held in by_candidate.values()]
 
 
-def _averaged(x: ResultState, held: HeldOut) -> HeldOut:
+def average_by_row(x: "Results", held: HeldOut) -> HeldOut:
     """Average each row's predictions over the resamples that held it out."""
-    held = held.only(x.counted)
+    held = held.only(x._counted)
     rows, first, group = np.unique(held.rows, return_index=True, return_inverse=True)
     once = held.of_rows(first, np.arange(1), bounds_of([len(rows)]))
     if len(rows) == len(held.rows):
@@ -54,8 +61,8 @@ def _averaged(x: ResultState, held: HeldOut) -> HeldOut:
     return evolve(once, predictions=Predictions(means[None] if held.truth.is_nominal else means.T))
 
 
-def _prediction_columns(x: ResultState, held: HeldOut) -> dict[str, Any]:
-    types: set[str] = {metric.needs for metric in x.job.metrics}
+def _prediction_columns(x: "Results", held: HeldOut) -> dict[str, Any]:
+    types: set[str] = {metric.needs for metric in x._job.metrics}
     classes = held.truth if held.truth.is_nominal else None
     columns = prediction_columns(held.predictions, classes, types)
     return {name: values.copy() for name, values in columns.items()}
@@ -63,7 +70,7 @@ def _prediction_columns(x: ResultState, held: HeldOut) -> dict[str, Any]:
 
 @public
 def collect_predictions(
-    x: ResultState, summarize: bool = False, parameters: Any = None
+    x: "Results", summarize: bool = False, parameters: Any = None
 ) -> pd.DataFrame:
     """Give the held-out predictions that `save_pred=True` kept. `.row` counts from 0.
 
@@ -83,31 +90,33 @@ def collect_predictions(
     >>> list(results.collect_predictions().columns)
     ['.pred', 'id', 'mpg', '.row', '.config']
     """
-    parts = _held_out(x, parameters)
+    parts = select_predictions(x, parameters)
     if check_flag("summarize", summarize):
-        parts = [_averaged(x, held) for held in parts]
-    held = end_to_end(parts)
+        parts = [average_by_row(x, held) for held in parts]
+    held = concatenate_held_out(parts)
     candidates = np.repeat(
         [part.candidates[0] for part in parts], [len(part.rows) for part in parts]
     )
     columns = _prediction_columns(x, held)
     if not summarize:
         columns |= x.resamples.id_columns(held.resample_of_rows())
-    taken = {*columns, *x.job.schedule.ids, ".row", ".config"}
+    taken = {*columns, *x._candidates.ids, ".row", ".config"}
     outcome = ".outcome" if held.outcome_name in taken else held.outcome_name
     columns |= {outcome: held.outcome().to_array(), ".row": held.rows.astype(np.int64)}
-    table = x.table(columns | x.settings(candidates) | x.configs(candidates))
+    table = make_table(
+        x, columns | x._candidates.columns(candidates) | config_column(x, candidates)
+    )
     return table.sort_values([outcome, ".row"], ignore_index=True) if summarize else table
 
 
 @public
-def augment(x: ResultState, parameters: Any = None) -> pd.DataFrame:
+def augment(x: "Results", parameters: Any = None) -> pd.DataFrame:
     """Put the held-out predictions beside the data: after `last_fit`, beside the test rows.
 
     Parameters
     ----------
     parameters
-        After tuning, the candidate; by default, the best by the first metric.
+        After tuning, the candidate; by default, the one that `select_best` gives.
 
     Examples
     --------
@@ -115,24 +124,24 @@ def augment(x: ResultState, parameters: Any = None) -> pd.DataFrame:
     >>> last_fit(linear_reg(), "mpg ~ weight", split).augment().shape
     (98, 11)
     """
-    if parameters is None and x.job.schedule.ids:
-        parameters = x.job.schedule.settings[best_candidate(x, 0)]
-    held, *others = _held_out(x, parameters)
+    if parameters is None and x._candidates.ids:
+        parameters = x._candidates.settings[best_candidate(x, None)]
+    held, *others = select_predictions(x, parameters)
     if others:
         raise ArgumentError("`parameters` must give a value for every tuned argument.")
-    held = _averaged(x, held)
+    held = average_by_row(x, held)
     columns = _prediction_columns(x, held)
     if not held.truth.is_nominal:
         columns[".resid"] = held.truth.values - columns[".pred"]
     frame = x.resamples.frame
-    if x.final_fit is not None:
+    if x._final_fit is not None:
         return beside(frame.take(held.rows), columns, first=True)
-    every_row = x.table(columns).set_axis(held.rows).reindex(np.arange(len(frame)))
+    every_row = make_table(x, columns).set_axis(held.rows).reindex(np.arange(len(frame)))
     return beside(frame, {name: every_row[name].array for name in every_row.columns}, first=True)
 
 
 @public
-def conf_mat_resampled(x: ResultState, parameters: Any = None) -> pd.DataFrame:
+def conf_mat_resampled(x: "Results", parameters: Any = None) -> pd.DataFrame:
     """Give the confusion counts of the held-out predictions, averaged over the resamples.
 
     Examples
@@ -142,19 +151,19 @@ def conf_mat_resampled(x: ResultState, parameters: Any = None) -> pd.DataFrame:
     >>> list(conf_mat_resampled(results).columns)
     ['Prediction', 'Truth', 'Freq']
     """
-    held, *others = _held_out(checked_results("x", x), parameters)
+    held, *others = select_predictions(check_results("x", x), parameters)
     if others or not held.truth.is_nominal:
         raise ArgumentError(
             "conf_mat_resampled() needs one classification model. After tuning, choose it with "
             "parameters=select_best(results)."
         )
-    held, count = held.only(x.counted), len(held.truth.levels)
+    held, count = held.only(x._counted), len(held.truth.levels)
     cells, known = held.predictions.class_codes()[0] * count + held.truth.values, held.scorable()[0]
     weights = None if held.weights is None else held.weights[known]
     predicted, true = (
         evolve(held.truth, values=each) for each in np.divmod(np.arange(count**2), count)
     )
     frequency = np.bincount(cells[known], weights, count**2) / len(held.resamples)
-    return x.table(
-        {"Prediction": predicted.to_array(), "Truth": true.to_array(), "Freq": frequency}
+    return make_table(
+        x, {"Prediction": predicted.to_array(), "Truth": true.to_array(), "Freq": frequency}
     )

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,25 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_number, public
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.folds import Partition
-from pytidycv.evaluation.collect_metrics import resample_tally
-from pytidycv.evaluation.likeness import Entrant, mismatch
-from pytidycv.evaluation.select import Standing
-from pytidycv.evaluation.state import ResultState, checked_results
+from pytidycv.evaluation.collect_metrics import resample_scores
+from pytidycv.evaluation.ranking import (
+    Entrant,
+    explain_mismatch,
+    list_entrants,
+    rank,
+    score_common_rows,
+)
+from pytidycv.evaluation.summary import is_meaningful_per_resample
+from pytidycv.evaluation.tables import (
+    check_results,
+    choose_metric,
+    find_metric,
+    refuse_partial,
+)
 from pytidycv.scoring.metric import Metric
+
+if TYPE_CHECKING:
+    from pytidycv.evaluation.results import Results
 
 _COLUMNS = [
     "model_1",
@@ -68,41 +82,49 @@ def compare_models(
     by_name = _by_name(results, named)
     first = next(iter(by_name.values()))
     names = [
-        x for x in first.metric_names if all(x in each.metric_names for each in by_name.values())
+        x for x in first._metric_names if all(x in each._metric_names for each in by_name.values())
     ]
     if metric is not None:
-        names = [first.metric_names[first.metric_position(metric)]]
-    elif first.job.pooled:
-        names = [x.name for x in first.job.metrics if x.name in names and x.over_rows == "mean"]
+        names = [choose_metric(first, metric)]
+    per_resample = [x.name for x in first._job.metrics if is_meaningful_per_resample(first._job, x)]
+    if metric is not None and names[0] not in per_resample:
+        raise ArgumentError(
+            f"Each resample holds out one row, and `{names[0]}` cannot be compared row by row. Use "
+            "a metric that is a mean over rows, such as mse, mae, accuracy or mn_log_loss."
+        )
+    names = [name for name in names if name in per_resample]
     if not names:
         raise ArgumentError(
             "The results have no metric in common to compare. Run them with the same `metrics`; "
             "with leave-one-out, one that is a mean over rows, such as mse."
         )
+    default = first._metric_names[first._job.default_metric]
+    chooser = default if default in names else names[0]
+    if len(names) > 1 and any(len(each._candidates) > 1 for each in by_name.values()):
+        warn(f'No metric was given, so tuning results enter with their best by "{chooser}".')
     entrants = []
     for name, each in by_name.items():
-        each.refuse_partial("comparing it")
-        best = Standing.of(each, each.metric_position(names[0])).order[0]
-        entrants.append(Entrant(name, each, int(best)))
-    if len(entrants[0].order) < 2:
+        refuse_partial(each, "comparing it")
+        entrants.append(Entrant(name, each, int(rank(list_entrants(each), chooser).order[0])))
+    if first._counted.sum() < 2:
         raise ArgumentError("A comparison needs two resamples or more, such as vfold_cv() gives.")
     rows, ratio = [], _held_out_per_training_row(first)
     for (one, other), name in itertools.product(itertools.combinations(entrants, 2), names):
-        if reason := mismatch(one, other, name):
+        if reason := explain_mismatch(one, other, name):
             raise ArgumentError(reason)
         with np.errstate(invalid="ignore"):
-            test = corrected_t_test(_scores(one, name) - _scores(other, name), ratio, level)
+            test = corrected_t_test(np.subtract(*_pair_scores(one, other, name)), ratio, level)
         if not test:
             warn(f"`{name}` is undefined for `{one.name}` or `{other.name}`. See collect_notes().")
         rows.append({"model_1": one.name, "model_2": other.name, ".metric": name, **test})
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def _by_name(results: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, ResultState]:
+def _by_name(results: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, "Results"]:
     pairs: list[tuple[str, Any]] = []
     for each in results:
         given = (
-            each.results_by_id("comparing them") if hasattr(type(each), "results_by_id") else each
+            each._results_by_id("comparing them") if hasattr(type(each), "_results_by_id") else each
         )
         if isinstance(given, Mapping):
             pairs += given.items()
@@ -112,26 +134,27 @@ def _by_name(results: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, Re
     pairs += named.items()
     if len(dict(pairs)) < max(len(pairs), 2):
         raise ArgumentError("compare_models() needs two results or more, each under its own name.")
-    return {name: checked_results(name, each) for name, each in pairs}
+    return {name: check_results(name, each) for name, each in pairs}
 
 
-def _scores(entrant: Entrant, metric: str) -> Floats:
-    x = entrant.results
-    position = x.metric_position(metric)
-    if x.job.pooled and x.job.metrics[position].over_rows != "mean":
-        raise ArgumentError(
-            f"`{metric}` of one row says little. With leave-one-out, compare a metric that is a "
-            "mean over rows, such as mse, mae, accuracy or mn_log_loss."
-        )
-    scores: Floats = resample_tally(x).values[position, entrant.candidate, entrant.order]
-    return scores
+def _pair_scores(one: Entrant, other: Entrant, metric: str) -> list[Floats]:
+    """Give two entrants' scores, resample for resample."""
+    if not one.results._job.pooled:
+        return list(score_common_rows([one, other], metric)[0])
+    paired = []
+    for each in one, other:
+        x, folds = each.results, each.results._folds
+        scores = resample_scores(x)[find_metric(x, metric), each.candidate]
+        # Two leave-one-outs may hold the rows out in different orders.
+        paired.append(scores[np.argsort(folds.held_out(np.arange(len(folds)))[0], kind="stable")])
+    return paired
 
 
-def _held_out_per_training_row(x: ResultState) -> float:
-    folds = x.resamples.folds
+def _held_out_per_training_row(x: "Results") -> float:
+    folds = x._folds
     if isinstance(folds, Partition):
         return 1 / (folds.v - 1)
-    indices = np.flatnonzero(x.counted).tolist()
+    indices = np.flatnonzero(x._counted).tolist()
     held_out = sum(len(folds.out_id(index)) for index in indices)
     return held_out / sum(len(np.unique(folds.in_id(index))) for index in indices)
 

@@ -1,6 +1,10 @@
-"""Run tasks here or on joblib's workers. What the tasks share travels once to each worker."""
+"""Run tasks on joblib's workers. What the tasks share travels once to each worker."""
 
+import os
 import pickle
+import socket
+import threading
+import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -15,6 +19,7 @@ _Shared = TypeVar("_Shared")
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
+_RESTART_SECONDS = 10
 # A worker's copy of the latest parcel, by its token.
 _unpacked: dict[str, "_Parcel"] = {}
 
@@ -48,11 +53,33 @@ def _unpack(token: str, payload: NDArray[np.uint8]) -> _Parcel:
     return parcel
 
 
-def _call(function: Callable[[Any, _Task], _Result], parcel: _Parcel, task: _Task) -> _Result:
+def _identify_thread() -> tuple[str, int, int]:
+    return socket.gethostname(), os.getpid(), threading.get_ident()
+
+
+def _call(
+    function: Callable[[Any, _Task], _Result], parcel: _Parcel, task: _Task, caller: object
+) -> _Result:
+    # joblib works in the caller once one worker is left. A fit that killed the others must not.
+    if _identify_thread() == caller:
+        raise RuntimeError("Only one worker is left.")
     return function(parcel.content, task)
 
 
-def mapped(
+def count_workers(n_jobs: int | None) -> int:
+    import joblib
+
+    return int(joblib.effective_n_jobs(n_jobs))
+
+
+def wait_for_workers(n_jobs: int | None) -> None:
+    """Give a cluster time to replace the workers that it lost."""
+    deadline = time.monotonic() + _RESTART_SECONDS
+    while count_workers(n_jobs) < 2 and time.monotonic() < deadline:
+        time.sleep(0.2)
+
+
+def run_on_workers(
     function: Callable[[_Shared, _Task], _Result],
     shared: _Shared,
     tasks: Iterable[_Task],
@@ -62,15 +89,15 @@ def mapped(
     import joblib
     from threadpoolctl import threadpool_limits
 
-    workers = joblib.effective_n_jobs(n_jobs)
-    if workers == 1:
-        yield from (function(shared, task) for task in tasks)
-        return
+    workers = count_workers(n_jobs)
+    caller = _identify_thread()
     parcel, parallel = _Parcel(shared), joblib.Parallel(n_jobs, return_as="generator_unordered")
     # Worker processes are capped by their backend; this caps workers that are threads.
     with threadpool_limits(max(joblib.cpu_count() // max(workers, 1), 1)):
         try:
-            yield from parallel(joblib.delayed(_call)(function, parcel, task) for task in tasks)
+            yield from parallel(
+                joblib.delayed(_call)(function, parcel, task, caller) for task in tasks
+            )
         except pickle.PicklingError as error:
             raise ArgumentError(
                 "The job cannot be sent to workers: a function in it (`extract`, a metric or a "

@@ -14,7 +14,7 @@ from pytidycv.core.table import Table, as_frame
 from pytidycv.core.tuning import plain_value
 from pytidycv.core.wording import listed, nearest
 from pytidycv.dials import ParameterSet, grid_space_filling
-from pytidycv.evaluation.schedule import Setting
+from pytidycv.evaluation.candidates import Setting
 from pytidycv.fitting.plan import Plan
 
 MOST_CANDIDATES = 100_000
@@ -28,7 +28,7 @@ def read_grid(grid: Any, plan: Plan, parameters: ParameterSet, table: Table) -> 
             parameters = parameters.finalize(_count_predictors(plan, table))
         grid = grid_space_filling(parameters, size=size)
     if isinstance(grid, Mapping):
-        columns = {id: list(x) if pd.api.types.is_list_like(x) else [x] for id, x in grid.items()}
+        columns = {id: _read_values(id, values) for id, values in grid.items()}
         count, rows = math.prod(map(len, columns.values())), itertools.product(*columns.values())
     else:
         if not hasattr(grid, "shape"):
@@ -42,6 +42,17 @@ def read_grid(grid: Any, plan: Plan, parameters: ParameterSet, table: Table) -> 
             f"`grid` must have from 1 to {MOST_CANDIDATES:,} candidates (got {count:,})."
         )
     return [dict(zip(columns, map(plain_value, row), strict=True)) for row in rows]
+
+
+def _read_values(id: str, values: Any) -> list[Any]:
+    if not pd.api.types.is_list_like(values):
+        return [values]
+    read = list(itertools.islice(values, MOST_CANDIDATES + 1))
+    if len(read) > MOST_CANDIDATES:
+        raise ArgumentError(
+            f"`grid` has more than {MOST_CANDIDATES:,} values of `{id}`. Try fewer values."
+        )
+    return read
 
 
 def _check_columns(columns: Collection[str], ids: list[str]) -> None:

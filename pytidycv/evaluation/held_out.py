@@ -8,7 +8,9 @@ from attrs import evolve, frozen
 from pytidycv.core.arrays import Bools, Floats, Ints, bounds_of
 from pytidycv.core.collation import sort_key
 from pytidycv.core.column import MISSING, Column, Kind
+from pytidycv.core.design import Design
 from pytidycv.core.outcome import EventLevel, Predictions, event_code
+from pytidycv.evaluation.schedule import ScheduledFit
 
 
 @frozen(eq=False)
@@ -29,6 +31,35 @@ class HeldOut:
     # Frequency weights.
     weights: Floats | None = None
 
+    @classmethod
+    def of(
+        cls,
+        fit: ScheduledFit,
+        design: Design,
+        where: tuple[Ints, Ints, Ints],
+        truth: Column,
+        predictions: Predictions,
+        weights: Floats | None,
+    ) -> "HeldOut":
+        """Give a fit's predictions, one set for each submodel, to the candidates that it serves.
+
+        `where` is the resamples, the bounds between them, and their rows.
+        """
+        assert design.outcome is not None
+        name, kind = design.outcome_name, design.outcome.kind
+        if fit.plans[0].postprocessor is not None:
+            event = event_code(Column(kind, np.empty(0)), truth, None)
+            adjusted = [
+                plan.postprocessor.apply(predictions.take(slice(at, at + 1)), truth, event)
+                for plan, at in zip(fit.plans, fit.submodel_of_candidates, strict=True)
+                if plan.postprocessor
+            ]
+            predictions = _concatenate(adjusted, axis=0)
+        elif len(predictions.values) < len(fit.candidates):
+            taken = (predictions.take(slice(at, at + 1)) for at in fit.submodel_of_candidates)
+            predictions = _concatenate(list(taken), axis=0)
+        return cls(fit.candidates, *where, truth, predictions, name, kind, weights)
+
     def event(self, event_level: EventLevel) -> int:
         if not self.truth.is_nominal:
             return 0
@@ -41,8 +72,8 @@ class HeldOut:
         """Mark, for each candidate, the rows that have a truth, a prediction and a weight."""
         values = self.predictions.values
         marks: Bools = ~np.isnan(values if values.ndim == 2 else values[..., 0])
-        if (gaps := self.truth.missing()) is not None:
-            marks &= ~gaps
+        if (missing := self.truth.missing()) is not None:
+            marks &= ~missing
         return marks if self.weights is None else marks & (self.weights > 0)
 
     def outcome(self) -> Column:
@@ -83,7 +114,14 @@ class HeldOut:
         )
 
 
-def all_classes(columns: Sequence[Column]) -> Column:
+def _concatenate(parts: Sequence[Predictions], axis: int) -> Predictions:
+    values = np.concatenate([part.values for part in parts], axis)
+    if values.ndim == 2:
+        return Predictions(values)
+    return Predictions(values, np.concatenate([part.class_codes() for part in parts], axis))
+
+
+def unite_classes(columns: Sequence[Column]) -> Column:
     """Give a category with every level of several: those of text depend on the rows at hand."""
     widest = max(columns, key=lambda column: len(column.levels))
     labels = {
@@ -97,7 +135,7 @@ def all_classes(columns: Sequence[Column]) -> Column:
     return evolve(widest, levels=levels, labels=tuple(map(labels.get, levels)))
 
 
-def relevelled(predictions: Predictions, fitted: Column, classes: Column) -> Predictions:
+def pad_classes(predictions: Predictions, fitted: Column, classes: Column) -> Predictions:
     """Give probability zero to the classes that a model never saw."""
     if fitted.levels == classes.levels:
         return predictions
@@ -108,30 +146,26 @@ def relevelled(predictions: Predictions, fitted: Column, classes: Column) -> Pre
     return Predictions(values, np.array([*places, MISSING])[predictions.class_codes()])
 
 
-def gathered(parts: Sequence[HeldOut], n_candidates: int) -> dict[int, HeldOut]:
+def group_by_candidate(parts: Sequence[HeldOut], n_candidates: int) -> dict[int, HeldOut]:
     """Give each candidate's predictions in one piece, with the resamples in no order."""
-    classes = all_classes([part.truth for part in parts]) if parts[0].truth.is_nominal else None
+    classes = unite_classes([part.truth for part in parts]) if parts[0].truth.is_nominal else None
     pieces: list[list[HeldOut]] = [[] for _ in range(n_candidates)]
     for part in parts:
         if classes is not None and part.truth.levels != classes.levels:
             truth = evolve(classes, values=part.truth.recoded(classes.levels)[0])
             part = evolve(
-                part, truth=truth, predictions=relevelled(part.predictions, part.truth, classes)
+                part, truth=truth, predictions=pad_classes(part.predictions, part.truth, classes)
             )
         for position, candidate in enumerate(part.candidates.tolist()):
             pieces[candidate].append(part.of_candidate(position))
-    return {candidate: end_to_end(own) for candidate, own in enumerate(pieces) if own}
+    return {candidate: concatenate_held_out(own) for candidate, own in enumerate(pieces) if own}
 
 
-def end_to_end(parts: list[HeldOut]) -> HeldOut:
+def concatenate_held_out(parts: list[HeldOut]) -> HeldOut:
     """Put pieces of one candidate each end to end."""
     first = parts[0]
     if len(parts) == 1:
         return first
-    values = np.concatenate([part.predictions.values for part in parts], axis=1)
-    classes = None
-    if first.truth.is_nominal:
-        classes = np.concatenate([part.predictions.class_codes() for part in parts], axis=1)
     weights = [part.weights for part in parts if part.weights is not None]
     return evolve(
         first,
@@ -141,6 +175,6 @@ def end_to_end(parts: list[HeldOut]) -> HeldOut:
         truth=evolve(
             first.truth, values=np.concatenate([x.truth.values for x in parts]), exact=None
         ),
-        predictions=Predictions(values, classes),
+        predictions=_concatenate([part.predictions for part in parts], axis=1),
         weights=np.concatenate(weights) if weights else None,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,26 +10,25 @@ import pandas as pd
 from attrs import evolve
 
 from pytidycv.core.checks import public, refuse
+from pytidycv.core.errors import warn
 from pytidycv.core.tuning import chosen_values
 from pytidycv.dials import ParameterSet
+from pytidycv.evaluation.candidates import Candidates
 from pytidycv.evaluation.control import Control
-from pytidycv.evaluation.plain import Task, refit
-from pytidycv.evaluation.report import Failed, Job, Report
-from pytidycv.evaluation.resample import (
-    announced,
-    checked_resamples,
-    evaluate,
-    seeds_for,
-    summarised,
-    tuning_job,
-)
-from pytidycv.evaluation.results import Results
-from pytidycv.evaluation.run import collected
-from pytidycv.evaluation.schedule import UNTUNED, make_schedule
+from pytidycv.evaluation.job import Job, drop_lagged_rows
+from pytidycv.evaluation.notes import warn_about_run
+from pytidycv.evaluation.record import Record, StepFailed
+from pytidycv.evaluation.resample import check_resamples, make_tuning_job, run_job
+from pytidycv.evaluation.results import Results, merge
+from pytidycv.evaluation.run import add_up, evaluate
+from pytidycv.evaluation.schedule import make_schedule
 from pytidycv.evaluation.select import select_best
 from pytidycv.fitting.plan import plan_and_input
 from pytidycv.resampling import Resamples
 from pytidycv.resampling.nested import Within
+
+# The procedure as a whole is what gets scored.
+_ONE_CANDIDATE = Candidates((), ({},), ("pre0_mod0_post0",))
 
 
 @public
@@ -69,43 +69,50 @@ def tune_nested(
     [2, 2, 2]
     """
     plan, given = plan_and_input(object, preprocessor, resamples, ("preprocessor", "resamples"))
-    outer = checked_resamples(given)
+    outer = check_resamples(given)
     if outer.inner_resamples is None:
         refuse("resamples", "nested, as nested_cv() gives", outer)
     if not callable(select):
         refuse("select", "a function of tuning results, such as select_best", select)
-    tuning, _ = tuning_job(plan, outer, param_info, grid, metrics, control)
-    job = evolve(tuning, schedule=UNTUNED, pooled=outer.folds.leave_one_out)
-    tuning = evolve(
-        tuning, control=evolve(job.control, save_pred=False, extract=None, verbose=False)
-    )
-    seeds, chosen = seeds_for(plan, len(outer), seed), {}
+    tuning, _ = make_tuning_job(plan, outer, param_info, grid, metrics, control, seed)
+    if select is select_best:
+        name = tuning.metrics[tuning.default_metric].name
+        select = partial(select_best, metric=name)
+        if len(tuning.metrics) > 1:
+            warn(f'Each outer resample chooses by "{name}". To change that, pass `select=`.')
+    folds, chosen = drop_lagged_rows(outer.folds), {}
+    job = evolve(tuning, candidates=_ONE_CANDIDATE).on_folds(folds, seed)
+    job = evolve(job, control=evolve(job.control, allow_par=False))
+    quiet = evolve(tuning.control, save_pred=False, extract=None, verbose=False)
+    tuning = evolve(tuning, control=quiet)
 
-    def outer_fit(index: int, inner: Resamples) -> Report:
-        report = Report()
-        with suppress(Failed):
-            with report.noting(np.array([index]), "inner resamples"):
-                tuned = evaluate(object, plan, *_on_own_rows(inner, tuning), seed)
-                if tuned.run.interruption:
+    def tune_then_fit(index: int, inner: Resamples) -> Record:
+        record = Record()
+        with suppress(StepFailed):
+            with record.noting(np.array([index]), "inner resamples"):
+                inner_job, inner = _on_own_rows(tuning, inner)
+                tuned = run_job(object, inner_job.on_folds(inner.folds, seed), inner)
+                if tuned._interruption:
                     raise KeyboardInterrupt
-                chosen[index] = chosen_values(select(announced(tuned)), tuning.schedule.ids)
+                chosen[index] = chosen_values(select(warn_about_run(tuned)), tuning.candidates.ids)
                 final = plan.finalized(chosen[index])
                 final.refuse_tuning()
-            task = Task.of(outer.folds, index, seeds, np.ones(1, dtype=bool))
-            report.absorb(refit(evolve(job, schedule=make_schedule(final, [{}])), task)[1])
-        return report
+            final_job = evolve(job, plan=final, schedule=make_schedule(final, {0: {}}))
+            for _, part in evaluate(final_job, folds, np.array([index])):
+                record.append(part)
+        return record
 
-    work = ((1, outer_fit(*each)) for each in enumerate(outer.inner_resamples))
-    done = collected(work, job, len(outer), len(outer), "resample")
-    ids = pd.DataFrame(outer.id_columns(np.array(list(chosen))))
-    results = summarised(object, plan, outer, job, seeds, done)
-    return announced(evolve(results, chosen=ids.join(pd.DataFrame(chosen.values()))))
+    work = ((1, tune_then_fit(*each)) for each in enumerate(outer.inner_resamples))
+    record = add_up(work, len(outer), "resample", job.control.verbose)
+    ids = pd.DataFrame(outer.id_columns(np.array(list(chosen), dtype=np.intp)))
+    choices = ids.join(pd.DataFrame(chosen.values()))
+    return warn_about_run(merge(object, job, outer, record, chosen=choices))
 
 
-def _on_own_rows(inner: Resamples, job: Job) -> tuple[Resamples, Job]:
+def _on_own_rows(job: Job, inner: Resamples) -> tuple[Job, Resamples]:
     """Cut the data down to the outer training rows, so that inner v-folds can share work."""
     folds = inner.folds
     if not isinstance(folds, Within) or folds.copies is not None:
-        return inner, job
+        return job, inner
     frame, table = inner.frame.take(folds.rows), job.table.take(folds.rows)
-    return evolve(inner, frame=frame, table=table, folds=folds.inner), evolve(job, table=table)
+    return evolve(job, table=table), evolve(inner, frame=frame, table=table, folds=folds.inner)

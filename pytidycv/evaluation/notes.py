@@ -1,43 +1,58 @@
 """What went wrong on the way, and what `extract` kept."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_flag, public
-from pytidycv.core.errors import ArgumentError
+from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.folds import concatenate_rows
 from pytidycv.core.wording import counted, listed
-from pytidycv.evaluation.report import Note
-from pytidycv.evaluation.state import ResultState, checked_results
+from pytidycv.evaluation.record import Note
+from pytidycv.evaluation.tables import (
+    check_results,
+    config_column,
+    make_table,
+)
 from pytidycv.fitting.training import describe_missing
+
+if TYPE_CHECKING:
+    from pytidycv.evaluation.results import Results
 
 _SHOWN_NOTES = 4
 
 
-def remarks(x: ResultState) -> list[str]:
+def warn_about_run(x: "Results") -> "Results":
+    """Give one warning for the whole run."""
+    if lines := describe_run(x):
+        warn("\n".join(lines))
+    return x
+
+
+def describe_run(x: "Results") -> list[str]:
     """Say briefly all that the user should know of a run."""
-    lines = [x.run.interruption] if x.run.interruption else []
-    gaps: dict[str, list[Ints]] = {}
-    for name, rows in x.run.report.missing:
-        gaps.setdefault(name, []).append(rows)
-    if gaps:
-        by_name = {name: np.concatenate(rows) for name, rows in gaps.items()}
+    lines = [x._interruption] if x._interruption else []
+    missing: dict[str, list[Ints]] = {}
+    for name, rows in x._missing:
+        missing.setdefault(name, []).append(rows)
+    if missing:
+        by_name = {name: np.concatenate(rows) for name, rows in missing.items()}
         lines.append(describe_missing(by_name, "neither fitted nor scored"))
     alike: dict[str, list[Note]] = {}
-    for note in sorted(x.notes, key=lambda note: note.error is None):
+    for note in sorted(x._notes, key=lambda note: note.error is None):
         alike.setdefault(note.text, []).append(note)
     for text, notes in list(alike.items())[:_SHOWN_NOTES]:
-        failed = ", in `extract`" if notes[0].location.endswith("(extracts)") else " failed"
+        failed = ", in `extract`" if notes[0].phase == "extracts" else " failed"
         lines.append(f"{_where(x, notes)}{failed if notes[0].error else ''}: {text}")
     if len(alike) > _SHOWN_NOTES:
         lines.append(f"collect_notes() has {counted(len(alike) - _SHOWN_NOTES, 'more note')}.")
     return lines
 
 
-def _where(x: ResultState, notes: Sequence[Note]) -> str:
+def _where(x: "Results", notes: Sequence[Note]) -> str:
     resamples = np.unique(concatenate_rows(note.resamples for note in notes)[0])
     if len(resamples) == len(x.resamples) > 2:
         return "Every resample"
@@ -47,7 +62,7 @@ def _where(x: ResultState, notes: Sequence[Note]) -> str:
 
 
 @public
-def collect_notes(x: ResultState) -> pd.DataFrame:
+def collect_notes(x: "Results") -> pd.DataFrame:
     """Give each resample's warnings and errors: its id, `location`, `type`, `note` and `trace`.
 
     Examples
@@ -56,21 +71,23 @@ def collect_notes(x: ResultState) -> pd.DataFrame:
     >>> list(fit_resamples(linear_reg(), "mpg ~ weight", folds).collect_notes().columns)
     ['id', 'location', 'type', 'note', 'trace']
     """
-    resamples, bounds = concatenate_rows(note.resamples for note in x.notes)
+    resamples, bounds = concatenate_rows(note.resamples for note in x._notes)
     order = np.argsort(resamples, kind="stable")
-    which = np.arange(len(x.notes)).repeat(np.diff(bounds))[order]
+    which = np.arange(len(x._notes)).repeat(np.diff(bounds))[order]
     texts = {
-        "location": [note.location for note in x.notes],
-        "type": ["error" if note.error else "warning" for note in x.notes],
-        "note": [note.text for note in x.notes],
-        "trace": [note.trace for note in x.notes],
+        "location": [
+            note.location + (f" ({note.phase})" if note.phase else "") for note in x._notes
+        ],
+        "type": ["error" if note.error else "warning" for note in x._notes],
+        "note": [note.text for note in x._notes],
+        "trace": [note.trace for note in x._notes],
     }
     columns = {name: np.array(values, dtype=object)[which] for name, values in texts.items()}
     return pd.DataFrame(x.resamples.id_columns(resamples[order]) | columns)
 
 
 @public
-def collect_extracts(x: ResultState, *, unnest: bool = False) -> pd.DataFrame:
+def collect_extracts(x: "Results", *, unnest: bool = False) -> pd.DataFrame:
     """Give what the control's `extract` function returned for each fit.
 
     Parameters
@@ -90,13 +107,13 @@ def collect_extracts(x: ResultState, *, unnest: bool = False) -> pd.DataFrame:
     1  Fold1       weight
     2  Fold2  (Intercept)
     """
-    extracts = checked_results("x", x).run.report.extracts
+    extracts = check_results("x", x)._extracts
     if not extracts:
-        failures = [note.text for note in x.notes if note.error and "(extracts)" in note.location]
+        failures = [note.text for note in x._notes if note.error and note.phase == "extracts"]
         advice = "Run again with control=control_resamples(extract=...)."
         raise ArgumentError(f"Nothing was extracted. {[*failures, advice][0]}")
     keys = sorted(extracts)
-    values = np.fromiter((extracts[key] for key in keys), dtype=object, count=len(keys))
+    values = np.fromiter((_copy_table(extracts[key]) for key in keys), object, len(keys))
     resamples, candidates = np.array(keys).T
     middle = {".extracts": values}
     if check_flag("unnest", unnest):
@@ -109,4 +126,10 @@ def collect_extracts(x: ResultState, *, unnest: bool = False) -> pd.DataFrame:
         resamples, candidates = resamples.repeat(sizes), candidates.repeat(sizes)
         middle = {str(name): stacked[name].array for name in stacked.columns}
     ids = x.resamples.id_columns(resamples)
-    return x.table(ids | x.settings(candidates) | middle | x.configs(candidates))
+    return make_table(
+        x, ids | x._candidates.columns(candidates) | middle | config_column(x, candidates)
+    )
+
+
+def _copy_table(value: object) -> object:
+    return value.copy() if isinstance(value, pd.DataFrame | pd.Series | np.ndarray) else value

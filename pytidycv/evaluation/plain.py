@@ -1,20 +1,21 @@
 """The plain route: one resample, fitted from scratch."""
 
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import partial
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.column import Column
 from pytidycv.core.design import Design, FittedPreprocessor
-from pytidycv.core.folds import Folds
 from pytidycv.core.table import Table
 from pytidycv.engines.base import Model
-from pytidycv.evaluation.held_out import HeldOut, all_classes, relevelled
-from pytidycv.evaluation.report import Failed, Job, Report
-from pytidycv.evaluation.schedule import Fit, Stage
+from pytidycv.evaluation.held_out import HeldOut, pad_classes, unite_classes
+from pytidycv.evaluation.job import Job
+from pytidycv.evaluation.record import Record, StepFailed
+from pytidycv.evaluation.schedule import ScheduledFit, Stage
 from pytidycv.fitting.model_fit import WorkflowFit
 from pytidycv.fitting.plan import Plan
 from pytidycv.fitting.training import (
@@ -27,24 +28,21 @@ from pytidycv.fitting.training import (
     read_weights,
 )
 
+# What a preprocessor learned, and the designs of the training and the held-out rows.
+_Designs = tuple[FittedPreprocessor | None, Design, Design]
+
 
 @frozen(eq=False)
 class Task:
     resample: int
     in_id: Ints
     out_id: Ints
-    seed: int
     # For each fit of the schedule, in order: whether this resample still needs it.
     pending: Bools
 
-    @classmethod
-    def of(cls, folds: Folds, index: int, seeds: Ints | None, pending: Bools) -> "Task":
-        seed = 0 if seeds is None else int(seeds[index])
-        return cls(index, folds.in_id(index), folds.out_id(index), seed, pending)
-
 
 @frozen(eq=False)
-class _Inputs:
+class _StageOutput:
     """What all the fits of a stage use."""
 
     # None where the design was made once for all resamples.
@@ -60,103 +58,104 @@ def metric_weights(plan: Plan, table: Table) -> Floats | None:
     return read_weights(plan.weights, table) if plan.weights and counted else None
 
 
-def refit(job: Job, task: Task) -> tuple[int, Report]:
-    """Do a task. Nothing is raised: failures come back in the report."""
-    work, pending = _Work(job, task), iter(task.pending.tolist())
-    for stage in job.schedule.stages:
-        if fits := [fit for fit in stage.fits if next(pending)]:
-            with suppress(Failed):
-                inputs = work.preprocess(stage)
-                if job.control.extract is not None:
-                    # It must see each candidate's own model, not one that covers several.
-                    fits = [single for fit in fits for single in fit.separately()]
-                for fit in fits:
-                    work.attempt(fit, inputs)
-    return task.resample, work.report
+def keep_fit(
+    fit: ScheduledFit, learned: FittedPreprocessor, model: Model, prepared: Prepared
+) -> WorkflowFit:
+    return WorkflowFit(fit.plans[0], fit.engine, learned, model, prepared.classes, prepared.event)
 
 
-@frozen(eq=False)
-class _Work:
-    job: Job
-    task: Task
-    report: Report = field(factory=Report)
+def refit(job: Job, task: Task) -> Iterator[tuple[int, Record]]:
+    """Yield a record as each fit ends, with the number of fits that it settles.
 
-    @cached_property
-    def _resamples(self) -> Ints:
-        return np.array([self.task.resample])
-
-    @cached_property
-    def _tables(self) -> tuple[Table, Table]:
-        return self.job.table.take(self.task.in_id), self.job.table.take(self.task.out_id)
-
-    def preprocess(self, stage: Stage) -> _Inputs:
-        plan, engine, task = stage.plan, stage.fits[0].engines[0], self.task
-        training, held = self._tables
-        with self.report.noting(self._resamples, stage.location):
-            if (whole := self.job.design) is None:
-                learned, design = plan.preprocessor.learn(training, plan.encoding, self.job.stream)
-                prepared = prepare(plan, engine, design, training, self.job.stream or task.seed)
-                held_out = learned.replay(held, outcome=True)
-            else:
-                learned, held_out = None, whole.take(task.out_id)
-                prepared = prepare(
-                    plan, engine, evolve(whole.take(task.in_id), rows=None), training, task.seed
-                )
-            truth = read_outcome(plan, held_out)
-            if prepared.classes is not None:
-                known = [] if self.job.classes is None else [self.job.classes]
-                classes = all_classes([*known, prepared.classes, truth])
-                truth = evolve(classes, values=truth.recoded(classes.levels)[0])
-            weights = metric_weights(plan, held)
-        self.report.missing += [(name, task.in_id[rows]) for name, rows in prepared.dropped.items()]
-        self.report.missing += positions_of(find_missing(held_out, engine), task.out_id).items()
-        return _Inputs(learned, prepared, held_out, truth, weights)
-
-    def attempt(self, fit: Fit, inputs: _Inputs) -> None:
-        noted = len(self.report.notes)
+    Nothing is raised: failures come back as notes.
+    """
+    training, held = job.table.take(task.in_id), job.table.take(task.out_id)
+    pending = iter(task.pending.tolist())
+    for stage in job.schedule:
+        if not (fits := [fit for fit in stage.fits if next(pending)]):
+            continue
+        record, learn = Record(), partial(_learn, job, task, stage.plan, training, held)
         try:
-            self._fit(fit, inputs)
-        except Failed:
-            # One impossible value of the submodel parameter must not cost the others.
-            if fit.submodels is not None:
-                del self.report.notes[noted:]
-                for single in fit.separately():
-                    self.attempt(single, inputs)
+            output = _preprocess(job, task, stage, learn, (training, held), record)
+        except StepFailed:
+            yield len(fits), record
+            continue
+        for fit in fits:
+            # `extract` must see each candidate's own model, not one that covers several.
+            for each in fit.separately() if job.control.extract else [fit]:
+                _try_fit(job, task, each, output, record)
+            yield 1, record
+            record = Record()
 
-    def _fit(self, fit: Fit, inputs: _Inputs) -> None:
-        report, design, classes = self.report, inputs.held_out, inputs.prepared.classes
-        with report.noting(self._resamples, fit.location):
-            engine = fit.engine if self.job.needs_probabilities else fit.engine.classes_only()
-            model = engine.fit(inputs.prepared.training)
-        with report.noting(self._resamples, f"{fit.location} (predictions)"):
-            predictions = predict_rows(model, fit.engine, design, classes, fit.submodels)
-            if classes is not None:
-                predictions = relevelled(predictions, classes, inputs.truth)
-            assert design.outcome is not None
-            held = HeldOut(
-                fit.candidates,
-                self._resamples,
-                np.array([0, design.n_rows]),
-                self.task.out_id,
-                inputs.truth,
-                predictions,
-                design.outcome_name,
-                design.outcome.kind,
-                inputs.weights,
-            )
-            report.take_in(self.job, held)
-        if self.job.keeps_fits or self.job.control.extract:
-            self._keep(fit, inputs, model)
 
-    def _keep(self, fit: Fit, inputs: _Inputs, model: Model) -> None:
-        assert inputs.learned is not None
-        (plan,), key = fit.plans, (self.task.resample, int(fit.candidates[0]))
-        fitted = WorkflowFit(plan, fit.engine, inputs.learned, model, inputs.prepared.classes)
-        if self.job.keeps_fits:
-            self.report.fits[key] = fitted
-        if (extract := self.job.control.extract) is not None:
-            with (
-                suppress(Failed),
-                self.report.noting(self._resamples, f"{fit.location} (extracts)"),
-            ):
-                self.report.extracts[key] = extract(fitted)
+def refit_on_worker(job: Job, task: Task) -> tuple[int, Record]:
+    """Give the resample, and one record of all its fits."""
+    record = Record()
+    for _, part in refit(job, task):
+        record.append(part)
+    return task.resample, record
+
+
+def _learn(job: Job, task: Task, plan: Plan, training: Table, held: Table) -> _Designs:
+    if job.design is not None:
+        return None, evolve(job.design.take(task.in_id), rows=None), job.design.take(task.out_id)
+    learned, design = plan.preprocessor.learn(training, plan.encoding, job.stream)
+    return learned, design, learned.replay(held, outcome=True)
+
+
+def _preprocess(
+    job: Job,
+    task: Task,
+    stage: Stage,
+    learn: Callable[[], _Designs],
+    tables: tuple[Table, Table],
+    record: Record,
+) -> _StageOutput:
+    plan, engine = stage.plan, stage.fits[0].engine
+    seed = 0 if job.seeds is None else int(job.seeds[task.resample])
+    with record.noting(np.array([task.resample]), stage.location):
+        learned, design, held_out = learn()
+        prepared = prepare(plan, engine, design, tables[0], job.stream or seed)
+        truth = read_outcome(plan, held_out)
+        if prepared.classes is not None:
+            known = [] if job.classes is None else [job.classes]
+            classes = unite_classes([*known, prepared.classes, truth])
+            truth = evolve(classes, values=truth.recoded(classes.levels)[0])
+        weights = metric_weights(plan, tables[1])
+    record.missing += [(name, task.in_id[rows]) for name, rows in prepared.dropped.items()]
+    record.missing += positions_of(find_missing(held_out, engine), task.out_id).items()
+    return _StageOutput(learned, prepared, held_out, truth, weights)
+
+
+def _try_fit(job: Job, task: Task, fit: ScheduledFit, output: _StageOutput, record: Record) -> None:
+    noted = len(record.notes)
+    with suppress(StepFailed):
+        return _fit(job, task, fit, output, record)
+    # One impossible value of a submodel argument must not cost the others.
+    if fit.submodels is not None:
+        del record.notes[noted:]
+        for single in fit.separately():
+            _try_fit(job, task, single, output, record)
+
+
+def _fit(job: Job, task: Task, fit: ScheduledFit, output: _StageOutput, record: Record) -> None:
+    resamples, design, classes = np.array([task.resample]), output.held_out, output.prepared.classes
+    with record.noting(resamples, fit.location):
+        engine = fit.engine if job.needs_probabilities else fit.engine.classes_only()
+        model = engine.fit(output.prepared.training)
+    with record.noting(resamples, fit.location, "predictions"):
+        predictions = predict_rows(model, fit.engine, design, classes, fit.submodels)
+        if classes is not None:
+            predictions = pad_classes(predictions, classes, output.truth)
+        where = resamples, np.array([0, design.n_rows]), task.out_id
+        held = HeldOut.of(fit, design, where, output.truth, predictions, output.weights)
+        record.add_predictions(job, held)
+    if job.stream is None and job.control.extract is None:
+        return
+    assert output.learned is not None
+    fitted = keep_fit(fit, output.learned, model, output.prepared)
+    if job.stream is not None:
+        model.advance(job.stream, design)
+        record.final_fit = fitted
+    if job.control.extract is not None:
+        record.add_extract(job, fitted, (task.resample, int(fit.candidates[0])), fit.location)

@@ -1,34 +1,40 @@
 """`autoplot` for the results of resampling or tuning."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from pytidycv.core.checks import check_choice, public, refuse
 from pytidycv.core.errors import DataError
-from pytidycv.evaluation.state import ResultState
+from pytidycv.evaluation.tables import (
+    find_metric,
+    make_table,
+)
 from pytidycv.plots.scores import overall_scores, resample_scores
 from pytidycv.plots.style import Plot, names
 from pytidycv.plots.tuning import Axis, tuning_curves
 from pytidycv.scoring.metric import Metric
 
+if TYPE_CHECKING:
+    from pytidycv.evaluation.results import Results
+
 Metrics: TypeAlias = str | Metric | Sequence[str | Metric] | None
 
 
-def chosen_metrics(x: ResultState, metric: Metrics) -> list[int]:
+def chosen_metrics(x: "Results", metric: Metrics) -> list[int]:
     """Find one metric or several; by default, all."""
     if metric is None:
-        return list(range(len(x.metric_names)))
+        return list(range(len(x._metric_names)))
     several = metric if isinstance(metric, Sequence) and not isinstance(metric, str) else [metric]
     if not several:
         refuse("metric", "the name of one metric or more", metric)
-    return list(dict.fromkeys(map(x.metric_position, several)))
+    return list(dict.fromkeys(find_metric(x, each) for each in several))
 
 
 @public
-def autoplot(object: ResultState, type: str = "marginals", metric: Metrics = None) -> Plot:
+def autoplot(object: "Results", type: str = "marginals", metric: Metrics = None) -> Plot:
     """Draw tuning curves with error bars or, with nothing tuned, the score of each resample.
 
     Parameters
@@ -46,34 +52,34 @@ def autoplot(object: ResultState, type: str = "marginals", metric: Metrics = Non
     [5, 25, 50]
     """
     check_choice("type", type, ["marginals"])
-    x, estimates = object, object.estimates
+    x, estimates = object, object._estimates
     metrics = [at for at in chosen_metrics(x, metric) if np.isfinite(estimates.mean[at]).any()]
     if not metrics:
         raise DataError("There is no score to draw: all are missing. See collect_notes().")
-    labels = names([x.metric_names[at] for at in metrics])
-    fitted = np.flatnonzero(x.run.predicted.any(axis=1))
+    labels = names([x._metric_names[at] for at in metrics])
+    fitted = np.flatnonzero(x._fitted.any(axis=1))
     columns = {
         name: getattr(estimates, name)[metrics][:, fitted].ravel() for name in ("mean", "std_err")
     }
-    means = x.table({"metric": labels.repeat(len(fitted)), **columns})
-    if x.job.schedule.ids:
-        settings = x.settings(np.tile(fitted, len(metrics)))
+    means = make_table(x, {"metric": labels.repeat(len(fitted)), **columns})
+    if x._candidates.ids:
+        settings = x._candidates.columns(np.tile(fitted, len(metrics)))
         return tuning_curves(means, [_axis(x, id, pd.Series(v)) for id, v in settings.items()])
-    counted = np.flatnonzero(x.counted)
-    if x.job.pooled or len(counted) == 1:
-        return overall_scores(means, "Test set" if x.final_fit else x.resamples.title)
+    counted = np.flatnonzero(x._counted)
+    if 1 in (len(x._scores.resamples), len(counted)):
+        return overall_scores(means, "Test set" if x._final_fit else x.resamples.title)
     each = {
         "metric": labels.repeat(len(counted)),
         "resample": np.tile(counted + 1, len(metrics)),
-        "estimate": x.tally.values[metrics, 0][:, counted].ravel(),
+        "estimate": x._scores.values[metrics, 0][:, counted].ravel(),
     }
     return resample_scores(means, pd.DataFrame(each), x.resamples.title)
 
 
-def _axis(x: ResultState, id: str, values: "pd.Series[float]") -> Axis:
-    parameter = x.parameters.get(id) if x.parameters else None
+def _axis(x: "Results", id: str, values: "pd.Series[float]") -> Axis:
+    parameter = x._parameters.get(id) if x._parameters else None
     if parameter is None:
         return Axis(id, None, values)
     # As in R, a name that the user gave in `tune()` is the label.
-    unnamed = any(each.id == id == each.name for each in x.origin.tunables())
+    unnamed = any(each.id == id == each.name for each in x._job.plan.tunables())
     return Axis(parameter.label if unnamed else id, parameter.log_base, values)

@@ -1,36 +1,26 @@
 """`tune_grid`; `fit_resamples`, which has one candidate; and `last_fit`, which has one split."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from attrs import evolve
 
-from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_flag, check_type, public, refuse
 from pytidycv.core.errors import ArgumentError, warn
-from pytidycv.core.random import stream_for
-from pytidycv.core.table import Table
+from pytidycv.core.random import stream_for, with_seed
 from pytidycv.core.wording import listed
 from pytidycv.dials import ParameterSet, parameter_set
 from pytidycv.evaluation.control import Control
 from pytidycv.evaluation.grid import read_grid
-from pytidycv.evaluation.notes import remarks
-from pytidycv.evaluation.report import Job
-from pytidycv.evaluation.results import Results
-from pytidycv.evaluation.run import Run, run
-from pytidycv.evaluation.schedule import Setting, make_schedule
-from pytidycv.evaluation.tally import estimate
+from pytidycv.evaluation.job import Job, drop_lagged_rows, make_job
+from pytidycv.evaluation.notes import warn_about_run
+from pytidycv.evaluation.results import Results, merge
+from pytidycv.evaluation.run import run
 from pytidycv.fitting.plan import Plan, plan_and_input
-from pytidycv.fitting.predicting import refuse_without_probabilities
-from pytidycv.fitting.training import engine_seeds, read_weights
 from pytidycv.resampling import Resamples, Split, ThreeWaySplit, manual_rset
-from pytidycv.scoring.metric import metrics_for
 
 _ARGUMENTS = ("preprocessor", "resamples")
 _RESULT_COLUMNS = ("id", "id2", "mean", "n", "std_err", "train_mean")
-# The most scores that a run may hold.
-MOST_SCORES = 200_000_000
 
 
 @public
@@ -71,9 +61,9 @@ def fit_resamples(
     """
     plan, resamples = plan_and_input(object, preprocessor, resamples, _ARGUMENTS)
     plan.refuse_tuning()
-    folds = checked_resamples(resamples)
+    folds = check_resamples(resamples)
     job = make_job(plan, plan.checked(folds.table), [{}], metrics, control)
-    return announced(evaluate(object, plan, folds, job, seed))
+    return warn_about_run(run_job(object, job.on_folds(folds.folds, seed), folds))
 
 
 @public
@@ -109,9 +99,9 @@ def tune_grid(
     2
     """
     plan, resamples = plan_and_input(object, preprocessor, resamples, _ARGUMENTS)
-    folds = checked_resamples(resamples)
-    job, parameters = tuning_job(plan, folds, param_info, grid, metrics, control)
-    return announced(evolve(evaluate(object, plan, folds, job, seed), parameters=parameters))
+    folds = check_resamples(resamples)
+    job, parameters = make_tuning_job(plan, folds, param_info, grid, metrics, control, seed)
+    return warn_about_run(run_job(object, job, folds, parameters=parameters))
 
 
 @public
@@ -155,14 +145,17 @@ def last_fit(
     job = make_job(plan, plan.checked(folds.table), [{}], metrics, control)
     control = evolve(job.control, save_pred=True, allow_par=False)
     stream = stream_for(seed)
+    before = stream.copy()
+    job = evolve(job, control=control, stream=stream).on_folds(folds.folds, seed)
+    results = run_job(object, job, folds)
+    assert results._final_fit is not None
+    fit = results._final_fit
+    fit = evolve(fit, model=fit._model.detached(two_way.frame.index[two_way.in_id]))
     # The results keep the stream as it was, so that the training error is this very fit's.
-    job = evolve(job, keeps_fits=True, control=control, stream=stream.copy())
-    results = evolve(evaluate(object, plan, folds, evolve(job, stream=stream), seed), job=job)
-    fit = results.run.report.fits[0, 0]
-    return announced(evolve(results, final_fit=fit.keeping(two_way.frame, two_way.in_id)))
+    return warn_about_run(evolve(results, job=evolve(results._job, stream=before), final_fit=fit))
 
 
-def checked_resamples(value: object) -> Resamples:
+def check_resamples(value: object) -> Resamples:
     if not isinstance(value, Resamples):
         one_split = isinstance(value, Split | ThreeWaySplit)
         advice = "For one split, use last_fit()." if one_split else "Make them from the data first."
@@ -170,8 +163,14 @@ def checked_resamples(value: object) -> Resamples:
     return value
 
 
-def tuning_job(
-    plan: Plan, resamples: Resamples, param_info: Any, grid: Any, metrics: Any, control: Any
+def make_tuning_job(
+    plan: Plan,
+    resamples: Resamples,
+    param_info: Any,
+    grid: Any,
+    metrics: Any,
+    control: Any,
+    seed: int | None,
 ) -> tuple[Job, ParameterSet]:
     parameters, table = parameter_set(plan.tunables()), plan.checked(resamples.table)
     if taken := [id for id in parameters if id in _RESULT_COLUMNS or id.startswith(".")]:
@@ -181,53 +180,15 @@ def tuning_job(
         )
     if not parameters:
         warn("No argument is marked with tune(), so there is one candidate, as in fit_resamples().")
-        return make_job(plan, table, [{}], metrics, control), parameters
-    if param_info is not None:
+    elif param_info is not None:
         given = check_type("param_info", param_info, ParameterSet, "a set from parameters()")
         parameters = parameters.update(**{id: given[id] for id in given if given.get(id)})
-    return make_job(
-        plan, table, read_grid(grid, plan, parameters, table), metrics, control
-    ), parameters
+    # A grid of a given size may draw random numbers.
+    with with_seed(seed):
+        settings = read_grid(grid, plan, parameters, table) if parameters else [{}]
+        job = make_job(plan, table, settings, metrics, control)
+        return job.on_folds(resamples.folds, None), parameters
 
 
-def make_job(plan: Plan, table: Table, grid: Sequence[Setting], metrics: Any, control: Any) -> Job:
-    """Check all that can be checked before any fitting."""
-    control = check_type("control", control or Control(), Control, "made by control_resamples()")
-    chosen, schedule = metrics_for(metrics, plan.spec.mode), make_schedule(plan, grid)
-    if not schedule.stages[0].fits[0].engine.gives_probabilities:
-        chosen = chosen if metrics else tuple(each for each in chosen if each.needs != "prob")
-        refuse_without_probabilities(all(each.needs != "prob" for each in chosen))
-    if plan.weights is not None:
-        read_weights(plan.weights, table)
-    return Job(table, schedule, chosen, control, plan.text_classes(table))
-
-
-def seeds_for(plan: Plan, count: int, seed: int | None) -> Ints | None:
-    return engine_seeds(plan.spec.engine_class(), stream_for(seed), count)
-
-
-def evaluate(source: Any, plan: Plan, resamples: Resamples, job: Job, seed: int | None) -> Results:
-    if len(job.metrics) * len(job.schedule.configs) * len(resamples) > MOST_SCORES:
-        raise ArgumentError(
-            f"{len(job.schedule.configs):,} candidates on {len(resamples):,} resamples would give "
-            f"more than {MOST_SCORES:,} scores. Use a smaller grid or fewer resamples."
-        )
-    job = evolve(job, pooled=resamples.folds.leave_one_out)
-    seeds = seeds_for(plan, len(resamples), seed)
-    return summarised(source, plan, resamples, job, seeds, run(job, resamples.folds, seeds))
-
-
-def summarised(
-    source: Any, plan: Plan, resamples: Resamples, job: Job, seeds: Ints | None, done: Run
-) -> Results:
-    tally, estimates, notes = estimate(job, done, resamples.apparent)
-    return Results(
-        source, plan, resamples, job, seeds, done, tally, estimates, (*done.report.notes, *notes)
-    )
-
-
-def announced(results: Results) -> Results:
-    """Give one warning for the whole run."""
-    if lines := remarks(results):
-        warn("\n".join(lines))
-    return results
+def run_job(source: Any, job: Job, resamples: Resamples, **extras: Any) -> Results:
+    return merge(source, job, resamples, run(job, drop_lagged_rows(resamples.folds)), **extras)

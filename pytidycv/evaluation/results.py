@@ -1,27 +1,37 @@
-"""The results of resampling or tuning."""
+"""The results of resampling or tuning, and the one merge that makes them."""
 
-from typing import cast
+from typing import Any, NoReturn, cast
 
 import numpy as np
-from attrs import frozen
+import pandas as pd
+from attrs import field, frozen
 
+from pytidycv.core.arrays import Bools, Ints
 from pytidycv.core.checks import public
 from pytidycv.core.display import Summarised, Summary, first_rows
+from pytidycv.core.errors import PytidycvError
+from pytidycv.core.folds import Folds
 from pytidycv.core.wording import counted
+from pytidycv.dials import ParameterSet
 from pytidycv.evaluation import collect_metrics, collect_predictions, compare, notes, select
+from pytidycv.evaluation.candidates import Candidates
+from pytidycv.evaluation.held_out import HeldOut
+from pytidycv.evaluation.job import Job, drop_lagged_rows
 from pytidycv.evaluation.plotting import autoplot
-from pytidycv.evaluation.state import ResultState
+from pytidycv.evaluation.record import Note, Record, ScoreTable
+from pytidycv.evaluation.summary import Estimates, summarise
 from pytidycv.fitting.model_fit import (
     WorkflowFit,
     extract_fit_engine,
     extract_fit_parsnip,
     extract_recipe,
 )
+from pytidycv.resampling import Resamples
 
 
 @frozen(eq=False, repr=False)
-class Results(ResultState, Summarised):
-    """What `fit_resamples`, `tune_grid`, `last_fit` and `tune_nested` return.
+class Results(Summarised):
+    """What `fit_resamples`, `last_fit` and the tuning functions return.
 
     Attributes
     ----------
@@ -41,6 +51,46 @@ class Results(ResultState, Summarised):
     <split [262/130]>  Fold3  3.8    0.7382  0
     """
 
+    resamples: Resamples
+    # The workflow or model as the user gave it, and the job made from it.
+    _source: Any
+    _job: Job
+    # Shaped (candidates, resamples): where there are predictions.
+    _fitted: Bools
+    _scores: ScoreTable
+    _estimates: Estimates
+    _predictions: tuple[HeldOut, ...]
+    _notes: tuple[Note, ...]
+    # As in `Record`.
+    _missing: tuple[tuple[str, Ints], ...]
+    _extracts: dict[tuple[int, int], Any]
+    _final_fit: WorkflowFit | None
+    _interruption: str | None
+    # The ranges that were tuned over, and the candidates that lost a race.
+    _parameters: ParameterSet | None = None
+    _dropped: frozenset[int] = frozenset()
+    _chosen: pd.DataFrame | None = field(default=None)
+
+    @property
+    def chosen(self) -> pd.DataFrame | None:
+        return None if self._chosen is None else self._chosen.copy()
+
+    @property
+    def _candidates(self) -> Candidates:
+        return self._job.candidates
+
+    @property
+    def _metric_names(self) -> list[str]:
+        return [metric.name for metric in self._job.metrics]
+
+    @property
+    def _folds(self) -> Folds:
+        return drop_lagged_rows(self.resamples.folds)
+
+    @property
+    def _counted(self) -> Bools:
+        return mark_counted(self.resamples)
+
     @public
     def extract_workflow(self) -> WorkflowFit:
         """Give the fitted workflow of `last_fit`; for other results, what was resampled.
@@ -52,31 +102,34 @@ class Results(ResultState, Summarised):
         2
         """
         # Typed for the usual case, so that editors complete `predict`.
-        return cast(WorkflowFit, self.source) if self.final_fit is None else self.final_fit
+        return cast(WorkflowFit, self._source) if self._final_fit is None else self._final_fit
 
     def _summary(self) -> Summary:
-        folds, tuned = self.resamples.folds, bool(self.job.schedule.ids)
-        shown_metrics = [] if tuned or self.job.pooled else self.metric_names
+        folds, tuned = self._folds, bool(self._candidates.ids)
+        one_score_each = not tuned and len(self._scores.resamples) == len(folds)
+        shown_metrics = self._metric_names if one_score_each else []
 
         def row(index: int) -> list[str]:
             sizes = f"<split [{len(folds.in_id(index))}/{len(folds.out_id(index))}]>"
             ids = [each[0] for each in self.resamples.id_columns(np.array([index])).values()]
-            scores = [f"{self.tally.values[at, 0, index]:.4g}" for at in range(len(shown_metrics))]
-            fitted = [str(self.run.predicted[:, index].sum())] if tuned else []
-            noted = sum(index in note.resamples for note in self.notes)
+            scores = [f"{self._scores.values[x, 0, index]:.4g}" for x in range(len(shown_metrics))]
+            fitted = [str(self._fitted[:, index].sum())] if tuned else []
+            noted = sum(index in note.resamples for note in self._notes)
             return [sizes, *ids, *scores, *fitted, str(noted)]
 
         title = "Resampling results"
         if tuned:
-            title = f"Tuning results: {counted(len(self.job.schedule.configs), 'candidate')}"
+            title = f"Tuning results: {counted(len(self._candidates), 'candidate')}"
+        titles = [
+            title + " (partial)" * bool(self._interruption),
+            *self.resamples.title.splitlines(),
+        ]
+        if self._scores.event is not None:
+            titles.append(f'The event is "{self._scores.event}".')
         ids = self.resamples.id_columns(np.arange(0))
         header = ["splits", *ids, *shown_metrics, *(["candidates"] if tuned else []), "notes"]
         rows, footer = first_rows(len(folds), row)
-        titles = [
-            title + " (partial)" * bool(self.run.interruption),
-            *self.resamples.title.splitlines(),
-        ]
-        return Summary(titles, header, rows, footer + notes.remarks(self))
+        return Summary(titles, header, rows, footer + notes.describe_run(self))
 
     collect_metrics = collect_metrics.collect_metrics
     augment = collect_predictions.augment
@@ -94,3 +147,48 @@ class Results(ResultState, Summarised):
     extract_fit_parsnip = extract_fit_parsnip
     extract_fit_engine = extract_fit_engine
     extract_recipe = extract_recipe
+
+
+def mark_counted(resamples: Resamples) -> Bools:
+    """Mark the resamples that summaries average over: all but the apparent one."""
+    marks = np.ones(len(resamples), dtype=bool)
+    if resamples.apparent is not None:
+        marks[resamples.apparent] = False
+    return marks
+
+
+def merge(source: Any, job: Job, resamples: Resamples, record: Record, **extras: Any) -> Results:
+    """Make results of all that has been recorded. If every fit failed, raise the cause."""
+    noted = sorted(record.notes, key=lambda note: int(note.resamples[0]))
+    fitted = np.zeros((len(job.candidates), len(resamples)), dtype=bool)
+    parts: list[Any] = record.scores or record.predictions
+    if not parts:
+        raise_cause(noted, len(resamples))
+    for part in parts:
+        for candidate in part.candidates.tolist():
+            fitted[candidate][part.resamples] = True
+    scores, estimates, late_notes = summarise(job, record, mark_counted(resamples))
+    return Results(
+        resamples,
+        source,
+        job,
+        fitted,
+        scores,
+        estimates,
+        tuple(record.predictions),
+        (*noted, *late_notes),
+        tuple(record.missing),
+        dict(record.extracts),
+        record.final_fit,
+        record.interruption,
+        **extras,
+    )
+
+
+def raise_cause(noted: list[Note], n_resamples: int) -> NoReturn:
+    cause, kind = next((note, note.error) for note in noted if note.error)
+    error = kind(("Every resample failed. " if n_resamples > 1 else "") + cause.text)
+    if kind is PytidycvError:
+        # It came from the user's code or a library's, so show where.
+        error.add_note(str(cause.trace))
+    raise error

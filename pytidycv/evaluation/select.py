@@ -1,13 +1,11 @@
 """Choosing among tuned candidates."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from attrs import frozen
 
-from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.checks import (
     check_choice,
     check_flag,
@@ -19,72 +17,51 @@ from pytidycv.core.checks import (
 from pytidycv.core.errors import ArgumentError, FitError, warn
 from pytidycv.core.tuning import chosen_values
 from pytidycv.core.wording import listed
+from pytidycv.evaluation.candidates import order_key
 from pytidycv.evaluation.collect_metrics import summary_columns
-from pytidycv.evaluation.fingerprint import Mark
-from pytidycv.evaluation.schedule import order_key
-from pytidycv.evaluation.state import ResultState, checked_results
+from pytidycv.evaluation.ranking import Ranking, list_entrants, rank
+from pytidycv.evaluation.tables import (
+    check_results,
+    choose_metric,
+    config_column,
+    make_table,
+    refuse_partial,
+)
 from pytidycv.fitting.fit import fit_plan
 from pytidycv.fitting.model_fit import WorkflowFit
 from pytidycv.scoring.metric import Metric
 
-
-@frozen(eq=False)
-class Standing:
-    """How the candidates stand on one metric."""
-
-    # Less is better; NaN where there is no score.
-    loss: Floats
-    # Whether each was scored on as many resamples and rows as any other.
-    whole: Bools
-
-    @classmethod
-    def of(cls, x: ResultState, metric: int) -> "Standing":
-        mean, n = x.estimates.mean[metric], x.estimates.n[metric]
-        loss = {"minimize": mean, "maximize": -mean, "zero": abs(mean)}[
-            x.job.metrics[metric].direction
-        ]
-        unscored = np.nansum(x.tally.marks[Mark.UNSCORED_COUNT], axis=1)
-        whole = (n == n.max()) & (unscored == unscored[n == n.max()].min())
-        if not whole.all():
-            configs = listed(x.configs(np.flatnonzero(~whole))[".config"], most=3)
-            warn(
-                f"`{x.metric_names[metric]}` was scored on fewer resamples or rows, or on none, "
-                f"for {configs}. Such candidates are ranked last and never chosen."
-            )
-        return cls(loss, whole)
-
-    @property
-    def order(self) -> Ints:
-        """The candidates, best first. A mean over less of the data is no match for the others."""
-        return np.lexsort((self.loss, ~self.whole))
+if TYPE_CHECKING:
+    from pytidycv.evaluation.results import Results
 
 
-def _for_choosing(x: ResultState, metric: int) -> Standing:
-    x.refuse_partial("choosing from it")
+def _rank_for_choosing(x: "Results", metric: str) -> Ranking:
+    refuse_partial(x, "choosing from it")
     if x.chosen is not None:
         raise ArgumentError(
             "Nested results only measure the error; `.chosen` has each fold's choice. To choose "
             "for all the rows, use tune_grid()."
         )
-    standing = Standing.of(x, metric)
-    if np.isnan(standing.loss).all():
-        name = x.metric_names[metric]
-        raise FitError(f"No candidate has a value for `{name}`. collect_notes() says why.")
-    return standing
+    ranking = rank(list_entrants(x), metric)
+    if not ranking.eligible.any():
+        raise FitError(f"No candidate has a value for `{metric}`. collect_notes() says why.")
+    return ranking
 
 
-def best_candidate(x: ResultState, metric: int) -> int:
-    return int(_for_choosing(x, metric).order[0])
+def best_candidate(x: "Results", metric: str | Metric | None) -> int:
+    return int(_rank_for_choosing(x, choose_metric(x, metric)).order[0])
 
 
-def _row(x: ResultState, candidate: int) -> pd.DataFrame:
+def _row(x: "Results", candidate: int) -> pd.DataFrame:
     one = np.array([candidate])
-    return pd.DataFrame(x.settings(one) | x.configs(one))
+    return pd.DataFrame(x._candidates.columns(one) | config_column(x, one))
 
 
 @public
-def show_best(x: ResultState, metric: str | Metric | None = None, n: int = 5) -> pd.DataFrame:
-    """Give the `n` best candidates by a metric: by default, the first of the metric set.
+def show_best(x: "Results", metric: str | Metric | None = None, n: int = 5) -> pd.DataFrame:
+    """Give the `n` best candidates by a metric.
+
+    By default that is the first of the metric set that was given, or else rmse or roc_auc.
 
     Examples
     --------
@@ -94,17 +71,18 @@ def show_best(x: ResultState, metric: str | Metric | None = None, n: int = 5) ->
     >>> show_best(results, metric="rmse", n=2)["neighbors"].tolist()
     [25, 5]
     """
-    position = checked_results("x", x).metric_position(metric)
-    standing = Standing.of(x, position)
-    scored = standing.order[~np.isnan(standing.loss[standing.order])]
-    best = x.configs(scored[: check_whole("n", n)])[".config"]
-    table = x.table(summary_columns(x))
-    table = table[table[".metric"] == x.metric_names[position]]
+    name = choose_metric(check_results("x", x), metric)
+    ranking = rank(list_entrants(x), name)
+    scored = np.array([at for at in ranking.order if at not in x._dropped], dtype=np.intp)
+    scored = scored[~np.isnan(ranking.loss[scored])]
+    best = config_column(x, scored[: check_whole("n", n)])[".config"]
+    table = make_table(x, summary_columns(x))
+    table = table[table[".metric"] == name]
     return table.take(pd.Index(table[".config"]).get_indexer(best)).reset_index(drop=True)
 
 
 @public
-def select_best(x: ResultState, metric: str | Metric | None = None) -> pd.DataFrame:
+def select_best(x: "Results", metric: str | Metric | None = None) -> pd.DataFrame:
     """Give the values of the best candidate, as a one-row table for `finalize_workflow`.
 
     Examples
@@ -115,7 +93,7 @@ def select_best(x: ResultState, metric: str | Metric | None = None) -> pd.DataFr
     >>> select_best(results, metric="rmse")["neighbors"].item()
     25
     """
-    return _row(x, best_candidate(x, checked_results("x", x).metric_position(metric)))
+    return _row(x, best_candidate(check_results("x", x), metric))
 
 
 @public
@@ -130,10 +108,13 @@ def desc(name: str) -> str:
     return "-" + check_type("name", name, str, "the name of a parameter")
 
 
-def _simplest(
-    x: ResultState, order: tuple[str, ...], metric: int, allowance: Callable[[int], float]
+def _select_simplest(
+    x: "Results",
+    order: tuple[str, ...],
+    metric: str | Metric | None,
+    allowance: Callable[[Ranking, int], float],
 ) -> pd.DataFrame:
-    standing, ids, settings = _for_choosing(x, metric), x.job.schedule.ids, x.job.schedule.settings
+    ids, settings = check_results("x", x)._candidates.ids, x._candidates.settings
     if not ids:
         raise ArgumentError("There is nothing to choose from: no argument was marked with tune().")
     if not order:
@@ -141,11 +122,13 @@ def _simplest(
             f"Name the parameters that order the candidates from simple to complex: {listed(ids)}. "
             'Write desc("penalty") for one whose largest value is the simplest.'
         )
-    best = standing.order[0]
-    if np.isnan(allowed := allowance(best)):
-        warn(f"`{x.metric_names[metric]}` has no standard error here, so the best is chosen.")
-    limit = standing.loss[best] + np.nan_to_num(allowed)
-    close = np.flatnonzero(standing.whole & (standing.loss <= limit)).tolist()
+    metric = choose_metric(x, metric)
+    ranking = _rank_for_choosing(x, metric)
+    best = ranking.order[0]
+    if np.isnan(allowed := allowance(ranking, best)):
+        warn(f"`{metric}` has no standard error here, so the best is chosen.")
+    limit = ranking.loss[best] + np.nan_to_num(allowed)
+    close = np.flatnonzero(ranking.eligible & (ranking.loss <= limit)).tolist()
     for each in reversed(order):
         written = check_type("order", each, str, "the name of a parameter")
         name = written.removeprefix("-").removeprefix("desc(").removesuffix(")")
@@ -156,7 +139,7 @@ def _simplest(
 
 @public
 def select_by_one_std_err(
-    x: ResultState, *order: str, metric: str | Metric | None = None
+    x: "Results", *order: str, metric: str | Metric | None = None
 ) -> pd.DataFrame:
     """Give the simplest candidate within one standard error of the best.
 
@@ -167,7 +150,7 @@ def select_by_one_std_err(
     *order
         The parameters to sort by, so that the simplest comes first: "degree", `desc("penalty")`.
     metric
-        By default, the first of the metric set.
+        As in `show_best`.
 
     Examples
     --------
@@ -177,13 +160,12 @@ def select_by_one_std_err(
     >>> select_by_one_std_err(results, "degree", metric="rmse")["degree"].item()
     2
     """
-    position = checked_results("x", x).metric_position(metric)
-    return _simplest(x, order, position, lambda best: x.estimates.std_err[position, best])
+    return _select_simplest(x, order, metric, lambda ranking, best: ranking.std_err[best])
 
 
 @public
 def select_by_pct_loss(
-    x: ResultState, *order: str, metric: str | Metric | None = None, limit: float = 2
+    x: "Results", *order: str, metric: str | Metric | None = None, limit: float = 2
 ) -> pd.DataFrame:
     """Give the simplest candidate within `limit` percent of the best.
 
@@ -197,11 +179,8 @@ def select_by_pct_loss(
     >>> select_by_pct_loss(results, "degree", metric="rmse", limit=5)["degree"].item()
     2
     """
-    position, share = (
-        checked_results("x", x).metric_position(metric),
-        check_number("limit", limit, 0) / 100,
-    )
-    return _simplest(x, order, position, lambda best: share * abs(x.estimates.mean[position, best]))
+    share = check_number("limit", limit, 0) / 100
+    return _select_simplest(x, order, metric, lambda ranking, best: share * abs(ranking.loss[best]))
 
 
 @public
@@ -220,7 +199,7 @@ def fit_best(
     x
         Results, or a workflow set for the best of its best workflow.
     metric
-        By default, the first of the metric set.
+        As in `show_best`.
     parameters
         A candidate to fit in place of the best.
     add_validation_set
@@ -237,15 +216,19 @@ def fit_best(
     3
     """
     if hasattr(type(x), "rank_results"):
-        x = x.extract_workflow_set_result(x.rank_results(metric)["wflow_id"].iloc[0])
-    results = checked_results("x", x)
-    if results.final_fit is not None:
+        winner = x.rank_results(metric).iloc[0]
+        x = x.extract_workflow_set_result(winner["wflow_id"])
+        if parameters is None:
+            parameters = x._candidates.settings[x._candidates.configs.index(winner[".config"])]
+    results = check_results("x", x)
+    if results._final_fit is not None:
         raise ArgumentError("last_fit() has made its fit already: use extract_workflow().")
+    refuse_partial(results, "choosing from it")
     if parameters is None:
-        parameters = results.job.schedule.settings[
-            best_candidate(results, results.metric_position(metric))
+        parameters = results._candidates.settings[
+            best_candidate(results, metric) if results._job.plan.tunables() else 0
         ]
-    plan, resamples = results.origin, results.resamples
+    plan, resamples = results._job.plan, results.resamples
     plan = plan.finalized(chosen_values(parameters, [each.id for each in plan.tunables()]))
     frame = resamples.frame
     if resamples.scheme == "validation_set" and not check_flag(

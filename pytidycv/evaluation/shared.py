@@ -8,14 +8,15 @@ from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Ints
 from pytidycv.core.column import MISSING, Column
-from pytidycv.core.design import Design, Invariance
+from pytidycv.core.design import Design, FittedPreprocessor, Invariance
 from pytidycv.core.errors import PytidycvError, recorded_warnings
 from pytidycv.core.folds import Folds
-from pytidycv.engines.base import LinearFits, SharedJob
+from pytidycv.engines.base import SharedJob
 from pytidycv.evaluation.held_out import HeldOut
-from pytidycv.evaluation.plain import metric_weights
-from pytidycv.evaluation.report import Failed, Job, Note, Report
-from pytidycv.evaluation.schedule import Fit, Stage
+from pytidycv.evaluation.job import Job
+from pytidycv.evaluation.plain import keep_fit, metric_weights
+from pytidycv.evaluation.record import Note, Record, StepFailed
+from pytidycv.evaluation.schedule import ScheduledFit, Stage
 from pytidycv.fitting.training import Prepared, prepare, read_outcome
 
 # The most predictions that are held at once.
@@ -27,9 +28,10 @@ _COPIED_CELLS = 2**24
 
 
 @frozen(eq=False)
-class _Whole:
+class _AllRows:
     """A stage's output for all rows."""
 
+    learned: FittedPreprocessor
     design: Design
     prepared: Prepared
     truth: Column
@@ -49,27 +51,34 @@ class _Whole:
         return lacking
 
 
-def share(job: Job, folds: Folds) -> Iterator[tuple[int, Ints, Report]]:
-    """Yield a fit's position in the schedule, resamples that need no refit, and their report."""
+def share(job: Job, folds: Folds, resamples: Ints) -> Iterator[tuple[int, Ints, Record]]:
+    """Yield a fit's position in the schedule, resamples that need no refit, and their record.
+
+    `resamples` is the number that each of the folds has in the results.
+    """
     first = 0
-    for stage in job.schedule.stages:
-        if whole := _whole(job, stage):
-            widest = max(len(fit.candidates) for fit in stage.fits) * max(
-                len(whole.truth.levels), 1
-            )
+    for stage in job.schedule:
+        if whole := _learn_from_all_rows(job, stage):
+            widest = max(len(fit.candidates) for fit in stage.fits)
+            widest *= max(len(whole.truth.levels), 1)
             for start, batch in folds.batches(_BATCH_CELLS // widest):
-                lacking = whole.lacks_a_level(batch)
-                for position, fit in enumerate(() if lacking.all() else stage.fits):
-                    with suppress(Failed):
-                        yield first + position, *_shared(job, fit, whole, batch, start, lacking)
+                lacking, numbers = whole.lacks_a_level(batch), resamples[start:]
+                for position, fit in enumerate(() if lacking.all() else stage.fits, first):
+                    with suppress(StepFailed):
+                        for done, record in _share_fit(job, fit, whole, batch, numbers, lacking):
+                            yield position, done, record
         first += len(stage.fits)
 
 
 def reusable_design(job: Job) -> Design | None:
     """Make the design of a wide table once, if each fold's would be just some rows of it."""
-    table, (stage, *others) = job.table, job.schedule.stages
+    table, (stage, *others) = job.table, job.schedule
     preprocessor, encoding = stage.plan.preprocessor, stage.plan.encoding
-    if others or job.keeps_fits or not _WIDE <= len(table.names) <= _COPIED_CELLS / table.n_rows:
+    if (
+        others
+        or job.control.extract
+        or not _WIDE <= len(table.names) <= _COPIED_CELLS / table.n_rows
+    ):
         return None
     if any(table[x].is_nominal for x in table.names if x not in preprocessor.outcome_columns):
         return None
@@ -82,67 +91,75 @@ def reusable_design(job: Job) -> Design | None:
     return None
 
 
-def _whole(job: Job, stage: Stage) -> _Whole | None:
+def _learn_from_all_rows(job: Job, stage: Stage) -> _AllRows | None:
     plan, needs = stage.plan, [fit.engine.shares_from for fit in stage.fits]
+    if job.control.extract:
+        # It sees coefficients, which a change of scale would alter, and one candidate's model.
+        several = any(len(fit.candidates) > 1 for fit in stage.fits)
+        needs.append(None if several else Invariance.ROWS)
     if None in needs:
         return None
     try:
         with recorded_warnings() as warnings:
             if plan.preprocessor.invariance(job.table, plan.encoding) < max(filter(None, needs)):
                 return None
-            _, design = plan.preprocessor.learn(job.table, plan.encoding)
+            learned, design = plan.preprocessor.learn(job.table, plan.encoding)
             if design.rows is not None or design.unseen is not None:
                 return None
             prepared = prepare(plan, stage.fits[0].engine, design, job.table, seed=0)
     except PytidycvError:
         # Leaving one row out would fail too, a great many times.
-        if job.pooled and len(job.schedule.stages) == 1:
+        if job.pooled and len(job.schedule) == 1:
             raise
         return None
-    return _Whole(design, prepared, read_outcome(plan, design), warnings)
+    return _AllRows(learned, design, prepared, read_outcome(plan, design), warnings)
 
 
-def _shared(
-    job: Job, fit: Fit, whole: _Whole, folds: Folds, start: int, lacking: Bools
-) -> tuple[Ints, Report]:
+def _share_fit(
+    job: Job, fit: ScheduledFit, whole: _AllRows, folds: Folds, numbers: Ints, lacking: Bools
+) -> Iterator[tuple[Ints, Record]]:
     design, prepared = whole.design, whole.prepared
     with recorded_warnings() as warnings:
         shared = fit.engine.share(
             SharedJob(prepared.training, prepared.kept, design, folds, fit.submodels)
         )
     if shared is None or not (vouched := ~lacking[shared.resamples]).any():
-        raise Failed
+        raise StepFailed
+    if job.control.extract and shared.models is None:
+        raise StepFailed
     if shared.rows is None:
         rows, bounds = folds.held_out(shared.resamples)
     else:
         rows, bounds = shared.rows, np.arange(len(shared.rows) + 1)
-    for marks in design.missing.values():
-        shared.predictions.values[:, marks[rows]] = np.nan
+    if not fit.engine.takes_missing:
+        for marks in design.missing.values():
+            shared.predictions.values[:, marks[rows]] = np.nan
     weights = metric_weights(fit.plans[0], job.table)
-    assert design.outcome is not None
-    held = HeldOut(
-        fit.candidates,
-        shared.resamples + start,
-        bounds,
-        rows,
-        whole.truth.take(rows),
-        shared.predictions,
-        design.outcome_name,
-        design.outcome.kind,
-        None if weights is None else weights[rows],
-    )
-    if not vouched.all():
-        held = held.of_resamples(np.flatnonzero(vouched))
-    report = Report()
-    # A failure here discards the report: the plain route then finds the resamples that cause it.
-    with report.noting(held.resamples, "internal"):
-        report.take_in(job, held)
-    report.notes += [Note(held.resamples, fit.location, text) for text in whole.warnings + warnings]
-    report.missing += prepared.dropped.items()
-    if job.keeps_fits:
-        if shared.fits is None:
-            raise Failed
-        fits = shared.fits()
-        kept = LinearFits(fits.constants[vouched], fits.slopes[vouched], fits.shift)
-        report.linear_fits.append((held.resamples, kept, design))
-    return held.resamples, report
+    where, record = (numbers[shared.resamples], bounds, rows), Record()
+    # A failure here or below discards the record: the plain route then finds what causes it.
+    with record.noting(where[0][vouched], "internal"):
+        weights = None if weights is None else weights[rows]
+        held = HeldOut.of(fit, design, where, whole.truth.take(rows), shared.predictions, weights)
+    positions, stop = np.flatnonzero(vouched), None
+    if job.control.extract and shared.models:
+        models = shared.models()
+        for count, position in enumerate(positions.tolist()):
+            cell = int(held.resamples[position]), int(fit.candidates[0])
+            try:
+                with record.noting(np.array(cell[:1]), fit.location):
+                    model = models[position]
+                record.add_extract(
+                    job, keep_fit(fit, whole.learned, model, prepared), cell, fit.location
+                )
+            except KeyboardInterrupt as interrupt:
+                positions, stop = positions[:count], interrupt
+                break
+    if len(positions):
+        held = held if len(positions) == len(vouched) else held.of_resamples(positions)
+        with record.noting(held.resamples, "internal"):
+            record.add_predictions(job, held)
+        record.notes += [Note(held.resamples, fit.location, x) for x in whole.warnings + warnings]
+        record.missing += prepared.dropped.items()
+        yield held.resamples, record
+    if stop:
+        raise stop

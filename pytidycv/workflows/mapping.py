@@ -14,9 +14,9 @@ from pytidycv.core.checks import (
 from pytidycv.core.errors import PytidycvError, recorded_warnings, warn
 from pytidycv.core.random import stream_for
 from pytidycv.core.wording import listed
-from pytidycv.evaluation.resample import checked_resamples, fit_resamples, tune_grid
+from pytidycv.evaluation.resample import check_resamples, fit_resamples, tune_grid
 from pytidycv.evaluation.results import Results
-from pytidycv.workflows.set_state import Entry, checked_set
+from pytidycv.workflows.entries import Entry, check_set
 
 if TYPE_CHECKING:
     from pytidycv.workflows.sets import WorkflowSet
@@ -37,16 +37,16 @@ def option_add(
     >>> flows = flows.option_add(grid={"neighbors": [5, 25]}, id="formula_nearest_neighbor")
     """
     check_keywords("option_add()", options, _OPTIONS)
-    known = checked_set("x", x).wflow_id
+    known = check_set("x", x).wflow_id
     named = known if id is None else [id] if isinstance(id, str) else id
-    chosen = [x.entry(each) for each in named]
+    chosen = [x._entry(each) for each in named]
     entries = (
         evolve(entry, options=tuple((dict(entry.options) | options).items()))
         if entry in chosen
         else entry
-        for entry in x.entries
+        for entry in x._entries
     )
-    return type(x)(tuple(entries), x.interrupted)
+    return type(x)(tuple(entries), x._interrupted)
 
 
 @public
@@ -79,9 +79,9 @@ def workflow_map(
     """
     check_keywords("workflow_map()", options, _OPTIONS)
     verb = check_choice("fn", getattr(fn, "__name__", fn), ("tune_grid", "fit_resamples"))
-    entries = [evolve(entry, result=None) for entry in checked_set("object", object).entries]
+    entries = [evolve(entry, result=None) for entry in check_set("object", object)._entries]
     for entry in entries:
-        checked_resamples((options | dict(entry.options)).get("resamples"))
+        check_resamples((options | dict(entry.options)).get("resamples"))
     if seed is None:
         # R takes this draw from the stream whatever the models are.
         seed = int(stream_for(None).sample(10_000, 1)[0]) + 1
@@ -96,7 +96,7 @@ def workflow_map(
             warn(f"Ctrl-C stopped the set: {listed(x.id for x in entries[position:])} did not run.")
             return type(object)(tuple(entries), interrupted=True)
         entries[position] = evolve(entry, result=result)
-        if isinstance(result, Results) and result.run.interruption:
+        if isinstance(result, Results) and result._interruption:
             return type(object)(tuple(entries), interrupted=True)
     errors = [entry.result for entry in entries if isinstance(entry.result, PytidycvError)]
     if len(errors) == len(entries):

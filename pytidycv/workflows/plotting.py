@@ -54,7 +54,9 @@ def autoplot(
         return object.extract_workflow_set_result(id).autoplot(metric=metric)
     # `rank_results` says which workflows have no results; once is enough.
     with recorded_warnings():
-        first = next(iter(object.results_by_id().values()))
-    shown = [first.metric_names[at] for at in chosen_metrics(first, metric)]
-    ranked = object.rank_results(rank_metric or shown[0], select_best=select_best)
+        first = next(iter(object._results_by_id().values()))
+    shown = [first._metric_names[at] for at in chosen_metrics(first, metric)]
+    ranked = object.rank_results(
+        rank_metric or (None if metric is None else shown[0]), select_best=select_best
+    )
     return ranks(ranked[ranked[".metric"].isin(shown)], by_id, std_errs)

@@ -1,39 +1,44 @@
 """The results of a workflow set, side by side."""
 
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 import pandas as pd
+from attrs import evolve
 
 from pytidycv.core.checks import (
     check_flag,
     public,
 )
 from pytidycv.core.errors import ArgumentError, warn
-from pytidycv.evaluation.likeness import Entrant, mismatch
+from pytidycv.evaluation.ranking import explain_mismatch, list_entrants, rank
 from pytidycv.evaluation.results import Results
-from pytidycv.evaluation.select import Standing
+from pytidycv.evaluation.tables import choose_metric
 from pytidycv.scoring.metric import Metric
-from pytidycv.workflows.set_state import SetState, checked_set
+from pytidycv.workflows.entries import check_set
+
+if TYPE_CHECKING:
+    from pytidycv.workflows.sets import WorkflowSet
 
 
-def _stacked(
-    x: SetState, collect: Callable[[Results], pd.DataFrame], results: Mapping[str, Results]
+def _stack_tables(
+    x: "WorkflowSet", collect: Callable[[Results], pd.DataFrame], results: Mapping[str, Results]
 ) -> pd.DataFrame:
     tables = []
     for id, each in results.items():
-        table = collect(each).drop(columns=list(each.job.schedule.ids), errors="ignore")
-        preproc, model = x.entry(id).labels()
+        table = collect(each).drop(columns=list(each._candidates.ids), errors="ignore")
+        preproc, model = x._entry(id).labels()
         config = {".config": table.pop(".config")} if ".config" in table else {}
         front = {"wflow_id": id, **config, "preproc": preproc, "model": model}
         # Only the outcome's name is the user's own.
         table = table.rename(columns=dict.fromkeys(front, ".outcome"))
         tables.append(pd.concat([pd.DataFrame(front, table.index), table], axis=1))
     stacked = pd.concat(tables, ignore_index=True)
-    return stacked.assign(**{".partial": True}) if x.interrupted else stacked
+    return stacked.assign(**{".partial": True}) if x._interrupted else stacked
 
 
 @public
-def collect_metrics(x: SetState, summarize: bool = True) -> pd.DataFrame:
+def collect_metrics(x: "WorkflowSet", summarize: bool = True) -> pd.DataFrame:
     """Give the metrics of every workflow in one table.
 
     Examples
@@ -42,11 +47,11 @@ def collect_metrics(x: SetState, summarize: bool = True) -> pd.DataFrame:
     >>> len(flows.workflow_map(resamples=vfold_cv(load_dataset("Auto"))).collect_metrics())
     4
     """
-    return _stacked(x, lambda each: each.collect_metrics(summarize), x.results_by_id())
+    return _stack_tables(x, lambda each: each.collect_metrics(summarize), x._results_by_id())
 
 
 @public
-def collect_predictions(x: SetState, summarize: bool = True) -> pd.DataFrame:
+def collect_predictions(x: "WorkflowSet", summarize: bool = True) -> pd.DataFrame:
     """Give the held-out predictions of every workflow in one table.
 
     Examples
@@ -56,11 +61,11 @@ def collect_predictions(x: SetState, summarize: bool = True) -> pd.DataFrame:
     >>> len(flows.workflow_map(resamples=folds, control=keep).collect_predictions())
     784
     """
-    return _stacked(x, lambda each: each.collect_predictions(summarize), x.results_by_id())
+    return _stack_tables(x, lambda each: each.collect_predictions(summarize), x._results_by_id())
 
 
 @public
-def collect_notes(x: SetState) -> pd.DataFrame:
+def collect_notes(x: "WorkflowSet") -> pd.DataFrame:
     """Give the notes of every workflow in one table.
 
     Examples
@@ -69,11 +74,11 @@ def collect_notes(x: SetState) -> pd.DataFrame:
     >>> len(flows.workflow_map(resamples=vfold_cv(load_dataset("Auto"))).collect_notes())
     0
     """
-    return _stacked(x, Results.collect_notes, x.results_by_id())
+    return _stack_tables(x, Results.collect_notes, x._results_by_id())
 
 
 @public
-def extract_workflow_set_result(x: SetState, id: str) -> Results:
+def extract_workflow_set_result(x: "WorkflowSet", id: str) -> Results:
     """Give the results of one workflow of a set.
 
     Examples
@@ -83,7 +88,7 @@ def extract_workflow_set_result(x: SetState, id: str) -> Results:
     >>> len(extract_workflow_set_result(flows, "small_lm").collect_metrics())
     2
     """
-    result = checked_set("x", x).entry(id).result
+    result = check_set("x", x)._entry(id).result
     if not isinstance(result, Results):
         cause = f"It failed: {result}" if result else "Run the set with workflow_map() first."
         raise ArgumentError(f"`{id}` has no results. {cause}")
@@ -92,12 +97,12 @@ def extract_workflow_set_result(x: SetState, id: str) -> Results:
 
 @public
 def rank_results(
-    x: SetState, rank_metric: str | Metric | None = None, *, select_best: bool = False
+    x: "WorkflowSet", rank_metric: str | Metric | None = None, *, select_best: bool = False
 ) -> pd.DataFrame:
-    """Rank every candidate of every workflow by a metric: by default, the first.
+    """Rank every candidate of every workflow by a metric: by default, as in `show_best`.
 
-    Candidates that failed on some of their resamples come last. Workflows that were not scored
-    on the same rows and the same scale give a warning.
+    Candidates are compared on the rows that all of them scored. Workflows that were not scored on
+    the same resamples and the same scale give a warning.
 
     Parameters
     ----------
@@ -115,27 +120,24 @@ def rank_results(
     >>> rank_results(flows)["wflow_id"].tolist()
     ['weight_lm', 'year_lm']
     """
-    results = checked_set("x", x).results_by_id("ranking them")
-    first = next(iter(results.values()))
-    metric = first.metric_names[first.metric_position(rank_metric, "rank_metric")]
-    entrants, standings = [], []
-    for id, each in results.items():
-        standing = Standing.of(each, each.metric_position(metric, "rank_metric"))
-        entrants.append(Entrant(id, each, int(standing.order[0])))
-        short = ~(standing.whole & each.run.predicted.all(axis=1))
-        columns = {
-            ".config": list(each.job.schedule.configs),
-            "short": short,
-            "loss": standing.loss,
-        }
-        standings.append(pd.DataFrame({"wflow_id": id, **columns})[each.run.predicted.any(axis=1)])
-    if reasons := [why for other in entrants[1:] if (why := mismatch(entrants[0], other, metric))]:
+    results = check_set("x", x)._results_by_id("ranking them")
+    metric = choose_metric(next(iter(results.values())), rank_metric, "rank_metric")
+    listing = [
+        (id, entrant)
+        for id, each in results.items()
+        for entrant in list_entrants(each, f"{id} ")
+        if each._fitted[entrant.candidate].any()
+    ]
+    first, *others = {id: evolve(entrant, name=id) for id, entrant in listing}.values()
+    if reasons := [why for other in others if (why := explain_mismatch(first, other, metric))]:
         warn("This ranking compares unlike scores. " + " ".join(reasons[:3]))
-    ranked = pd.concat(standings).sort_values(["short", "loss"], kind="stable")
+    order = rank([entrant for _, entrant in listing], metric, alike=not reasons).order
+    rows = [(id, each.results._candidates.configs[each.candidate]) for id, each in listing]
+    ranked = pd.DataFrame(rows, columns=["wflow_id", ".config"]).take(order)
     if check_flag("select_best", select_best):
         ranked = ranked.drop_duplicates("wflow_id")
     keys = ["wflow_id", ".config"]
-    table = _stacked(x, Results.collect_metrics, results).rename(
+    table = _stack_tables(x, Results.collect_metrics, results).rename(
         columns={"preproc": "preprocessor"}
     )
     table = ranked[keys].assign(rank=range(1, len(ranked) + 1)).merge(table, on=keys)

@@ -8,6 +8,7 @@ from typing import Any
 from attrs import frozen
 
 from pytidycv.core.checks import (
+    check_choice,
     check_flag,
     check_type,
     public,
@@ -15,7 +16,7 @@ from pytidycv.core.checks import (
 )
 from pytidycv.core.design import CaseWeights
 from pytidycv.core.display import Summarised, Summary, first_rows
-from pytidycv.core.errors import ArgumentError
+from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.wording import listed
 from pytidycv.evaluation.compare import compare_models
 from pytidycv.evaluation.results import Results
@@ -24,7 +25,7 @@ from pytidycv.fitting.plan import as_preprocessor
 from pytidycv.fitting.printing import preprocessor_kind
 from pytidycv.models.spec import ModelSpec
 from pytidycv.workflows import mapping, plotting, ranking
-from pytidycv.workflows.set_state import Entry, SetState
+from pytidycv.workflows.entries import Entry
 from pytidycv.workflows.workflow import Workflow, workflow
 
 
@@ -81,7 +82,7 @@ def workflow_set(
 
 
 @frozen(eq=False, repr=False)
-class WorkflowSet(SetState, Summarised):
+class WorkflowSet(Summarised):
     """What `workflow_set` returns.
 
     Examples
@@ -89,6 +90,33 @@ class WorkflowSet(SetState, Summarised):
     >>> workflow_set(["mpg ~ weight"], [linear_reg()]).wflow_id
     ['formula_linear_reg']
     """
+
+    _entries: tuple[Entry, ...]
+    # Whether Ctrl-C kept some of the work from being done.
+    _interrupted: bool = False
+
+    @property
+    def wflow_id(self) -> list[str]:
+        return [entry.id for entry in self._entries]
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def _entry(self, id: str) -> Entry:
+        return self._entries[self.wflow_id.index(check_choice("id", id, self.wflow_id))]
+
+    def _results_by_id(self, purpose: str | None = None) -> dict[str, Results]:
+        """Give the results that there are. With a `purpose`, the run must have been whole."""
+        if self._interrupted and purpose:
+            raise ArgumentError(
+                f"The set's results are partial. Run it again, whole, before {purpose}."
+            )
+        results = {x.id: x.result for x in self._entries if isinstance(x.result, Results)}
+        if not results:
+            raise ArgumentError("The set has no results. Run it with workflow_map() first.")
+        if absent := [id for id in self.wflow_id if id not in results]:
+            warn(f"These workflows failed or did not run, and are left out: {listed(absent)}.")
+        return results
 
     @public
     def extract_workflow(self, id: str) -> Workflow:
@@ -99,15 +127,15 @@ class WorkflowSet(SetState, Summarised):
         >>> flows = workflow_set({"small": "mpg ~ weight"}, {"lm": linear_reg()})
         >>> fitted = flows.extract_workflow("small_lm").fit(load_dataset("Auto"))
         """
-        return self.entry(id).workflow
+        return self._entry(id).workflow
 
     def _summary(self) -> Summary:
         def row(position: int) -> list[str]:
-            entry = self.entries[position]
+            entry = self._entries[position]
             state = "" if entry.result is None else "failed"
             if isinstance(entry.result, Results):
-                state = "tuned" if entry.result.job.schedule.ids else "resampled"
-                state += " (partial)" * bool(entry.result.run.interruption)
+                state = "tuned" if entry.result._candidates.ids else "resampled"
+                state += " (partial)" * bool(entry.result._interruption)
             return [entry.id, *entry.labels(), ", ".join(dict(entry.options)), state]
 
         header = ["wflow_id", "preproc", "model", "option", "result"]

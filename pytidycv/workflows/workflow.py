@@ -40,7 +40,7 @@ def workflow(
 
 def _checked(x: Any) -> "Workflow":
     if isinstance(x, WorkflowFit):
-        return Workflow(x.origin.preprocessor, x.origin.spec, x.origin.weights)
+        return Workflow(x.plan().preprocessor, x.plan().spec, x.plan().weights)
     return check_type("x", x, Workflow, "a workflow: start with workflow()")
 
 

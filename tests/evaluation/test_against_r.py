@@ -127,10 +127,10 @@ CASES = {
     "glm_influence": lambda: (
         tm.glm("US ~ Price + Advertising", "binomial", seats).augment().head(6).loc[:, ".fitted":]
     ),
-    "glm_link": lambda: tm.glm("US ~ Price", "binomial", seats).predict(seats.head(6))[".pred"],
+    "glm_link": lambda: tm.glm("US ~ Price", "binomial", seats).predict(seats.head(6)),
     "glm_response": lambda: tm.predict(
         tm.glm("Education ~ Age", "poisson", seats), newdata=seats.head(6), type="response"
-    )[".pred"],
+    ),
     "glm_proportions": lambda: tm.coef(
         tm.glm("I(Advertising / 30) ~ Price", "binomial", seats, weights=[30] * 400)
     ),

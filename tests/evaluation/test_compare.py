@@ -41,7 +41,6 @@ def test_it_is_the_corrected_paired_t_test(resamples, ratio):
             "different resamples",
         ),
         (lambda: scored("log(mpg) ~ year"), "different scales"),
-        (lambda: scored("mpg ~ patchy"), "different rows"),
         (lambda: scored("mpg ~ year", metrics=tm.mae), "no metric in common"),
     ],
 )
@@ -107,3 +106,17 @@ def test_a_baseline_without_rsq_is_still_compared():
     with pytest.warns(tm.PytidycvWarning, match="`rsq` is undefined"):
         table = tm.compare_models(scored("mpg ~ weight"), scored("mpg ~ 1"))
     assert table["p.value"].isna().tolist() == [False, True]
+
+
+@pytest.mark.parametrize("resamples", [folds, tm.loo_cv(auto, seed=1)])
+def test_models_that_scored_different_rows_are_compared_on_the_common_ones(resamples):
+    keep = tm.control_resamples(save_pred=True)
+    pair = [
+        scored(f"mpg ~ {x}", resamples, metrics=tm.mse, control=keep) for x in ("weight", "patchy")
+    ]
+    means = []
+    for each in pair:
+        rows = each.collect_predictions().query("`.row` != 5")
+        squares = (rows["mpg"] - rows[".pred"]) ** 2
+        means.append(squares.groupby([rows[x] for x in ("id", "id2") if x in rows]).mean().mean())
+    assert tm.compare_models(pair)["estimate"].item() == pytest.approx(means[0] - means[1])

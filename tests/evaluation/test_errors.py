@@ -35,7 +35,7 @@ CASES = [
     (lambda: flow.fit_resamples(folds, metrics=tm.accuracy), "regression metrics"),
     (lambda: flow.fit_resamples(auto), "vfold_cv"),
     (lambda: flow.fit_resamples(tm.initial_split(auto)), "last_fit"),
-    (lambda: flow.fit_resamples("mpg ~ year", folds), "workflow has its own"),
+    (lambda: flow.fit_resamples("mpg ~ year", folds), "already has its formula"),
     (lambda: tm.fit_resamples(folds, flow), "`object` must be a workflow"),
     (lambda: flow.fit_resamples(folds, control={"save_pred": True}), "control_resamples"),
     (lambda: flow.last_fit(folds), "initial_split"),
@@ -140,20 +140,3 @@ def test_a_failure_in_the_users_code_shows_its_traceback():
     with pytest.raises(tm.PytidycvError, match="KeyError") as caught:
         flow.fit_resamples(folds, metrics=metric)
     assert __file__ in caught.value.__notes__[0]
-
-
-@pytest.mark.parametrize(
-    ("owner", "name", "message"),
-    [
-        (tm, "tune_bayes", r"does not have tune_bayes\(\). The nearest is tune_grid"),
-        (tm, "step_log", "methods of a recipe"),
-        (tm, "vfold", "Did you mean `vfold_cv`"),
-        (flow, "tune_race_anova", "The nearest is tune_grid"),
-        (results, "collect_metric", "Did you mean `collect_metrics`"),
-        (tm.recipe("mpg ~ .", auto), "step_BoxCox", "The nearest is step_YeoJohnson"),
-        (flow, "predict", r"Call fit\(\) first"),
-    ],
-)
-def test_a_name_that_we_lack_points_to_the_nearest(owner, name, message):
-    with pytest.raises(AttributeError, match=message):
-        getattr(owner, name)

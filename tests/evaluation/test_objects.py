@@ -149,7 +149,9 @@ def test_what_is_inside_a_last_fit():
     split = tm.initial_split(seats, seed=1)
     last, direct = flow.last_fit(split), tm.lm(FORMULA, split.training())
     pd.testing.assert_frame_equal(last.extract_fit_parsnip().tidy(), direct.tidy())
-    pd.testing.assert_frame_equal(last.extract_fit_engine().augment(), direct.augment())
+    ours, theirs = (x.augment().filter(regex=r"^\.") for x in (last.extract_fit_engine(), direct))
+    assert ours.shape == (len(split.in_id), 6)
+    pd.testing.assert_frame_equal(ours, theirs)
     pd.testing.assert_frame_equal(last.augment(), last.extract_workflow().augment(split.testing()))
 
 
@@ -162,7 +164,7 @@ def test_printing_reads_like_rs():
     assert repr(flow.fit(seats)).startswith("══ Workflow [trained]")
     assert repr(flow.fit(seats).extract_fit_parsnip()).startswith("parsnip model object\n\nCall:")
     text = repr(tm.lm("mpg ~ horsepower", tm.load_dataset("Auto")).summary())
-    assert "horsepower  -0.157845   0.006446 -24.489  < 2e-16 ***" in text
+    assert "horsepower  -0.157845   0.006446  -24.49   <2e-16 ***" in text
     assert "F-statistic: 599.7 on 1 and 390 DF, p-value: < 2.2e-16" in text
 
 

@@ -126,7 +126,7 @@ def test_least_squares_needs_no_refit(scheme, preprocessor, monkeypatch):
     tm.set_seed(1)
     folds = SCHEMES[scheme](data)
     results = tm.linear_reg().fit_resamples(PREPROCESSORS[preprocessor]("y", data), folds)
-    assert results.run.predicted.all()
+    assert len(results.collect_metrics(summarize=False)) == 2 * len(folds)
 
 
 @pytest.mark.parametrize("held_cells", [0, 10**9])

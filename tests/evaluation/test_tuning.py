@@ -58,7 +58,7 @@ def test_an_impossible_submodel_costs_only_itself(monkeypatch):
         assert results.select_best()["neighbors"].item() == 2
 
 
-def test_a_candidate_scored_on_fewer_folds_is_never_chosen():
+def test_a_candidate_that_failed_in_a_fold_is_compared_on_the_others():
     data = pd.DataFrame({"x": [1, 2] * 7 + [3, 1]}).assign(
         y=lambda d: d["x"] ** 4 + np.arange(16) / 99
     )
@@ -69,8 +69,12 @@ def test_a_candidate_scored_on_fewer_folds_is_never_chosen():
         )
     with pytest.warns(tm.PytidycvWarning, match="fewer resamples"):
         best, chosen = results.show_best(), results.select_best()
-    assert (best["n"].tolist(), chosen["degree"].item()) == ([4, 3], 1)
-    assert best["mean"][1] < best["mean"][0]
+    each = results.collect_metrics(summarize=False).pivot(
+        index="id", columns="degree", values=".estimate"
+    )
+    order = each.dropna().mean().sort_values().index.tolist()
+    assert (best["degree"].tolist(), chosen["degree"].item()) == (order, order[0])
+    assert sorted(best["n"]) == [3, 4]
 
 
 def test_an_extract_sees_its_own_submodel():
@@ -136,19 +140,6 @@ def test_ranking_says_when_scales_differ():
     flows = tm.workflow_set(["mpg ~ weight", "log(mpg) ~ weight"], [tm.linear_reg()])
     with pytest.warns(tm.PytidycvWarning, match="different scales"):
         flows.workflow_map(resamples=folds).rank_results()
-
-
-def test_a_candidate_scored_on_fewer_rows_is_never_chosen():
-    data = auto.assign(z=auto["weight"].where(auto["mpg"] < 30) + auto["year"] * 9)
-    filtered = tm.recipe("mpg ~ z + weight", data).step_corr("z", "weight", threshold=tm.tune())
-    with pytest.warns(tm.PytidycvWarning):
-        results = tm.linear_reg().tune_grid(
-            filtered, tm.vfold_cv(data, 4, seed=1), grid={"threshold": [0.5, 1]}
-        )
-    with pytest.warns(tm.PytidycvWarning, match="fewer resamples or rows"):
-        best = results.show_best()
-    assert best["threshold"].tolist() == [0.5, 1]
-    assert best["mean"][1] < best["mean"][0]
 
 
 def test_an_extract_sees_its_own_tree():

@@ -12,6 +12,7 @@ import threadpoolctl
 from distributed import Client, LocalCluster
 
 import pytidycv as tm
+from pytidycv.evaluation.executor import run_on_workers
 
 auto = tm.load_dataset("Auto")
 folds = tm.vfold_cv(auto, v=6, seed=1)
@@ -170,3 +171,18 @@ def test_a_job_that_cannot_travel_says_so():
     lock = threading.Lock()
     with pytest.raises(tm.PytidycvError, match="does not pickle"):
         extracted(lambda _: lock.locked(), n_jobs=2)
+
+
+def test_ctrl_c_keeps_the_finished_fits_of_an_unfinished_resample():
+    steps = tm.recipe("mpg ~ weight", auto).step_ns("weight", deg_free=tm.tune())
+    with pytest.warns(tm.PytidycvWarning, match="2 of 18 fits"):
+        results = tm.linear_reg().tune_grid(
+            steps, folds, grid={"deg_free": [2, 3, 4]}, control=interrupting_after(2)
+        )
+    with pytest.warns(tm.PytidycvWarning, match="partial"):
+        assert results.collect_metrics()["deg_free"].unique().tolist() == [2, 3]
+
+
+def test_work_for_workers_is_never_done_in_the_calling_thread():
+    with pytest.raises(RuntimeError, match="one worker"):
+        list(run_on_workers(lambda *_: pytest.fail("It ran here."), None, [0], 1))

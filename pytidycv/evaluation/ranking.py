@@ -1,0 +1,215 @@
+"""Setting candidates side by side, on the rows that all of them scored."""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import TYPE_CHECKING
+
+import numpy as np
+from attrs import evolve, frozen
+
+from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.errors import ArgumentError, warn
+from pytidycv.core.folds import Folds, Partition
+from pytidycv.core.outcome import Predictions
+from pytidycv.core.wording import listed
+from pytidycv.evaluation.checksums import Checksum
+from pytidycv.evaluation.held_out import HeldOut, group_by_candidate
+from pytidycv.evaluation.record import score_held_out
+from pytidycv.evaluation.run import add_up, count_fits, evaluate
+from pytidycv.evaluation.summary import Estimates, average, pool
+from pytidycv.evaluation.tables import find_metric
+
+if TYPE_CHECKING:
+    from pytidycv.evaluation.results import Results
+
+_SAME_FOR_ANY_EVENT = ("accuracy", "kap", "mcc", "roc_auc", "mn_log_loss", "brier_class")
+
+
+@frozen(eq=False)
+class Entrant:
+    """One candidate of some results, and what messages call it."""
+
+    name: str
+    results: "Results"
+    candidate: int
+
+    def scores(self, metric: str) -> Floats:
+        """Give its score on each resample that counts; for pooled results, its one score."""
+        x = self.results
+        scores: Floats = x._scores.values[find_metric(x, metric), self.candidate]
+        return scores if x._job.pooled else np.where(x._counted, scores, np.nan)
+
+    def checksums(self) -> Floats:
+        return self.results._scores.checksums[:, self.candidate]
+
+
+@frozen(eq=False)
+class Ranking:
+    """How some entrants stand on one metric."""
+
+    # Less is better; NaN where there is no score.
+    loss: Floats
+    std_err: Floats
+    # Whether each may be chosen.
+    eligible: Bools
+
+    @property
+    def order(self) -> Ints:
+        """The entrants, best first."""
+        return np.lexsort((self.loss, ~self.eligible))
+
+
+def list_entrants(x: "Results", prefix: str = "") -> list[Entrant]:
+    return [Entrant(prefix + config, x, at) for at, config in enumerate(x._candidates.configs)]
+
+
+def rank(entrants: Sequence[Entrant], metric: str, *, alike: bool = True) -> Ranking:
+    """Rank entrants. If they are `alike`, as `explain_mismatch` judges, use the same rows for all.
+
+    One that scored under half as many rows as another would leave too few, and is not eligible.
+    """
+    cells = [(x.results._estimates, find_metric(x.results, metric), x.candidate) for x in entrants]
+    mean = np.array([estimates.mean[at, candidate] for estimates, at, candidate in cells])
+    std_err = np.array([estimates.std_err[at, candidate] for estimates, at, candidate in cells])
+    running = np.array([x.candidate not in x.results._dropped for x in entrants])
+    eligible = running & ~np.isnan(mean)
+    if alike and eligible.any():
+        known = ~np.isnan([each.scores(metric) for each in entrants])
+        sums = np.array([each.checksums() for each in entrants]) * known[:, None]
+        n_scored = sums[:, Checksum.SCORED_COUNT].sum(axis=1)
+        eligible &= n_scored >= n_scored[eligible].max() / 2
+        if not known[eligible].all(axis=0).any():
+            eligible &= (known == known[np.argmax(n_scored * eligible)]).all(axis=1)
+        if _differ(sums[eligible]).any():
+            contenders = [entrants[at] for at in np.flatnonzero(eligible).tolist()]
+            mean[eligible], _, std_err[eligible] = score_common_rows(contenders, metric)[1]
+    if (barred := running & ~eligible).any() and eligible.any():
+        warn(
+            f"`{metric}` is missing for most rows, or for all, of "
+            f"{listed([entrants[at].name for at in np.flatnonzero(barred).tolist()], most=3)}. "
+            "Such candidates are ranked last and never chosen. collect_notes() says why."
+        )
+    return Ranking(as_loss(entrants[0].results, metric, mean), std_err, eligible)
+
+
+def as_loss(x: "Results", metric: str, scores: Floats) -> Floats:
+    """Turn scores so that less is better."""
+    direction = x._job.metrics[find_metric(x, metric)].direction
+    return {"minimize": scores, "maximize": -scores, "zero": abs(scores)}[direction]
+
+
+def _differ(checksums: Floats) -> Bools:
+    """Mark the resamples in which some entrants scored other rows than the rest."""
+    rows = checksums[:, [Checksum.SCORED_COUNT, Checksum.UNSCORED_ROWS]]
+    differs: Bools = (np.ptp(rows, axis=0) > 1e-12 * rows.max(axis=0)).any(axis=0)
+    return differs
+
+
+def score_common_rows(entrants: Sequence[Entrant], metric: str) -> tuple[Floats, Estimates]:
+    """Score entrants on the resamples and rows that all scored, with a warning if they differed.
+
+    Returns the scores, shaped (entrants, resamples), and their summary.
+    """
+    scores = np.array([each.scores(metric) for each in entrants])
+    common = ~np.isnan(scores).any(axis=0)
+    sums = np.array([each.checksums() for each in entrants])
+    differing, counts = (
+        common & _differ(sums),
+        (sums[:, Checksum.SCORED_COUNT] * ~np.isnan(scores)).sum(axis=1),
+    )
+    if common.any() and (differing.any() or not np.isnan(scores[:, ~common]).all()):
+        short = [each.name for each, x in zip(entrants, counts, strict=True) if x < counts.max()]
+        warn(
+            f"{listed(short or [entrants[0].name], most=3)} scored fewer resamples or rows than "
+            "another candidate, or other ones, because of missing values, new levels or failed "
+            f"fits. All are compared by `{metric}` on the rows that all scored, so the order may "
+            "differ from that of their own means."
+        )
+    scores[:, ~common] = np.nan
+    if not differing.any():
+        return scores, average(scores)
+    pooled, summaries = entrants[0].results._job.pooled, []
+    resamples = entrants[0].results._counted if pooled else differing
+    for at, held in enumerate(_keep_common_rows(entrants, resamples)):
+        x = entrants[at].results
+        job = evolve(x._job, metrics=(x._job.metrics[find_metric(x, metric)],))
+        if pooled:
+            summaries.append([each[0, held.candidates[0]] for each in pool(job, [held])[1]])
+        else:
+            scores[at, held.resamples] = score_held_out(job, held).values[0, 0]
+    return scores, Estimates(*np.transpose(summaries)) if pooled else average(scores)
+
+
+def _keep_common_rows(entrants: Sequence[Entrant], resamples: Bools) -> list[HeldOut]:
+    """Give each entrant's predictions for some resamples, blank where another has none."""
+    predicted = {x: _get_predictions(x, resamples) for x in {each.results for each in entrants}}
+    parts = [predicted[each.results][each.candidate].only(resamples) for each in entrants]
+    first = entrants[0].results
+    # Two leave-one-outs may hold the rows out in different orders.
+    step = 0 if first._job.pooled else first._job.table.n_rows
+    keys = [held.resample_of_rows() * step + held.rows for held in parts]
+    scored = (key[held.scorable()[0]] for key, held in zip(keys, parts, strict=True))
+    common = reduce(np.intersect1d, scored)
+    blanked = []
+    for key, held in zip(keys, parts, strict=True):
+        values = held.predictions.values.copy()
+        values[:, ~np.isin(key, common)] = np.nan
+        blanked.append(evolve(held, predictions=Predictions(values, held.predictions.classes)))
+    return blanked
+
+
+def _get_predictions(x: "Results", resamples: Bools) -> dict[int, HeldOut]:
+    """Give each candidate's predictions. A run too large to have kept them is fitted again."""
+    parts: Sequence[HeldOut] = x._predictions
+    if not x._job.keeps_predictions:
+        if x.chosen is not None or x._final_fit is not None:
+            raise ArgumentError(
+                "These results were scored on different rows. To compare them, run them again with "
+                "control=control_resamples(save_pred=True)."
+            )
+        job = evolve(x._job, keeps_predictions=True, control=evolve(x._job.control, extract=None))
+        work = evaluate(job, x._folds, np.flatnonzero(resamples))
+        record = add_up(work, count_fits(job) * int(resamples.sum()), "fit", verbose=False)
+        if record.interruption:
+            raise KeyboardInterrupt
+        parts = record.predictions
+    return group_by_candidate(parts, len(x._candidates))
+
+
+def same_folds(one: Folds, other: Folds) -> bool:
+    if (one.n_rows, len(one)) != (other.n_rows, len(other)):
+        return False
+    if one is other or (one.leave_one_out and other.leave_one_out):
+        return True
+    if isinstance(one, Partition) and isinstance(other, Partition):
+        return np.array_equal(one.labels, other.labels)
+    return all(
+        np.array_equal(one.in_id(index), other.in_id(index))
+        and np.array_equal(one.out_id(index), other.out_id(index))
+        for index in range(len(one))
+    )
+
+
+def explain_mismatch(one: Entrant, other: Entrant, metric: str) -> str | None:
+    """Say why the scores of two entrants do not measure the same thing, if they do not."""
+    start = f"`{one.name}` and `{other.name}` were scored"
+    if not same_folds(one.results.resamples.folds, other.results.resamples.folds):
+        return f"{start} on different resamples. Use one set of them for both."
+    ours, theirs = one.checksums(), other.checksums()
+    # A failed fit leaves no sums, or fewer rows in a pooled one.
+    fitted = [each.results._fitted[each.candidate] for each in (one, other)]
+    both = fitted[0].all() & fitted[1].all() if one.results._job.pooled else fitted[0] & fitted[1]
+    sizes = abs(ours) + abs(theirs)
+    sizes[Checksum.TRUTH] = sizes[Checksum.TRUTH_SIZE]
+    differs = (abs(ours - theirs) > 1e-12 * sizes) & both
+    if differs[[Checksum.TRUTH, Checksum.TRUTH_SIZE]].any():
+        return (
+            f"{start} against different outcomes, or on different scales, such as y and log(y). "
+            "Give both the same outcome."
+        )
+    if differs[Checksum.WEIGHTS].any():
+        return f"{start} with different frequency weights. Give both the same weights."
+    events = {each.results._scores.event for each in (one, other)}
+    if len(events) > 1 and metric not in _SAME_FOR_ANY_EVENT:
+        return f"{start} for different events. Give both the same `event_level`."
+    return None

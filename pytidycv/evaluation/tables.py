@@ -1,0 +1,72 @@
+"""What the verbs of results share: finding a metric, and the columns of their tables."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from pytidycv.core.arrays import Ints
+from pytidycv.core.checks import check_choice, check_type, refuse
+from pytidycv.core.errors import ArgumentError, warn
+from pytidycv.resampling.resamples import Resamples
+from pytidycv.scoring.metric import Metric
+
+if TYPE_CHECKING:
+    from pytidycv.evaluation.results import Results
+
+# A column of so few rows is cached whole: picking its strings is a tenth of a small run.
+_FEW_ROWS = 16
+
+
+def check_results(argument: str, value: object) -> "Results":
+    # Results binds the verbs that call this.
+    from pytidycv.evaluation.results import Results
+
+    if isinstance(value, Resamples):
+        refuse(argument, "results", value, "Pass these resamples to fit_resamples() first.")
+    return check_type(argument, value, Results, "the results of fit_resamples() or tune_grid()")
+
+
+def refuse_partial(x: "Results", purpose: str) -> None:
+    if x._interruption:
+        raise ArgumentError(f"{x._interruption} Run it again, whole, before {purpose}.")
+
+
+def find_metric(x: "Results", metric: str | Metric, argument: str = "metric") -> int:
+    name = metric.name if isinstance(metric, Metric) else metric
+    return x._metric_names.index(check_choice(argument, name, x._metric_names))
+
+
+def choose_metric(x: "Results", metric: str | Metric | None, argument: str = "metric") -> str:
+    """Name the metric to choose by. Without one, take R's default, and say so."""
+    if metric is not None:
+        return x._metric_names[find_metric(x, metric, argument)]
+    name = x._metric_names[x._job.default_metric]
+    if len(x._metric_names) > 1:
+        warn(f'No metric was given, so "{name}" is used. Pass {argument}="{name}" to say so.')
+    return name
+
+
+def config_column(x: "Results", candidates: Ints) -> dict[str, Any]:
+    return {".config": take_strings(x._candidates.configs, candidates)}
+
+
+def make_table(x: "Results", columns: Mapping[str, Any]) -> pd.DataFrame:
+    """Make a table of results. One from an interrupted run says so in a column."""
+    if x._interruption:
+        warn(x._interruption)
+        columns = {**columns, ".partial": True}
+    return pd.DataFrame(columns, copy=False)
+
+
+def take_strings(distinct: Sequence[str], positions: Ints) -> Any:
+    """Give a column of strings, each converted once however often it comes."""
+    if len(positions) <= _FEW_ROWS:
+        return _convert_strings(tuple(distinct[each] for each in positions.tolist())).copy()
+    return _convert_strings(tuple(distinct)).take(positions)
+
+
+@lru_cache(maxsize=32)
+def _convert_strings(distinct: tuple[str, ...]) -> Any:
+    return pd.Series(distinct).array
