@@ -1,7 +1,7 @@
 """Which rows each resample trains on and holds out, stored as compactly as the scheme allows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -198,7 +198,7 @@ class Chosen(Folds):
     """Some resamples of other folds."""
 
     folds: Folds
-    indices: range
+    indices: Sequence[int]
     # Whether each "holds out" its own training rows, to measure the training error.
     on_training: bool = False
 

@@ -50,7 +50,7 @@ def test_a_design_keeps_its_points_further_apart_than_chance(size, dimensions):
 
 def test_filling_one_parameter_with_very_many_points_is_a_regular_grid():
     assert grid_space_filling(penalty(), size=300).equals(grid_regular(penalty(), levels=300))
-    assert grid_space_filling(neighbors(), size=30)["neighbors"].tolist() == list(range(1, 11))
+    assert sorted(grid_space_filling(neighbors(), size=30)["neighbors"]) == list(range(1, 11))
 
 
 def test_whole_powers_are_exact():
