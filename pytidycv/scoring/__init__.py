@@ -1,5 +1,6 @@
 """Metrics: how good predictions are."""
 
+from pytidycv.scoring.batch import MetricBatch
 from pytidycv.scoring.classes import (
     accuracy,
     bal_accuracy,
@@ -21,9 +22,11 @@ from pytidycv.scoring.common import metrics
 from pytidycv.scoring.confusion import ConfusionMatrix, conf_mat
 from pytidycv.scoring.curves import pr_curve, roc_curve
 from pytidycv.scoring.custom import new_class_metric, new_numeric_metric, new_prob_metric
-from pytidycv.scoring.metric import Metric, MetricSet, metric_set, metric_tweak
+from pytidycv.scoring.metric import Metric, define_metric
 from pytidycv.scoring.numeric import ccc, huber_loss, mae, mape, mse, rmse, rsq, rsq_trad, smape
 from pytidycv.scoring.probabilities import brier_class, mn_log_loss, pr_auc, roc_auc
+from pytidycv.scoring.sets import MetricSet, metric_set, metric_tweak
+from pytidycv.scoring.sets import metrics_for as metrics_for
 from pytidycv.scoring.vectors import (
     accuracy_vec,
     bal_accuracy_vec,
@@ -58,6 +61,7 @@ from pytidycv.scoring.vectors import (
 __all__ = [
     "ConfusionMatrix",
     "Metric",
+    "MetricBatch",
     "MetricSet",
     "accuracy",
     "accuracy_vec",
@@ -68,6 +72,7 @@ __all__ = [
     "ccc",
     "ccc_vec",
     "conf_mat",
+    "define_metric",
     "detection_prevalence",
     "detection_prevalence_vec",
     "f_meas",

@@ -59,8 +59,28 @@ class Segments:
 
 
 @frozen(eq=False)
-class Batch:
-    """The truth and the predictions for some segments, with no gaps and no zero weights."""
+class MetricBatch:
+    """The rows that a function under `define_metric` scores: none is missing or of zero weight.
+
+    Attributes
+    ----------
+    truth
+        `truth.values` holds each row's number, or the position of its class in `truth.levels`.
+    predictions
+        `predictions.values` is shaped (candidates, rows), or for probabilities (candidates, rows,
+        classes). Never change these arrays.
+    segments
+        The runs of rows that are scored apart, such as folds. `segments.mean(values)` averages
+        over each, with the case weights.
+    event
+        The position of the class that is the event.
+
+    Examples
+    --------
+    >>> @define_metric("class", "minimize")
+    ... def error_rate(batch):
+    ...     return batch.segments.mean(1.0 * (batch.classes != batch.truth.values))
+    """
 
     truth: Column
     predictions: Predictions
@@ -95,6 +115,14 @@ class Batch:
         weights = None if weights is None else np.tile(weights, shape[0])
         counts = np.bincount(cells.ravel(), weights, minlength=tables.size * self.n_classes**2)
         return counts.reshape(shape).astype(np.float64, copy=False)
+
+    @cached_property
+    def class_totals(self) -> Floats:
+        """The weight of each true class, shaped (segments, classes)."""
+        shape = (len(self.segments), self.n_classes)
+        cells = np.arange(shape[0]).repeat(self.segments.sizes) * shape[1] + self.truth.values
+        totals = np.bincount(cells, self.segments.weights, minlength=shape[0] * shape[1])
+        return totals.reshape(shape).astype(np.float64, copy=False)
 
     def remark(self, places: Bools, text: str) -> None:
         """Leave a note, which follows the metric's name, on some candidates and segments."""

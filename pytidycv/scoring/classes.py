@@ -1,19 +1,27 @@
 """Metrics for predicted classes."""
 
+from functools import partial
+
 import numpy as np
 
 from pytidycv.core.arrays import Floats
-from pytidycv.scoring.batch import Batch
-from pytidycv.scoring.metric import built_in
-from pytidycv.scoring.rates import ALL_OR_NO_EVENTS, AVERAGES, Counts
+from pytidycv.core.checks import check_choice, check_number
+from pytidycv.scoring.batch import MetricBatch
+from pytidycv.scoring.metric import define_metric
+from pytidycv.scoring.rates import ALL_OR_NO_EVENTS, AVERAGES, EventCounts
 
 _NO_EVENT = "no row is truly an event"
 _ONLY_EVENTS = "every row is truly an event"
-_ONE_SIDED = "events are all or none of the true classes, or of the predicted ones"
+_ONE_SIDED = "the true classes or the predicted classes are all events, or all non-events"
 
 
-@built_in("class", "maximize", over_rows="mean")
-def accuracy(batch: Batch) -> Floats:
+def _check_share(name: str, value: object) -> None:
+    if value is not None:
+        check_number(name, value, 0, 1)
+
+
+@define_metric("class", "maximize", over_rows="mean")
+def accuracy(batch: MetricBatch) -> Floats:
     """The share of rows whose class is predicted correctly.
 
     Examples
@@ -26,8 +34,13 @@ def accuracy(batch: Batch) -> Floats:
     return correct
 
 
-@built_in("class", "maximize", undefined="every true and predicted class is the same one")
-def kap(batch: Batch, *, weighting: str = "none") -> Floats:
+@define_metric(
+    "class",
+    "maximize",
+    undefined="every true and predicted class is the same one",
+    checks={"weighting": partial(check_choice, choices=("none", "linear", "quadratic"))},
+)
+def kap(batch: MetricBatch, *, weighting: str = "none") -> Floats:
     """Cohen's kappa: agreement beyond what chance would give.
 
     Parameters
@@ -50,8 +63,8 @@ def kap(batch: Batch, *, weighting: str = "none") -> Floats:
     return kappa
 
 
-@built_in("class", "maximize", undefined="the true or the predicted classes are all the same")
-def mcc(batch: Batch) -> Floats:
+@define_metric("class", "maximize", undefined="the true or the predicted classes are all the same")
+def mcc(batch: MetricBatch) -> Floats:
     """Matthews' correlation between the true and the predicted classes.
 
     Examples
@@ -72,8 +85,8 @@ def _shares(counts: Floats) -> Floats:
     return shares
 
 
-@built_in("class", "maximize", averages=AVERAGES, undefined=_NO_EVENT)
-def sens(batch: Batch, estimator: str) -> Floats:
+@define_metric("class", "maximize", averages=AVERAGES, undefined=_NO_EVENT)
+def sens(batch: MetricBatch, estimator: str) -> Floats:
     """Sensitivity: the share of true events that are predicted as events.
 
     Examples
@@ -82,12 +95,12 @@ def sens(batch: Batch, estimator: str) -> Floats:
     >>> round(sens(scored, "y", ".pred_class")[".estimate"].item(), 3)
     0.333
     """
-    counts = Counts.of(batch, estimator)
+    counts = EventCounts.of(batch, estimator)
     return counts.average(counts.sensitivity)
 
 
-@built_in("class", "maximize", averages=AVERAGES, undefined=_NO_EVENT)
-def sensitivity(batch: Batch, estimator: str) -> Floats:
+@define_metric("class", "maximize", averages=AVERAGES, undefined=_NO_EVENT)
+def sensitivity(batch: MetricBatch, estimator: str) -> Floats:
     """The same as `sens`, under its full name.
 
     Examples
@@ -99,8 +112,8 @@ def sensitivity(batch: Batch, estimator: str) -> Floats:
     return sens.kernel(batch, estimator)
 
 
-@built_in("class", "maximize", averages=AVERAGES, undefined=_NO_EVENT)
-def recall(batch: Batch, estimator: str) -> Floats:
+@define_metric("class", "maximize", averages=AVERAGES, undefined=_NO_EVENT)
+def recall(batch: MetricBatch, estimator: str) -> Floats:
     """Recall, which is another name for sensitivity.
 
     Examples
@@ -112,8 +125,8 @@ def recall(batch: Batch, estimator: str) -> Floats:
     return sens.kernel(batch, estimator)
 
 
-@built_in("class", "maximize", averages=AVERAGES, undefined=_ONLY_EVENTS)
-def spec(batch: Batch, estimator: str) -> Floats:
+@define_metric("class", "maximize", averages=AVERAGES, undefined=_ONLY_EVENTS)
+def spec(batch: MetricBatch, estimator: str) -> Floats:
     """Specificity: the share of true non-events that are predicted as non-events.
 
     Examples
@@ -122,12 +135,18 @@ def spec(batch: Batch, estimator: str) -> Floats:
     >>> round(spec(scored, "y", ".pred_class")[".estimate"].item(), 3)
     1.0
     """
-    counts = Counts.of(batch, estimator)
-    return counts.average(counts.specificity)
+    counts = EventCounts.of(batch, estimator)
+    average = counts.average(counts.specificity)
+    if estimator != "macro":
+        return average
+    # A class that does not occur earns no credit, but predicting it is still a false alarm.
+    occurs = batch.class_totals > 0
+    charged: Floats = average - np.vecdot(1 - counts.specificity, ~occurs) / occurs.sum(axis=-1)
+    return charged
 
 
-@built_in("class", "maximize", averages=AVERAGES, undefined=_ONLY_EVENTS)
-def specificity(batch: Batch, estimator: str) -> Floats:
+@define_metric("class", "maximize", averages=AVERAGES, undefined=_ONLY_EVENTS)
+def specificity(batch: MetricBatch, estimator: str) -> Floats:
     """The same as `spec`, under its full name.
 
     Examples
@@ -139,8 +158,8 @@ def specificity(batch: Batch, estimator: str) -> Floats:
     return spec.kernel(batch, estimator)
 
 
-@built_in("class", "maximize", averages=AVERAGES, undefined="no row is predicted as an event")
-def precision(batch: Batch, estimator: str) -> Floats:
+@define_metric("class", "maximize", averages=AVERAGES, undefined="no row is predicted as an event")
+def precision(batch: MetricBatch, estimator: str) -> Floats:
     """The share of predicted events that are true events.
 
     Examples
@@ -149,17 +168,19 @@ def precision(batch: Batch, estimator: str) -> Floats:
     >>> round(precision(scored, "y", ".pred_class")[".estimate"].item(), 3)
     1.0
     """
-    counts = Counts.of(batch, estimator)
-    return counts.average(counts.precision)
+    counts = EventCounts.of(batch, estimator)
+    predicted = counts.hits + counts.false_alarms
+    return counts.average(counts.zero_unless(predicted, counts.precision), also=predicted > 0)
 
 
-@built_in(
+@define_metric(
     "class",
     "maximize",
     averages=AVERAGES,
-    undefined="there are no true events or no predicted events",
+    undefined=_NO_EVENT,
+    checks={"beta": partial(check_number, low=0)},
 )
-def f_meas(batch: Batch, estimator: str, *, beta: float = 1) -> Floats:
+def f_meas(batch: MetricBatch, estimator: str, *, beta: float = 1) -> Floats:
     """The F measure: the weighted harmonic mean of precision and recall.
 
     Parameters
@@ -173,14 +194,14 @@ def f_meas(batch: Batch, estimator: str, *, beta: float = 1) -> Floats:
     >>> round(f_meas(scored, "y", ".pred_class")[".estimate"].item(), 3)
     0.5
     """
-    counts = Counts.of(batch, estimator)
-    product = counts.precision * counts.sensitivity
-    blend = beta**2 * counts.precision + counts.sensitivity
-    return counts.average(np.where(blend == 0, 0.0, (1 + beta**2) * product / blend))
+    counts = EventCounts.of(batch, estimator)
+    hits = (1 + beta**2) * counts.hits
+    values = np.where(hits > 0, hits / (hits + beta**2 * counts.misses + counts.false_alarms), 0.0)
+    return counts.average(np.where(counts.hits + counts.misses > 0, values, np.nan))
 
 
-@built_in("class", "maximize", averages=AVERAGES, undefined=ALL_OR_NO_EVENTS)
-def bal_accuracy(batch: Batch, estimator: str) -> Floats:
+@define_metric("class", "maximize", averages=AVERAGES, undefined=ALL_OR_NO_EVENTS)
+def bal_accuracy(batch: MetricBatch, estimator: str) -> Floats:
     """Balanced accuracy: the mean of sensitivity and specificity.
 
     Examples
@@ -189,12 +210,12 @@ def bal_accuracy(batch: Batch, estimator: str) -> Floats:
     >>> round(bal_accuracy(scored, "y", ".pred_class")[".estimate"].item(), 3)
     0.667
     """
-    counts = Counts.of(batch, estimator)
-    return counts.average((counts.sensitivity + counts.specificity) / 2, lenient=False)
+    counts = EventCounts.of(batch, estimator)
+    return counts.average((counts.sensitivity + counts.specificity) / 2)
 
 
-@built_in("class", "maximize", averages=AVERAGES, undefined=ALL_OR_NO_EVENTS)
-def j_index(batch: Batch, estimator: str) -> Floats:
+@define_metric("class", "maximize", averages=AVERAGES, undefined=ALL_OR_NO_EVENTS)
+def j_index(batch: MetricBatch, estimator: str) -> Floats:
     """Youden's J: sensitivity plus specificity, minus 1.
 
     Examples
@@ -203,12 +224,18 @@ def j_index(batch: Batch, estimator: str) -> Floats:
     >>> round(j_index(scored, "y", ".pred_class")[".estimate"].item(), 3)
     0.333
     """
-    counts = Counts.of(batch, estimator)
+    counts = EventCounts.of(batch, estimator)
     return counts.average(counts.sensitivity + counts.specificity - 1)
 
 
-@built_in("class", "maximize", averages=AVERAGES, undefined=_ONE_SIDED)
-def ppv(batch: Batch, estimator: str, *, prevalence: float | None = None) -> Floats:
+@define_metric(
+    "class",
+    "maximize",
+    averages=AVERAGES,
+    undefined=_ONE_SIDED,
+    checks={"prevalence": _check_share},
+)
+def ppv(batch: MetricBatch, estimator: str, *, prevalence: float | None = None) -> Floats:
     """Positive predictive value: the chance that a predicted event is one.
 
     Parameters
@@ -222,14 +249,21 @@ def ppv(batch: Batch, estimator: str, *, prevalence: float | None = None) -> Flo
     >>> round(ppv(scored, "y", ".pred_class")[".estimate"].item(), 3)
     1.0
     """
-    counts = Counts.of(batch, estimator)
+    counts = EventCounts.of(batch, estimator)
     share = counts.prevalence if prevalence is None else prevalence
     right = counts.sensitivity * share
-    return counts.average(right / (right + (1 - counts.specificity) * (1 - share)), lenient=False)
+    values = right / (right + (1 - counts.specificity) * (1 - share))
+    return counts.average(counts.zero_unless(counts.hits + counts.false_alarms, values))
 
 
-@built_in("class", "maximize", averages=AVERAGES, undefined=_ONE_SIDED)
-def npv(batch: Batch, estimator: str, *, prevalence: float | None = None) -> Floats:
+@define_metric(
+    "class",
+    "maximize",
+    averages=AVERAGES,
+    undefined=_ONE_SIDED,
+    checks={"prevalence": _check_share},
+)
+def npv(batch: MetricBatch, estimator: str, *, prevalence: float | None = None) -> Floats:
     """Negative predictive value: the chance that a predicted non-event is one.
 
     Parameters
@@ -243,14 +277,15 @@ def npv(batch: Batch, estimator: str, *, prevalence: float | None = None) -> Flo
     >>> round(npv(scored, "y", ".pred_class")[".estimate"].item(), 3)
     0.5
     """
-    counts = Counts.of(batch, estimator)
+    counts = EventCounts.of(batch, estimator)
     share = counts.prevalence if prevalence is None else prevalence
     right = counts.specificity * (1 - share)
-    return counts.average(right / (right + (1 - counts.sensitivity) * share), lenient=False)
+    values = right / (right + (1 - counts.sensitivity) * share)
+    return counts.average(counts.zero_unless(counts.rejections + counts.misses, values))
 
 
-@built_in("class", "maximize", averages=AVERAGES)
-def detection_prevalence(batch: Batch, estimator: str) -> Floats:
+@define_metric("class", "maximize", averages=AVERAGES)
+def detection_prevalence(batch: MetricBatch, estimator: str) -> Floats:
     """The share of rows that are predicted as events.
 
     Examples
@@ -259,5 +294,5 @@ def detection_prevalence(batch: Batch, estimator: str) -> Floats:
     >>> round(detection_prevalence(scored, "y", ".pred_class")[".estimate"].item(), 3)
     0.2
     """
-    counts = Counts.of(batch, estimator)
+    counts = EventCounts.of(batch, estimator)
     return counts.average((counts.hits + counts.false_alarms) / counts.total)

@@ -6,8 +6,8 @@ from pytidycv.core.checks import public
 from pytidycv.core.outcome import is_indicator
 from pytidycv.core.table import Data
 from pytidycv.scoring.classes import accuracy, kap
-from pytidycv.scoring.frames import Request
-from pytidycv.scoring.inputs import Columns, Groups
+from pytidycv.scoring.frames import MetricCall
+from pytidycv.scoring.inputs import Columns, GroupedTable
 from pytidycv.scoring.numeric import mae, rmse, rsq
 from pytidycv.scoring.probabilities import mn_log_loss, roc_auc
 
@@ -27,7 +27,7 @@ def metrics(
     *columns
         Class probabilities, which add `mn_log_loss` and `roc_auc`.
     na_rm
-        Whether to leave out rows with a gap. If False, a gap makes each metric NaN.
+        Whether to leave out rows with a missing value. If False, one gives NaN.
 
     Examples
     --------
@@ -35,9 +35,9 @@ def metrics(
     >>> metrics(scored, "y", ".pred")[".metric"].tolist()
     ['rmse', 'rsq', 'mae']
     """
-    groups = Groups.of(data)
+    groups = GroupedTable.of(data)
     both = groups.table.column_for("truth", truth), groups.table.column_for("estimate", estimate)
     chosen = [rmse, rsq, mae]
     if columns or any(each.is_nominal for each in both) or all(map(is_indicator, both)):
         chosen = [accuracy, kap, mn_log_loss, roc_auc] if columns else [accuracy, kap]
-    return Request(groups, truth, columns, estimate, na_rm, None).frame(chosen)
+    return MetricCall(groups, truth, columns, estimate, na_rm, None).frame(chosen)

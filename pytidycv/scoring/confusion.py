@@ -17,8 +17,8 @@ from pytidycv.core.table import Data, Table
 from pytidycv.core.wording import number_text
 from pytidycv.plots.confusion import autoplot
 from pytidycv.scoring import classes
-from pytidycv.scoring.frames import Request
-from pytidycv.scoring.inputs import Groups, read_classes, read_weights
+from pytidycv.scoring.frames import MetricCall
+from pytidycv.scoring.inputs import GroupedTable, read_classes, read_weights
 from pytidycv.scoring.score import batches
 
 _MOST_CELLS = 100_000_000
@@ -104,9 +104,9 @@ class ConfusionMatrix(Summarised):
             "estimate": evolve(self._classes, values=predicted),
             "count": Column("double", self._counts.ravel()),
         }
-        cells = Groups.whole(Table(columns, len(actual)))
-        request = Request(cells, "truth", (), "estimate", True, "count")
-        return request.frame([each.with_settings(estimator, event_level) for each in metrics])
+        cells = GroupedTable.whole(Table(columns, len(actual)))
+        call = MetricCall(cells, "truth", (), "estimate", True, "count")
+        return call.frame([each.with_settings(estimator, event_level) for each in metrics])
 
     def _summary(self) -> Summary:
         labels = [str(label) for label in self._classes.labels or self._classes.levels]
@@ -131,7 +131,7 @@ def conf_mat(
     dnn: Sequence[str] = ("Prediction", "Truth"),
     case_weights: str | None = None,
 ) -> ConfusionMatrix | Any:
-    """Count each pair of predicted and true class. Rows with a gap are left out.
+    """Count each pair of predicted and true class. Rows with a missing value are left out.
 
     Parameters
     ----------
@@ -154,7 +154,7 @@ def conf_mat(
     """
     if not (isinstance(dnn, list | tuple) and len(dnn) == 2):
         refuse("dnn", "two names", dnn)
-    groups = Groups.of(data)
+    groups = GroupedTable.of(data)
     read = read_classes(groups.table, truth, estimate, None)
     weights, size = read_weights(groups.table, case_weights), len(read.truth.levels)
     n_groups = len(groups.bounds) - 1

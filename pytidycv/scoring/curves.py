@@ -10,7 +10,13 @@ from pytidycv.core.checks import check_flag, public
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.outcome import EventLevel
 from pytidycv.core.table import Data
-from pytidycv.scoring.inputs import Columns, Groups, column_names, read_probabilities, read_weights
+from pytidycv.scoring.inputs import (
+    Columns,
+    GroupedTable,
+    column_names,
+    read_probabilities,
+    read_weights,
+)
 from pytidycv.scoring.ranking import pr_points, roc_points
 from pytidycv.scoring.score import batches
 
@@ -28,7 +34,7 @@ def roc_curve(
     """Give `specificity` and `sensitivity` at every `.threshold` on the event's probability.
 
     It takes the arguments of `roc_auc`. With several classes, each `.level` is set against the
-    rest. With `na_rm=False`, a gap is an error.
+    rest. With `na_rm=False`, a missing value is an error.
 
     Examples
     --------
@@ -76,7 +82,7 @@ def _curves(
     event_level: EventLevel,
     case_weights: str | None,
 ) -> pd.DataFrame:
-    groups = Groups.of(data)
+    groups = GroupedTable.of(data)
     read = read_probabilities(groups.table, truth, column_names(groups.table, columns), event_level)
     weights, levels = read_weights(groups.table, case_weights), read.truth.levels
     if not check_flag("na_rm", na_rm) and len(read.incomplete(weights)):

@@ -6,15 +6,14 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from pytidycv.core.arrays import Floats, Ints, read_only
-from pytidycv.core.checks import check_choice, check_type, public, refuse
+from pytidycv.core.checks import public, refuse
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.wording import shown
-from pytidycv.scoring.batch import Batch
-from pytidycv.scoring.kernel import Direction, Needs
-from pytidycv.scoring.metric import Metric
+from pytidycv.scoring.batch import MetricBatch
+from pytidycv.scoring.metric import Direction, Metric, Needs, define_metric
 
 # The second is scikit-learn's name.
 _WEIGHT_KEYWORDS = ("case_weights", "sample_weight")
@@ -28,8 +27,13 @@ class _UserKernel:
     name: str
     needs: Needs
     weight_keyword: str | None
+    options: tuple[inspect.Parameter, ...] = field(eq=False)
 
-    def __call__(self, batch: Batch, **options: Any) -> Floats:
+    @property
+    def __signature__(self) -> inspect.Signature:
+        return inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in self.options])
+
+    def __call__(self, batch: MetricBatch, **options: Any) -> Floats:
         if batch.segments.weights is not None and self.weight_keyword is None:
             raise ArgumentError(
                 f"The rows have case weights, but the metric `{self.name}` cannot use them. Give "
@@ -45,13 +49,13 @@ class _UserKernel:
             given = dict(options)
             if self.weight_keyword:
                 given[self.weight_keyword] = None if weights is None else read_only(weights)
-            return self._checked(self.function(read_only(truth), read_only(estimate), **given))
+            return self._check_result(self.function(read_only(truth), read_only(estimate), **given))
 
         return batch.each(
             batch.classes if self.needs == "class" else batch.predictions.values, call
         )
 
-    def _checked(self, value: object) -> float:
+    def _check_result(self, value: object) -> float:
         if not isinstance(value, Real):
             raise ArgumentError(
                 f"The metric `{self.name}` must return one number (got {shown(value)})."
@@ -65,10 +69,9 @@ def _new_metric(
     rule = "a function of two arrays, `truth` and `estimate`"
     if isinstance(fn, Metric) or not callable(fn):
         refuse("fn", rule, fn)
-    check_choice("direction", direction, ("minimize", "maximize", "zero"))
     if name is None:
         name = getattr(fn, "__name__", "<lambda>").replace("<lambda>", "custom")
-    name = check_type("name", name, str, "a string")
+    define = define_metric(needs, direction, name=name, undefined="its function returned that")
     signature = inspect.signature(fn)
     later = list(signature.parameters.values())[2:]
     weight_keyword = next((each.name for each in later if each.name in _WEIGHT_KEYWORDS), None)
@@ -76,14 +79,8 @@ def _new_metric(
         signature.bind(None, None, **({weight_keyword: None} if weight_keyword else {}))
     except TypeError:
         refuse("fn", rule, fn, "Any further argument needs a default.")
-    return Metric(
-        name,
-        direction,
-        needs,
-        _UserKernel(fn, name, needs, weight_keyword),
-        undefined="its function returned that",
-        own_keywords=tuple(each.name for each in later if each.name != weight_keyword),
-    )
+    options = [x for x in later if x.name != weight_keyword and x.default is not x.empty]
+    return define(_UserKernel(fn, name, needs, weight_keyword, tuple(options)))
 
 
 @public
@@ -95,8 +92,8 @@ def new_numeric_metric(
     Parameters
     ----------
     fn
-        Takes the truth and the predictions, as arrays with no gaps, and returns a number. If it
-        has a `case_weights` or `sample_weight` argument, it is given the weights.
+        Takes the truth and the predictions, as arrays with no missing values, and returns a
+        number. If it has a `case_weights` or `sample_weight` argument, it is given the weights.
     direction
         Which values are better: "minimize", "maximize" or "zero".
     name

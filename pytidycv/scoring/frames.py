@@ -1,7 +1,10 @@
 """The one wrapper: metrics on a table, or on each of its groups."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,7 +17,7 @@ from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed
 from pytidycv.scoring.inputs import (
     Columns,
-    Groups,
+    GroupedTable,
     Scorable,
     column_names,
     read_classes,
@@ -22,22 +25,24 @@ from pytidycv.scoring.inputs import (
     read_probabilities,
     read_weights,
 )
-from pytidycv.scoring.kernel import Needs, Scorer
 from pytidycv.scoring.score import Scores, score
+
+if TYPE_CHECKING:
+    from pytidycv.scoring.metric import Metric, Needs
 
 
 @frozen(eq=False)
-class Request:
+class MetricCall:
     """The columns that a call names."""
 
-    groups: Groups
+    groups: GroupedTable
     truth: str
     columns: Sequence[Columns]
     estimate: Columns | None
     na_rm: bool
     case_weights: str | None
 
-    def scores(self, metrics: Sequence[Scorer]) -> Scores:
+    def scores(self, metrics: Sequence[Metric]) -> Scores:
         """Score each group, and warn of the values that are undefined."""
         check_flag("na_rm", self.na_rm)
         table, bounds = self.groups.table, self.groups.bounds
@@ -50,7 +55,13 @@ class Request:
             names = self._names(table, run[0], kinds)
             read = _read(table, needs, self.truth, names, event_level)
             found = score(
-                run, read.truth, read.predictions, bounds, weights=weights, event=read.event
+                run,
+                read.truth,
+                read.predictions,
+                bounds,
+                weights=weights,
+                event=read.event,
+                strict=True,
             )
             spoiled = set()
             if not self.na_rm:
@@ -62,7 +73,7 @@ class Request:
         self._warn(notes)
         return Scores(np.concatenate(values), tuple(estimators), notes)
 
-    def frame(self, metrics: Sequence[Scorer]) -> pd.DataFrame:
+    def frame(self, metrics: Sequence[Metric]) -> pd.DataFrame:
         """Give a row for each metric and group."""
         scores, count = self.scores(metrics), len(self.groups.bounds) - 1
         columns = {
@@ -72,7 +83,7 @@ class Request:
         }
         return self.groups.frame(np.tile(np.arange(count), len(metrics)), columns)
 
-    def _names(self, table: Table, metric: Scorer, kinds: set[Needs]) -> list[str]:
+    def _names(self, table: Table, metric: Metric, kinds: set[Needs]) -> list[str]:
         """Pick the columns that hold the kind of prediction that a metric needs."""
         unnamed = column_names(table, self.columns)
         named = column_names(table, [] if self.estimate is None else [self.estimate])

@@ -32,7 +32,7 @@ _INDICATOR_NAMES = (("FALSE", "False", "false", "0", "0.0"), ("TRUE", "True", "t
 
 
 @frozen(eq=False)
-class Groups:
+class GroupedTable:
     """A table with each group's rows side by side. An ungrouped table is one group."""
 
     table: Table
@@ -40,7 +40,7 @@ class Groups:
     keys: pd.DataFrame | None = None
 
     @classmethod
-    def of(cls, data: Data) -> "Groups":
+    def of(cls, data: Data) -> "GroupedTable":
         if isinstance(data, pd.Series | np.ndarray | list):
             advice = "Name its columns after it. For arrays, use a metric's `_vec` form."
             refuse("data", "a table", data, advice)
@@ -64,7 +64,7 @@ class Groups:
         return cls(table.take(order), bounds, counts.index.to_frame(index=False))
 
     @classmethod
-    def whole(cls, table: Table) -> "Groups":
+    def whole(cls, table: Table) -> "GroupedTable":
         return cls(table, bounds_of([table.n_rows]))
 
     def frame(self, group: Ints, columns: dict[str, Any]) -> pd.DataFrame:
@@ -84,12 +84,12 @@ class Scorable:
     event: int = 0
 
     def incomplete(self, weights: Floats | None) -> Ints:
-        """Return the positions of the rows with a gap."""
-        gaps = np.isnan(self.predictions.values[0].reshape(len(self.truth), -1)).any(axis=1)
+        """Return the positions of the rows with a missing value."""
+        missing = np.isnan(self.predictions.values[0].reshape(len(self.truth), -1)).any(axis=1)
         for more in (self.truth.missing(), None if weights is None else np.isnan(weights)):
             if more is not None:
-                gaps |= more
-        return np.flatnonzero(gaps)
+                missing |= more
+        return np.flatnonzero(missing)
 
 
 def column_names(table: Table, columns: Iterable[Columns]) -> list[str]:
@@ -154,8 +154,8 @@ def read_classes(table: Table, truth: str, estimate: str, event_level: EventLeve
     if extra or (column.kind == "text" and not set(predicted.levels) <= set(classes.levels)):
         classes = _widened(column, classes, predicted, (truth, estimate))
     codes, _ = predicted.recoded(classes.levels)
-    gaps = np.where(codes < 0, np.nan, 0.0)[None, :, None]
-    return _classified(truth, column, classes, Predictions(gaps, codes[None]), event_level)
+    missing = np.where(codes < 0, np.nan, 0.0)[None, :, None]
+    return _classified(truth, column, classes, Predictions(missing, codes[None]), event_level)
 
 
 def _as_classes(name: str, column: Column) -> Column:

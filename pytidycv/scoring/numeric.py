@@ -1,15 +1,19 @@
 """Metrics for regression."""
 
+from functools import partial
+
 import numpy as np
 
 from pytidycv.core.arrays import Floats
-from pytidycv.scoring.batch import Batch
-from pytidycv.scoring.metric import built_in
+from pytidycv.core.checks import check_flag, check_number
+from pytidycv.core.constant import is_constant
+from pytidycv.scoring.batch import MetricBatch
+from pytidycv.scoring.metric import define_metric
 
 _CONSTANT = "the predictions or the true values are all the same"
 
 
-def _moments(batch: Batch) -> tuple[Floats, Floats, Floats]:
+def _moments(batch: MetricBatch) -> tuple[Floats, Floats, Floats]:
     """Return the variance of the truth, that of the predictions, and their covariance."""
     rows = batch.segments
     truth, estimate = rows.shifted(batch.truth.values), rows.shifted(batch.predictions.values)
@@ -21,8 +25,8 @@ def _moments(batch: Batch) -> tuple[Floats, Floats, Floats]:
     )
 
 
-@built_in("numeric", "minimize", over_rows="mean")
-def mse(batch: Batch) -> Floats:
+@define_metric("numeric", "minimize", over_rows="mean")
+def mse(batch: MetricBatch) -> Floats:
     """Mean squared error.
 
     Examples
@@ -34,8 +38,8 @@ def mse(batch: Batch) -> Floats:
     return np.square(batch.errors)
 
 
-@built_in("numeric", "minimize", over_rows="root")
-def rmse(batch: Batch) -> Floats:
+@define_metric("numeric", "minimize", over_rows="root")
+def rmse(batch: MetricBatch) -> Floats:
     """Root mean squared error.
 
     Examples
@@ -47,8 +51,8 @@ def rmse(batch: Batch) -> Floats:
     return mse.kernel(batch)
 
 
-@built_in("numeric", "minimize", over_rows="mean")
-def mae(batch: Batch) -> Floats:
+@define_metric("numeric", "minimize", over_rows="mean")
+def mae(batch: MetricBatch) -> Floats:
     """Mean absolute error.
 
     Examples
@@ -60,8 +64,8 @@ def mae(batch: Batch) -> Floats:
     return np.abs(batch.errors)
 
 
-@built_in("numeric", "minimize", over_rows="mean", undefined="a true value is 0")
-def mape(batch: Batch) -> Floats:
+@define_metric("numeric", "minimize", over_rows="mean", undefined="a true value is 0")
+def mape(batch: MetricBatch) -> Floats:
     """Mean absolute error, in percent of the true value.
 
     Examples
@@ -74,8 +78,10 @@ def mape(batch: Batch) -> Floats:
     return percent
 
 
-@built_in("numeric", "minimize", over_rows="mean", undefined="a row has truth and prediction 0")
-def smape(batch: Batch) -> Floats:
+@define_metric(
+    "numeric", "minimize", over_rows="mean", undefined="a row has truth and prediction 0"
+)
+def smape(batch: MetricBatch) -> Floats:
     """Mean absolute error, in percent of the mean size of the true and the predicted value.
 
     Examples
@@ -89,8 +95,10 @@ def smape(batch: Batch) -> Floats:
     return percent
 
 
-@built_in("numeric", "minimize", over_rows="mean")
-def huber_loss(batch: Batch, *, delta: float = 1) -> Floats:
+@define_metric(
+    "numeric", "minimize", over_rows="mean", checks={"delta": partial(check_number, low=0)}
+)
+def huber_loss(batch: MetricBatch, *, delta: float = 1) -> Floats:
     """Mean Huber loss: half the square of a small error, and linear in a large one.
 
     Parameters
@@ -109,8 +117,8 @@ def huber_loss(batch: Batch, *, delta: float = 1) -> Floats:
     return capped * (size - capped / 2)
 
 
-@built_in("numeric", "maximize", undefined=_CONSTANT)
-def rsq(batch: Batch) -> Floats:
+@define_metric("numeric", "maximize", undefined=_CONSTANT)
+def rsq(batch: MetricBatch) -> Floats:
     """R squared, as the squared correlation of the truth and the predictions.
 
     Examples
@@ -120,11 +128,14 @@ def rsq(batch: Batch) -> Floats:
     1.0
     """
     of_truth, of_estimate, shared = _moments(batch)
+    # Predictions that differ only by rounding could correlate with anything.
+    first = batch.predictions.values.take(batch.segments.starts, axis=-1)
+    of_estimate[is_constant(first, first + np.sqrt(of_estimate))] = np.nan
     return np.minimum((shared / of_truth) * (shared / of_estimate), 1.0)
 
 
-@built_in("numeric", "maximize", undefined="the true values are all the same")
-def rsq_trad(batch: Batch) -> Floats:
+@define_metric("numeric", "maximize", undefined="the true values are all the same")
+def rsq_trad(batch: MetricBatch) -> Floats:
     """R squared, as the share of the truth's variance that is explained. It can be negative.
 
     Examples
@@ -137,8 +148,8 @@ def rsq_trad(batch: Batch) -> Floats:
     return 1 - batch.segments.mean(mse.kernel(batch)) / of_truth
 
 
-@built_in("numeric", "maximize", undefined=_CONSTANT)
-def ccc(batch: Batch, *, bias: bool = False) -> Floats:
+@define_metric("numeric", "maximize", undefined=_CONSTANT, checks={"bias": check_flag})
+def ccc(batch: MetricBatch, *, bias: bool = False) -> Floats:
     """Lin's concordance correlation coefficient: how near the points lie to the diagonal.
 
     Parameters

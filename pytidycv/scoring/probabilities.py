@@ -6,9 +6,10 @@ from itertools import permutations
 import numpy as np
 
 from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.checks import check_flag
 from pytidycv.core.errors import DataError
-from pytidycv.scoring.batch import Batch
-from pytidycv.scoring.metric import built_in
+from pytidycv.scoring.batch import MetricBatch
+from pytidycv.scoring.metric import define_metric
 from pytidycv.scoring.ranking import pr_area, roc_area
 from pytidycv.scoring.rates import ALL_OR_NO_EVENTS, class_average
 
@@ -16,7 +17,7 @@ _EPSILON = float(np.finfo(np.float64).eps)
 _ROUNDING = 1e-6
 
 
-def _probabilities(batch: Batch) -> Floats:
+def _probabilities(batch: MetricBatch) -> Floats:
     values = batch.predictions.values
     low, high = values.min(), values.max()
     if low < -_ROUNDING or high > 1 + _ROUNDING:
@@ -27,12 +28,12 @@ def _probabilities(batch: Batch) -> Floats:
     return values
 
 
-def _of_true_class(batch: Batch, values: Floats) -> Floats:
+def _of_true_class(batch: MetricBatch, values: Floats) -> Floats:
     return values[:, np.arange(len(batch.truth)), batch.truth.values]
 
 
 def _against_rest(
-    batch: Batch, estimator: str, area: Callable[[Bools, Floats, Floats | None], float]
+    batch: MetricBatch, estimator: str, area: Callable[[Bools, Floats, Floats | None], float]
 ) -> Floats:
     """Give the area for the event, or its average with each class as the event."""
 
@@ -56,13 +57,13 @@ def _hand_till(truth: Ints, values: Floats, _weights: Floats | None) -> float:
     return sum(areas) / len(areas) if areas else np.nan
 
 
-@built_in(
+@define_metric(
     "prob",
     "maximize",
     averages=("hand_till", "macro", "macro_weighted"),
     undefined=ALL_OR_NO_EVENTS,
 )
-def roc_auc(batch: Batch, estimator: str) -> Floats:
+def roc_auc(batch: MetricBatch, estimator: str) -> Floats:
     """The area under the ROC curve: the chance that an event outscores a non-event.
 
     Examples
@@ -73,15 +74,15 @@ def roc_auc(batch: Batch, estimator: str) -> Floats:
     """
     if estimator != "hand_till":
         return _against_rest(batch, estimator, roc_area)
-    absent = (batch.confusion.sum(axis=-2) == 0).any(axis=-1)
+    absent = np.asarray((batch.class_totals == 0).any(axis=-1))
     batch.remark(absent, "leaves out the classes that do not occur")
     return batch.each(batch.predictions.values, _hand_till)
 
 
-@built_in(
+@define_metric(
     "prob", "maximize", averages=("macro", "macro_weighted"), undefined="no row is truly an event"
 )
-def pr_auc(batch: Batch, estimator: str) -> Floats:
+def pr_auc(batch: MetricBatch, estimator: str) -> Floats:
     """The area under the precision-recall curve.
 
     Examples
@@ -93,8 +94,8 @@ def pr_auc(batch: Batch, estimator: str) -> Floats:
     return _against_rest(batch, estimator, pr_area)
 
 
-@built_in("prob", "minimize", over_rows="mean")
-def mn_log_loss(batch: Batch, *, sum: bool = False) -> Floats:
+@define_metric("prob", "minimize", over_rows="mean", checks={"sum": check_flag})
+def mn_log_loss(batch: MetricBatch, *, sum: bool = False) -> Floats:
     """Mean log loss: minus the log of the probability given to the true class.
 
     Parameters
@@ -113,8 +114,8 @@ def mn_log_loss(batch: Batch, *, sum: bool = False) -> Floats:
     return losses * batch.segments.spread(batch.segments.total) if sum else losses
 
 
-@built_in("prob", "minimize", over_rows="mean")
-def brier_class(batch: Batch) -> Floats:
+@define_metric("prob", "minimize", over_rows="mean")
+def brier_class(batch: MetricBatch) -> Floats:
     """The Brier score: half the squared error of the probabilities, summed over the classes.
 
     Examples

@@ -51,4 +51,6 @@ def roc_area(is_event: Bools, scores: Floats, weights: Floats | None) -> float:
 def pr_area(is_event: Bools, scores: Floats, weights: Floats | None) -> float:
     """Return the area under the straight lines that join the precision-recall points."""
     points = pr_points(is_event, scores, weights)
+    # The rows tied for the top score have one precision: no threshold among them reaches 1.
+    points["precision"][0] = points["precision"][1]
     return float(np.trapezoid(points["precision"], points["recall"]))

@@ -1,15 +1,21 @@
 """Score many candidates on many segments of rows, in one call."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints, Rows, bounds_of
 from pytidycv.core.column import Column
+from pytidycv.core.errors import ArgumentError, PytidycvError
 from pytidycv.core.outcome import Predictions, event_code
-from pytidycv.scoring.batch import Batch, Segments
-from pytidycv.scoring.kernel import Scorer
+from pytidycv.scoring.batch import MetricBatch, Segments
+
+if TYPE_CHECKING:
+    from pytidycv.scoring.metric import Metric
 
 # A kernel's temporary arrays stay in the processor's cache if they are about this long.
 _BATCH_CELLS = 2**16
@@ -27,7 +33,7 @@ class Scores:
 
 
 def score(
-    metrics: Sequence[Scorer],
+    metrics: Sequence[Metric],
     truth: Column,
     predictions: Predictions,
     bounds: Ints,
@@ -35,21 +41,33 @@ def score(
     weights: Floats | None = None,
     event: int = 0,
     explain: bool = True,
+    strict: bool = False,
 ) -> Scores:
     """Score each candidate on each segment, which is rows `bounds[i]:bounds[i + 1]`.
 
     Rows with no truth, no prediction or no weight are left out. `explain` asks for a note on each
-    value that is missing.
+    value that is missing. A metric that raises loses only that value, unless `strict`.
     """
     estimators = tuple(m.estimator_for(len(truth.levels), weights is not None) for m in metrics)
     values = np.full((len(metrics), len(predictions.values), len(bounds) - 1), np.nan)
     scored = np.zeros(values.shape[1:], dtype=bool)
+    failed = np.zeros(values.shape, dtype=bool)
     notes = []
     with np.errstate(all="ignore"):
         for candidates, segments, batch in batches(truth, predictions, bounds, weights, event):
             scored[candidates, segments] = True
             for position, metric in enumerate(metrics):
-                found = _values(metric, estimators[position], batch)
+                try:
+                    found = _values(metric, estimators[position], batch)
+                except Exception:
+                    if strict:
+                        raise
+                    batch.remarks.clear()
+                    found, failures = _values_one_by_one(metric, estimators[position], batch)
+                    numbers = np.arange(len(bounds) - 1)[segments].tolist()
+                    for segment, candidate, message in failures:
+                        notes.append((numbers[segment], candidates.start + candidate, message))
+                        failed[position, candidates.start + candidate, numbers[segment]] = True
                 values[position][candidates, segments] = found
                 while batch.remarks:
                     marked, remark = batch.remarks.pop()
@@ -58,17 +76,17 @@ def score(
                     notes += _notes(places, f"`{metric.name}` {remark}.")
     if explain and not np.isfinite(values).all():
         notes += _notes(~scored, "No row has both a true value and a prediction to score.")
-        for metric, estimator, found in zip(metrics, estimators, values, strict=True):
+        for metric, estimator, found, ran in zip(metrics, estimators, values, ~failed, strict=True):
             averaged = metric.averages and estimator != "binary"
             cause = metric.undefined + (", with some class as the event" if averaged else "")
             for state, places in (("undefined", np.isnan(found)), ("infinite", np.isinf(found))):
                 message = f"`{metric.name}` is {state}, because {cause}."
-                notes += _notes(places & scored, message)
+                notes += _notes(places & scored & ran, message)
     return Scores(values, estimators, sorted(notes, key=lambda note: note[:2]))
 
 
 def pooled_std_err(
-    metric: Scorer,
+    metric: Metric,
     truth: Column,
     predictions: Predictions,
     *,
@@ -83,7 +101,13 @@ def pooled_std_err(
     with np.errstate(all="ignore"):
         for candidates, _, batch in batches(truth, predictions, whole, weights, event):
             rows = batch.segments
-            losses = metric.kernel(batch, **dict(metric.options))
+            try:
+                losses = _run_kernel(
+                    metric, metric.estimator_for(batch.n_classes, weights is not None), batch
+                )
+            except Exception:
+                # `score` has already said why.
+                continue
             mean = rows.mean(losses)
             share = (1.0 if rows.weights is None else rows.weights) / rows.total
             squares = np.square(share * (losses - mean)).sum(axis=-1, keepdims=True)
@@ -98,26 +122,63 @@ def _notes(places: Bools, message: str) -> list[tuple[int, int, str]]:
     return [(segment, candidate, message) for candidate, segment in np.argwhere(places).tolist()]
 
 
-def _values(metric: Scorer, estimator: str, batch: Batch) -> Floats:
+def _run_kernel(metric: Metric, estimator: str, batch: MetricBatch) -> Floats:
     options = dict(metric.options)
     if metric.averages:
         options["estimator"] = estimator
     if metric.event_level is not None and metric.needs != "numeric":
         batch = evolve(batch, event=event_code(batch.truth, batch.truth, metric.event_level))
     values = metric.kernel(batch, **options)
+    unit, count = (
+        ("row", len(batch.truth)) if metric.over_rows else ("segment", len(batch.segments))
+    )
+    if np.shape(values) != (shape := (len(batch.predictions.values), count)):
+        raise ArgumentError(
+            f"The metric `{metric.name}` must return a value for each candidate and {unit}, in an "
+            f"array shaped {shape} (got {np.shape(values)})."
+        )
+    return values
+
+
+def _values(metric: Metric, estimator: str, batch: MetricBatch) -> Floats:
+    values = _run_kernel(metric, estimator, batch)
     if metric.over_rows:
         values = batch.segments.mean(values)
     return np.sqrt(values) if metric.over_rows == "root" else values
 
 
+def _values_one_by_one(
+    metric: Metric, estimator: str, batch: MetricBatch
+) -> tuple[Floats, list[tuple[int, int, str]]]:
+    """Score each candidate and segment alone, and say where the metric raises."""
+    values = np.full((len(batch.predictions.values), len(batch.segments)), np.nan)
+    failures = []
+    for segment, rows in enumerate(batch.segments):
+        weights = None if batch.segments.weights is None else batch.segments.weights[rows]
+        truth, alone = (
+            batch.truth.take(rows),
+            Segments(bounds_of([rows.stop - rows.start]), weights),
+        )
+        for candidate in range(len(values)):
+            predictions = batch.predictions.take(slice(candidate, candidate + 1), rows)
+            try:
+                part = MetricBatch(truth, predictions, alone, batch.event)
+                values[candidate, segment] = _values(metric, estimator, part).item()
+            except Exception as error:
+                kind = "" if isinstance(error, PytidycvError) else f"{type(error).__name__}: "
+                message = f"The metric `{metric.name}` failed. {kind}{error}"
+                failures.append((segment, candidate, message))
+    return values, failures
+
+
 def batches(
     truth: Column, predictions: Predictions, bounds: Ints, weights: Floats | None, event: int
-) -> Iterator[tuple[slice, Rows, Batch]]:
+) -> Iterator[tuple[slice, Rows, MetricBatch]]:
     """Yield batches of usable rows, each after the candidates and segments that it covers."""
     for candidates, segments in _blocks(len(predictions.values), bounds, len(truth.levels)):
         edges = bounds[segments.start : segments.stop + 1]
         rows = slice(edges[0], edges[-1])
-        block = _Block(truth, predictions, weights, event).take(candidates, rows)
+        block = _RawBatch(truth, predictions, weights, event).take(candidates, rows)
         for some, filled, batch in block.usable(edges - edges[0]):
             where = segments if filled is None else filled + segments.start
             yield slice(candidates.start + some.start, candidates.start + some.stop), where, batch
@@ -137,16 +198,16 @@ def _blocks(n_candidates: int, bounds: Ints, n_classes: int) -> Iterator[tuple[s
 
 
 @frozen(eq=False)
-class _Block:
-    """Rows that may still have gaps."""
+class _RawBatch:
+    """Rows that may still have missing values."""
 
     truth: Column
     predictions: Predictions
     weights: Floats | None
     event: int
 
-    def take(self, candidates: slice, rows: Rows) -> "_Block":
-        return _Block(
+    def take(self, candidates: slice, rows: Rows) -> _RawBatch:
+        return _RawBatch(
             self.truth.take(rows),
             self.predictions.take(candidates, rows),
             None if self.weights is None else self.weights[rows],
@@ -165,7 +226,7 @@ class _Block:
         marked: Bools = of_row | (of_value.any(axis=2) if values.ndim == 3 else of_value)
         return marked
 
-    def usable(self, bounds: Ints) -> Iterator[tuple[slice, Ints | None, Batch]]:
+    def usable(self, bounds: Ints) -> Iterator[tuple[slice, Ints | None, MetricBatch]]:
         """Yield candidates, their segments with rows (None for all), and those rows."""
         unusable, count = self._unusable(), len(self.predictions.values)
         if unusable is None:
@@ -176,9 +237,11 @@ class _Block:
             some, kept = slice(start, start + step), np.flatnonzero(~unusable[start])
             yield from self.take(some, kept)._filled(some, kept.searchsorted(bounds))
 
-    def _filled(self, some: slice, bounds: Ints) -> Iterator[tuple[slice, Ints | None, Batch]]:
+    def _filled(
+        self, some: slice, bounds: Ints
+    ) -> Iterator[tuple[slice, Ints | None, MetricBatch]]:
         has_rows = bounds[1:] > bounds[:-1]
         filled = None if has_rows.all() else np.flatnonzero(has_rows)
         if bounds[-1]:
             segments = Segments(bounds if filled is None else np.unique(bounds), self.weights)
-            yield some, filled, Batch(self.truth, self.predictions, segments, self.event)
+            yield some, filled, MetricBatch(self.truth, self.predictions, segments, self.event)

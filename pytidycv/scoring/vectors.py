@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
+from pytidycv.core.absent import Guided
 from pytidycv.core.checks import public, refuse
 from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError
@@ -14,8 +15,8 @@ from pytidycv.core.outcome import EventLevel
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Table, as_frame
 from pytidycv.scoring import classes, numeric, probabilities
-from pytidycv.scoring.frames import Request
-from pytidycv.scoring.inputs import Groups
+from pytidycv.scoring.frames import MetricCall
+from pytidycv.scoring.inputs import GroupedTable
 from pytidycv.scoring.metric import Metric
 
 # A Series, an array or a list. Values are matched by position, whatever their index.
@@ -29,7 +30,7 @@ _EXAMPLES = {
 
 
 @frozen(slots=False, repr=False)
-class VectorMetric:
+class VectorMetric(Guided):
     """A metric's `_vec` form."""
 
     metric: Metric
@@ -62,10 +63,10 @@ class VectorMetric:
         weights = None if case_weights is None else "case_weights"
         if weights:
             columns[weights] = _column(weights, case_weights)
-        request = Request(
-            Groups.whole(_table(columns)), "truth", [*estimates], None, na_rm, weights
+        call = MetricCall(
+            GroupedTable.whole(_table(columns)), "truth", [*estimates], None, na_rm, weights
         )
-        return float(request.scores([metric]).values.item())
+        return float(call.scores([metric]).values.item())
 
     def __repr__(self) -> str:
         return f"{self.metric.name}_vec(truth, estimate)"

@@ -12,6 +12,27 @@ TABLES = json.loads((Path(__file__).parent / "r" / "yardstick.json").read_text()
 pytestmark = pytest.mark.filterwarnings("ignore::pytidycv.core.errors.PytidycvWarning")
 
 
+def departs_from_r(data, name, estimator):
+    """Whether this is a case in which R rewards a worse model: see test_fairness.py."""
+    if data["y"].dtype != "category" or not estimator:
+        return False
+    on_classes = not name.endswith("_auc")
+    used = data.filter(regex="^(y|w|estimate)$" if on_classes else r"^(y|w|\.pred_.*)$").dropna()
+    used = used[used["w"] > 0] if "w" in used else used
+    levels, true = list(data["y"].cat.categories), set(used["y"])
+    averaged = estimator.startswith(("macro", "micro"))
+    keeps_absent = ("sens", "recall", "precision", "f_meas", "j_index" * (estimator != "micro"))
+    if averaged and name not in keeps_absent and len(true) < len(levels):
+        return True
+    if name == "pr_auc":
+        scores = {level: used[f".pred_{level}"] for level in levels[: None if averaged else 1]}
+        tops = [(used["y"] == level)[each == each.max()] for level, each in scores.items()]
+        return any(top.nunique() > 1 for top in tops)
+    if name == "f_meas" or (averaged and name in ("precision", "ppv")):
+        return not true <= set(used["estimate"])
+    return averaged and name == "npv" and used["estimate"].nunique() == 1
+
+
 @pytest.mark.parametrize("table", TABLES)
 def test_same_as_yardstick(table):
     data = pd.DataFrame(table["data"])
@@ -34,6 +55,8 @@ def test_same_as_yardstick(table):
                 data["y"], data[columns], case_weights=data.get("w"), **options
             )
             np.testing.assert_array_equal(result[".estimate"], found)
+        if departs_from_r(data, name, estimator):
+            continue
         np.testing.assert_allclose(
             found, np.array(expected, dtype=float), 1e-10, 1e-12, err_msg=f"{name} {options}"
         )

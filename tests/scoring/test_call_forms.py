@@ -1,4 +1,4 @@
-"""What people who come from R, pandas or scikit-learn try."""
+"""The ways in which metrics are called, rightly and wrongly."""
 
 import pandas as pd
 import pytest
@@ -28,7 +28,7 @@ def test_a_curve_takes_estimate_as_its_area_does(curve):
 
 
 @pytest.mark.parametrize(
-    ("habit", "advice"),
+    ("call", "advice"),
     [
         (lambda: rmse(DATA["y"], DATA["p"]), "_vec"),
         (lambda: rmse(DATA, "y", "p", estimate="y"), "one column of predictions"),
@@ -36,6 +36,6 @@ def test_a_curve_takes_estimate_as_its_area_does(curve):
         (lambda: metric_set(metric_set(rmse), mae), "one by one"),
     ],
 )
-def test_the_error_says_what_to_write(habit, advice):
+def test_the_error_says_what_to_write(call, advice):
     with pytest.raises(PytidycvError, match=advice):
-        habit()
+        call()
