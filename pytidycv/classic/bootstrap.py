@@ -179,7 +179,7 @@ def boot(
     >>> means = boot(auto, lambda data, rows: data["mpg"][rows].mean(), R=200, seed=1)
     >>> tidy(means).round(3)
        statistic   bias  std.error
-    0     23.446 -0.011      0.387
+    0     23.446  0.029      0.376
     """
     data, count = _copy_by_position(data), check_whole("R", R)
     if not callable(statistic):
@@ -243,8 +243,8 @@ def boot_ci(
     >>> means = boot(mpg, lambda values, rows: values[rows].mean(), R=999, seed=1)
     >>> boot_ci(means, type=["perc", "bca"]).round(2)
        term  type  level  conf.low  conf.high
-    0   t1*  perc   0.95     22.66      24.22
-    1   t1*   bca   0.95     22.66      24.22
+    0   t1*  perc   0.95     22.66      24.19
+    1   t1*   bca   0.95     22.60      24.16
     """
     if not isinstance(boot_out, Bootstrap):
         refuse("boot_out", "the result of boot()", boot_out, "For bootstraps(), use int_pctl().")

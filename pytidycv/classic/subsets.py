@@ -74,7 +74,7 @@ class SubsetsFit(ModelFit):
 
     def _which(self, index: "pd.Index[int]") -> pd.DataFrame:
         model = self._subsets
-        marks = np.hstack([np.ones((len(index), model.intercept), bool), model.chosen])
+        marks = np.hstack([np.ones((len(index), int(model.intercept)), bool), model.chosen])
         return pd.DataFrame(marks, index, ["(Intercept)"] * model.intercept + list(model.names))
 
     @public

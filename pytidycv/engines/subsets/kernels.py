@@ -80,20 +80,15 @@ def _sort_forward(
 def search_stepwise(
     x: Floats, y: Floats, order: Ints, start: int, backward: bool, rss: Floats, chosen: Bools
 ) -> tuple[int, float]:
-    """Add or remove one column at a time. Return the rank, and what all the columns leave.
-
-    As in R's leaps, the leading columns of each order passed on the way are offered too.
-    """
+    """Add or remove one column at a time. Return the rank, and what all the columns leave."""
     rank, width = set_redundant_aside(x, y, order), len(order)
     least, work = residual_squares(y, rank), np.empty((2, width))
-    _offer_leading(x, y, order, start, rank, rss, chosen)
     if backward:
         for end in range(rank, start + 1, -1):
-            move_column(x, y, order, cheapest_removal(x, y, start, end, work), end - 1, start, end)
-            _offer_leading(x, y, order, start, end - 1, rss, chosen)
+            move_column(x, y, order, cheapest_removal(x, y, start, end, work), end - 1, start, rank)
     else:
         _sort_forward(x, y, order, start, min(rank, len(rss) - 1), width, work)
-        _offer_leading(x, y, order, start, width, rss, chosen)
+    _offer_leading(x, y, order, start, rank, rss, chosen)
     return rank, least
 
 
