@@ -10,8 +10,9 @@ from pytidycv.core.table import Data
 from pytidycv.resampling.draws import draw_rows
 from pytidycv.resampling.lazy import Ids
 from pytidycv.resampling.resamples import APPARENT, Resamples
-from pytidycv.resampling.source import check_times, kept
-from pytidycv.resampling.strata import strata_of
+from pytidycv.resampling.rset import new_rset
+from pytidycv.resampling.source import check_times, read_data
+from pytidycv.resampling.strata import read_strata
 
 
 @public
@@ -43,16 +44,14 @@ def bootstraps(
     >>> bootstraps(load_dataset("Auto"), times=2, apparent=True).id
     ['Bootstrap1', 'Bootstrap2', 'Apparent']
     """
-    frame, table = kept(data)
+    frame = read_data(data)
     n = len(frame)
     times, apparent = check_times("times", times, n), check_flag("apparent", apparent)
-    classes = strata_of(table, strata, breaks, pool)
+    classes = read_strata(frame, strata, breaks, pool)
     drawn = draw_rows(stream_for(seed), n, classes, 1, times, replace=True)
     whole: list[Ints] = [np.arange(n)] if apparent else []
     folds = Listed(n, (*drawn, *whole), (*[None] * times, *whole))
     title = "Bootstrap sampling" + " using stratification" * (strata is not None)
     title += " with apparent sample" * apparent
     ids = Ids("Bootstrap", times, (APPARENT,) * apparent)
-    return Resamples(
-        frame, table, folds, "bootstraps", title, ids, apparent=times if apparent else None
-    )
+    return new_rset(frame, folds, ids, title=title, scheme="bootstraps")

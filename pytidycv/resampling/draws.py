@@ -15,10 +15,10 @@ def draw_rows(
     """Draw a share of the rows, or of each stratum, several times. Shaped (times, rows drawn)."""
     if strata is None:
         return read_only(_positions(stream, n_rows, int(n_rows * prop), times, replace))
-    members = strata.rows(stream)
-    bounds = bounds_of([int(len(rows) * prop) for rows in members])
+    strata_rows = strata.rows(stream)
+    bounds = bounds_of([int(len(rows) * prop) for rows in strata_rows])
     drawn = np.empty((times, bounds[-1]), np.int32)
-    for rows, start, stop in zip(members, bounds[:-1], bounds[1:], strict=True):
+    for rows, start, stop in zip(strata_rows, bounds[:-1], bounds[1:], strict=True):
         positions = _positions(stream, len(rows), int(stop - start), times, replace)
         positions.sort()
         drawn[:, start:stop] = rows.astype(np.int32)[positions]

@@ -1,15 +1,17 @@
 """A training set and a test set that share no group."""
 
 import numpy as np
+from attrs import evolve
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import public
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data
-from pytidycv.resampling.groups import groups_of
-from pytidycv.resampling.source import check_both_sides, check_prop, kept
+from pytidycv.resampling.groups import read_groups
+from pytidycv.resampling.rset import new_rset
+from pytidycv.resampling.source import check_both_sides, check_prop, read_data
 from pytidycv.resampling.split import TRAIN_TEST, Split
-from pytidycv.resampling.strata import members
+from pytidycv.resampling.strata import rows_by_code
 
 
 @public
@@ -39,19 +41,19 @@ def group_initial_split(
     >>> set(training(split)["year"]) & set(testing(split)["year"])
     set()
     """
-    frame, table = kept(data)
+    frame = read_data(data)
     prop = check_prop(prop)
-    groups = groups_of(table, group, strata, pool)
+    groups = read_groups(frame, group, strata, pool)
     stream = stream_for(seed)
     is_chosen = np.zeros(len(groups), bool)
-    for each in members(groups.draw_strata(stream)):
+    for each in rows_by_code(groups.draw_strata(stream)):
         shuffled = each[stream.sample(len(each))]
         is_chosen[shuffled[: _count_nearest(groups.sizes[shuffled], prop)]] = True
     # R goes on to shuffle its list of splits, which costs a draw although there is only one.
     stream.sample(1)
     trains = is_chosen[groups.of_row]
     check_both_sides(prop, int(trains.sum()), len(frame))
-    return Split(frame, table, np.flatnonzero(trains), np.flatnonzero(~trains), TRAIN_TEST)
+    return evolve(new_rset(frame, [(np.flatnonzero(trains), None)]).splits[0], parts=TRAIN_TEST)
 
 
 def _count_nearest(sizes: Ints, prop: float) -> int:

@@ -9,10 +9,11 @@ from pytidycv.core.errors import warn
 from pytidycv.core.folds import Partition
 from pytidycv.core.random import Stream, stream_for
 from pytidycv.core.table import Data
-from pytidycv.resampling.groups import Groups, groups_of
+from pytidycv.resampling.groups import RowGroups, read_groups
 from pytidycv.resampling.resamples import Resamples
-from pytidycv.resampling.source import kept
-from pytidycv.resampling.strata import members
+from pytidycv.resampling.rset import new_rset
+from pytidycv.resampling.source import read_data
+from pytidycv.resampling.strata import rows_by_code
 from pytidycv.resampling.vfold import check_repeats, check_v, empty_labels, fold_ids
 
 # R chooses `v` from the smallest stratum only if that gives this many folds.
@@ -54,9 +55,9 @@ def group_vfold_cv(
     >>> len(group_vfold_cv(load_dataset("Auto"), "year"))
     13
     """
-    frame, table = kept(data)
+    frame = read_data(data)
     check_choice("balance", balance, ("groups", "observations"))
-    groups = groups_of(table, group, strata, pool)
+    groups = read_groups(frame, group, strata, pool)
     count = len(groups) if v is None else check_v(v, len(groups), "groups")
     repeats = check_repeats(repeats, len(frame), count == len(groups))
     stream = stream_for(seed)
@@ -73,12 +74,13 @@ def group_vfold_cv(
             folds = _by_groups_in_strata(stream, stratum, count)
         fold_of[:] = folds[groups.of_row]
     title = f"Group {count}-fold cross-validation"
-    ids = fold_ids("Resample", count, repeats)
-    return Resamples(frame, table, Partition(labels, count), "group_vfold_cv", title, *ids)
+    ids, id2 = fold_ids("Resample", count, repeats)
+    partition = Partition(labels, count)
+    return new_rset(frame, partition, ids, id2=id2, title=title, scheme="group_vfold_cv")
 
 
 def _folds_for_smallest(stratum: Ints) -> int:
-    count = min(map(len, members(stratum)))
+    count = min(map(len, rows_by_code(stratum)))
     if count < _FEWEST_CHOSEN_FOLDS:
         refuse("v", f"given when the smallest stratum has only {count} groups", None)
     warn(f"`v` is set to {count:,}, the number of groups in the smallest stratum.")
@@ -91,24 +93,24 @@ def _by_groups_in_strata(stream: Stream, stratum: Ints, v: int) -> Ints:
     turn = stream.sample(len(distinct)).argsort()[appearance]
     folds = np.empty(len(stratum), np.intp)
     folds[turn.argsort(kind="stable")] = np.arange(len(stratum)) % v
-    for each in members(stratum):
+    for each in rows_by_code(stratum):
         folds[each] = folds[each][stream.sample(len(each))]
     return folds
 
 
-def _by_observations(stream: Stream, groups: Groups, stratum: Ints, v: int) -> Ints:
+def _by_observations(stream: Stream, groups: RowGroups, stratum: Ints, v: int) -> Ints:
     """Fill the folds from each stratum's groups in random order, then shuffle the folds."""
     folds = np.empty(len(groups), np.intp)
-    for each in members(stratum):
+    for each in rows_by_code(stratum):
         if len(each) < v:
             rule = f"at most the number of groups in the smallest stratum, {len(each):,}"
             refuse("v", rule, v, 'Lower it, or pass balance="groups".')
         shuffled = each[stream.sample(len(each))]
-        folds[shuffled] = _evened(groups.sizes[shuffled], v)
+        folds[shuffled] = _even_out(groups.sizes[shuffled], v)
     return stream.sample(v)[pd.factorize(folds)[0]]
 
 
-def _evened(sizes: Ints, v: int) -> Ints:
+def _even_out(sizes: Ints, v: int) -> Ints:
     """Start each fold with one group. Add each later one where it brings a fold nearest 1 / v."""
     folds, filled, total = np.arange(len(sizes)), sizes[:v].astype(np.float64), float(sizes.sum())
     error = abs(filled / total - 1 / v)

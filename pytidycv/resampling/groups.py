@@ -11,11 +11,11 @@ from pytidycv.core.errors import DataError, warn
 from pytidycv.core.random import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted
-from pytidycv.resampling.strata import Strata, strata_of
+from pytidycv.resampling.strata import Strata, read_strata
 
 
 @frozen(eq=False)
-class Groups:
+class RowGroups:
     """Groups numbered in order of first appearance."""
 
     of_row: Ints
@@ -33,8 +33,11 @@ class Groups:
         return self.strata.filled(stream)[self.first_rows]
 
 
-def groups_of(table: Table, group: str | None, strata: str | None, pool: float) -> Groups:
+def read_groups(
+    frame: pd.DataFrame, group: str | None, strata: str | None, pool: float
+) -> RowGroups:
     """Read the column of groups, and the strata that they lie in."""
+    table = Table.of(frame)
     column = table.column_for("group", group)
     if column.kind == "other":
         refuse("group", "a column of labels", group, f"It holds {column.holds}.")
@@ -42,10 +45,10 @@ def groups_of(table: Table, group: str | None, strata: str | None, pool: float) 
     sizes = np.bincount(of_row)
     if len(sizes) < 2:
         raise DataError(f"`{group}` has only one value. It takes 2 groups or more to hold one out.")
-    if (gaps := column.missing()) is not None:
-        warn(f"`{group}` is missing in {counted(gaps.sum(), 'row')}, which form one group.")
+    if (missing := column.missing()) is not None:
+        warn(f"`{group}` is missing in {counted(missing.sum(), 'row')}, which form one group.")
     first_rows = np.maximum.accumulate(of_row).searchsorted(np.arange(len(sizes)))
-    classes = strata_of(table, strata, None, pool)
+    classes = read_strata(frame, strata, None, pool)
     if strata is not None:
         values = _codes(table[strata])
         differs = values != values[first_rows][of_row]
@@ -54,7 +57,7 @@ def groups_of(table: Table, group: str | None, strata: str | None, pool: float) 
                 f"`strata` must be constant within each group, but `{strata}` varies where "
                 f"`{group}` is {column.take(differs.nonzero()[0][:1]).to_array()[0]}."
             )
-    return Groups(of_row, sizes, first_rows, classes)
+    return RowGroups(of_row, sizes, first_rows, classes)
 
 
 def _codes(column: Column) -> Ints:

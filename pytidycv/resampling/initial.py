@@ -4,9 +4,11 @@ import numpy as np
 from attrs import evolve
 
 from pytidycv.core.checks import check_whole, public
+from pytidycv.core.folds import Windows
 from pytidycv.core.table import Data
 from pytidycv.resampling.monte_carlo import mc_cv
-from pytidycv.resampling.source import check_both_sides, check_prop, kept
+from pytidycv.resampling.rset import new_rset
+from pytidycv.resampling.source import check_both_sides, check_prop, read_data
 from pytidycv.resampling.split import TRAIN_TEST, Split
 
 
@@ -51,16 +53,18 @@ def initial_time_split(data: Data, prop: float = 3 / 4, lag: int = 0) -> Split:
     prop
         The share of the rows to train on. The count is rounded down.
     lag
-        Start the test set this many rows early, for predictors that look back.
+        Start the test set this many rows early, for predictors that look back. Those rows are not
+        scored.
 
     Examples
     --------
     >>> initial_time_split(load_dataset("Auto")).out_id[:3].tolist()
     [294, 295, 296]
     """
-    frame, table = kept(data)
+    frame = read_data(data)
     n = len(frame)
     n_train = int(n * check_prop(prop))
     check_both_sides(prop, n_train, n)
     lag = check_whole("lag", lag, 0, n_train)
-    return Split(frame, table, np.arange(n_train), np.arange(n_train - lag, n), TRAIN_TEST, lag)
+    folds = Windows(n, np.array([[0, n_train, n_train - lag, n]]), lag)
+    return evolve(new_rset(frame, folds).splits[0], parts=TRAIN_TEST)

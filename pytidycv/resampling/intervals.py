@@ -1,38 +1,46 @@
 """Bootstrap confidence intervals."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from numbers import Real
-from typing import Any
+from collections.abc import Callable, Iterator
+from itertools import chain
+from statistics import NormalDist
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from attrs import evolve
 
-from pytidycv.core.checks import check_number, check_type, public, refuse
-from pytidycv.core.errors import DataError, warn
+from pytidycv.core.arrays import Floats
+from pytidycv.core.checks import check_number, public, refuse
+from pytidycv.core.errors import ArgumentError, DataError, warn
 from pytidycv.core.quantiles import quantiles
-from pytidycv.core.wording import listed
-from pytidycv.resampling.resamples import Resamples
+from pytidycv.core.wording import listed, nearest
+from pytidycv.resampling.loo import loo_cv
+from pytidycv.resampling.replicates import STATISTIC_RULE, read_replicates
+from pytidycv.resampling.resamples import APPARENT, Resamples
 from pytidycv.resampling.split import Split
 
-_ENOUGH_SAMPLES = 1000
-_RULE = "a function of a split that gives a number, a dict of numbers or a table from tidy()"
+Statistic: TypeAlias = Callable[[Split], Any] | str
+
+_SAMPLES_RULE = "the result of bootstraps(), or its to_frame()"
+_NORMAL = NormalDist()
 
 
 @public
-def int_pctl(
-    resamples: Resamples, statistic: Callable[[Split], Any], alpha: float = 0.05
-) -> pd.DataFrame:
+def int_pctl(resamples: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """Give the percentile interval of a statistic over bootstrap samples.
+
+    It is called as `int_pctl(resamples, statistic, alpha=0.05)`. An object with an `int_pctl`
+    method, such as the results of resampling, takes that method's arguments instead.
 
     Parameters
     ----------
     resamples
-        From `bootstraps`. The apparent sample is not used.
+        From `bootstraps`, or its `to_frame()`. The apparent sample is not used.
     statistic
         Takes a split. Returns a number, whose term is "statistic"; a dict or Series of numbers
         by term; or a table with the columns `term` and `estimate`. A table's columns whose names
-        start with a dot tell apart rows of one term, and are kept.
+        start with a dot tell apart rows of one term, and are kept. For a table of resamples it
+        may instead name a column that holds such results.
     alpha
         One minus the confidence level.
 
@@ -47,62 +55,185 @@ def int_pctl(
             term  .lower  .estimate  .upper  .alpha     .method
     0  statistic   22.68      23.45   24.25    0.05  percentile
     """
-    check_type("resamples", resamples, Resamples, "the result of bootstraps()")
-    if resamples.scheme != "bootstraps":
-        refuse("resamples", "the result of bootstraps()", resamples.title)
-    if not callable(statistic):
-        refuse("statistic", _RULE, statistic)
-    alpha = check_number("alpha", alpha, 0, 1, strict=True)
-    splits = (split for index, split in enumerate(resamples) if index != resamples.apparent)
-    keys, by_term = _gathered(map(statistic, splits))
-    rows, scarce = [], []
-    for key, values in by_term.items():
-        known = np.array(values)[~np.isnan(values)]
-        if not len(known):
-            raise DataError(f"The statistic for `{key[0]}` is missing in every sample.")
-        if len(known) < _ENOUGH_SAMPLES:
-            scarce.append(key[0])
-        lower, upper = quantiles(known, np.array([alpha / 2, 1 - alpha / 2]))
-        with np.errstate(invalid="ignore"):
-            rows.append((*key, lower, known.mean(), upper, alpha, "percentile"))
-    if scarce:
-        warn(
-            f"The interval for {listed(dict.fromkeys(scarce))} rests on fewer than "
-            f"{_ENOUGH_SAMPLES:,} samples, so its ends are noisy. Raise `times` in bootstraps()."
+    method = getattr(type(resamples), "int_pctl", _int_pctl_of_samples)
+    table: pd.DataFrame = method(resamples, *args, **kwargs)
+    return table
+
+
+def _int_pctl_of_samples(resamples: Any, statistic: Statistic, alpha: float = 0.05) -> pd.DataFrame:
+    alpha = check_alpha(alpha)
+    found = read_replicates(_sample_results(resamples, statistic))
+    return percentile_table(found.terms, found.estimates, alpha)
+
+
+# A call with the wrong arguments is explained under the name that the user wrote.
+_int_pctl_of_samples.__name__ = "int_pctl"
+_int_pctl_of_samples = public(_int_pctl_of_samples)
+
+
+@public
+def int_t(resamples: Any, statistic: Statistic, alpha: float = 0.05) -> pd.DataFrame:
+    """Give the bootstrap t interval, which scales each sample's estimate by its standard error.
+
+    It takes the arguments of `int_pctl`. `statistic` must give a table with `std.error` too.
+
+    Examples
+    --------
+    >>> samples = bootstraps(load_dataset("Auto"), times=500, seed=1)
+    >>> int_t(samples, lambda split: tidy(lm("mpg ~ 1", analysis(split))))[".method"].item()
+    'student-t'
+    """
+    alpha = check_alpha(alpha)
+    samples = _sample_results(resamples, statistic)
+    found = read_replicates(chain([_apparent_result(resamples, statistic)], samples), True)
+    return student_t_table(found.terms, found.estimates, found.std_errors, alpha)
+
+
+@public
+def int_bca(
+    resamples: Any,
+    statistic: Statistic,
+    alpha: float = 0.05,
+    fn: Callable[[Split], Any] | None = None,
+    *,
+    seed: int | None = None,
+) -> pd.DataFrame:
+    """Give the percentile interval, corrected for the statistic's bias and skewness (BCa).
+
+    The statistic is also computed with each row left out in turn.
+
+    Parameters
+    ----------
+    resamples, statistic, alpha
+        As in `int_pctl`.
+    fn
+        The function of a split that made the column, when `statistic` names one.
+    seed
+        As in `loo_cv`, which orders the rows that are left out. The order changes no interval.
+
+    Examples
+    --------
+    >>> samples = bootstraps(load_dataset("Auto"), times=1000, seed=1)
+    >>> int_bca(samples, lambda split: analysis(split)["mpg"].mean())[".method"].item()
+    'BCa'
+    """
+    alpha = check_alpha(alpha)
+    samples, function = _sample_results(resamples, statistic), fn or statistic
+    if not callable(function):
+        refuse("fn", "the function of a split that gives the statistic", fn)
+    results = [_apparent_result(resamples, statistic), *samples]
+    left_out = loo_cv(_first_split(resamples).frame, seed=seed)
+    found = read_replicates(chain(results, map(function, left_out)))
+    whole, estimates, jackknife = np.split(found.estimates, [1, len(results)], axis=1)
+    terms = zip(found.terms["term"], whole[:, 0], estimates, jackknife, strict=True)
+    ends = [_bca_ends(*term, alpha) for term in terms]
+    return _interval_table(found.terms, estimates, ends, alpha, "BCa", 1000)
+
+
+def check_alpha(alpha: object) -> float:
+    """Return one minus a confidence level."""
+    return check_number("alpha", alpha, 0, 1, strict=True)
+
+
+def percentile_table(
+    terms: pd.DataFrame, estimates: Floats, alpha: float, enough: int = 1000
+) -> pd.DataFrame:
+    """Give each row of `terms` the interval of its row of `estimates`. Warn below `enough`."""
+    ends = [_quantiles_of_known(each, alpha / 2, 1 - alpha / 2) for each in estimates]
+    return _interval_table(terms, estimates, ends, alpha, "percentile", enough)
+
+
+def student_t_table(
+    terms: pd.DataFrame, estimates: Floats, std_errors: Floats, alpha: float
+) -> pd.DataFrame:
+    """Give t intervals. The first column of each array is of the fit to all the rows."""
+    with np.errstate(all="ignore"):
+        pivots = (estimates[:, 1:] - estimates[:, :1]) / std_errors[:, 1:]
+        tails = np.array([_quantiles_of_known(each, 1 - alpha / 2, alpha / 2) for each in pivots])
+        ends = estimates[:, :1] - tails * std_errors[:, :1]
+    return _interval_table(terms, estimates[:, 1:], list(ends), alpha, "student-t", 500)
+
+
+def _bca_ends(term: str, whole: float, estimates: Floats, left_out: Floats, alpha: float) -> Floats:
+    known, left_out = estimates[~np.isnan(estimates)], left_out[~np.isnan(left_out)]
+    if not len(known) or known.min() == known.max():
+        return _quantiles_of_known(known, 0, 1)
+    below = float(np.mean(known <= whole))
+    if not (0 < below < 1 and len(left_out)):
+        raise DataError(
+            f"There is no BCa interval for `{term}`: its value on all the rows is missing, or the "
+            "samples' values all lie on one side of it. Use int_pctl()."
         )
-    columns = [*keys, ".lower", ".estimate", ".upper", ".alpha", ".method"]
-    return pd.DataFrame(rows, columns=columns).sort_values(keys, ignore_index=True)
+    influence = left_out.mean() - left_out
+    spread = np.sum(influence**2) ** 1.5
+    # A median can be the same whichever row is left out, which shows no skewness.
+    acceleration = np.sum(influence**3) / (6 * spread) if np.ptp(left_out) else 0.0
+    bias = _NORMAL.inv_cdf(below)
+    tails = [bias + sign * _NORMAL.inv_cdf(alpha / 2) for sign in (1, -1)]
+    shares = [_NORMAL.cdf(bias + tail / (1 - acceleration * tail)) for tail in tails]
+    return _quantiles_of_known(known, *sorted(shares))
 
 
-def _gathered(results: Iterable[Any]) -> tuple[list[str], dict[tuple[Any, ...], list[float]]]:
-    """Return the columns that name a term, and the values of each term."""
-    by_term: dict[tuple[Any, ...], list[float]] = defaultdict(list)
-    first_keys = None
-    for result in results:
-        keys, terms, values = _parts(result)
-        first_keys = first_keys or keys
-        if keys != first_keys or len(set(terms)) < len(terms):
-            advice = "Give each term one row, and every table the same columns."
-            refuse("statistic", _RULE, result, advice)
-        for term, value in zip(terms, values, strict=True):
-            missing = value is None or value is pd.NA
-            if not (missing or isinstance(value, Real | np.bool_)):
-                refuse("statistic", _RULE, value)
-            by_term[term].append(np.nan if missing else float(value))
-    if not (first_keys and by_term):
-        raise DataError("`statistic` gave no term for any sample.")
-    return first_keys, by_term
+def _quantiles_of_known(values: Floats, *shares: float) -> Floats:
+    known = values[~np.isnan(values)]
+    return quantiles(known, np.array(shares)) if len(known) else np.full(len(shares), np.nan)
 
 
-def _parts(result: Any) -> tuple[list[str], list[tuple[Any, ...]], list[Any]]:
-    if isinstance(result, Mapping | pd.Series):
-        pairs = list(result.items())
-        return ["term"], [(str(term),) for term, _ in pairs], [value for _, value in pairs]
-    if not isinstance(result, pd.DataFrame):
-        return ["term"], [("statistic",)], [result]
-    if "term" not in result or "estimate" not in result:
-        advice = f"The table needs `term` and `estimate`, and has {listed(result.columns)}."
-        refuse("statistic", _RULE, result, advice)
-    keys = ["term", *(name for name in result.columns.tolist() if str(name).startswith("."))]
-    terms = list(zip(*(result[name].tolist() for name in keys), strict=True))
-    return keys, terms, result["estimate"].tolist()
+def _interval_table(
+    terms: pd.DataFrame,
+    estimates: Floats,
+    ends: list[Floats],
+    alpha: float,
+    method: str,
+    enough: int,
+) -> pd.DataFrame:
+    counts, names = (~np.isnan(estimates)).sum(axis=1), terms.iloc[:, 0]
+    if not counts.all():
+        raise DataError(f"The value of {listed(names[counts == 0])} is missing in every sample.")
+    if (counts < enough).any():
+        warn(
+            f"The interval for {listed(names[counts < enough].unique())} rests on fewer than "
+            f"{enough:,} samples, so its ends are noisy. Raise `times`."
+        )
+    lower, upper = np.transpose(ends)
+    with np.errstate(invalid="ignore"):
+        columns = {".lower": lower, ".estimate": np.nanmean(estimates, axis=1), ".upper": upper}
+    return terms.assign(**columns, **{".alpha": alpha, ".method": method})
+
+
+def _sample_results(resamples: Any, statistic: Statistic) -> Iterator[Any]:
+    """Give the statistic of each sample but the apparent one."""
+    if isinstance(resamples, Resamples):
+        if resamples.scheme != "bootstraps":
+            refuse("resamples", _SAMPLES_RULE, resamples.title)
+        if not callable(statistic):
+            refuse("statistic", STATISTIC_RULE, statistic)
+        return (statistic(split) for at, split in enumerate(resamples) if at != resamples.apparent)
+    if not (isinstance(resamples, pd.DataFrame) and {"splits", "id"} <= set(resamples.columns)):
+        refuse("resamples", _SAMPLES_RULE, resamples)
+    samples = resamples[resamples["id"] != APPARENT]
+    if not (len(samples) and samples["id"].astype(str).str.startswith("Bootstrap").all()):
+        refuse("resamples", _SAMPLES_RULE, resamples, "Its `id` must name bootstrap samples.")
+    if callable(statistic):
+        return map(statistic, samples["splits"])
+    if not (isinstance(statistic, str) and statistic in samples):
+        offer = nearest(statistic, map(str, samples.columns))
+        refuse("statistic", "a function of a split, or a column of the table", statistic, offer)
+    return iter(samples[statistic])
+
+
+def _first_split(resamples: Any) -> Split:
+    split: Split = next(iter(resamples["splits"]))
+    return split
+
+
+def _apparent_result(resamples: Any, statistic: Statistic) -> Any:
+    """Give the statistic of all the rows."""
+    if callable(statistic):
+        every = np.arange(len((split := _first_split(resamples)).frame))
+        return statistic(evolve(split, in_id=every, out_id=every))
+    for result in resamples.loc[resamples["id"] == APPARENT, statistic]:
+        return result
+    raise ArgumentError(
+        "This interval needs the statistic of all the rows. Pass apparent=True to bootstraps()."
+    )

@@ -16,7 +16,7 @@ from pytidycv.core.display import SHOWN_ROWS
 _T = TypeVar("_T")
 
 
-class Lazy(Sequence[_T]):
+class LazySequence(Sequence[_T]):
     """Acts as a list that cannot be changed."""
 
     __slots__ = ()
@@ -52,7 +52,7 @@ class Lazy(Sequence[_T]):
 
 
 @frozen(eq=False, repr=False)
-class Made(Lazy[_T]):
+class ComputedSequence(LazySequence[_T]):
     """The results of a function at positions 0, 1, 2..."""
 
     length: int
@@ -69,7 +69,7 @@ class Made(Lazy[_T]):
 
 
 @frozen(eq=False, repr=False)
-class Ids(Lazy[str]):
+class Ids(LazySequence[str]):
     """Names such as "Fold01": `numbered` of them, then any that are `given`."""
 
     prefix: str = ""

@@ -1,21 +1,20 @@
 """Splits and resamples made by hand."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pytidycv.core.arrays import Ints, bounds_of
+from pytidycv.core.arrays import bounds_of
 from pytidycv.core.checks import check_type, public, refuse
-from pytidycv.core.errors import DataError, warn
+from pytidycv.core.errors import DataError
 from pytidycv.core.folds import Listed
 from pytidycv.core.table import Data, Table, as_frame
-from pytidycv.core.wording import counted, listed
-from pytidycv.resampling.lazy import Ids
-from pytidycv.resampling.resamples import APPARENT, Resamples
-from pytidycv.resampling.source import kept, same_data
+from pytidycv.core.wording import listed
+from pytidycv.resampling.resamples import Resamples
+from pytidycv.resampling.rset import new_rset, read_names
+from pytidycv.resampling.source import same_data
 from pytidycv.resampling.split import Split
 
 
@@ -48,44 +47,16 @@ def make_splits(
             refuse("x", 'a dict such as {"analysis": [0, 1], "assessment": [2]}, or a table', x)
         if assessment is not None:
             refuse("assessment", "left out when `x` gives positions", assessment)
-        return _from_positions(x, data)
+        return new_rset(data, [(x["analysis"], x["assessment"])]).splits[0]
     if data is not None and assessment is not None:
         refuse("data", "left out when `x` and `assessment` are tables", data)
     first = as_frame(x, "x")
     second = as_frame(data if assessment is None else assessment, "assessment", allow_empty=True)
-    frame = _stacked([first, second])
+    frame = _stack_frames([first, second])
     return Split(frame, Table.of(frame), np.arange(len(first)), np.arange(len(first), len(frame)))
 
 
-def _from_positions(x: Mapping[str, Any], data: Data) -> Split:
-    frame, table = kept(data)
-    fitted, held = (_positions(part, x[part], len(frame)) for part in ("analysis", "assessment"))
-    if not len(fitted):
-        refuse("analysis", "one row position or more", x["analysis"])
-    if shared := int(np.isin(held, fitted).sum()):
-        warn(
-            f"The analysis set also has {counted(shared, 'row')} of the assessment set, so a "
-            "model will score better there than on new data."
-        )
-    return Split(frame, table, fitted, held)
-
-
-def _positions(name: str, given: Any, n_rows: int) -> Ints:
-    rule = f"row positions from 0 to {n_rows - 1:,}"
-    try:
-        rows = np.array(given)
-    except ValueError:
-        refuse(name, rule, given)
-    if rows.ndim != 1 or rows.dtype.kind not in "iuf":
-        advice = "np.flatnonzero(mask) gives positions." if rows.dtype == bool else ""
-        refuse(name, rule, given, advice)
-    wrong = rows[(rows < 0) | (rows >= n_rows) | (rows != np.floor(rows))]
-    if len(wrong):
-        refuse(name, rule, wrong[0].item())
-    return rows.astype(np.intp)
-
-
-def _stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+def _stack_frames(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Put tables end to end. A column of categories stays one, with the levels of them all."""
     first = frames[0]
     for frame in frames:
@@ -124,12 +95,12 @@ def manual_rset(splits: Iterable[Split], ids: Iterable[str]) -> Resamples:
         refuse("splits", rule, splits)
     for split in every:
         check_type("splits", split, Split, rule)
-    names = _checked_ids(ids, len(every))
+    names = read_names(ids, None, len(every))
     frames, owners = _distinct_frames(every)
     frame, table = every[0].frame, every[0].table
     pairs = [(split.in_id, split.out_id) for split in every]
     if len(frames) > 1:
-        frame = _stacked(frames)
+        frame = _stack_frames(frames)
         table = Table.of(frame)
         offsets = bounds_of([len(each) for each in frames])[owners]
         pairs = [(a + offset, b + offset) for (a, b), offset in zip(pairs, offsets, strict=True)]
@@ -138,18 +109,8 @@ def manual_rset(splits: Iterable[Split], ids: Iterable[str]) -> Resamples:
         refuse("splits", "splits that were all made with the same `lag`", lags)
     training, held = zip(*pairs, strict=True)
     folds = Listed(len(frame), training, held, lags[0])
-    apparent = names.index(APPARENT) if APPARENT in names else None
-    title = "Manual resampling"
-    return Resamples(frame, table, folds, "manual_rset", title, Ids(given=names), apparent=apparent)
-
-
-def _checked_ids(ids: Iterable[str], count: int) -> tuple[str, ...]:
-    names = (ids,) if isinstance(ids, str) or not isinstance(ids, Iterable) else tuple(ids)
-    if len(names) != count or not all(isinstance(name, str) for name in names):
-        refuse("ids", f"{counted(count, 'string')}, one for each split", ids)
-    if repeated := [name for name, uses in Counter(names).items() if uses > 1]:
-        refuse("ids", "all different", ids, f"Rename {listed(repeated)}.")
-    return tuple(map(str, names))
+    # The splits own their data already, so it is not copied again.
+    return Resamples(frame, table, folds, "manual_rset", "Manual resampling", *names)
 
 
 def _distinct_frames(splits: Sequence[Split]) -> tuple[list[pd.DataFrame], list[int]]:

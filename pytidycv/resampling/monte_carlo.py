@@ -5,10 +5,10 @@ from pytidycv.core.folds import Listed
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data
 from pytidycv.resampling.draws import draw_rows
-from pytidycv.resampling.lazy import Ids
 from pytidycv.resampling.resamples import Resamples
-from pytidycv.resampling.source import check_both_sides, check_prop, check_times, kept
-from pytidycv.resampling.strata import strata_of
+from pytidycv.resampling.rset import new_rset
+from pytidycv.resampling.source import check_both_sides, check_prop, check_times, read_data
+from pytidycv.resampling.strata import read_strata
 
 
 @public
@@ -41,13 +41,13 @@ def mc_cv(
     <Analysis/Assess/Total>
     <313/79/392>
     """
-    frame, table = kept(data)
+    frame = read_data(data)
     n = len(frame)
     prop, times = check_prop(prop), check_times("times", times, n)
-    classes = strata_of(table, strata, breaks, pool)
+    classes = read_strata(frame, strata, breaks, pool)
     drawn = draw_rows(stream_for(seed), n, classes, prop, times, replace=False)
     check_both_sides(prop, drawn.shape[1], n)
     title = f"Monte Carlo cross-validation ({prop:.2g}/{1 - prop:.2g}) with {times} resamples"
     title += " using stratification" * (strata is not None)
     folds = Listed(n, tuple(drawn), (None,) * times)
-    return Resamples(frame, table, folds, "mc_cv", title, Ids("Resample", times))
+    return new_rset(frame, folds, title=title, scheme="mc_cv")

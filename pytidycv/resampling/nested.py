@@ -1,6 +1,6 @@
 """Resamples within resamples."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,15 @@ from attrs import evolve, frozen
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.errors import DataError, recorded_warnings, warn
-from pytidycv.core.folds import Folds
+from pytidycv.core.folds import Folds, Partition, Windows
 from pytidycv.core.random import with_seed
-from pytidycv.core.table import Data, as_frame, snapshot
+from pytidycv.core.table import Data, as_frame, lazy_copy
 from pytidycv.resampling.resamples import Resamples
-from pytidycv.resampling.source import same_data
+from pytidycv.resampling.source import MOST_POSITIONS, same_data
 
 _Scheme = Callable[[pd.DataFrame], Resamples]
+# An empty array takes as much memory as this many positions.
+_POSITIONS_PER_ARRAY = 32
 _SCHEME_RULE = "a function of the data that gives resamples, such as lambda d: vfold_cv(d, v=5)"
 
 
@@ -81,7 +83,7 @@ def nested_cv(
     with with_seed(seed):
         outer = _resamples_of(frame, "outside", outside)
         with recorded_warnings() as notes:
-            inner = tuple(_within(outer, split.in_id, inside) for split in outer)
+            inner = tuple(_divide_each(outer, inside))
     # The inner schemes say much the same for each outer split.
     if notes:
         warn(f"In the inner resamples: {notes[0]}")
@@ -90,7 +92,7 @@ def nested_cv(
 
 
 def _resamples_of(frame: pd.DataFrame, name: str, scheme: Any) -> Resamples:
-    made = scheme(snapshot(frame)) if callable(scheme) else scheme
+    made = scheme(lazy_copy(frame)) if callable(scheme) else scheme
     resamples = check_type(name, made, Resamples, _SCHEME_RULE)
     if resamples.inner_resamples is not None:
         refuse(name, "a scheme that is not nested itself", made)
@@ -103,11 +105,36 @@ def _resamples_of(frame: pd.DataFrame, name: str, scheme: Any) -> Resamples:
     return resamples
 
 
-def _within(outer: Resamples, analysis_rows: Ints, inside: _Scheme) -> Resamples:
+def _divide_each(outer: Resamples, inside: _Scheme) -> Iterator[Resamples]:
+    """Yield the inner resamples, unless those made so far show that all would not fit in memory."""
+    stored = 0
+    for position in range(len(outer)):
+        rows = outer.folds.in_id(position)
+        inner, size = _divide_rows(outer, rows, inside)
+        if (expected := stored + size * (len(outer) - position)) > MOST_POSITIONS:
+            raise DataError(
+                f"{len(outer):,} outer resamples with {len(inner):,} inside each would hold about "
+                f"{expected:,} row positions, and the limit is {MOST_POSITIONS:,}. Make fewer "
+                "in `outside` or `inside`."
+            )
+        stored += size
+        yield inner
+
+
+def _count_positions(folds: Folds) -> int:
+    if isinstance(folds, Partition):
+        return folds.labels.size
+    if isinstance(folds, Windows):
+        return 2 * folds.edges.size
+    return len(folds) * (folds.n_rows + _POSITIONS_PER_ARRAY)
+
+
+def _divide_rows(outer: Resamples, analysis_rows: Ints, inside: _Scheme) -> tuple[Resamples, int]:
     codes, rows = pd.factorize(analysis_rows)
     copies = np.bincount(codes) if len(rows) < len(codes) else None
     inner = _resamples_of(outer.frame.take(rows), "inside", inside)
     if copies is not None and inner.folds.lag:
         raise DataError("`inside` cannot use `lag`, because `outside` draws rows more than once.")
     folds = Within(len(outer.frame), inner.folds, rows, copies)
-    return evolve(inner, frame=outer.frame, table=outer.table, folds=folds)
+    size = _count_positions(inner.folds) + 4 * len(rows) + 10 * _POSITIONS_PER_ARRAY
+    return evolve(inner, frame=outer.frame, table=outer.table, folds=folds), size

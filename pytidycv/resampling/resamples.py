@@ -1,24 +1,27 @@
 """What every scheme returns: the data once, the rows of each resample, and their names."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from attrs import evolve, frozen
+from attrs import astuple, evolve, frozen
 from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_choice, public
 from pytidycv.core.display import Summarised, Summary, first_rows
-from pytidycv.core.errors import DataError
+from pytidycv.core.errors import ArgumentError, DataError
 from pytidycv.core.folds import Folds
-from pytidycv.core.table import Table, snapshot
+from pytidycv.core.table import Table, lazy_copy
 from pytidycv.plots.resamples import autoplot
-from pytidycv.resampling.lazy import Ids, Made
-from pytidycv.resampling.split import Split
+from pytidycv.resampling.lazy import ComputedSequence, Ids
+from pytidycv.resampling.source import MOST_LISTED_ROWS
+from pytidycv.resampling.split import Split, SplitCell, list_rows
 
 APPARENT = "Apparent"
+_INTERNAL = ("apparent", "folds", "frame", "id_columns", "scheme", "table", "title")
 
 
 @frozen(eq=False, repr=False)
@@ -55,17 +58,21 @@ class Resamples(Summarised):
     title: str
     id: Ids
     id2: Ids | None = None
-    # The position of the resample that is fitted and scored on all the rows.
-    apparent: int | None = None
     inner_resamples: "Sequence[Resamples] | None" = None
+
+    @cached_property
+    def apparent(self) -> int | None:
+        """The position of the resample that is fitted and scored on all the rows."""
+        given = self.id.given
+        return self.id.numbered + given.index(APPARENT) if APPARENT in given else None
 
     @property
     def data(self) -> pd.DataFrame:
-        return snapshot(self.frame)
+        return lazy_copy(self.frame)
 
     @property
     def splits(self) -> Sequence[Split]:
-        return Made(len(self), self._split)
+        return ComputedSequence(len(self), self._split)
 
     def _split(self, index: int) -> Split:
         folds = self.folds
@@ -89,6 +96,63 @@ class Resamples(Summarised):
         columns = ("splits", "id", "id2", "inner_resamples")
         present = [name for name in columns if getattr(self, name) is not None]
         return getattr(self, check_choice("key", key, present))
+
+    def __setitem__(self, key: str, value: object) -> None:
+        raise ArgumentError(
+            f"Resamples cannot be changed. Make a table with to_frame(), and add `{key}` to that."
+        )
+
+    def __dir__(self) -> list[str]:
+        return [name for name in dir(type(self)) if name not in _INTERNAL]
+
+    @public
+    def to_frame(self) -> pd.DataFrame:
+        """Give a plain table, with the columns `splits` and `id`, to add columns of your own to.
+
+        Examples
+        --------
+        >>> table = vfold_cv(load_dataset("Auto"), v=2).to_frame()
+        >>> table.assign(size=table["splits"].map(assessment).map(len))
+                      splits     id  size
+        0  <split [196/196]>  Fold1   196
+        1  <split [196/196]>  Fold2   196
+        """
+        self._check_listable("to_frame")
+        cells = (SplitCell(*astuple(split, recurse=False)) for split in self)
+        columns = {"splits": np.fromiter(cells, object), **self.id_columns(np.arange(len(self)))}
+        if self.inner_resamples is not None:
+            columns["inner_resamples"] = np.fromiter(self.inner_resamples, object)
+        return pd.DataFrame(columns)
+
+    @public
+    def tidy(self, unique_ind: bool = True) -> pd.DataFrame:
+        """Give the `Row` positions of every resample, with their part as `Data` and its name.
+
+        `unique_ind=False` lists a row as often as it was drawn.
+
+        Examples
+        --------
+        >>> vfold_cv(load_dataset("Auto"), v=3, seed=1).tidy().head(2)
+           Row      Data   Fold
+        0    0  Analysis  Fold1
+        1    0  Analysis  Fold3
+        """
+        self._check_listable("tidy")
+        table, owners = list_rows([(each.in_id, each.out_id) for each in self], unique_ind)
+        ids = self.id_columns(np.arange(len(self))).values()
+        single = ["Fold" if self.scheme == "vfold_cv" else "Resample"]
+        for name, values in zip(["Repeat", "Fold"] if self.id2 else single, ids, strict=True):
+            table[name] = pd.Index(values).take(owners)
+        return table
+
+    def _check_listable(self, verb: str) -> None:
+        ends = {0, len(self) - 1}
+        sizes = [len(self.folds.in_id(at)) + len(self.folds.out_id(at)) for at in ends]
+        if (count := sum(sizes) * len(self) // len(ends)) > MOST_LISTED_ROWS:
+            raise DataError(
+                f"{verb}() would list about {count:,} rows, and the limit is "
+                f"{MOST_LISTED_ROWS:,}. Loop over the splits instead: `for split in resamples`."
+            )
 
     def id_columns(self, indices: Ints) -> dict[str, NDArray[np.object_]]:
         """Return the columns that name some resamples in a table of results."""

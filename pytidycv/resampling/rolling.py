@@ -6,9 +6,9 @@ from pytidycv.core.checks import check_flag, check_whole, public
 from pytidycv.core.errors import DataError
 from pytidycv.core.folds import Windows
 from pytidycv.core.table import Data
-from pytidycv.resampling.lazy import Ids
 from pytidycv.resampling.resamples import Resamples
-from pytidycv.resampling.source import kept
+from pytidycv.resampling.rset import new_rset
+from pytidycv.resampling.source import read_data
 
 
 @public
@@ -35,7 +35,8 @@ def rolling_origin(
     skip
         The number of points to pass over between resamples.
     lag
-        Start the held-out rows this many rows early, for predictors that look back.
+        Start the held-out rows this many rows early, for predictors that look back. Those rows
+        are not scored.
 
     Examples
     --------
@@ -45,7 +46,7 @@ def rolling_origin(
     <split [300/40]>  Slice1
     <split [340/40]>  Slice2
     """
-    frame, table = kept(data)
+    frame = read_data(data)
     n = len(frame)
     initial, assess = check_whole("initial", initial), check_whole("assess", assess)
     skip, lag = check_whole("skip", skip, 0), check_whole("lag", lag, 0, initial)
@@ -58,4 +59,4 @@ def rolling_origin(
     starts = np.zeros_like(origins) if check_flag("cumulative", cumulative) else origins - initial
     folds = Windows(n, np.column_stack([starts, origins, origins - lag, origins + assess]), lag)
     title = "Rolling origin forecast resampling"
-    return Resamples(frame, table, folds, "rolling_origin", title, Ids("Slice", len(folds)))
+    return new_rset(frame, folds, "Slice", title=title, scheme="rolling_origin")

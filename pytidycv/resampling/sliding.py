@@ -8,9 +8,9 @@ from pytidycv.core.checks import check_flag, check_whole, public
 from pytidycv.core.errors import DataError
 from pytidycv.core.folds import Windows
 from pytidycv.core.table import Data
-from pytidycv.resampling.lazy import Ids
 from pytidycv.resampling.resamples import Resamples
-from pytidycv.resampling.source import kept
+from pytidycv.resampling.rset import new_rset
+from pytidycv.resampling.source import read_data
 
 
 @public
@@ -50,10 +50,13 @@ def sliding_window(
     <split [200/50]>  Slice1
     <split [200/50]>  Slice2
     """
-    frame, table = kept(data)
+    frame = read_data(data)
     n = len(frame)
     start = check_whole("assess_start", assess_start)
-    back, stop = _bounded("lookback", lookback, 0), _bounded("assess_stop", assess_stop, start)
+    back, stop = (
+        check_reach("lookback", lookback, 0),
+        check_reach("assess_stop", assess_stop, start),
+    )
     step, skip = check_whole("step", step), check_whole("skip", skip, 0)
     first = skip + ((back or 0) if check_flag("complete", complete) else 0)
     end = n - (stop or 0)
@@ -69,9 +72,9 @@ def sliding_window(
     )
     folds = Windows(n, edges.clip(0, n))
     title = "Sliding window resampling"
-    return Resamples(frame, table, folds, "sliding_window", title, Ids("Slice", len(folds)))
+    return new_rset(frame, folds, "Slice", title=title, scheme="sliding_window")
 
 
-def _bounded(name: str, value: object, low: int) -> int | None:
-    """Return a number of rows, or None for no limit."""
+def check_reach(name: str, value: object, low: int) -> int | None:
+    """Return a number of rows or periods, or None for no limit."""
     return None if isinstance(value, float) and value == math.inf else check_whole(name, value, low)

@@ -4,19 +4,21 @@ import pandas as pd
 
 from pytidycv.core.checks import check_number, check_whole, refuse
 from pytidycv.core.errors import DataError
-from pytidycv.core.table import Data, Table, as_frame, snapshot
+from pytidycv.core.table import Data, as_frame
 
 MOST_TIMES = 1_000_000
 # Random schemes store a position or a label for each row, each time.
 MOST_POSITIONS = 1_000_000_000
+# A table of the rows of every resample takes several times as much memory for each.
+MOST_LISTED_ROWS = 100_000_000
 
 
-def kept(data: Data) -> tuple[pd.DataFrame, Table]:
-    """Return a snapshot of the user's data, and its columns."""
-    frame = snapshot(as_frame(data))
+def read_data(data: Data) -> pd.DataFrame:
+    """Return the user's table, which is not to be changed or kept, if it can be divided."""
+    frame = as_frame(data)
     if len(frame) < 2:
         raise DataError("`data` has only 1 row. It takes 2 or more to hold some out.")
-    return frame, Table.of(frame)
+    return frame
 
 
 def check_times(name: str, value: object, n_rows: int) -> int:

@@ -7,9 +7,9 @@ import pandas as pd
 from attrs import astuple, field, frozen
 
 from pytidycv.core.arrays import Ints, read_only
-from pytidycv.core.checks import check_type, public, refuse
+from pytidycv.core.checks import check_flag, check_type, public, refuse
 from pytidycv.core.display import Summarised, Summary
-from pytidycv.core.table import Table, snapshot
+from pytidycv.core.table import Table, lazy_copy
 from pytidycv.plots.split import autoplot
 
 TRAIN_TEST = "Training/Testing"
@@ -110,7 +110,7 @@ class _Division(Summarised):
     @property
     def data(self) -> pd.DataFrame:
         """All the rows."""
-        return snapshot(self.frame)
+        return lazy_copy(self.frame)
 
     def _sizes(self, parts: str, *rows: Ints) -> Summary:
         sizes = "/".join(map(str, [*map(len, rows), len(self.frame)]))
@@ -119,6 +119,9 @@ class _Division(Summarised):
     def __reduce__(self) -> tuple[Any, ...]:
         # Going through the constructor makes the positions read-only again.
         return type(self), astuple(self, recurse=False)
+
+    def __dir__(self) -> list[str]:
+        return [name for name in dir(type(self)) if name not in ("frame", "table", "parts", "lag")]
 
     training = training
     testing = testing
@@ -144,8 +147,44 @@ class Split(_Division):
     def _summary(self) -> Summary:
         return self._sizes(self.parts, self.in_id, self.out_id)
 
+    @public
+    def tidy(self, unique_ind: bool = True) -> pd.DataFrame:
+        """Give each `Row`'s position, and the part that it is in as `Data`.
+
+        `unique_ind=False` lists a row as often as it was drawn.
+
+        Examples
+        --------
+        >>> initial_time_split(load_dataset("Auto")).tidy()["Data"].value_counts().tolist()
+        [294, 98]
+        """
+        return list_rows([(self.in_id, self.out_id)], unique_ind)[0]
+
     analysis = analysis
     assessment = assessment
+
+
+class SplitCell(Split):
+    """A split in a column of a DataFrame, where it has one line to print on."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return f"<split [{len(self.in_id)}/{len(self.out_id)}]>"
+
+
+def list_rows(pairs: list[tuple[Ints, Ints]], unique_ind: bool) -> tuple[pd.DataFrame, Ints]:
+    """Return the rows of some splits, by part and position, and the split that each is of."""
+    check_flag("unique_ind", unique_ind)
+    training = [pd.unique(rows) if unique_ind else rows for rows, _ in pairs]
+    rows, owners = [], []
+    for part in (training, [held for _, held in pairs]):
+        joined = np.concatenate(part)
+        order = joined.astype(np.min_scalar_type(joined.max(initial=0))).argsort(kind="stable")
+        rows.append(joined[order].astype(np.intp))
+        owners.append(np.arange(len(part)).repeat(list(map(len, part)))[order])
+    parts = pd.Index(["Analysis", "Assessment"]).repeat(list(map(len, rows)))
+    return pd.DataFrame({"Row": np.concatenate(rows), "Data": parts}), np.concatenate(owners)
 
 
 @frozen(eq=False, repr=False)

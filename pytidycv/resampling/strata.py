@@ -1,6 +1,7 @@
 """Strata: the classes of rows within which a scheme draws, formed as R forms them."""
 
 import numpy as np
+import pandas as pd
 from attrs import frozen
 
 from pytidycv.core.arrays import Floats, Ints, bounds_of
@@ -34,10 +35,10 @@ class Strata:
 
     def rows(self, stream: Stream) -> list[Ints]:
         """Return the rows of each stratum."""
-        return members(self.filled(stream))
+        return rows_by_code(self.filled(stream))
 
 
-def members(codes: Ints) -> list[Ints]:
+def rows_by_code(codes: Ints) -> list[Ints]:
     """Return the positions that hold each of the codes that occur, in order."""
     sizes = np.bincount(codes)
     # A narrow type sorts fast.
@@ -45,20 +46,22 @@ def members(codes: Ints) -> list[Ints]:
     return np.split(order, bounds_of(sizes[sizes > 0])[1:-1])
 
 
-def strata_of(table: Table, name: str | None, breaks: int | None, pool: float) -> Strata | None:
+def read_strata(
+    frame: pd.DataFrame, name: str | None, breaks: int | None, pool: float
+) -> Strata | None:
     """Form strata from a column. With `breaks` None, numbers are classes however many they are."""
     bins = None if breaks is None else check_whole("breaks", breaks)
     pool = check_number("pool", pool, 0, 1)
     if name is None:
         return None
-    column = table.column_for("strata", name)
+    column = Table.of(frame).column_for("strata", name)
     if column.kind == "other":
         refuse("strata", "a column of classes or numbers", name, f"It holds {column.holds}.")
     if bins is None or column.is_nominal or _has_few_values(column.values):
         strata = _classes(name, column, pool)
     else:
         strata = _bins(name, column.values, bins)
-    return strata or Strata(np.zeros(table.n_rows, np.int8), 1)
+    return strata or Strata(np.zeros(len(frame), np.int8), 1)
 
 
 def _has_few_values(values: Floats) -> bool:
@@ -88,7 +91,7 @@ def _classes(name: str, column: Column, pool: float) -> Strata | None:
     recoded = np.full(len(counts) + 1, MISSING, np.int32)
     recoded[common] = np.arange(len(common))
     rare = np.flatnonzero((counts > 0) & ~is_common)
-    notes = _gap_notes(name, len(column) - counts.sum())
+    notes = _missing_notes(name, len(column) - counts.sum())
     if len(rare):
         notes.append(
             f"`{name}` has rare values, each in a share of the rows below {pool:g}: "
@@ -112,11 +115,11 @@ def _bins(name: str, values: Floats, breaks: int) -> Strata | None:
     codes = edges[1:-1].searchsorted(values)
     codes[missing] = MISSING
     notes = [f"`{name}` is cut into {count} bins: {too_few}."] if count < breaks else []
-    _warn_once(notes + _gap_notes(name, missing.sum()))
+    _warn_once(notes + _missing_notes(name, missing.sum()))
     return Strata(codes, len(edges) - 1)
 
 
-def _gap_notes(name: str, count: int) -> list[str]:
+def _missing_notes(name: str, count: int) -> list[str]:
     note = f"`{name}` is missing in {counted(count, 'row')}, which joined the strata at random."
     return [note] if count else []
 

@@ -9,13 +9,13 @@ from pytidycv.core.checks import check_number, check_type, public, refuse
 from pytidycv.core.errors import recorded_warnings, warn
 from pytidycv.core.folds import Windows
 from pytidycv.core.random import stream_for
-from pytidycv.core.table import Data, Table
+from pytidycv.core.table import Data, Table, snapshot
 from pytidycv.resampling.draws import draw_rows
-from pytidycv.resampling.lazy import Ids
 from pytidycv.resampling.resamples import Resamples
-from pytidycv.resampling.source import check_both_sides, check_prop, kept
+from pytidycv.resampling.rset import new_rset
+from pytidycv.resampling.source import check_both_sides, check_prop, read_data
 from pytidycv.resampling.split import ThreeWaySplit
-from pytidycv.resampling.strata import strata_of
+from pytidycv.resampling.strata import read_strata
 
 
 @public
@@ -45,14 +45,16 @@ def initial_validation_split(
     >>> len(training(split)), len(validation(split)), len(testing(split))
     (196, 98, 98)
     """
-    frame, table = kept(data)
+    frame = snapshot(read_data(data))
     for_training, for_validation = _checked_shares(prop)
     pool = check_number("pool", pool, 0, 1)
     stream = stream_for(seed)
 
     def divide(rows: Ints, share: float, pool: float) -> tuple[Ints, Ints, list[str]]:
         with recorded_warnings() as notes:
-            classes = strata_of(table.take(rows), strata, breaks, pool)
+            classes = read_strata(
+                frame if strata is None else frame.take(rows), strata, breaks, pool
+            )
         taken = draw_rows(stream, len(rows), classes, share, 1, replace=False)[0]
         check_both_sides(prop, len(taken), len(rows))
         return np.sort(rows[taken]), np.delete(rows, taken), notes
@@ -63,7 +65,7 @@ def initial_validation_split(
     valid, test, later_notes = divide(rest, for_validation / left, min(pool / left, 1))
     if notes or later_notes:
         warn(notes[0] if notes else f"Between the validation and test rows: {later_notes[0]}")
-    return ThreeWaySplit(frame, table, train, test, valid, (for_training, for_validation))
+    return ThreeWaySplit(frame, Table.of(frame), train, test, valid, (for_training, for_validation))
 
 
 def _checked_shares(prop: Sequence[float]) -> tuple[float, float]:
@@ -94,5 +96,4 @@ def validation_set(split: ThreeWaySplit) -> Resamples:
     folds = Windows(n, np.array([[0, n_train, n_train, n]]))
     share = split.prop[0] / sum(split.prop)
     title = f"Validation Set ({share:.2g}/{1 - share:.2g})"
-    ids = Ids(given=("validation",))
-    return Resamples(frame, Table.of(frame), folds, "validation_set", title, ids)
+    return new_rset(frame, folds, ["validation"], title=title, scheme="validation_set")

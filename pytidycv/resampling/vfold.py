@@ -10,8 +10,9 @@ from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data
 from pytidycv.resampling.lazy import Ids
 from pytidycv.resampling.resamples import Resamples
-from pytidycv.resampling.source import check_times, kept
-from pytidycv.resampling.strata import strata_of
+from pytidycv.resampling.rset import new_rset
+from pytidycv.resampling.source import check_times, read_data
+from pytidycv.resampling.strata import read_strata
 
 
 @public
@@ -50,11 +51,11 @@ def vfold_cv(
     >>> folds.id
     ['Fold1', 'Fold2', 'Fold3', 'Fold4', 'Fold5']
     """
-    frame, table = kept(data)
+    frame = read_data(data)
     n = len(frame)
     v = check_v(v, n, "rows")
     repeats = check_repeats(repeats, n, v == n)
-    classes = strata_of(table, strata, breaks, pool)
+    classes = read_strata(frame, strata, breaks, pool)
     stream = stream_for(seed)
     labels = empty_labels(repeats, n, v)
     for fold_of in labels:
@@ -68,8 +69,8 @@ def vfold_cv(
     title = f"{v}-fold cross-validation"
     title += f" repeated {repeats} times" * (repeats > 1)
     title += " using stratification" * (strata is not None)
-    ids = fold_ids("Fold", v, repeats)
-    return Resamples(frame, table, Partition(labels, v), "vfold_cv", title, *ids)
+    ids, id2 = fold_ids("Fold", v, repeats)
+    return new_rset(frame, Partition(labels, v), ids, id2=id2, title=title, scheme="vfold_cv")
 
 
 def _folds_filled(labels: Ints, v: int) -> int:

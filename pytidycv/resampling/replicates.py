@@ -1,0 +1,79 @@
+"""A statistic's value in each bootstrap sample, read from whatever the user's function gives."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from attrs import frozen
+
+from pytidycv.core.arrays import Floats
+from pytidycv.core.checks import refuse
+from pytidycv.core.errors import DataError
+from pytidycv.core.wording import listed
+
+STATISTIC_RULE = (
+    "a function of a split that gives a number, a dict of numbers or a table from tidy()"
+)
+_STD_ERROR_NAMES = ("std.error", "std.err", "std_error", "std_err", "robust.se")
+
+
+@frozen(eq=False)
+class Replicates:
+    """Each array is shaped (terms, samples), with NaN where a sample lacks a term."""
+
+    # The columns that name a term.
+    terms: pd.DataFrame
+    estimates: Floats
+    std_errors: Floats
+
+
+def read_replicates(results: Iterable[Any], with_errors: bool = False) -> Replicates:
+    """Line up the results by term. The terms are sorted, as in R."""
+    rows: dict[tuple[Any, ...], int] = {}
+    first_keys, found = None, []
+    for result in results:
+        keys, terms, numbers = _read_result(result, with_errors)
+        first_keys = first_keys or keys
+        if keys != first_keys or len(set(terms)) < len(terms):
+            advice = "Give each term one row, and every table the same columns."
+            refuse("statistic", STATISTIC_RULE, result, advice)
+        found.append(([rows.setdefault(term, len(rows)) for term in terms], numbers))
+    if not rows:
+        raise DataError("`statistic` gave no term for any sample.")
+    values = np.full((2, len(rows), len(found)), np.nan)
+    for sample, (positions, numbers) in enumerate(found):
+        values[: len(numbers), positions, sample] = [list(map(_as_number, x)) for x in numbers]
+    names = pd.DataFrame(list(rows), columns=first_keys).sort_values(first_keys or [])
+    return Replicates(names.reset_index(drop=True), *values[:, names.index])
+
+
+def _as_number(value: Any) -> float:
+    if value is None or value is pd.NA:
+        return np.nan
+    if not isinstance(value, float | Real | np.bool_):
+        refuse("statistic", STATISTIC_RULE, value)
+    return float(value)
+
+
+def _read_result(
+    result: Any, with_errors: bool
+) -> tuple[list[str], list[tuple[Any, ...]], list[list[Any]]]:
+    """Return the columns that name a term, the terms, and their estimates and perhaps errors."""
+    is_table = isinstance(result, pd.DataFrame)
+    errors = [name for name in _STD_ERROR_NAMES if name in result][:1] if is_table else []
+    if with_errors and not errors:
+        rule = "a function that gives a table with `term`, `estimate` and `std.error`"
+        refuse("statistic", rule, result, "Without standard errors, use int_pctl() or int_bca().")
+    if isinstance(result, Mapping | pd.Series):
+        pairs = list(result.items())
+        return ["term"], [(str(term),) for term, _ in pairs], [[value for _, value in pairs]]
+    if not is_table:
+        return ["term"], [("statistic",)], [[result]]
+    if "term" not in result or "estimate" not in result:
+        advice = f"The table needs `term` and `estimate`, and has {listed(result.columns)}."
+        refuse("statistic", STATISTIC_RULE, result, advice)
+    keys = ["term", *(name for name in result.columns.tolist() if str(name).startswith("."))]
+    terms = list(zip(*(result[name].tolist() for name in keys), strict=True))
+    return keys, terms, [result[name].tolist() for name in ["estimate", *errors[:with_errors]]]
