@@ -85,7 +85,7 @@ def search_stepwise(
     least, work = residual_squares(y, rank), np.empty((2, width))
     if backward:
         for end in range(rank, start + 1, -1):
-            move_column(x, y, order, cheapest_removal(x, y, start, end, work), end - 1, start, rank)
+            move_column(x, y, order, cheapest_removal(x, y, start, end, work), end - 1, start, end)
     else:
         _sort_forward(x, y, order, start, min(rank, len(rss) - 1), width, work)
     _offer_leading(x, y, order, start, rank, rss, chosen)
