@@ -8,6 +8,8 @@ __all__ = [
     "degree",
     "degree_int",
     "freq_cut",
+    "min_unique",
+    "num_breaks",
     "num_comp",
     "over_ratio",
     "predictor_prop",
@@ -79,6 +81,34 @@ def num_comp(range: Range = (1, None), trans: Trans = None) -> Parameter:
     (1, None)
     """
     return new_quant_param("integer", range, trans=trans, label={"num_comp": "# Components"})
+
+
+@public
+def num_breaks(range: Range = (2, 10), trans: Trans = None) -> Parameter:
+    """The number of bins to cut a column into.
+
+    Examples
+    --------
+    >>> num_breaks().range
+    (2, 10)
+    """
+    return new_quant_param(
+        "integer", range, trans=trans, label={"num_breaks": "Number of Cut Points"}
+    )
+
+
+@public
+def min_unique(range: Range = (5, 15), trans: Trans = None) -> Parameter:
+    """The distinct values that a column needs for each bin.
+
+    Examples
+    --------
+    >>> min_unique().range
+    (5, 15)
+    """
+    return new_quant_param(
+        "integer", range, trans=trans, label={"min_unique": "Unique Value Threshold"}
+    )
 
 
 @public

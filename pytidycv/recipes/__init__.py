@@ -19,11 +19,16 @@ from pytidycv.recipes.selectors import (
     matches,
     starts_with,
 )
-from pytidycv.recipes.verbs import bake, finalize_recipe, juice, prep, update_role
+from pytidycv.recipes.step import Change, LearnedStep, Step
+from pytidycv.recipes.verbs import add_step, bake, finalize_recipe, juice, prep, update_role
 
 __all__ = [
+    "Change",
+    "LearnedStep",
     "Recipe",
     "Selector",
+    "Step",
+    "add_step",
     "all_nominal",
     "all_nominal_predictors",
     "all_numeric",

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from pytidycv.core.checks import check_choice, check_whole, public, refuse
+from pytidycv.core.display import printable
 from pytidycv.core.wording import counted, listed
 from pytidycv.recipes.selection import types_of
-from pytidycv.recipes.step import Learnt, Step
-from pytidycv.recipes.training import Trained
+from pytidycv.recipes.step import LearnedStep, Step
+from pytidycv.recipes.training import LearnedRecipe
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -19,10 +20,10 @@ if TYPE_CHECKING:
 _WIDTH = 80
 
 
-def _with_learning(recipe: "Recipe") -> list[tuple[Step, Learnt | None]]:
-    stages = recipe.trained.stages if recipe.trained else ()
-    untrained = recipe.steps[len(stages) :]
-    return [*((x.step, x.learnt) for x in stages), *((step, None) for step in untrained)]
+def _list_steps(recipe: "Recipe") -> list[tuple[Step, LearnedStep | None]]:
+    applied = recipe._trained.steps if recipe._trained else ()
+    untrained = recipe._steps[len(applied) :]
+    return [*((x.step, x.learned) for x in applied), *((step, None) for step in untrained)]
 
 
 @public
@@ -48,11 +49,11 @@ def tidy(
     >>> rec.tidy(number=1).value.round().tolist()
     [2978.0, 849.0]
     """
-    steps = _with_learning(self)
+    steps = _list_steps(self)
     if number is None and id is None:
         rows = [
-            (number, "step", step.name, learnt is not None, step.skip, step.id)
-            for number, (step, learnt) in enumerate(steps, 1)
+            (number, "step", step.name, learned is not None, step.skip, step.id)
+            for number, (step, learned) in enumerate(steps, 1)
         ]
         return pd.DataFrame(rows, columns=["number", "operation", "type", "trained", "skip", "id"])
     if not steps:
@@ -62,11 +63,17 @@ def tidy(
             refuse("number", "left out when `id` is given", number)
         ids = [str(step.id) for step, _ in steps]
         number = ids.index(check_choice("id", id, ids)) + 1
-    step, learnt = steps[check_whole("number", number, 1, len(steps)) - 1]
+    step, learned = steps[check_whole("number", number, 1, len(steps)) - 1]
     check_choice("type", type, ("coef", "variance") if step.name == "pca" else ("coef",))
-    found: dict[str, Any] = {"terms": step.terms() if learnt is None else learnt.columns}
-    found |= step.settings() | ({} if learnt is None else step.report(learnt, type))
-    columns = {name: found.get(name, np.nan) for name in ("terms", *step.reports)}
+    found: dict[str, Any] = {"terms": step.terms() if learned is None else learned.columns}
+    found |= step.settings() | ({} if learned is None else step.report(learned, type))
+    names = ("terms", *(step.tidy_columns or found))
+    # A Series would be matched by its own index.
+    values = (found.get(name, np.nan) for name in names)
+    columns = {
+        name: x.tolist() if isinstance(x, pd.Series) else x
+        for name, x in zip(names, values, strict=True)
+    }
     return pd.DataFrame({**columns, "id": step.id}, index=pd.RangeIndex(len(found["terms"])))
 
 
@@ -84,26 +91,31 @@ def summary(self: "Recipe", original: bool = False) -> pd.DataFrame:
     >>> list(recipe("mpg ~ weight", load_dataset("Auto")).step_poly("weight").prep().summary().role)
     ['outcome', 'predictor', 'predictor']
     """
-    columns, roles = self.columns, self.roles
-    if self.trained is not None and not original:
-        columns, roles = self.trained.outputs, self.trained.roles
+    columns, roles = self._columns, self._roles
+    if self._trained is not None and not original:
+        columns, roles = self._trained.outputs, self._trained.roles
     rows = [
-        (name, list(types_of(column)), roles[name], "original" if name in self.roles else "derived")
+        (
+            name,
+            list(types_of(column)),
+            roles[name],
+            "original" if name in self._roles else "derived",
+        )
         for name, column in columns.items()
     ]
     return pd.DataFrame(rows, columns=["variable", "type", "role", "source"])
 
 
-def progress(trained: Trained, n_earlier: int, with_changes: bool) -> str:
+def describe_training(trained: LearnedRecipe, n_earlier: int, with_changes: bool) -> str:
     """Report on each step of a training, of which the first few were trained before."""
     lines, names = [], set(trained.inputs)
-    for number, stage in enumerate(trained.stages, 1):
+    for number, applied in enumerate(trained.steps, 1):
         state = "was trained already" if number <= n_earlier else "trained"
-        lines.append(f"{number}. {stage.step.call} {state}")
-        added = [x for change in stage.learnt.changes for x in change.writes if x not in names]
-        names = names.union(added).difference(stage.learnt.drops)
+        lines.append(f"{number}. {applied.step.call} {state}")
+        added = [x for change in applied.learned.changes for x in change.writes if x not in names]
+        names = names.union(added).difference(applied.learned.drops)
         if with_changes:
-            changes = {"added": added, "removed": stage.learnt.drops}
+            changes = {"added": added, "removed": applied.learned.drops}
             lines += [f"   {verb} {len(x):,}: {listed(x, '')}" for verb, x in changes.items() if x]
     return "\n".join(lines)
 
@@ -112,37 +124,37 @@ def _rule(title: str) -> str:
     return f"── {title} ".ljust(_WIDTH, "─")
 
 
-def _step_line(step: Step, learnt: Learnt | None) -> str:
-    title, terms = step.heading(learnt)
-    end = "" if learnt is None else " | Trained"
-    return f"• {title}: {_fitted_in(terms, _WIDTH - len(title) - len(end) - 4)}{end}"
+def _step_line(step: Step, learned: LearnedStep | None) -> str:
+    title, terms = step.heading(learned)
+    end = "" if learned is None else " | Trained"
+    return f"• {title}: {_list_within(terms, _WIDTH - len(title) - len(end) - 4)}{end}"
 
 
-def _fitted_in(terms: Sequence[str], width: int) -> str:
+def _list_within(terms: Sequence[str], width: int) -> str:
     most = min(len(terms), width)
     while most > 1 and len(listed(terms, "", most)) > width:
         most -= 1
     return listed(terms, "", most) or "<none>"
 
 
-def printed(recipe: "Recipe") -> str:
-    counts = Counter(role or "undeclared role" for role in recipe.roles.values())
+def describe_recipe(recipe: "Recipe") -> str:
+    counts = Counter(role or "undeclared role" for role in recipe._roles.values())
     order = sorted(counts, key=lambda role: (role != "outcome", role != "predictor", role))
     width = max((len(f"{role}: {counts[role]}") for role in order), default=0)
     lines = [_rule("Recipe"), "", "── Inputs", "Number of variables by role"]
     lines += [f"{role}:{counts[role]:>{width - len(role) - 1}}" for role in order]
-    if trained := recipe.trained:
+    if trained := recipe._trained:
         incomplete = "no incomplete rows"
         if trained.n_incomplete:
             incomplete = counted(trained.n_incomplete, "incomplete row")
         contents = f"{counted(trained.n_rows, 'data point')} and {incomplete}"
         lines += ["", "── Training information", f"Training data contained {contents}."]
-    if recipe.steps:
-        lines += ["", "── Operations", *(_step_line(*each) for each in _with_learning(recipe))]
-    return "\n".join(lines)
+    if recipe._steps:
+        lines += ["", "── Operations", *(_step_line(*each) for each in _list_steps(recipe))]
+    return printable("\n".join(lines))
 
 
 def outline(self: "Recipe") -> str:
     """Name the steps, for a workflow's printout."""
-    heading = counted(len(self.steps), "Recipe Step")
-    return "\n".join([heading, "", *(f"• {step.call}" for step in self.steps)]).rstrip()
+    heading = counted(len(self._steps), "Recipe Step")
+    return "\n".join([heading, "", *(f"• {step.call}" for step in self._steps)]).rstrip()

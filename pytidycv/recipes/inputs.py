@@ -1,9 +1,9 @@
 """The kinds of column that steps take, and the forms in which they read them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
-from attrs import frozen
 
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.column import Column, Kind
@@ -13,51 +13,71 @@ from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted
 
+Accepted: TypeAlias = Literal["numbers", "categories", "dates", "values", "any"]
 
-@frozen
-class Accepts:
-    """Kinds of column, and their name in a message."""
+# Up to this many rows, working on all columns as one array is quicker than one at a time.
+SHORT_ROWS = 2048
 
-    kinds: tuple[Kind, ...]
-    words: str
-
-    def check(self, name: str, column: Column) -> None:
-        if column.kind in self.kinds:
-            return
-        refuse_numbers_as_text(name, column)
-        raise DataError(
-            f"Column `{name}` holds {column.holds}, but this step takes {self.words}. "
-            f"{self._remedy(name, column)}"
-        )
-
-    def _remedy(self, name: str, column: Column) -> str:
-        if column.kind == "other":
-            return f'Remove it with step_rm("{name}").'
-        if "double" not in self.kinds:
-            if "text" not in self.kinds:
-                return f'Convert it with pd.to_datetime(data["{name}"]).'
-            add, instead = f'step_mutate({name}="factor({name})")', "all_nominal_predictors()"
-        elif column.is_nominal:
-            add, instead = f'step_dummy("{name}")', "all_numeric_predictors()"
-        elif column.kind == "logical":
-            add, instead = f'step_mutate({name}="as.numeric({name})")', "all_numeric_predictors()"
-        else:
-            add = f'step_date("{name}", keep_original_cols=False)'
-            instead = "all_numeric_predictors()"
-        return f"Add {add} before it, or select {instead}."
+_NO_ROWS = np.empty(0, dtype=np.int32)
+_PLAIN_TYPES = {kind: Column(kind, _NO_ROWS) for kind in get_args(Kind)}
+# The kinds of column that each word stands for, and their name in a message.
+_ACCEPTED: dict[Accepted, tuple[set[Kind], str]] = {
+    "numbers": ({"double", "integer"}, "numbers"),
+    "categories": ({"text", "category"}, "text or categories"),
+    "dates": ({"date", "datetime"}, "dates"),
+    "values": (set(get_args(Kind)) - {"other"}, "numbers, text, categories or dates"),
+    "any": (set(get_args(Kind)), "any column"),
+}
 
 
-NUMBERS = Accepts(("double", "integer"), "numbers")
-NOMINAL = Accepts(("text", "category"), "text or categories")
-DATES = Accepts(("date", "datetime"), "dates")
-VALUES = Accepts((*NUMBERS.kinds, *NOMINAL.kinds, *DATES.kinds, "logical"), "plain values")
-ANY = Accepts((*VALUES.kinds, "other"), "any column")
+def check_kinds(names: Iterable[str], columns: Mapping[str, Column], accepted: Accepted) -> None:
+    """Refuse a column of a kind that a step does not take."""
+    kinds, words = _ACCEPTED[accepted]
+    for name in names:
+        if (column := columns[name]).kind not in kinds:
+            refuse_numbers_as_text(name, column)
+            raise DataError(
+                f"Column `{name}` holds {column.holds}, but this step takes {words}. "
+                f"{_advise_conversion(name, column, accepted)}"
+            )
 
 
-def present(
+def _advise_conversion(name: str, column: Column, accepted: Accepted) -> str:
+    if column.kind == "other":
+        return f'Remove it with step_rm("{name}").'
+    if accepted == "dates":
+        return f'Convert it with pd.to_datetime(data["{name}"]).'
+    if accepted == "categories":
+        add = f'step_mutate({name}="factor({name})")'
+        return f"Add {add} before it, or select all_nominal_predictors()."
+    if column.is_nominal:
+        add = f'step_dummy("{name}")'
+    elif column.kind == "logical":
+        add = f'step_mutate({name}="as.numeric({name})")'
+    else:
+        add = f'step_date("{name}", keep_original_cols=False)'
+    return f"Add {add} before it, or select all_numeric_predictors()."
+
+
+def short_finite_block(columns: Sequence[Column]) -> Floats | None:
+    """Copy short columns of finite numbers into an array shaped (columns, rows); or give None."""
+    if len(columns) < 2 or len(columns[0]) > SHORT_ROWS:
+        return None
+    block = np.array([column.values for column in columns])
+    return block if np.isfinite(block).all() else None
+
+
+def count_incomplete_rows(columns: Sequence[Column]) -> int:
+    if short_finite_block([column for column in columns if column.is_numeric]) is not None:
+        columns = [column for column in columns if not column.is_numeric]
+    marks = [missing for column in columns if (missing := column.missing()) is not None]
+    return int(np.logical_or.reduce(marks).sum()) if marks else 0
+
+
+def known_values(
     name: str, column: Column, weights: Floats | None = None
 ) -> tuple[Floats, Floats | None]:
-    """Return the numbers that count (no gap, no zero weight), and their weights."""
+    """Return the numbers that count (not missing, no zero weight), and their weights."""
     if column.all_finite and weights is None:
         return column.values, None
     refuse_infinite(name, column)
@@ -76,12 +96,12 @@ def all_missing(name: str) -> DataError:
     )
 
 
-def complete(name: str, column: Column) -> Floats:
-    """Return the numbers of a column that must have no gaps."""
+def complete_values(name: str, column: Column) -> Floats:
+    """Return the numbers of a column that must have no missing values."""
     refuse_infinite(name, column)
-    if (gaps := column.missing()) is not None:
+    if (missing := column.missing()) is not None:
         raise DataError(
-            f"Column `{name}` is missing in {counted(int(gaps.sum()), 'row')}. Add "
+            f"Column `{name}` is missing in {counted(int(missing.sum()), 'row')}. Add "
             f'step_impute_mean("{name}") or step_naomit("{name}") before this step.'
         )
     return column.values
@@ -93,6 +113,13 @@ def factor_of(name: str, column: Column) -> Column:
     return column.as_factor()
 
 
+def describe_many_levels(name: str, factor: Column) -> str:
+    return (
+        f"Column `{name}` has {len(factor.levels):,} levels. Pool them with step_other(), or, if "
+        f'it is an identifier, add update_role("{name}", new_role="id").'
+    )
+
+
 def level_counts(factor: Column, weights: Floats | None) -> Floats | Ints:
     if weights is None:
         return factor.counts()
@@ -100,13 +127,21 @@ def level_counts(factor: Column, weights: Floats | None) -> Floats | Ints:
     return np.bincount(factor.values[there], weights[there], len(factor.levels))
 
 
-def emptied(column: Column) -> Column:
+def type_of(column: Column) -> Column:
+    """Return the type of a column, with none of its rows or levels."""
+    if column.ordered or column.timezone is not None:
+        return Column(column.kind, _NO_ROWS, ordered=column.ordered, timezone=column.timezone)
+    return _PLAIN_TYPES[column.kind]
+
+
+def empty_like(column: Column) -> Column:
     """Return the type and levels of a column, with none of its rows."""
-    levels = column.levels if column.kind == "category" else ()
-    return Column(column.kind, _NO_ROWS, levels, column.ordered, column.labels, column.timezone)
+    return with_codes(column, _NO_ROWS) if column.kind == "category" else type_of(column)
 
 
-_NO_ROWS = np.empty(0, dtype=np.int32)
+def imputed_values(column: Column, values: Any) -> Any:
+    """Round what fills the missing values of integers, as R does, and of dates."""
+    return np.rint(values) if column.kind in ("integer", "date") else values
 
 
 def with_codes(form: Column, codes: Ints) -> Column:
@@ -114,13 +149,35 @@ def with_codes(form: Column, codes: Ints) -> Column:
     return Column("category", codes, form.levels, form.ordered, form.labels)
 
 
-def relevelled(form: Column, column: Column) -> Column:
-    """Return a column in the levels of `form`. Other levels become gaps."""
+def relevel_to(form: Column, column: Column) -> Column:
+    """Return a column in the levels of `form`. Other levels become missing."""
     return with_codes(form, column.recoded(form.levels)[0])
+
+
+def extend_levels(form: Column, column: Column) -> Column:
+    """Return a column in the levels of `form`, followed by any others that it has rows of.
+
+    Those are left for a later step, such as `step_novel`, to deal with.
+    """
+    codes, unseen = column.recoded(form.levels)
+    if unseen is None:
+        return with_codes(form, codes)
+    new = column.take(np.flatnonzero(unseen)).observed()
+    levels = form.levels + new.levels
+    labels = (form.labels or new.labels) and (form.labels or form.levels) + (
+        new.labels or new.levels
+    )
+    return Column("category", column.recoded(levels)[0], levels, form.ordered, labels)
 
 
 def table_of(names: Sequence[str], columns: Sequence[Column]) -> Table:
     return Table(dict(zip(names, columns, strict=True)), len(columns[0]))
+
+
+def complete_block(names: Sequence[str], columns: Mapping[str, Column]) -> Floats:
+    """Return a fresh array, shaped (columns, rows), of columns that must have no missing values."""
+    block = short_finite_block([columns[name] for name in names])
+    return np.array([complete_values(x, columns[x]) for x in names]) if block is None else block
 
 
 def as_doubles(block: Floats) -> list[Column]:

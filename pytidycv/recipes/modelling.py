@@ -9,17 +9,15 @@ from pytidycv.core.arrays import Bools
 from pytidycv.core.column import Column
 from pytidycv.core.design import Design, Encoding, refuse_infinite
 from pytidycv.core.errors import DataError, warn
-from pytidycv.core.matrix import Matrix, Part, check_size
-from pytidycv.core.misread import refuse_numbers_as_text
+from pytidycv.core.matrix import Matrix, Part, check_dummies, check_size
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed
 from pytidycv.formula.contrasts import factor_part
-from pytidycv.recipes.inputs import emptied, with_codes
-from pytidycv.recipes.replaying import Replayer, require, sources_of
+from pytidycv.recipes.inputs import describe_many_levels, empty_like, with_codes
+from pytidycv.recipes.replaying import Replayer, require_columns, sources_of
 from pytidycv.recipes.selection import Columns, Roles
-from pytidycv.recipes.step import Step
-from pytidycv.recipes.training import Processed, Trained, Trainer
+from pytidycv.recipes.training import LearnedRecipe, ProcessedRows, RecipeLearner
 
 
 def without_weights(roles: Roles, encoding: Encoding) -> Roles:
@@ -28,45 +26,27 @@ def without_weights(roles: Roles, encoding: Encoding) -> Roles:
     return {name: role for name, role in roles.items() if name != encoding.weights.column}
 
 
-def trainer_for(
+def start_learning(
     roles: Roles, table: Table, encoding: Encoding, stream: Stream | None = None
-) -> Trainer:
+) -> RecipeLearner:
     weights = None
     if encoding.weights and encoding.weights.frequency:
         # A missing weight counts for nothing. The fit refuses impossible ones.
         weights = np.nan_to_num(table[encoding.weights.column].values, posinf=0).clip(0)
-    return Trainer(table, without_weights(roles, encoding), weights, stream, for_model=True)
+    return RecipeLearner(table, without_weights(roles, encoding), weights, stream, for_model=True)
 
 
-def check_steps(steps: Sequence[Step], columns: Columns, roles: Roles, encoding: Encoding) -> None:
-    """Raise what is sure to go wrong, as far as the types of the columns tell."""
-    if "outcome" not in roles.values():
-        _refuse_outcomes([])
-    nominal = [name for name in roles if roles[name] == "predictor" and columns[name].is_nominal]
-    if encoding.indicators == "none" or not nominal:
-        return
-    for step in steps:
-        removed = set(step.may_remove(columns, roles))
-        nominal = [name for name in nominal if name not in removed]
-    _refuse_nominal({name: columns[name] for name in nominal}, columns, encoding)
-
-
-def _refuse_nominal(columns: Columns, inputs: Columns, encoding: Encoding) -> None:
-    if encoding.codes_categories:
-        columns = {
-            name: inputs[name] for name in columns if name in inputs and inputs[name].kind == "text"
-        }
-    for name, column in columns.items():
-        refuse_numbers_as_text(name, column)
-    if columns:
+def refuse_nominal(names: Sequence[str], encoding: Encoding) -> None:
+    """Refuse text and categories for a model that can neither take nor code them."""
+    if names and encoding.indicators != "none" and not encoding.codes_categories:
         raise DataError(
             f"The model needs numbers, but the recipe leaves text or categories in "
-            f"{listed(columns)}. Add step_dummy(all_nominal_predictors()); or, for a column that "
+            f"{listed(names)}. Add step_dummy(all_nominal_predictors()); or, for a column that "
             'is no predictor, step_rm() or update_role(..., new_role="id").'
         )
 
 
-def _refuse_outcomes(outcomes: Sequence[str]) -> None:
+def refuse_outcomes(outcomes: Sequence[str]) -> None:
     if outcomes:
         raise DataError(f"A model takes one outcome, but the recipe has {listed(outcomes)}.")
     raise DataError(
@@ -76,10 +56,10 @@ def _refuse_outcomes(outcomes: Sequence[str]) -> None:
     )
 
 
-def _check_trained(trained: Trained, encoding: Encoding) -> None:
+def _check_trained(trained: LearnedRecipe, encoding: Encoding) -> None:
     outcomes, predictors = trained.having("outcome"), trained.having("predictor")
     if len(outcomes) != 1:
-        _refuse_outcomes(outcomes)
+        refuse_outcomes(outcomes)
     if leaking := [name for name in predictors if name in trained.from_outcome]:
         raise DataError(
             f"The recipe makes the predictors {listed(leaking)} from the outcome, which is not "
@@ -88,14 +68,8 @@ def _check_trained(trained: Trained, encoding: Encoding) -> None:
     for name in predictors:
         if trained.outputs[name].kind == "other":
             raise DataError(f'Column `{name}` holds Python objects. Add step_rm("{name}").')
-    if encoding.indicators != "none":
-        forms = trained.outputs
-        _refuse_nominal(
-            {name: forms[name] for name in predictors if forms[name].is_nominal},
-            trained.inputs,
-            encoding,
-        )
-    if any(stage.step.skip and stage.learnt.changes for stage in trained.stages):
+    refuse_nominal([name for name in predictors if trained.outputs[name].is_nominal], encoding)
+    if any(applied.step.skip and applied.learned.changes for applied in trained.steps):
         unmade = sources_of(trained, predictors, outcome=False).difference(trained.inputs)
         if unmade:
             raise DataError(
@@ -104,19 +78,16 @@ def _check_trained(trained: Trained, encoding: Encoding) -> None:
             )
 
 
-def learned_design(
-    steps: Sequence[Step], roles: Roles, table: Table, encoding: Encoding, stream: Stream | None
-) -> tuple[Trained, Design]:
-    trainer = trainer_for(roles, table, encoding, stream)
-    trained, processed = trainer.run(steps)
+def training_design(learner: RecipeLearner, encoding: Encoding) -> tuple[LearnedRecipe, Design]:
+    """Finish learning, and give the design of the training rows."""
+    trained, processed = learner.finish()
     _check_trained(trained, encoding)
     for name, column in processed.columns.items():
         if trained.roles[name] in ("predictor", "outcome"):
             refuse_infinite(name, column)
-    factors = [column.as_factor() for column in trainer.learned_levels]
-    if encoding.codes_categories:
-        used = _without_unused_levels(trained, processed)
-        trained = evolve(trained, model_levels={name: emptied(x) for name, x in used.items()})
+    factors = [column.as_factor() for column in processed.learned_levels]
+    if encoding.codes_categories and (used := _without_unused_levels(trained, processed)):
+        trained = evolve(trained, model_levels={name: empty_like(x) for name, x in used.items()})
         processed = evolve(processed, columns={**processed.columns, **used})
         factors += used.values()
     design = _design(trained, processed, encoding, outcome=True)
@@ -125,7 +96,7 @@ def learned_design(
     )
 
 
-def _without_unused_levels(trained: Trained, processed: Processed) -> Columns:
+def _without_unused_levels(trained: LearnedRecipe, processed: ProcessedRows) -> Columns:
     predictors = {name: processed.columns[name] for name in trained.having("predictor")}
     used = {name: column.observed() for name, column in predictors.items() if column.is_nominal}
     for name, column in used.items():
@@ -134,6 +105,10 @@ def _without_unused_levels(trained: Trained, processed: Processed) -> Columns:
                 f"`{name}` has fewer than 2 levels in the training rows. Add "
                 "step_zv(all_predictors())."
             )
+    if used:
+        widest = max(used, key=lambda name: len(used[name].levels))
+        n_dummies = sum(len(column.levels) - 1 for column in used.values())
+        check_dummies(processed.n_rows, n_dummies, describe_many_levels(widest, used[widest]))
     return used
 
 
@@ -145,16 +120,23 @@ def _at_model_levels(name: str, column: Column, form: Column, replayer: Replayer
             f"Column `{name}` has levels with no training rows ({new}), so "
             f"{counted(int(unseen.sum()), 'row')} cannot be predicted."
         )
-        replayer.unseen.append(unseen)
+        replayer.unseen += (unseen,)
     return with_codes(form, codes)
 
 
-def replayed_design(trained: Trained, table: Table, encoding: Encoding, outcome: bool) -> Design:
+def needed_columns(trained: LearnedRecipe, table: Table, outcome: bool) -> list[str]:
+    """Name the columns of new rows that their design is made from, which the table must have."""
     wanted = trained.having("predictor") + (trained.having("outcome") if outcome else [])
     needed = sources_of(trained, wanted, outcome)
-    require(trained, table, needed)
-    replayer = Replayer(trained, table, needed)
-    processed = replayer.for_model(outcome)
+    require_columns(trained, table, needed)
+    return [name for name in trained.inputs if name in needed]
+
+
+def replayed_design(
+    trained: LearnedRecipe, replayer: Replayer, encoding: Encoding, outcome: bool
+) -> Design:
+    """Give the design of new rows that have been through the steps."""
+    processed = replayer.finish({x: trained.outputs[x] for x in trained.having("predictor")})
     recoded = {
         name: _at_model_levels(name, processed.columns[name], form, replayer)
         for name, form in trained.model_levels.items()
@@ -162,12 +144,12 @@ def replayed_design(trained: Trained, table: Table, encoding: Encoding, outcome:
     design = _design(
         trained, evolve(processed, columns={**processed.columns, **recoded}), encoding, outcome
     )
-    gaps = {**design.missing, **replayer.omitted}
-    if not (replayer.unseen and gaps):
-        return evolve(design, missing=gaps) if replayer.omitted else design
-    # A later step may have filled the gap that a new level left.
-    unseen = np.logical_or.reduce(replayer.unseen) & np.logical_or.reduce(list(gaps.values()))
-    others = {name: rest for name, marks in gaps.items() if (rest := marks & ~unseen).any()}
+    missing = {**design.missing, **replayer.omitted}
+    if encoding.takes_missing or not (replayer.unseen and missing):
+        return evolve(design, missing=missing) if replayer.omitted else design
+    # A later step may have filled the missing value that a new level left.
+    unseen = np.logical_or.reduce(replayer.unseen) & np.logical_or.reduce(list(missing.values()))
+    others = {name: rest for name, marks in missing.items() if (rest := marks & ~unseen).any()}
     return evolve(design, missing=others, unseen=unseen if unseen.any() else None)
 
 
@@ -182,9 +164,11 @@ def _coded(name: str, column: Column, encoding: Encoding) -> tuple[Part, list[st
     return part, [name + suffix for suffix in suffixes]
 
 
-def _design(trained: Trained, processed: Processed, encoding: Encoding, outcome: bool) -> Design:
+def _design(
+    trained: LearnedRecipe, processed: ProcessedRows, encoding: Encoding, outcome: bool
+) -> Design:
     predictors = {name: processed.columns[name] for name in trained.having("predictor")}
-    gaps: dict[str, Bools] = {
+    missing: dict[str, Bools] = {
         name: marks
         for name, column in predictors.items()
         if (marks := column.missing()) is not None
@@ -201,7 +185,10 @@ def _design(trained: Trained, processed: Processed, encoding: Encoding, outcome:
         outcome=processed.columns[outcome_name] if outcome else None,
         outcome_name=outcome_name,
         rows=processed.rows,
-        missing=gaps,
+        missing=missing,
         levels={place: factor.levels for place, factor in factors.items()},
         ordered=frozenset(place for place, factor in factors.items() if factor.ordered),
+        booleans=frozenset(
+            place for place, x in enumerate(predictors.values()) if as_codes and x.kind == "logical"
+        ),
     )

@@ -1,24 +1,28 @@
 """A recipe: the roles of some columns, and the steps that prepare them for a model."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, ClassVar
 
 import pandas as pd
 from attrs import evolve, field, frozen
 
 from pytidycv.core.absent import Guided
 from pytidycv.core.checks import check_type, public, refuse
-from pytidycv.core.design import Design, Encoding, Invariance
+from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invariance, Preprocessor
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.stream import Stream
-from pytidycv.core.table import Data, Table, as_frame, snapshot
+from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.core.tuning import Tunable
 from pytidycv.core.wording import listed
 from pytidycv.dials import extract_parameter_set_dials
 from pytidycv.recipes import describing, modelling, verbs
-from pytidycv.recipes.inputs import emptied
+from pytidycv.recipes.candidates import CandidateWork
+from pytidycv.recipes.inputs import type_of
+from pytidycv.recipes.invariance import invariance_of
+from pytidycv.recipes.replaying import Replayer
+from pytidycv.recipes.screening import screen_recipe
 from pytidycv.recipes.selection import Columns, Roles
-from pytidycv.recipes.sharing import invariance_of
 from pytidycv.recipes.step import Step
 from pytidycv.recipes.steps import (
     bases,
@@ -39,7 +43,10 @@ from pytidycv.recipes.steps import (
     transforms,
 )
 from pytidycv.recipes.terms import roles_in
-from pytidycv.recipes.training import Processed, Trained
+from pytidycv.recipes.training import LearnedRecipe, RecipeLearner
+
+# What `Preprocessor` and `FittedPreprocessor` ask of a recipe, and completion need not offer.
+_FOR_MODELS = frozenset({"kind", *vars(Preprocessor), *vars(FittedPreprocessor)})
 
 
 @frozen(eq=False, repr=False)
@@ -61,18 +68,23 @@ class Recipe(Guided):
     ['Sales', 'ShelveLoc_Good', 'ShelveLoc_Medium']
     """
 
-    roles: Roles
-    # The types of the original columns.
-    columns: Columns
-    # The rows that `prep` learns from by default. A recipe trained inside a fit has none.
-    data: pd.DataFrame | None
-    steps: tuple[Step, ...] = ()
-    trained: Trained | None = None
-    # `data` after the steps, to be `finished`.
-    retained: Processed | None = None
-    # How the model that it was trained for takes its predictors.
-    encoding: Encoding = field(factory=Encoding)
+    kind: ClassVar[str] = "recipe"
 
+    _roles: Roles
+    # The types of the original columns.
+    _columns: Columns
+    # The rows that `prep` learns from by default. A recipe inside a fit has none.
+    _data: pd.DataFrame | None
+    # The columns that the user did not write out, but a dot caught.
+    _unnamed: frozenset[str] = frozenset()
+    _steps: tuple[Step, ...] = ()
+    _trained: LearnedRecipe | None = None
+    # `_data` after the trained steps.
+    _retained: RecipeLearner | None = None
+    # How the model that it was trained for takes its predictors.
+    _encoding: Encoding = field(factory=Encoding)
+
+    add_step = verbs.add_step
     update_role = verbs.update_role
     prep = verbs.prep
     bake = verbs.bake
@@ -118,48 +130,77 @@ class Recipe(Guided):
     step_zv = filters.step_zv
 
     def __repr__(self) -> str:
-        return describing.printed(self)
+        return describing.describe_recipe(self)
+
+    def __dir__(self) -> list[str]:
+        return [name for name in super().__dir__() if name not in _FOR_MODELS]
 
     @property
     def outcome_columns(self) -> tuple[str, ...]:
         """The names of the outcomes."""
-        return tuple(name for name, role in self.roles.items() if role == "outcome")
+        return tuple(name for name, role in self._roles.items() if role == "outcome")
 
     def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
         """Raise what would fail on any rows of a table, and name the columns that are used."""
-        roles = modelling.without_weights(self.roles, encoding)
-        modelling.check_steps(self.steps, {name: table[name] for name in roles}, roles, encoding)
+        roles = modelling.without_weights(self._roles, encoding)
+        screen_recipe(self._steps, {x: table[x] for x in roles}, roles, self._unnamed, encoding)
         return (*roles, encoding.weights.column) if encoding.weights else tuple(roles)
 
     def invariance(self, table: Table, encoding: Encoding) -> Invariance:
         """Say how little the predictors depend on which of these rows are learned from."""
-        return invariance_of(self.steps, self.roles, table, encoding)
+        return invariance_of(self._steps, self._roles, table, encoding)
 
     def learn(
         self, table: Table, encoding: Encoding, stream: Stream | None = None
     ) -> tuple["Recipe", Design]:
         """Train every step anew for a model, and give the design of the training rows."""
         self._refuse_tuning()
-        trained, design = modelling.learned_design(self.steps, self.roles, table, encoding, stream)
-        roles = modelling.without_weights(self.roles, encoding)
-        return Recipe(roles, trained.inputs, None, self.steps, trained, None, encoding), design
+        learner = modelling.start_learning(self._roles, table, encoding, stream).run(self._steps)
+        trained, design = modelling.training_design(learner, encoding)
+        return self._fitted(trained, encoding), design
 
     def replay(self, table: Table, *, outcome: bool) -> Design:
         """Give a model the design of other rows: one for each, in order."""
-        return modelling.replayed_design(self._fully_trained(), table, self.encoding, outcome)
+        trained = self._fully_trained()
+        replayer = Replayer(
+            trained.inputs, table, modelling.needed_columns(trained, table, outcome)
+        )
+        replayer = replayer.run(trained.steps, outcome)
+        return modelling.replayed_design(trained, replayer, self._encoding, outcome)
 
     def tunables(self) -> tuple[Tunable, ...]:
         """List the arguments marked with `tune()`."""
-        return tuple(each for step in self.steps for each in step.tunables)
+        return tuple(each for step in self._steps for each in step.tunables)
 
     def finalized(self, values: Mapping[str, Any]) -> "Recipe":
         """Put values in place of the `tune()` marks whose ids are given."""
-        return evolve(self, steps=tuple(step.finalized(values) for step in self.steps))
+        return evolve(self, steps=tuple(step.finalized(values) for step in self._steps))
 
-    def _with(self, step: Step) -> "Recipe":
-        if any(step.id == earlier.id for earlier in self.steps):
-            refuse("id", "different for each step", step.id)
-        return evolve(self, steps=(*self.steps, step.identified()))
+    def _learn_each(
+        self, candidates: Sequence["Recipe"], training: Table, held_out: Table, encoding: Encoding
+    ) -> Iterator[Callable[[], tuple["Recipe", Design, Design]]]:
+        """Yield for each finalized candidate a function that does its `learn` and `replay`.
+
+        Neighbouring candidates share the work on which they agree, so order them by `tunables`.
+        """
+        steps = [candidate._steps for candidate in candidates]
+        work = CandidateWork(self._steps, steps, self._roles, training, held_out, encoding)
+
+        def learn(position: int) -> tuple["Recipe", Design, Design]:
+            trained, design, replayed = work.designs(position)
+            return candidates[position]._fitted(trained, encoding), design, replayed
+
+        return (partial(learn, position) for position in range(len(candidates)))
+
+    def _fitted(self, trained: LearnedRecipe, encoding: Encoding) -> "Recipe":
+        roles = modelling.without_weights(self._roles, encoding)
+        return Recipe(
+            roles, trained.inputs, None, self._unnamed, self._steps, trained, None, encoding
+        )
+
+    def _without_rows(self) -> "Recipe":
+        """Return the untrained recipe for a fit to keep."""
+        return Recipe(self._roles, self._columns, None, self._unnamed, self._steps)
 
     def _refuse_tuning(self) -> None:
         if open_ids := [each.id for each in self.tunables()]:
@@ -168,10 +209,10 @@ class Recipe(Guided):
                 "Give a value, or choose one with tune_grid() and finalize_workflow()."
             )
 
-    def _fully_trained(self) -> Trained:
-        if self.trained is None or len(self.trained.stages) < len(self.steps):
+    def _fully_trained(self) -> LearnedRecipe:
+        if self._trained is None or len(self._trained.steps) < len(self._steps):
             raise ArgumentError("The recipe has steps that are not trained. Call prep() first.")
-        return self.trained
+        return self._trained
 
 
 @public
@@ -202,16 +243,18 @@ def recipe(
     """
     if not isinstance(formula, str | None) and isinstance(data, str | None):
         formula, data = data, formula
-    frame = snapshot(as_frame(data))
+    frame = as_frame(data)
     table = Table.of(frame)
     if formula is None:
         given = _listed_roles(table, vars, roles)
+        unnamed = frozenset(given if vars is None else ())
     elif vars is not None or roles is not None:
         refuse("formula", "left out when `vars` or `roles` is given", formula)
     else:
         check_type("formula", formula, str, 'a string, such as "y ~ ."')
-        given = roles_in(formula, table.names)
-    return Recipe(given, {name: emptied(table[name]) for name in given}, frame)
+        given, unnamed = roles_in(formula, table.names)
+    types = {name: type_of(table[name]) for name in given}
+    return Recipe(given, types, verbs.copy_columns(frame, given), unnamed)
 
 
 def _listed_roles(table: Table, vars: Sequence[str] | None, roles: Sequence[str] | None) -> Roles:

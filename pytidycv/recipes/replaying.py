@@ -1,102 +1,111 @@
 """Applies trained steps to new rows."""
 
+import copy
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from pytidycv.core.arrays import Bools, Ints
 from pytidycv.core.column import Column, as_learned
-from pytidycv.core.errors import DataError, PytidycvError, warn
+from pytidycv.core.errors import DataError, warn
 from pytidycv.core.table import Table
-from pytidycv.core.wording import counted, listed, nearest
-from pytidycv.recipes.inputs import relevelled
+from pytidycv.core.wording import counted, did_you_mean, listed
+from pytidycv.recipes.inputs import relevel_to
+from pytidycv.recipes.selection import Columns
 from pytidycv.recipes.step import Change
-from pytidycv.recipes.training import Processed, Stage, Trained
+from pytidycv.recipes.training import AppliedStep, LearnedRecipe, ProcessedRows, running
 
 
-def _changes_of(stage: Stage, outcome: bool) -> Sequence[Change]:
+def _changes_of(applied: AppliedStep, outcome: bool) -> Sequence[Change]:
     """Return the changes that new rows get. A truth is put on the training scale regardless."""
-    if not stage.step.skip:
-        return stage.learnt.changes
-    if not outcome or stage.step.imputes:
+    if not applied.step.skip:
+        return applied.learned.changes
+    if not outcome or applied.step.effect == "imputes":
         return ()
-    return [each for each in stage.learnt.changes if stage.from_outcome.issuperset(each.writes)]
+    changes = (change.narrow(applied.from_outcome) for change in applied.learned.changes)
+    return [change for change in changes if applied.from_outcome.issuperset(change.writes)]
 
 
-def _screened(stage: Stage) -> list[str]:
-    """Name the columns in which a gap leaves a new row without a prediction."""
-    if stage.step.skip or not stage.step.screens:
+def _screened_columns(applied: AppliedStep) -> list[str]:
+    """Name the columns in which a missing value leaves a new row without a prediction."""
+    if applied.step.skip or applied.step.effect != "omits":
         return []
-    return [name for name in stage.learnt.columns if name not in stage.from_outcome]
+    return [name for name in applied.learned.columns if name not in applied.from_outcome]
 
 
-def sources_of(trained: Trained, outputs: Iterable[str], outcome: bool) -> set[str]:
+def sources_of(learned: LearnedRecipe, outputs: Iterable[str], outcome: bool) -> set[str]:
     """Work back from some results to the columns that they are made from."""
     wanted = set(outputs)
-    for stage in reversed(trained.stages):
-        wanted.update(_screened(stage))
-        for change in reversed(_changes_of(stage, outcome)):
-            if not wanted.isdisjoint(change.writes):
+    for applied in reversed(learned.steps):
+        wanted.update(_screened_columns(applied))
+        for change in reversed(_changes_of(applied, outcome)):
+            if change.make_some is None and not wanted.isdisjoint(change.writes):
                 wanted.difference_update(change.writes)
                 wanted.update(change.reads)
     return wanted
 
 
-def require(trained: Trained, table: Table, needed: set[str]) -> None:
-    absent = [name for name in trained.inputs if name in needed and name not in table]
-    if absent:
-        others = [name for name in table.names if name not in trained.inputs]
-        offer = nearest(absent[0], others)
-        raise DataError(
-            f"The new data lacks {listed(absent)}, which the recipe needs."
-            + (offer if "Did you mean" in offer else "")
-        )
+def require_columns(learned: LearnedRecipe, table: Table, needed: set[str]) -> None:
+    if absent := needed.difference(table.names):
+        names = [name for name in learned.inputs if name in absent]
+        others = [name for name in table.names if name not in learned.inputs]
+        if names:
+            raise DataError(
+                f"The new data lacks {listed(names)}, which the recipe needs."
+                + did_you_mean(names[0], others)
+            )
 
 
 class Replayer:
     """Holds new rows while the steps change them. What cannot be made is left out."""
 
-    def __init__(self, trained: Trained, table: Table, names: Iterable[str]) -> None:
-        self.trained = trained
-        self.columns = {name: as_learned(name, table[name], trained.inputs[name]) for name in names}
+    def __init__(self, inputs: Columns, table: Table, names: Iterable[str]) -> None:
+        self.columns = {name: as_learned(name, table[name], inputs[name]) for name in names}
         self.n_rows = table.n_rows
         self.rows: Ints | None = None
-        # The rows in which a level that training never saw became a gap.
-        self.unseen: list[Bools] = []
-        # The gaps for which `step_naomit` would remove rows.
+        # The rows in which a level that training never saw became a missing value.
+        self.unseen: tuple[Bools, ...] = ()
+        # The missing values for which `step_naomit` would remove rows.
         self.omitted: dict[str, Bools] = {}
 
-    def for_model(self, outcome: bool) -> Processed:
-        """Give one row for each input row."""
-        for stage in self.trained.stages:
-            self._change(stage, outcome)
-            for name in _screened(stage):
-                if (gaps := self.columns[name].missing()) is not None:
-                    self.omitted[name] = gaps
-        return self._finished(self.trained.having("predictor"))
+    def run(self, steps: Sequence[AppliedStep], outcome: bool) -> "Replayer":
+        """Return a copy that has been through further steps, with every row still in place."""
+        other = copy.copy(self)
+        other.columns, other.omitted = dict(self.columns), dict(self.omitted)
+        for applied in steps:
+            other._change(applied, outcome)
+            for name in _screened_columns(applied):
+                if (missing := other.columns[name].missing()) is not None:
+                    other.omitted[name] = missing
+        return other
 
-    def baked(self) -> Processed:
-        for stage in self.trained.stages:
-            if stage.step.skip:
+    def bake(self, learned: LearnedRecipe) -> ProcessedRows:
+        for applied in learned.steps:
+            if applied.step.skip:
                 continue
-            self._change(stage, outcome=False)
-            learnt = stage.learnt
-            there = [self.columns[name] for name in learnt.columns if name in self.columns]
-            if learnt.rows is not None and there:
-                rows = learnt.rows(*there)
+            self._change(applied, outcome=False)
+            there = [self.columns[name] for name in applied.learned.columns if name in self.columns]
+            if applied.learned.rows is not None and there:
+                rows = applied.learned.rows(*there)
                 self.columns = {name: each.take(rows) for name, each in self.columns.items()}
                 self.rows, self.n_rows = rows if self.rows is None else self.rows[rows], len(rows)
-        return self._finished(self.trained.outputs)
+        return self.finish(learned.outputs)
 
-    def _change(self, stage: Stage, outcome: bool) -> None:
-        try:
-            with np.errstate(all="ignore"):
-                for change in _changes_of(stage, outcome):
-                    self._write(change)
-        except PytidycvError as error:
-            raise type(error)(f"{stage.step.call}: {error}") from error.__cause__
-        if not stage.step.skip:
-            for name in stage.learnt.drops:
+    def finish(self, forms: Columns) -> ProcessedRows:
+        """Give categories the levels of their forms."""
+        for name, form in forms.items():
+            column = self.columns.get(name)
+            if form.levels and column is not None and column.is_nominal:
+                self._note_unseen(name, column, form.levels)
+                self.columns[name] = relevel_to(form, column)
+        return ProcessedRows(self.columns, self.n_rows, self.rows)
+
+    def _change(self, applied: AppliedStep, outcome: bool) -> None:
+        with running(applied.step):
+            for change in _changes_of(applied, outcome):
+                self._write(change.narrow(self.columns) if change.make_some else change)
+        if not applied.step.skip:
+            for name in applied.learned.drops:
                 self.columns.pop(name, None)
 
     def _write(self, change: Change) -> None:
@@ -112,18 +121,10 @@ class Replayer:
     def _note_unseen(self, name: str, column: Column, levels: tuple[str, ...]) -> None:
         if not column.is_nominal or (unseen := column.recoded(levels)[1]) is None:
             return
-        self.unseen.append(unseen)
+        self.unseen += (unseen,)
         new = listed((column.levels[code] for code in np.unique(column.values[unseen])), mark='"')
         warn(
             f"Column `{name}` has levels that training never saw ({new}) in "
-            f"{counted(int(unseen.sum()), 'row')}; they become missing. To keep those rows, start "
-            f'the recipe with step_novel("{name}") or step_other("{name}").'
+            f"{counted(int(unseen.sum()), 'row')}; they become missing values. To give them a "
+            f'level, start the recipe with step_novel("{name}") or step_other("{name}").'
         )
-
-    def _finished(self, names: Iterable[str]) -> Processed:
-        for name in names:
-            form, column = self.trained.outputs[name], self.columns.get(name)
-            if form.kind == "category" and column is not None and column.is_nominal:
-                self._note_unseen(name, column, form.levels)
-                self.columns[name] = relevelled(form, column)
-        return Processed(self.columns, self.n_rows, self.rows)

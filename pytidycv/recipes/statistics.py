@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from pytidycv.core.arrays import Floats
+from pytidycv.core.constant import is_constant
 
 # Below this share of the mean, a standard deviation may be nothing but rounding.
 _ROUNDING = 1e-9
@@ -27,7 +28,7 @@ def moments(values: Floats, weights: Floats | None) -> tuple[float, float]:
         sd = math.sqrt(shares @ centred**2 / (1 - shares @ shares))
     if _ROUNDING * abs(mean) < sd < math.inf:
         return mean, sd
-    if values.min() == values.max():
+    if is_constant(values.min(), values.max()):
         return float(values[0]), 0.0
     if 0 < sd < math.inf:
         return mean, sd
@@ -37,13 +38,24 @@ def moments(values: Floats, weights: Floats | None) -> tuple[float, float]:
     return mean * size, sd * size
 
 
+def block_moments(block: Floats) -> tuple[Floats, Floats]:
+    """Return the `moments` of each row of an array that has no missing values."""
+    means = block.mean(axis=1)
+    centred = block - means[:, None]
+    sds = np.sqrt(np.einsum("ij,ij->i", centred, centred) / max(block.shape[1] - 1, 1))
+    for place in np.flatnonzero(~((_ROUNDING * abs(means) < sds) & (sds < math.inf))):
+        means[place], sds[place] = moments(block[place], None)
+    return means, sds
+
+
 def correlations(block: Floats, weights: Floats | None) -> Floats:
     """Correlate each pair of an array's rows where both have a value. The array is written over."""
     there = ~np.isnan(block)
     root = np.ones(block.shape[1]) if weights is None else np.sqrt(weights)
     for values, known in zip(block, there, strict=True):
-        values -= moments(values[known], None)[0] if known.any() else 0
-        values[~known] = 0
+        mean, sd = moments(values[known], None) if known.any() else (0, 0)
+        values -= mean
+        values[~known if sd else slice(None)] = 0
     block *= root
     products = block @ block.T
     if there.all():

@@ -1,38 +1,44 @@
-"""What a step is, what it learns from, and what it has learned."""
+"""What a step is, what it learns from, and what it has learned.
+
+The built-in steps and a user's own are made of the same three classes: `Step`, `LearnedStep` and
+`Change`.
+"""
 
 import string
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence, Set
+from functools import cached_property, partial
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from attrs import Attribute, evolve, field, fields, frozen
+import pandas as pd
+from attrs import NOTHING, Attribute, field, fields, frozen
 
-from pytidycv.core.arrays import Floats, Ints
-from pytidycv.core.checks import check_flag, check_type
+from pytidycv.core.arrays import Floats, Ints, read_only
+from pytidycv.core.checks import check_flag, check_keywords, check_type
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
-from pytidycv.core.errors import ArgumentError
+from pytidycv.core.errors import ArgumentError, DataError
 from pytidycv.core.random import Stream, stream_for
+from pytidycv.core.reading import read_column
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable, Tune, filled, marked
-from pytidycv.recipes.inputs import ANY, Accepts
-from pytidycv.recipes.selection import Columns, Roles, Sequenced
+from pytidycv.core.wording import listed
+from pytidycv.dials.parameter import Parameter
+from pytidycv.recipes.inputs import Accepted, table_of
+from pytidycv.recipes.selection import Columns, Roles, Selection, Sequenced
 
 _ID_CHARACTERS = string.ascii_lowercase + string.ascii_uppercase + string.digits
 _STAND_IN = Column("double", np.empty(0))
 
 
 @frozen(eq=False)
-class Training:
-    """The training rows, as the earlier steps left them."""
+class TrainingRows:
+    """The rows that a step learns from, as the earlier steps left them."""
 
     columns: Columns
     roles: Roles
     n_rows: int
-    # The columns that are still the user's own: no step has written them.
-    untouched: set[str]
     # Frequency weights.
     weights: Floats | None
     # R's stream. Inside resampling there is none, and nothing is drawn.
@@ -42,58 +48,176 @@ class Training:
     def table(self) -> Table:
         return Table(self.columns, self.n_rows)
 
+    def having(self, role: str) -> list[str]:
+        """Name the columns that have a role."""
+        return [name for name in self.columns if self.roles[name] == role]
+
+    def frame(self, names: Iterable[str]) -> pd.DataFrame:
+        """Copy some columns into a DataFrame."""
+        return self.table.select(names).to_frame()
+
 
 @frozen(eq=False)
 class Change:
-    """Makes some columns from others, row by row. `make` takes the columns that are read."""
+    """How a trained step makes some columns from others, for any rows.
+
+    Make one with `Change.of_numbers` or `Change.of_frame`. Its function must treat each row by
+    itself: whatever depends on other rows is learned beforehand, in `Step.learn`.
+
+    Examples
+    --------
+    >>> Change.of_numbers("x", np.abs).writes
+    ('x',)
+    """
 
     reads: tuple[str, ...]
     writes: tuple[str, ...]
+    # Takes the columns that are read.
     make: Callable[..., Sequence[Column]]
-    # For columns in which a new level becomes a gap: the levels that are not new.
+    # For columns in which a new level becomes a missing value: the levels that are not new.
     knows: Mapping[str, tuple[str, ...]] | None = None
+    # Only if each column is remade from itself alone: gives the `make` for some positions.
+    make_some: Callable[[list[int]], Callable[..., Sequence[Column]]] | None = None
+
+    @classmethod
+    def of_numbers(cls, name: str, function: Callable[[Floats], Any]) -> "Change":
+        """Replace a column of numbers by a function of its values, a read-only array."""
+        return in_place(name, partial(_call_on_numbers, name, function))
+
+    @classmethod
+    def of_frame(
+        cls, reads: Sequence[str], writes: Sequence[str], function: Callable[[pd.DataFrame], Any]
+    ) -> "Change":
+        """Make the columns `writes` by a function of a DataFrame that has the columns `reads`."""
+        reads, writes = (tuple([x] if isinstance(x, str) else x) for x in (reads, writes))
+        return cls(reads, writes, partial(_call_on_frame, reads, writes, function))
+
+    def narrow(self, names: Container[str]) -> "Change":
+        """Return the part of a column-by-column change that concerns the named columns."""
+        positions = [position for position, name in enumerate(self.reads) if name in names]
+        if self.make_some is None or len(positions) == len(self.reads):
+            return self
+        kept = tuple(self.reads[position] for position in positions)
+        return Change(kept, kept, self.make_some(positions))
 
 
 def in_place(name: str, make: Callable[[Column], Sequence[Column]]) -> Change:
     return Change((name,), (name,), make)
 
 
-@frozen(eq=False)
-class Learnt:
-    """A trained step: its changes in order, then the columns that it drops."""
+def _check_shape(writes: Sequence[str], shape: tuple[int, ...], wanted: tuple[int, ...]) -> None:
+    if shape != wanted:
+        raise DataError(
+            f"The function that makes {listed(writes)} must return values of shape {wanted} "
+            f"(got shape {shape})."
+        )
 
-    columns: tuple[str, ...]
+
+def _call_on_numbers(name: str, function: Callable[[Floats], Any], column: Column) -> list[Column]:
+    values = np.asarray(function(read_only(column.values)), dtype=np.float64)
+    _check_shape([name], values.shape, column.values.shape)
+    return [Column("double", values)]
+
+
+def _call_on_frame(
+    reads: Sequence[str],
+    writes: Sequence[str],
+    function: Callable[[pd.DataFrame], Any],
+    *columns: Column,
+) -> list[Column]:
+    made = pd.DataFrame(function(table_of(reads, columns).to_frame()))
+    _check_shape(writes, made.shape, (len(columns[0]), len(writes)))
+    if set(made.columns) == set(writes):
+        made = made[list(writes)]
+    if not made.index.is_monotonic_increasing:
+        made = made.sort_index()
+    return [read_column(values) for _, values in made.items()]
+
+
+@frozen(eq=False)
+class LearnedStep:
+    """What `Step.learn` returns.
+
+    Parameters
+    ----------
+    columns
+        The columns that the step works on, as they are printed and listed by `tidy`.
+    changes
+        What it does to any rows, in order.
+    drops
+        The columns that it then removes.
+    tidy
+        The columns of its `tidy` table, each with a value for each of `columns`. A table of
+        another length has its own "terms".
+
+    Examples
+    --------
+    >>> LearnedStep(["x"], [Change.of_numbers("x", np.abs)], tidy={"largest": [3]}).columns
+    ('x',)
+    """
+
+    columns: tuple[str, ...] = field(converter=tuple)
     changes: Sequence[Change] = ()
     drops: Sequence[str] = ()
-    # The columns of its `tidy` table.
-    found: Mapping[str, Any] = field(factory=dict)
-    # How little its result depends on which of these rows it learns from.
-    invariance: Invariance = Invariance.NONE
+    tidy: Mapping[str, Any] = field(factory=dict)
+    # A lower limit than `Step.invariance`, where these columns call for one.
+    invariance: Invariance = Invariance.ROWS
     # Gives the rows to keep, from `columns`.
     rows: Callable[..., Ints] | None = None
     # What each change makes of the training rows, if learning gave that already. It is not kept.
     made: Sequence[Sequence[Column]] | None = None
+    # The columns that differ from a copy of `rows`, if it invents training rows. It is not kept.
+    invented: Columns | None = None
 
 
 @frozen
-class Rule:
-    """Checks an argument of a step. With a `dial`, dials' name for it, it can be tuned."""
+class _ArgumentRule:
+    """Checks an argument of a step. With a `parameter` it can be tuned."""
 
-    check: Callable[..., object]
-    limits: tuple[Any, ...] = ()
-    dial: str | None = None
-    range: tuple[float, float] | None = None
-    optional: bool = False
+    check: Callable[..., object] | None
+    limits: tuple[Any, ...]
+    parameter: Parameter | None
+    optional: bool
 
     def __call__(self, step: "Step", attribute: "Attribute[Any]", value: object) -> None:
-        if (value is None and self.optional) or (isinstance(value, Tune) and self.dial):
+        is_marked = isinstance(value, Tune)
+        if (
+            not self.check
+            or (value is None and self.optional)
+            or (is_marked and self.parameter is not None)
+        ):
             return
         try:
-            if isinstance(value, Tune):
+            if is_marked:
                 raise ArgumentError(f"`{attribute.name}` cannot be tuned. Give it a value.")
             self.check(attribute.name, value, *self.limits)
         except ArgumentError as error:
             raise ArgumentError(f"{step.call}: {error}") from None
+
+
+def argument(
+    check: Callable[..., object] | None = None,
+    *limits: Any,
+    default: Any = NOTHING,
+    parameter: Parameter | None = None,
+    optional: bool = False,
+    converter: Callable[[Any], Any] | None = None,
+) -> Any:
+    """Declare an argument of a step.
+
+    `check(name, value, *limits)` raises if a value is wrong; with `optional`, None passes.
+    `parameter`, such as `threshold((0, 0.1))`, gives the range that a grid of a given size spans.
+    """
+    rule = _ArgumentRule(check, limits, parameter, optional)
+    return field(default=default, validator=rule, converter=converter)
+
+
+def check_text(name: str, value: object) -> None:
+    check_type(name, value, str, "a string")
+
+
+def check_function(name: str, value: object) -> None:
+    check_type(name, value, Callable, "a function")  # type: ignore[arg-type]
 
 
 def frozen_list(value: Any) -> Any:
@@ -110,112 +234,161 @@ def options_of(options: Mapping[str, Any] | None) -> dict[str, Any]:
     }
 
 
-FLAG = Rule(check_flag)
-TEXT = Rule(check_type, (str, "a string"))
-OPTIONAL_TEXT = evolve(TEXT, optional=True)
+_with_arguments: Callable[[type], Any] = partial(
+    frozen, kw_only=True, eq=False, init=False, slots=False
+)
 
 
-@frozen(kw_only=True, eq=False)
+@_with_arguments
 class Step(ABC):
-    """A step as the user wrote it."""
+    """The base of every step. Subclass it, and add an instance with `Recipe.add_step`.
+
+    A subclass lists its arguments as annotated attributes, and defines `learn`. It is called with
+    columns and selectors, then by name with those arguments and with `role`, `skip` and `id`.
+
+    Attributes
+    ----------
+    name
+        "log" for a step that is known as `step_log()`. By default, the class's name in lower case.
+    title
+        How it is printed, before its columns.
+    accepts
+        The columns that it may be given: "numbers", "categories" (text too), "dates", "values"
+        (any of these, or True/False) or "any".
+    effect
+        "transforms" changes its columns or adds others. "replaces" removes them or makes something
+        else of them, so they are not checked as predictors, and may write over any column.
+        "imputes" fills missing values, and "omits" removes the rows that have them.
+    tidy_columns
+        The columns of its `tidy` table between `terms` and `id`, if they are to show before it is
+        trained.
+
+    Examples
+    --------
+    >>> class Absolute(Step):
+    ...     accepts = "numbers"
+    ...
+    ...     def learn(self, names, data):
+    ...         return LearnedStep(names, [Change.of_numbers(name, np.abs) for name in names])
+    >>> rec = recipe("~ x", pd.DataFrame({"x": [-1, 2]})).add_step(Absolute("x"))
+    >>> rec.prep().juice().x.tolist()
+    [1.0, 2.0]
+    """
 
     name: ClassVar[str]
-    # How it is printed, before its columns.
     title: ClassVar[str]
-    accepts: ClassVar[Accepts] = ANY
-    # The columns of its `tidy` table between `terms` and `id`.
-    reports: ClassVar[tuple[str, ...]] = ()
-    # Whether it ever learns something other than `Invariance.NONE`.
-    shareable: ClassVar[bool] = False
-    # Whether it only shifts, scales or filters columns, so that it can follow such a step.
-    affine: ClassVar[bool] = False
-    # Whether it drops or replaces what it selects, so that text may not get past it.
-    consumes: ClassVar[bool] = False
-    # Whether it may write over a column, where others refuse a name that is taken.
-    overwrites: ClassVar[bool] = False
-    # Whether it removes rows for their gaps, so that such a row has no prediction.
-    screens: ClassVar[bool] = False
-    # Whether it fills gaps. Skipped, it must not invent outcomes to score against.
-    imputes: ClassVar[bool] = False
-    # Whether it may treat its training rows unlike new ones, so that a replay cannot stand in.
-    cross_fits: ClassVar[bool] = False
+    accepts: ClassVar[Accepted] = "any"
+    effect: ClassVar[Literal["transforms", "replaces", "imputes", "omits"]] = "transforms"
+    tidy_columns: ClassVar[tuple[str, ...]] = ()
+    # How little, at best, its result depends on the rows that it learns from. A step that only
+    # shifts, scales or filters columns has SCALE, and can follow another such step.
+    invariance: ClassVar[Invariance] = Invariance.NONE
+    # The keys that its argument `options` may have.
+    known_options: ClassVar[tuple[str, ...]] = ()
 
     selectors: Sequenced
     # The role of the columns that it adds.
-    role: str | None = field(default="predictor", validator=OPTIONAL_TEXT)
-    skip: bool = field(validator=FLAG)
-    id: str | None = field(validator=OPTIONAL_TEXT)
+    role: str | None = argument(check_text, default="predictor", optional=True)
+    skip: bool = argument(check_flag, default=False)
+    id: str | None = argument(check_text, default=None, optional=True)
+
+    argument = staticmethod(argument)
+
+    def __init_subclass__(cls) -> None:
+        _with_arguments(cls)
+        cls.name = vars(cls).get("name", cls.__name__.lower())
+        cls.title = vars(cls).get("title", f"{cls.__name__} on")
+
+    def __init__(self, *columns: Selection, **arguments: Any) -> None:
+        arguments.setdefault("selectors", Sequenced.of(*columns))
+        declared = {each.alias: each.default for each in fields(type(self))}  # type: ignore[misc]
+        check_keywords(self.call, arguments, declared)
+        if absent := [x for x in declared if declared[x] is NOTHING and x not in arguments]:
+            raise ArgumentError(f"{self.call} needs a value for {listed(absent)}.")
+        self.__attrs_init__(**arguments)  # type: ignore[attr-defined]
+        if self.known_options:
+            options = vars(self)["options"]
+            check_keywords(f"The `options` of {self.call}", options, self.known_options)
 
     @abstractmethod
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
-        """Learn from the selected columns."""
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        """Learn from the selected columns, which `data.frame(names)` gives as a DataFrame."""
 
     @property
     def call(self) -> str:
         return f"step_{self.name}()"
 
     @property
-    def can_share(self) -> bool:
-        return self.shareable
+    def may_be_invariant(self) -> bool:
+        return self.invariance > Invariance.NONE
 
     @property
     def only_scales(self) -> bool:
-        """Whether each of its changes, on any rows, shifts and scales one column in place."""
-        return self.affine and not self.skip
+        """Whether its changes, on any rows, shift and scale columns in place."""
+        return self.invariance == Invariance.SCALE and not self.skip
 
-    def may_remove(self, columns: Columns, roles: Roles) -> Sequence[str]:
-        """Name those of the original columns that it might drop or replace."""
-        if not self.consumes:
-            return ()
+    def named_columns(self) -> Set[str]:
+        """Name the columns that the user wrote out."""
+        return set(self.selectors.names())
+
+    def original_columns(self, columns: Columns, roles: Roles) -> Sequence[str]:
+        """Name those of the recipe's own columns that it might work on."""
         # A name that is not original belongs to a column that an earlier step makes.
         unknown = {name: _STAND_IN for name in self.selectors.names() if name not in columns}
         return self.selectors.pick({**columns, **unknown}, {**dict.fromkeys(unknown), **roles})
 
-    def identified(self) -> Self:
+    def with_draws(self) -> Self:
         """Draw an id if there is none. R does, and so moves the stream that later folds use."""
         if self.id is not None:
             return self
         drawn = stream_for(None).sample(len(_ID_CHARACTERS), 5, True)
-        return evolve(self, id=f"{self.name}_{''.join(_ID_CHARACTERS[each] for each in drawn)}")
+        return self.with_arguments(id=f"{self.name}_{''.join(_ID_CHARACTERS[x] for x in drawn)}")
 
     def terms(self) -> list[str]:
         """Say what it applies to, before training."""
         return self.selectors.texts()
 
-    def heading(self, learnt: Learnt | None) -> tuple[str, Sequence[str]]:
+    def heading(self, learned: LearnedStep | None) -> tuple[str, Sequence[str]]:
         """Return the two parts of its printed line."""
-        return self.title, self.terms() if learnt is None else learnt.columns
+        return self.title, self.terms() if learned is None else learned.columns
 
     def settings(self) -> dict[str, Any]:
         """Return the columns of its `tidy` table that are known before training."""
         return {}
 
-    def report(self, learnt: Learnt, type: str) -> dict[str, Any]:
+    def report(self, learned: LearnedStep, type: str) -> dict[str, Any]:
         """Return the columns of its `tidy` table that it learned."""
-        return dict(learnt.found)
+        return dict(learned.tidy)
 
     def arguments(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(type(self))}
+        """Return the arguments that may be marked with `tune()`."""
+        return _field_values(self)
+
+    def with_arguments(self, **changed: Any) -> Self:
+        return type(self)(**_field_values(self) | changed)
 
     @cached_property
     def tunables(self) -> list[Tunable]:
-        rules = {each.name: each.validator for each in fields(type(self))}
+        rules = {each.name: each.validator for each in fields(type(self))}  # type: ignore[misc]
         found = []
         for name, id in marked(self.arguments()).items():
             rule = rules.get(name)
-            dial = (rule.dial, rule.range) if isinstance(rule, Rule) else (None, None)
-            found.append(Tunable(name, id, *dial))
+            parameter = rule.parameter if isinstance(rule, _ArgumentRule) else None
+            found.append(Tunable(name, id, parameter))
         return found
 
     def finalized(self, values: Mapping[str, Any]) -> Self:
-        return evolve(self, **filled(self.arguments(), values)) if self.tunables else self
+        return self.with_arguments(**filled(self.arguments(), values)) if self.tunables else self
 
 
-@frozen(kw_only=True, eq=False)
+def _field_values(step: Step) -> dict[str, Any]:
+    return {each.alias: getattr(step, each.name) for each in fields(type(step))}  # type: ignore[misc]
+
+
 class Replacing(Step):
     """A step that adds columns, and drops those that they are made from unless told not to."""
 
-    keep_original_cols: bool = field(validator=FLAG)
+    keep_original_cols: bool = argument(check_flag)
 
     def dropped(self, names: Sequence[str]) -> Sequence[str]:
         return () if self.keep_original_cols else names

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from pytidycv.core.errors import DataError, FormulaError
+from pytidycv.core.table import describe_absent_column
 from pytidycv.core.wording import nearest
 from pytidycv.formula.syntax import Call, Name, Node
 from pytidycv.formula.terms import Terms, expand_terms, is_dot
@@ -14,9 +15,9 @@ _SELECTORS: dict[str, Callable[..., Selector]] = {
 }
 
 
-def roles_in(formula: str, names: Sequence[str]) -> dict[str, str | None]:
-    """Give the role of each column that a formula names: the predictors, then the outcomes."""
-    known = set(names)
+def roles_in(formula: str, names: Sequence[str]) -> tuple[Roles, frozenset[str]]:
+    """Give the roles of a formula's predictors, then outcomes; and those that only a dot caught."""
+    known, written = set(names), set()
 
     def resolve(atom: Node) -> Sequence[str]:
         if is_dot(atom):
@@ -27,14 +28,15 @@ def roles_in(formula: str, names: Sequence[str]) -> dict[str, str | None]:
                 "step_log(), step_poly() or step_mutate()."
             )
         if atom.name not in known:
-            offer = nearest(atom.name, names)
-            atom.place.fail(f"The data has no column `{atom.name}`.{offer}", DataError)
+            atom.place.fail(describe_absent_column(atom.name, names), DataError)
+        written.add(atom.name)
         return [atom.name]
 
     terms = expand_terms(formula, resolve)
     _refuse_model_terms(terms)
     predictors = [name for (name,) in terms.terms if name not in terms.outcomes]
-    return {**dict.fromkeys(predictors, "predictor"), **dict.fromkeys(terms.outcomes, "outcome")}
+    roles = {**dict.fromkeys(predictors, "predictor"), **dict.fromkeys(terms.outcomes, "outcome")}
+    return roles, frozenset(predictors) - written
 
 
 def _refuse_model_terms(terms: Terms) -> None:
@@ -67,10 +69,18 @@ def _selector_in(atom: Node) -> Selector:
     )
 
 
-def check_interactions(formula: str) -> None:
-    """Raise what is wrong with the formula of an interaction, whatever the columns."""
-    if expand_terms(formula, lambda atom: [repr(_selector_in(atom))]).outcomes:
+def named_in_interactions(formula: str) -> list[str]:
+    """Name the columns that the formula of an interaction writes out, or raise what is wrong."""
+    names: list[str] = []
+
+    def resolve(atom: Node) -> Sequence[str]:
+        selector = _selector_in(atom)
+        names.extend(selector.names())
+        return [repr(selector)]
+
+    if expand_terms(formula, resolve).outcomes:
         raise FormulaError('The formula of an interaction has no left side: write "~ a:b".')
+    return names
 
 
 def interactions_in(formula: str, columns: Columns, roles: Roles) -> list[tuple[str, ...]]:

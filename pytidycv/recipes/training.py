@@ -1,38 +1,41 @@
 """Trains the steps of a recipe, one after another."""
 
+import copy
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 from attrs import evolve, field, frozen
 
 from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.checks import check_type
 from pytidycv.core.column import Column
-from pytidycv.core.errors import DataError, PytidycvError
+from pytidycv.core.errors import DataError, PytidycvError, warn
 from pytidycv.core.random import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import listed
-from pytidycv.recipes.inputs import emptied
+from pytidycv.recipes.inputs import check_kinds, count_incomplete_rows, empty_like, type_of
 from pytidycv.recipes.selection import Columns, Roles
-from pytidycv.recipes.step import Change, Learnt, Replacing, Step, Training
+from pytidycv.recipes.step import Change, LearnedStep, Replacing, Step, TrainingRows
 
 
 @frozen(eq=False)
-class Stage:
-    """A step and what it learned."""
+class AppliedStep:
+    """A step of a trained recipe."""
 
     step: Step
-    learnt: Learnt
+    learned: LearnedStep
     # The columns that were made from an outcome, or are one, when the step is done.
     from_outcome: frozenset[str]
 
 
 @frozen(eq=False)
-class Trained:
-    """All that a recipe learned. Its columns have types and levels, but no rows."""
+class LearnedRecipe:
+    """All that a recipe learned. Its columns have no rows, and only its outputs have levels."""
 
     inputs: Columns
-    stages: tuple[Stage, ...]
+    steps: tuple[AppliedStep, ...]
     outputs: Columns
     roles: Roles
     from_outcome: frozenset[str]
@@ -47,34 +50,33 @@ class Trained:
     @property
     def last_scaling(self) -> Sequence[Change]:
         """The changes of the last step, if it gives new arrays that are shifted and scaled."""
-        last = self.stages[-1] if self.stages else None
-        return last.learnt.changes if last and last.step.only_scales else ()
+        last = self.steps[-1] if self.steps else None
+        return last.learned.changes if last and last.step.only_scales else ()
 
 
 @frozen(eq=False)
-class Processed:
+class ProcessedRows:
     """Rows that have been through the steps."""
 
     columns: Columns
     n_rows: int
     # The position of each in the input, if a step removed or repeated rows.
     rows: Ints | None = None
+    # The columns whose levels were learned from these rows.
+    learned_levels: tuple[Column, ...] = ()
 
-    def finished(self, trained: Trained) -> "Processed":
-        """Apply the scaling that `prep` put off, and make a text outcome into a category."""
+
+@contextmanager
+def running(step: Step) -> Iterator[None]:
+    """Name the step in the errors that it raises, and leave it to notice NaN and overflow."""
+    try:
         with np.errstate(all="ignore"):
-            scaled = {
-                x.writes[0]: x.make(self.columns[x.reads[0]])[0] for x in trained.last_scaling
-            }
-        factors = {
-            name: self.columns[name].as_factor()
-            for name, form in trained.outputs.items()
-            if form.kind == "category"
-        }
-        return evolve(self, columns={**self.columns, **scaled, **factors})
+            yield
+    except PytidycvError as error:
+        raise type(error)(f"{step.call}: {error}") from error.__cause__
 
 
-class Trainer:
+class RecipeLearner:
     """Holds the training rows while the steps learn from them and change them."""
 
     def __init__(
@@ -86,93 +88,133 @@ class Trainer:
         *,
         for_model: bool = False,
     ) -> None:
-        self.inputs = {name: table[name] for name in roles}
-        self.columns = dict(self.inputs)
+        self.columns = {name: table[name] for name in roles}
         self.roles = dict(roles)
-        self.untouched = set(roles)
-        self.from_outcome = {name for name, role in roles.items() if role == "outcome"}
+        self.inputs = {name: type_of(column) for name, column in self.columns.items()}
+        self.from_outcome = frozenset(name for name, role in roles.items() if role == "outcome")
         self.n_inputs = self.n_rows = table.n_rows
+        self.n_incomplete = count_incomplete_rows(list(self.columns.values()))
         self.rows: Ints | None = None
         self.weights, self.stream, self.for_model = weights, stream, for_model
-        self.stages: list[Stage] = []
+        self.steps: tuple[AppliedStep, ...] = ()
         # The columns whose levels a step, or the model, may have taken from these rows.
-        self.learned_levels: list[Column] = []
+        self.learned_levels: tuple[Column, ...] = ()
+        # Changes that the columns have yet to get. See `run`.
+        self.postponed: Sequence[Change] = ()
 
-    def run(
-        self, steps: Sequence[Step], earlier: Sequence[Stage] = (), *, put_off: bool = False
-    ) -> tuple[Trained, Processed]:
-        """Train the steps, but for the first few if `earlier` has what they learned.
+    def fork(self) -> "RecipeLearner":
+        """Return a copy that can go on with other steps."""
+        other = copy.copy(self)
+        other.columns, other.roles, other.postponed = dict(self.columns), dict(self.roles), ()
+        for change in self.postponed:
+            with np.errstate(all="ignore"):
+                made = change.make(*(self.columns[name] for name in change.reads))
+            other.columns.update(zip(change.writes, made, strict=True))
+        return other
 
-        With `put_off`, the rows lack `Trained.last_scaling`, and so need not be held twice.
+    def run(self, steps: Sequence[Step], *, postpone: bool = False) -> "RecipeLearner":
+        """Return a copy that has trained further steps.
+
+        With `postpone`, a last step that only scales is applied by each `fork`, so that the rows
+        need not be held twice.
         """
-        with np.errstate(all="ignore"):
-            for position, step in enumerate(steps):
-                try:
-                    known = position < len(earlier) and not step.cross_fits
-                    learnt = earlier[position].learnt if known else self._learn(step)
-                    if put_off and step is steps[-1] and step.only_scales:
-                        learnt = evolve(learnt, made=self._unscaled(learnt))
-                    self._apply(step, learnt)
-                except PytidycvError as error:
-                    raise type(error)(f"{step.call}: {error}") from error.__cause__
-        self.learned_levels += self._text_to_factors("predictor")
-        factors = self._factors("outcome")
-        gaps = [marks for column in self.inputs.values() if (marks := column.missing()) is not None]
-        trained = Trained(
-            inputs={name: emptied(column) for name, column in self.inputs.items()},
-            stages=tuple(self.stages),
-            outputs={name: emptied(each) for name, each in (self.columns | factors).items()},
+        learner = self.fork()
+        for step in steps:
+            learned = learner.learn(step)
+            if postpone and step is steps[-1] and step.only_scales:
+                learner.postponed = learned.changes
+                unscaled = [
+                    [Column("double", learner.columns[name].values) for name in change.reads]
+                    for change in learned.changes
+                ]
+                learned = evolve(learned, made=unscaled)
+            learner.apply(step, learned)
+        return learner
+
+    def learn(self, step: Step) -> LearnedStep:
+        if not step.terms():
+            warn(
+                f"{step.call} was given no columns, so it does nothing. Name some, or select them "
+                "with all_predictors() or the like."
+            )
+        with running(step):
+            names = tuple(step.selectors.pick(self.columns, self.roles))
+            check_kinds(names, self.columns, step.accepts)
+            data = TrainingRows(self.columns, self.roles, self.n_rows, self.weights, self.stream)
+            learned = step.learn(names, data)
+            return check_type("learn()", learned, LearnedStep, "written to return a LearnedStep")
+
+    def apply(self, step: Step, learned: LearnedStep) -> None:
+        with running(step):
+            for position, change in enumerate(learned.changes):
+                self._write(step, change, None if learned.made is None else learned.made[position])
+            for name in learned.drops:
+                del self.columns[name]
+            if learned.rows is not None:
+                rows = learned.rows(*(self.columns[name] for name in learned.columns))
+                if not (step.effect == "omits" and len(rows) == self.n_rows):
+                    self._keep(rows)
+                self.columns.update(learned.invented or {})
+        if learned.made is not None or learned.invented is not None:
+            learned = evolve(learned, made=None, invented=None)
+        self.steps += (AppliedStep(step, learned, self.from_outcome),)
+
+    def finish(self) -> tuple[LearnedRecipe, ProcessedRows]:
+        """Give what was learned, and the training rows. Text predictors become categories."""
+        predictors = self._factors("predictor")
+        columns = self.columns | predictors
+        outputs = columns | self._factors("outcome")
+        # A model has no use for the levels of an identifier, so a fit does not keep them.
+        used = ("predictor", "outcome")
+        learned = LearnedRecipe(
+            inputs=self.inputs,
+            steps=self.steps,
+            outputs={
+                name: (type_of if self.for_model and self.roles[name] not in used else empty_like)(
+                    x
+                )
+                for name, x in outputs.items()
+            },
             roles={name: self.roles[name] for name in self.columns},
-            from_outcome=frozenset(self.from_outcome),
+            from_outcome=self.from_outcome,
             n_rows=self.n_inputs,
-            n_incomplete=int(np.logical_or.reduce(gaps).sum()) if gaps else 0,
+            n_incomplete=self.n_incomplete,
         )
-        return trained, Processed(self.columns, self.n_rows, self.rows)
-
-    def _learn(self, step: Step) -> Learnt:
-        names = tuple(step.selectors.pick(self.columns, self.roles))
-        for name in names:
-            step.accepts.check(name, self.columns[name])
-        data = Training(
-            self.columns, self.roles, self.n_rows, self.untouched, self.weights, self.stream
-        )
-        return step.learn(names, data)
-
-    def _unscaled(self, learnt: Learnt) -> list[list[Column]]:
-        return [[Column("double", self.columns[x.reads[0]].values)] for x in learnt.changes]
-
-    def _apply(self, step: Step, learnt: Learnt) -> None:
-        for position, change in enumerate(learnt.changes):
-            self._write(step, change, None if learnt.made is None else learnt.made[position])
-        for name in learnt.drops:
-            del self.columns[name]
-        if learnt.rows is not None:
-            rows = learnt.rows(*(self.columns[name] for name in learnt.columns))
-            if not (step.screens and len(rows) == self.n_rows):
-                self._keep(rows)
-        self.stages.append(Stage(step, evolve(learnt, made=None), frozenset(self.from_outcome)))
+        levels = (*self.learned_levels, *predictors.values())
+        # A model reads its outcome as it came.
+        columns = columns if self.for_model else outputs
+        return learned, ProcessedRows(columns, self.n_rows, self.rows, levels)
 
     def _write(self, step: Step, change: Change, made: Sequence[Column] | None) -> None:
         read = [self.columns[name] for name in change.reads]
-        self.learned_levels += [column for column in read if column.kind == "text"]
         made = change.make(*read) if made is None else made
-        if step.overwrites:
-            self.learned_levels += [column for column in made if column.kind == "category"]
-        elif isinstance(step, Replacing):
-            self._refuse_taken(change)
-        for name, column in zip(change.writes, made, strict=True):
-            if name not in self.columns:
-                self.roles[name] = step.role
-            self.columns[name] = column
-        self.untouched.difference_update(change.writes)
-        if not self.from_outcome.isdisjoint(change.reads):
-            self.from_outcome.update(change.writes)
-        else:
-            self.from_outcome.difference_update(change.writes)
+        if change.make_some is None:
+            self._track(step, change, read, made)
+        self.columns.update(zip(change.writes, made, strict=True))
 
-    def _refuse_taken(self, change: Change) -> None:
-        counts = Counter(change.writes)
-        taken = [name for name, count in counts.items() if count > 1 or name in self.columns]
+    def _track(
+        self, step: Step, change: Change, read: Sequence[Column], made: Sequence[Column]
+    ) -> None:
+        """Note the levels that a change learned, and the roles and sources of what it writes."""
+        self.learned_levels += tuple(column for column in read if column.kind == "text")
+        if step.effect == "replaces":
+            self.learned_levels += tuple(column for column in made if column.kind == "category")
+        else:
+            self._refuse_taken(change.writes, () if isinstance(step, Replacing) else change.reads)
+        self.roles.update({name: step.role for name in change.writes if name not in self.columns})
+        if self.from_outcome.isdisjoint(change.reads):
+            self.from_outcome = self.from_outcome.difference(change.writes)
+        else:
+            self.from_outcome = self.from_outcome.union(change.writes)
+
+    def _refuse_taken(self, names: Sequence[str], replaceable: Sequence[str]) -> None:
+        if len(names) == 1 and names[0] in replaceable:
+            return
+        taken = [
+            name
+            for name, count in Counter(names).items()
+            if count > 1 or (name in self.columns and name not in replaceable)
+        ]
         if taken:
             raise DataError(
                 f"Two columns would be named {listed(taken)}. Rename a column or a level, or "
@@ -183,24 +225,18 @@ class Trainer:
         if not len(rows):
             raise DataError("No training rows are left. Look for a column that is all missing.")
         # As in R, a level stays one even if all of its rows go.
-        self.learned_levels += self._text_to_factors("predictor")
-        self.columns = {name: column.take(rows) for name, column in self.columns.items()}
+        columns = self.columns | self._factors("predictor")
+        self.columns = {name: column.take(rows) for name, column in columns.items()}
         self.rows = rows if self.rows is None else self.rows[rows]
         self.weights = None if self.weights is None else self.weights[rows]
         self.n_rows = len(rows)
 
-    def _needs_levels(self, name: str) -> bool:
-        # `prep` leaves text that a step computed as text. A model cannot.
-        return self.for_model or name in self.inputs
-
     def _factors(self, role: str) -> dict[str, Column]:
+        # `prep` leaves text that a step computed as text. A model cannot.
         return {
             name: column.observed()
             for name, column in self.columns.items()
-            if column.kind == "text" and self.roles[name] == role and self._needs_levels(name)
+            if column.kind == "text"
+            and self.roles[name] == role
+            and (self.for_model or name in self.inputs)
         }
-
-    def _text_to_factors(self, role: str) -> list[Column]:
-        factors = self._factors(role)
-        self.columns.update(factors)
-        return list(factors.values())

@@ -1,5 +1,6 @@
 """What is done to a recipe: giving roles, training it, and applying it."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 import pandas as pd
@@ -13,10 +14,11 @@ from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, as_frame, snapshot
 from pytidycv.core.tuning import chosen_values
 from pytidycv.core.wording import listed
-from pytidycv.recipes.describing import progress
-from pytidycv.recipes.replaying import Replayer, require, sources_of
+from pytidycv.recipes.describing import describe_training
+from pytidycv.recipes.replaying import Replayer, require_columns, sources_of
 from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.training import Processed, Trainer
+from pytidycv.recipes.step import Step
+from pytidycv.recipes.training import ProcessedRows, RecipeLearner
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -26,6 +28,35 @@ def checked_recipe(argument: str, value: "Recipe") -> "Recipe":
     from pytidycv.recipes.recipe import Recipe
 
     return check_type(argument, value, Recipe, 'a recipe, such as recipe("y ~ .", data)')
+
+
+def copy_columns(frame: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
+    """Copy the columns that a recipe uses, and no others, to be kept."""
+    Table.of(frame).select(names)
+    used = [
+        position for position, label in enumerate(frame.columns.tolist()) if str(label) in names
+    ]
+    return snapshot(frame) if len(used) == frame.shape[1] else frame.take(used, axis=1)
+
+
+@public
+def add_step(rec: "Recipe", object: Step) -> "Recipe":
+    """Add a step of your own, made from a subclass of `Step`. The `step_` methods call this too.
+
+    Examples
+    --------
+    >>> class Doubled(Step):
+    ...     def learn(self, names, data):
+    ...         return LearnedStep(names, [Change.of_frame(names, names, lambda rows: 2 * rows)])
+    >>> rec = recipe("mpg ~ weight", load_dataset("Auto")).add_step(Doubled("weight"))
+    >>> rec.tidy().type.tolist()
+    ['doubled']
+    """
+    steps = checked_recipe("rec", rec)._steps
+    check_type("object", object, Step, "a step: a subclass of Step, called with its columns")  # type: ignore[type-abstract]
+    if any(object.id == earlier.id for earlier in steps):
+        refuse("id", "different for each step", object.id)
+    return evolve(rec, steps=(*steps, object.with_draws()))
 
 
 @public
@@ -51,15 +82,18 @@ def update_role(
     >>> list(rec.summary().role)
     ['predictor', 'id', 'outcome']
     """
-    roles = checked_recipe("recipe", recipe).roles
+    roles = checked_recipe("recipe", recipe)._roles
     check_type("new_role", new_role, str, "a string")
     if old_role is not None:
         check_choice("old_role", old_role, {role: None for role in roles.values() if role})
-    names = Sequenced.of(*selectors).pick(recipe.columns, roles)
+    selection = Sequenced.of(*selectors)
+    names = selection.pick(recipe._columns, roles)
     if not names:
         warn("update_role() selected no columns.")
     changed = {name: new_role for name in names if old_role in (None, roles[name])}
-    return evolve(recipe, roles={**roles, **changed}, trained=None, retained=None)
+    # A role that is given by name is meant.
+    unnamed = recipe._unnamed.difference(selection.names())
+    return evolve(recipe, roles={**roles, **changed}, unnamed=unnamed, trained=None, retained=None)
 
 
 @public
@@ -94,21 +128,30 @@ def prep(
     """
     checked_recipe("x", x)._refuse_tuning()
     verbose, log_changes = check_flag("verbose", verbose), check_flag("log_changes", log_changes)
-    earlier = () if check_flag("fresh", fresh) or x.trained is None else x.trained.stages
-    if earlier and training is not None:
+    earlier = None if check_flag("fresh", fresh) else x._trained
+    n_earlier = len(earlier.steps) if earlier else 0
+    if n_earlier and training is not None:
         warn("The recipe is trained already, so `training` is not used. Pass fresh=True.")
-    if earlier and len(earlier) == len(x.steps):
+    if n_earlier and n_earlier == len(x._steps):
         return x
-    frame = x.data if earlier or training is None else snapshot(as_frame(training, "training"))
+    frame = x._data
+    if not n_earlier and training is not None:
+        frame = copy_columns(as_frame(training, "training"), x._roles)
     if frame is None:
         refuse("training", "a table, with fresh=True: this recipe kept no rows", training)
-    trainer = Trainer(Table.of(frame), x.roles, None, stream_for(None))
-    trained, processed = trainer.run(x.steps, earlier, put_off=True)
+    if n_earlier and x._retained:
+        learner = x._retained.fork()
+        learner.stream = stream_for(None)
+    else:
+        learner = RecipeLearner(Table.of(frame), x._roles, None, stream_for(None))
+    learner = learner.run(x._steps[n_earlier:], postpone=True)
+    learner.stream = None
+    trained = learner.finish()[0]
     if verbose or log_changes:
-        print(progress(trained, len(earlier), log_changes))
+        print(describe_training(trained, n_earlier, log_changes))
     if not check_flag("retain", retain):
         return evolve(x, trained=trained, retained=None, data=None)
-    return evolve(x, trained=trained, retained=processed, data=frame)
+    return evolve(x, trained=trained, retained=learner, data=frame)
 
 
 @overload
@@ -146,28 +189,31 @@ def bake(
     if new_data is not None:
         frame = as_frame(new_data, "new_data", allow_empty=True)
         table = Table.of(frame)
-        require(trained, table, sources_of(trained, trained.having("predictor"), outcome=False))
-        processed = Replayer(trained, table, filter(table.__contains__, trained.inputs)).baked()
-    elif object.retained is not None and object.data is not None:
-        frame, processed = object.data, object.retained.finished(trained)
+        require_columns(
+            trained, table, sources_of(trained, trained.having("predictor"), outcome=False)
+        )
+        given = filter(table.__contains__, trained.inputs)
+        processed = Replayer(trained.inputs, table, given).bake(trained)
+    elif object._retained is not None and object._data is not None:
+        frame, processed = object._data, object._retained.fork().finish()[1]
     else:
         raise ArgumentError(
             "This recipe kept no training rows, as it comes from a fit or from "
             "prep(retain=False). Pass the rows as `new_data`."
         )
-    roles = {name: trained.roles.get(name, object.roles.get(name)) for name in processed.columns}
+    roles = {name: trained.roles.get(name, object._roles.get(name)) for name in processed.columns}
     names = Sequenced.of(*selectors).pick(processed.columns, roles) if selectors else list(roles)
     if composition == "matrix":
         return _as_matrix(processed, names)
     index = frame.index if processed.rows is None else frame.index[processed.rows]
     # These arrays were made just now, and nothing else holds them.
-    fresh = {change.writes[0] for change in trained.last_scaling}
+    fresh = {name for change in trained.last_scaling for name in change.writes}
     columns = {name: processed.columns[name] for name in names}
     arrays = {name: x.values if name in fresh else x.to_array() for name, x in columns.items()}
     return pd.DataFrame(arrays, index, copy=False)
 
 
-def _as_matrix(processed: Processed, names: list[str]) -> Floats:
+def _as_matrix(processed: ProcessedRows, names: list[str]) -> Floats:
     if others := [name for name in names if not processed.columns[name].is_numeric]:
         raise DataError(
             f"A matrix holds only numbers, unlike {listed(others)}. Add step_dummy(), or select "

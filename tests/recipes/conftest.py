@@ -17,6 +17,7 @@ def mixed():
     """Columns of every kind, under an index that is neither in order nor unique."""
     types = {
         "f": pd.CategoricalDtype(["r", "p", "q", "unused"]),
+        "km": "Int64",
         "o": pd.CategoricalDtype(["low", "mid", "high"], ordered=True),
     }
     data = pd.read_csv(RECORDED / "data.csv", dtype=types, parse_dates=["day"])

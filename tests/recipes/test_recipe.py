@@ -154,31 +154,14 @@ def test_normalizing_does_not_depend_on_units(unit):
     np.testing.assert_allclose(rec.prep().juice().x, [-1, 0, 1], atol=1e-12)
 
 
-def test_only_the_users_own_whole_numbers_are_rounded_when_imputed():
-    data = pd.DataFrame({"k": [1, 2, 2, None], "g": ["a", "b", "b", None]})
-    rec = recipe("~ .", data).step_dummy("g").step_impute_mean(everything())
-    assert rec.prep().tidy(2).value.tolist() == pytest.approx([2, 2 / 3])
-
-
 @pytest.mark.parametrize("step", ["step_impute_mean", "step_impute_median", "step_impute_knn"])
 @pytest.mark.parametrize(
-    ("dtype", "n_known", "n_training", "expected"),
-    [
-        ("float64", 5, 5, 2),
-        ("float64", 5, 4, 2),
-        ("float64", 4, 5, 2),
-        ("float64", 4, 4, 2.5),
-        ("Int64", 4, 4, 2),
-        ("Float64", 5, 5, 2.5),
-        ("double[pyarrow]", 5, 5, 2.5),
-    ],
+    ("dtype", "expected"),
+    [("float64", 2.5), ("Float64", 2.5), ("Int64", 2), ("int64[pyarrow]", 2)],
 )
-def test_floats_are_rounded_only_if_gaps_may_have_made_them_floats(
-    step, dtype, n_known, n_training, expected
-):
+def test_only_integer_dtypes_are_rounded_when_imputed(step, dtype, expected):
     data = pd.DataFrame({"k": pd.array([1, 2, 3, 4, None], dtype), "z": [1, 2, 3, 4, 5]})
-    trained = getattr(recipe("~ .", data[:n_known]), step)("k").prep(data[:n_training])
-    assert trained.bake(data).k.iloc[-1] == expected
+    assert getattr(recipe("~ .", data), step)("k").prep().juice().k.iloc[-1] == expected
 
 
 @pytest.mark.parametrize(
@@ -297,11 +280,11 @@ def test_a_random_transformer_follows_rs_seed_and_leaves_numpys_alone(train, tra
 def test_tunable_arguments_have_rs_parameters_and_ranges(train):
     rec = recipe("y ~ .", train).step_ns("x", deg_free=tune()).step_poly("z", degree=tune("p"))
     rec = rec.step_other("g", threshold=tune()).step_sklearn(PCA(tune()), "u", "v")
-    assert [(each.id, each.parameter, each.range) for each in rec.tunables()] == [
-        ("deg_free", "spline_degree", (1, 15)),
-        ("p", "degree_int", None),
-        ("threshold", "threshold", (0, 0.1)),
-        ("n_components", None, None),
+    assert [(x.id, x.parameter and x.parameter.range) for x in rec.tunables()] == [
+        ("deg_free", (1, 15)),
+        ("p", (1, 3)),
+        ("threshold", (0, 0.1)),
+        ("n_components", None),
     ]
     assert rec.extract_parameter_set_dials()["deg_free"].range == (1, 15)
     final = rec.finalized({"deg_free": 3.0, "p": 1, "threshold": 0.1, "n_components": 1, "k": 2})
@@ -354,12 +337,12 @@ def test_tunable_arguments_have_rs_parameters_and_ranges(train):
         (lambda r: r.step_zv("x").bake(None), r"Call prep\(\) first"),
         (lambda r: r.step_zv("x").tidy(0), "`number` must be a whole number from 1"),
         (lambda r: r.prep(retain=False).juice(), "kept no training rows"),
-        (lambda r: r.prep().bake(r.data.drop(columns="x")), "lacks `x`"),
-        (lambda r: r.prep().bake(r.data.assign(x="a")), "`x` held numbers in training"),
+        (lambda r: r.prep().bake(r._data.drop(columns="x")), "lacks `x`"),
+        (lambda r: r.prep().bake(r._data.assign(x="a")), "`x` held numbers in training"),
         (lambda r: prep("y ~ x"), "`x` must be a recipe"),
-        (lambda r: recipe("log(y) ~ x", r.data), "only names columns.*step_log"),
-        (lambda r: recipe("y ~ x * z", r.data), "step_interact"),
-        (lambda r: recipe("y ~ dya", r.data), "Did you mean `day`"),
+        (lambda r: recipe("log(y) ~ x", r._data), "only names columns.*step_log"),
+        (lambda r: recipe("y ~ x * z", r._data), "step_interact"),
+        (lambda r: recipe("y ~ dya", r._data), "Did you mean `day`"),
         (lambda r: recipe("y ~ x"), "`data` must be"),
     ],
 )

@@ -161,7 +161,7 @@ def assert_as_in_r(table, expected):
 
 
 def test_the_cases_cover_every_step(train):
-    used = {step.call for case in CASES for step in build(case, train).steps}
+    used = {step.call for case in CASES for step in build(case, train)._steps}
     assert used == {f"{name}()" for name in dir(Recipe) if name.startswith("step_")}
 
 
@@ -174,7 +174,7 @@ def test_a_step_gives_what_r_gives(case, train, new, answers):
     assert levels == dict(expected["levels"])
     assert len(trained.juice()) == expected["n_rows"]
     assert_as_in_r(trained.juice().tail(2), expected["last_rows"])
-    assert_as_in_r(trained.tidy(len(trained.steps)).drop(columns="id"), expected["tidy"])
+    assert_as_in_r(trained.tidy(len(trained._steps)).drop(columns="id"), expected["tidy"])
     assert list(trained.summary().role) == expected["roles"]
 
 
@@ -213,7 +213,7 @@ def test_every_step_keeps_the_promises(case, train, new):
     set_seed(1)
     again, same = build(case, other).learn(Table.of(other).take(training_rows), TREES)
     np.testing.assert_array_equal(same.x.dense(), design.x.dense())
-    pd.testing.assert_frame_equal(again.tidy(len(rec.steps)), trained.tidy(len(rec.steps)))
+    pd.testing.assert_frame_equal(again.tidy(len(rec._steps)), trained.tidy(len(rec._steps)))
 
     # A row's result does not depend on its batch, nor on the outcome being there.
     together = trained.replay(Table.of(new), outcome=True).x.dense()

@@ -5,40 +5,44 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from attrs import field, frozen
+from attrs import evolve
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import check_keywords, check_whole, public
+from pytidycv.core.checks import check_whole, public
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
 from pytidycv.core.wording import numbered
+from pytidycv.dials import of_steps as dials
 from pytidycv.formula.bases import MAX_DEGREE, MAX_KNOTS, learn_bs, learn_ns, learn_poly
-from pytidycv.recipes.inputs import NUMBERS, as_doubles
-from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.step import Change, Learnt, Replacing, Rule, Training, options_of
+from pytidycv.recipes.inputs import (
+    as_doubles,
+)
+from pytidycv.recipes.selection import Selection
+from pytidycv.recipes.step import (
+    Change,
+    LearnedStep,
+    Replacing,
+    TrainingRows,
+    argument,
+    options_of,
+)
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
 
 _Basis = Callable[[Floats], Floats]
-_SPLINE_OPTIONS = ("knots", "intercept", "boundary_knots")
-_DEG_FREE = Rule(check_whole, (1, MAX_KNOTS), "spline_degree", (1, 15), optional=True)
 
 
-def _expanded(basis: _Basis, column: Column) -> list[Column]:
+def _expand(basis: _Basis, column: Column) -> list[Column]:
     return as_doubles(basis(column.values))
 
 
-@frozen(kw_only=True, eq=False)
-class _Expansion(Replacing):
-    accepts = NUMBERS
-    known_options: ClassVar[tuple[str, ...]] = _SPLINE_OPTIONS
+class Expansion(Replacing):
+    accepts = "numbers"
+    known_options: ClassVar[tuple[str, ...]] = ("knots", "intercept", "boundary_knots")
 
-    options: Mapping[str, Any] = field(converter=options_of)
-
-    def __attrs_post_init__(self) -> None:
-        check_keywords(f"The `options` of {self.call}", self.options, self.known_options)
+    options: Mapping[str, Any] = argument(converter=options_of)
 
     @abstractmethod
     def basis(self, values: Floats) -> _Basis: ...
@@ -46,29 +50,25 @@ class _Expansion(Replacing):
     def column_name(self, name: str, number: int, count: int) -> str:
         return numbered(f"{name}_{self.name}_", number, count)
 
-    def invariance(self) -> Invariance:
-        return Invariance.NONE
-
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         changes, made = [], []
         for name in names:
             try:
-                make = partial(_expanded, self.basis(data.columns[name].values))
+                make = partial(_expand, self.basis(data.columns[name].values))
             except DataError as error:
                 raise DataError(f"Column `{name}` cannot be expanded. {error}") from None
             made.append(make(data.columns[name]))
             count = len(made[-1])
             writes = tuple(self.column_name(name, number + 1, count) for number in range(count))
             changes.append(Change((name,), writes, make))
-        return Learnt(names, changes, self.dropped(names), invariance=self.invariance(), made=made)
+        return LearnedStep(names, changes, self.dropped(names), made=made)
 
 
-@frozen(kw_only=True, eq=False)
-class Polynomial(_Expansion):
-    name, title, reports = "poly", "Polynomial expansion on", ("degree",)
-    shareable, known_options = True, ("raw",)
+class Polynomial(Expansion):
+    name, title, tidy_columns = "poly", "Polynomial expansion on", ("degree",)
+    invariance, known_options = Invariance.ROWS, ("raw",)
 
-    degree: int = field(validator=Rule(check_whole, (1, MAX_DEGREE), "degree_int"))
+    degree: int = argument(check_whole, 1, MAX_DEGREE, parameter=dials.degree_int())
 
     def settings(self) -> dict[str, Any]:
         return {"degree": self.degree}
@@ -79,28 +79,32 @@ class Polynomial(_Expansion):
     def column_name(self, name: str, number: int, count: int) -> str:
         return f"{name}_poly_{number}"
 
-    def invariance(self) -> Invariance:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        learned = super().learn(names, data)
         if self.options.get("raw"):
-            return Invariance.ROWS
-        return Invariance.NONE if self.keep_original_cols else Invariance.SPAN
+            return learned
+        invariance = Invariance.NONE if self.keep_original_cols else Invariance.SPAN
+        return evolve(learned, invariance=invariance)
 
 
-@frozen(kw_only=True, eq=False)
-class NaturalSpline(_Expansion):
+class NaturalSpline(Expansion):
     name, title = "ns", "Natural splines on"
 
-    deg_free: int | None = field(validator=_DEG_FREE)
+    deg_free: int | None = argument(
+        check_whole, 1, MAX_KNOTS, parameter=dials.spline_degree((1, 15)), optional=True
+    )
 
     def basis(self, values: Floats) -> _Basis:
         return learn_ns(values, self.deg_free, **self.options)
 
 
-@frozen(kw_only=True, eq=False)
-class BSpline(_Expansion):
+class BSpline(Expansion):
     name, title = "bs", "B-splines on"
 
-    deg_free: int | None = field(validator=_DEG_FREE)
-    degree: int = field(validator=Rule(check_whole, (1, MAX_DEGREE), "degree_int", (1, 2)))
+    deg_free: int | None = argument(
+        check_whole, 1, MAX_KNOTS, parameter=dials.spline_degree((1, 15)), optional=True
+    )
+    degree: int = argument(check_whole, 1, MAX_DEGREE, parameter=dials.degree_int((1, 2)))
 
     def basis(self, values: Floats) -> _Basis:
         df = self.deg_free and max(self.deg_free, self.degree)
@@ -130,9 +134,9 @@ def step_poly(
     >>> list(recipe("mpg ~ weight", load_dataset("Auto")).step_poly("weight").prep().juice())
     ['mpg', 'weight_poly_1', 'weight_poly_2']
     """
-    return self._with(
+    return self.add_step(
         Polynomial(
-            selectors=Sequenced.of(*selectors),
+            *selectors,
             role=role,
             degree=degree,
             options=options,
@@ -168,9 +172,9 @@ def step_ns(
     >>> list(recipe("wage ~ age", load_dataset("Wage")).step_ns("age").prep().juice())
     ['wage', 'age_ns_1', 'age_ns_2']
     """
-    return self._with(
+    return self.add_step(
         NaturalSpline(
-            selectors=Sequenced.of(*selectors),
+            *selectors,
             role=role,
             deg_free=deg_free,
             options=options,
@@ -208,9 +212,9 @@ def step_bs(
     >>> rec.step_bs("age", options={"knots": [25, 40, 60]}).prep().juice().shape
     (3000, 7)
     """
-    return self._with(
+    return self.add_step(
         BSpline(
-            selectors=Sequenced.of(*selectors),
+            *selectors,
             role=role,
             deg_free=deg_free,
             degree=degree,

@@ -6,16 +6,24 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from attrs import field, frozen
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import check_number, public
+from pytidycv.core.checks import check_flag, check_number, public
 from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError
 from pytidycv.formula.cut import Intervals
-from pytidycv.recipes.inputs import NUMBERS, present
-from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.step import FLAG, Learnt, Rule, Step, Training, frozen_list, in_place
+from pytidycv.recipes.inputs import (
+    known_values,
+)
+from pytidycv.recipes.selection import Selection
+from pytidycv.recipes.step import (
+    LearnedStep,
+    Step,
+    TrainingRows,
+    argument,
+    frozen_list,
+    in_place,
+)
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -31,24 +39,23 @@ def _binned(intervals: Intervals, labels: tuple[str, ...], column: Column) -> li
     return [Column("category", intervals.codes(column.values), labels)]
 
 
-@frozen(kw_only=True, eq=False)
 class Cut(Step):
-    name, title, accepts, reports = "cut", "Cut numeric for", NUMBERS, ("value",)
+    name, title, accepts, tidy_columns = "cut", "Cut numeric for", "numbers", ("value",)
 
-    breaks: Any = field(converter=frozen_list, validator=Rule(_check_breaks))
-    include_outside_range: bool = field(validator=FLAG)
+    breaks: Any = argument(_check_breaks, converter=frozen_list)
+    include_outside_range: bool = argument(check_flag)
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         changes, terms, every_break = [], [], []
         for name in names:
-            breaks = self._breaks(name, present(name, data.columns[name])[0])
+            breaks = self._breaks(name, known_values(name, data.columns[name])[0])
             intervals = Intervals(
                 breaks, include_lowest=True, open_ended=self.include_outside_range
             )
             changes.append(in_place(name, partial(_binned, intervals, self._labels(intervals))))
             terms += [name] * len(breaks)
             every_break += breaks.tolist()
-        return Learnt(names, changes, found={"terms": terms, "value": every_break})
+        return LearnedStep(names, changes, tidy={"terms": terms, "value": every_break})
 
     def _breaks(self, name: str, values: Floats) -> Floats:
         given = np.atleast_1d(self.breaks)
@@ -80,7 +87,7 @@ def step_cut(
     Parameters
     ----------
     include_outside_range
-        Whether new values beyond the ends join the outer intervals, rather than become gaps.
+        Whether new values beyond the ends join the outer intervals, rather than become missing.
 
     Examples
     --------
@@ -88,9 +95,9 @@ def step_cut(
     >>> list(rec.prep().juice().age.cat.categories)
     ['[18,30]', '(30,50]', '(50,80]']
     """
-    return self._with(
+    return self.add_step(
         Cut(
-            selectors=Sequenced.of(*selectors),
+            *selectors,
             breaks=breaks,
             include_outside_range=include_outside_range,
             skip=skip,

@@ -6,16 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from attrs import evolve, field, frozen
+from attrs import evolve
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import check_choice, public
+from pytidycv.core.checks import check_choice, check_flag, public
 from pytidycv.core.collation import sort_key
 from pytidycv.core.column import MISSING, Column
 from pytidycv.core.design import Invariance
-from pytidycv.recipes.inputs import DATES
-from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.step import FLAG, Change, Learnt, Replacing, Rule, Training, frozen_list
+from pytidycv.recipes.selection import Selection
+from pytidycv.recipes.step import (
+    Change,
+    LearnedStep,
+    Replacing,
+    TrainingRows,
+    argument,
+    frozen_list,
+)
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -52,15 +58,14 @@ def _check_features(name: str, value: object) -> None:
         check_choice(name, feature, _FEATURES)
 
 
-@frozen(kw_only=True, eq=False)
 class DateFeatures(Replacing):
-    name, title, accepts = "date", "Date features from", DATES
-    reports, shareable = ("value", "ordinal"), True
+    name, title, accepts = "date", "Date features from", "dates"
+    tidy_columns, invariance = ("value", "ordinal"), Invariance.ROWS
 
-    features: Any = field(converter=frozen_list, validator=Rule(_check_features))
-    abbr: bool = field(validator=FLAG)
-    label: bool = field(validator=FLAG)
-    ordinal: bool = field(validator=FLAG)
+    features: Any = argument(_check_features, converter=frozen_list)
+    abbr: bool = argument(check_flag)
+    label: bool = argument(check_flag)
+    ordinal: bool = argument(check_flag)
 
     @property
     def _wanted(self) -> tuple[str, ...]:
@@ -76,7 +81,7 @@ class DateFeatures(Replacing):
     def settings(self) -> dict[str, Any]:
         return self._listing(self.terms())
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         changes = [
             Change(
                 (name,),
@@ -85,7 +90,7 @@ class DateFeatures(Replacing):
             )
             for name in names
         ]
-        return Learnt(names, changes, self.dropped(names), self._listing(names), Invariance.ROWS)
+        return LearnedStep(names, changes, self.dropped(names), self._listing(names))
 
     def _taken_apart(self, timezone: Any, column: Column) -> list[Column]:
         moments = pd.DatetimeIndex(evolve(column, timezone=timezone).to_array()).tz_localize(None)
@@ -132,9 +137,9 @@ def step_date(
     >>> recipe("~ day", data).step_date("day").prep().juice().day_dow.tolist()
     ['Thu']
     """
-    return self._with(
+    return self.add_step(
         DateFeatures(
-            selectors=Sequenced.of(*selectors),
+            *selectors,
             role=role,
             features=features,
             abbr=abbr,

@@ -2,45 +2,72 @@
 
 import functools
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from attrs import field, frozen
 
 from pytidycv.core.arrays import Ints
-from pytidycv.core.checks import check_choice, check_keywords, check_type, public, refuse
+from pytidycv.core.checks import (
+    check_choice,
+    check_flag,
+    check_keywords,
+    check_type,
+    public,
+    refuse,
+)
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
-from pytidycv.core.matrix import Contrasts, Matrix, Part, check_size
+from pytidycv.core.matrix import Contrasts, Matrix, Part, check_dummies
 from pytidycv.core.wording import counted, numbered
 from pytidycv.formula.contrasts import factor_part
 from pytidycv.formula.syntax import quoted_name
-from pytidycv.recipes.inputs import NOMINAL, as_doubles, factor_of
-from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.step import FLAG, Change, Learnt, Replacing, Rule, Training
+from pytidycv.recipes.inputs import (
+    as_doubles,
+    describe_many_levels,
+    factor_of,
+)
+from pytidycv.recipes.selection import Selection
+from pytidycv.recipes.step import (
+    Change,
+    LearnedStep,
+    Replacing,
+    TrainingRows,
+    argument,
+    check_function,
+)
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
 
 _Naming = Callable[[str, Sequence[str], bool], Sequence[str]]
 _CONTRASTS = ("contr.treatment", "contr.poly", "contr.sum", "contr.helmert")
-_STARTS_A_NAME = re.compile(r"[^\W\d_]|\.(?!\d)")
+
+
+def _is_name_part(character: str) -> bool:
+    # Marks are the vowels of many scripts.
+    category = unicodedata.category(character)
+    return category[0] in "LM" or category in ("Nd", "Nl") or character in "._"
 
 
 @functools.lru_cache(maxsize=4096)
 def _syntactic(level: str) -> str:
     """Make a level into a name, as R's `make.names` does."""
-    name = re.sub(r"[^\w.]", ".", level if _STARTS_A_NAME.match(level) else f"X{level}")
-    return name if quoted_name(name) == name else f"{name}."
+    starts_well = level[:1].isalpha() or re.match(r"\.(?!\d)", level)
+    name = "".join(x if _is_name_part(x) else "." for x in (level if starts_well else f"X{level}"))
+    return f"{name}." if name.isascii() and quoted_name(name) != name else name
 
 
 def _dummy_names(name: str, levels: Sequence[str], ordinal: bool) -> list[str]:
     if ordinal:
         return [numbered(f"{name}_", number + 1, len(levels)) for number in range(len(levels))]
-    return [f"{name}_{_syntactic(level)}" for level in levels]
+    # Levels such as "A+" and "A-", for which R has one name, keep their own spelling.
+    counts = Counter(map(_syntactic, levels))
+    return [f"{name}_{_syntactic(x) if counts[_syntactic(x)] == 1 else x}" for x in levels]
 
 
 def _part(contrast: str, codes: Ints, levels: Sequence[str]) -> Part:
@@ -68,28 +95,22 @@ def _by_kind(contrasts: Any) -> dict[str, str]:
     return {kind: check_choice("contrasts", name, _CONTRASTS) for kind, name in chosen.items()}
 
 
-def _check_function(name: str, value: object) -> None:
-    if not callable(value):
-        refuse(name, "a function", value)
-
-
-@frozen(kw_only=True, eq=False)
 class Dummy(Replacing):
-    name, title, accepts, reports = "dummy", "Dummy variables from", NOMINAL, ("columns",)
-    shareable = consumes = True
+    name, title, accepts, tidy_columns = "dummy", "Dummy variables from", "categories", ("columns",)
+    invariance = Invariance.ROWS
 
-    one_hot: bool = field(validator=FLAG)
-    contrasts: Mapping[str, str] = field(converter=_by_kind)
-    naming: _Naming | None = field(validator=Rule(_check_function, optional=True))
+    one_hot: bool = argument(check_flag)
+    contrasts: Mapping[str, str] = argument(converter=_by_kind)
+    naming: _Naming | None = argument(check_function, optional=True)
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         changes, made = [], []
         terms: list[str] = []
         coded_levels: list[str] = []
-        for name in names:
-            factor = factor_of(name, data.columns[name])
+        factors = {name: factor_of(name, data.columns[name]) for name in names}
+        _check_levels(factors, data.n_rows)
+        for name, factor in factors.items():
             levels = factor.levels
-            _check_levels(name, levels, data.n_rows, len(data.columns) + len(terms))
             kept = levels if self.one_hot else levels[1:]
             writes = tuple((self.naming or _dummy_names)(name, kept, factor.ordered))
             if len(writes) != len(kept):
@@ -100,21 +121,21 @@ class Dummy(Replacing):
             made.append(make(factor))
             terms += [name] * len(kept)
             coded_levels += kept
-        found = {"terms": terms, "columns": coded_levels}
-        return Learnt(names, changes, self.dropped(names), found, Invariance.ROWS, made=made)
+        tidy = {"terms": terms, "columns": coded_levels}
+        return LearnedStep(names, changes, self.dropped(names), tidy, made=made)
 
 
-def _check_levels(name: str, levels: Sequence[str], n_rows: int, n_others: int) -> None:
-    if len(levels) < 2:
-        raise DataError(
-            f"Column `{name}` has {counted(len(levels), 'level')} in the training rows, and "
-            "needs 2. Add step_zv(all_predictors()) before this step."
-        )
-    cause = (
-        f"Column `{name}` has {len(levels):,} levels. Pool them with step_other(), or, if it is "
-        f'an identifier, add update_role("{name}", new_role="id").'
-    )
-    check_size(n_rows, n_others + len(levels), cause)
+def _check_levels(factors: Mapping[str, Column], n_rows: int) -> None:
+    counts = {name: len(factor.levels) for name, factor in factors.items()}
+    for name, count in counts.items():
+        if count < 2:
+            raise DataError(
+                f"Column `{name}` has {counted(count, 'level')} in the training rows, and needs 2. "
+                "Add step_zv(all_predictors()) before this step."
+            )
+    if counts:
+        widest = max(counts, key=counts.__getitem__)
+        check_dummies(n_rows, sum(counts.values()), describe_many_levels(widest, factors[widest]))
 
 
 @public
@@ -131,8 +152,8 @@ def step_dummy(
 ) -> "Recipe":
     """Replace text and categories by a 0/1 column for each level but the first.
 
-    An ordered category gets polynomial contrasts. A gap, or a level that training never saw,
-    is missing in all of the new columns: see `step_unknown` and `step_novel`.
+    An ordered category gets polynomial contrasts. A missing value, or a level that training never
+    saw, is missing in all of the new columns: see `step_unknown` and `step_novel`.
 
     Parameters
     ----------
@@ -150,9 +171,9 @@ def step_dummy(
     >>> list(recipe("~ Species", load_dataset("iris")).step_dummy("Species").prep().juice())
     ['Species_versicolor', 'Species_virginica']
     """
-    return self._with(
+    return self.add_step(
         Dummy(
-            selectors=Sequenced.of(*selectors),
+            *selectors,
             role=role,
             one_hot=one_hot,
             contrasts=contrasts,

@@ -5,18 +5,27 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from attrs import field, frozen
 
 from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.checks import check_choice, check_number, public
 from pytidycv.core.column import Column
+from pytidycv.core.constant import ROUNDING, is_constant
 from pytidycv.core.design import Invariance, refuse_infinite
 from pytidycv.core.errors import warn
 from pytidycv.core.wording import listed
-from pytidycv.recipes.inputs import NUMBERS, VALUES, complete
-from pytidycv.recipes.selection import Selection, Sequenced
+from pytidycv.dials import of_steps as dials
+from pytidycv.recipes.inputs import (
+    complete_values,
+)
+from pytidycv.recipes.selection import Selection
 from pytidycv.recipes.statistics import correlations
-from pytidycv.recipes.step import OPTIONAL_TEXT, Learnt, Rule, Step, Training
+from pytidycv.recipes.step import (
+    LearnedStep,
+    Step,
+    TrainingRows,
+    argument,
+    check_text,
+)
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -25,57 +34,58 @@ _USES = ("pairwise.complete.obs", "complete.obs", "na.or.complete", "all.obs", "
 _METHODS = ("pearson", "spearman", "kendall")
 
 
-@frozen(kw_only=True, eq=False)
 class _Filter(Step):
-    consumes = True
-
     def _removing(
-        self, names: tuple[str, ...], drops: Sequence[str], invariance: Invariance = Invariance.NONE
-    ) -> Learnt:
-        return Learnt(names, drops=drops, found={"terms": drops}, invariance=invariance)
+        self, names: tuple[str, ...], drops: Sequence[str], invariance: Invariance = Invariance.ROWS
+    ) -> LearnedStep:
+        return LearnedStep(names, drops=drops, tidy={"terms": drops}, invariance=invariance)
 
-    def heading(self, learnt: Learnt | None) -> tuple[str, Sequence[str]]:
-        if learnt is None:
+    def heading(self, learned: LearnedStep | None) -> tuple[str, Sequence[str]]:
+        if learned is None:
             return self.title, self.terms()
-        return self.title.replace(" on", " removed"), learnt.drops
+        return self.title.replace(" on", " removed"), learned.drops
 
 
-@frozen(kw_only=True, eq=False)
 class Remove(_Filter):
-    name, title, shareable = "rm", "Variables removed", True
+    name, title = "rm", "Variables removed"
+    effect, invariance = "replaces", Invariance.ROWS
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
-        return self._removing(names, names, Invariance.ROWS)
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        return self._removing(names, names)
 
 
 def _known(column: Column, rows: Bools | None = None) -> Any:
     """Return the values that are not missing, among some rows or all."""
-    if (gaps := column.missing()) is not None:
-        rows = ~gaps if rows is None else rows & ~gaps
+    if (missing := column.missing()) is not None:
+        rows = ~missing if rows is None else rows & ~missing
     return column.values if rows is None else column.values[rows]
 
 
 def _is_constant(values: Any) -> bool:
+    if not len(values):
+        return True
     # The two ends usually settle it.
-    return not len(values) or bool(values[0] == values[-1] and (values == values[0]).all())
+    first, last = float(values[0]), float(values[-1])
+    if abs(first - last) > ROUNDING * abs(first):
+        return False
+    return bool(is_constant(values.min(), values.max()) or (values == first).all())
 
 
-@frozen(kw_only=True, eq=False)
 class ZeroVariance(_Filter):
-    name, title, accepts = "zv", "Zero variance filter on", VALUES
-    shareable = affine = True
+    name, title, accepts = "zv", "Zero variance filter on", "values"
+    invariance = Invariance.SCALE
 
-    group: str | None = field(validator=OPTIONAL_TEXT)
+    group: str | None = argument(check_text, optional=True)
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         if self.group is not None:
             return self._within_groups(tuple(x for x in names if x != self.group), data)
         drops = [name for name in names if _is_constant(_known(data.columns[name]))]
-        # Dropping a column with gaps would also bring back the rows that they had cost.
+        # Dropping a column with missing values would also bring back the rows that they had cost.
         whole = all(data.columns[name].all_finite for name in names)
         return self._removing(names, drops, Invariance.SCALE if whole else Invariance.NONE)
 
-    def _within_groups(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def _within_groups(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         codes = data.table.column_for("group", self.group).as_factor().values
         groups = [codes == code for code in np.unique(codes[codes >= 0])]
         drops = [
@@ -83,50 +93,47 @@ class ZeroVariance(_Filter):
             for name in names
             if any(_is_constant(_known(data.columns[name], rows)) for rows in groups)
         ]
-        return self._removing(names, drops)
+        return self._removing(names, drops, Invariance.NONE)
 
 
-@frozen(kw_only=True, eq=False)
 class NearZeroVariance(_Filter):
-    name, title, accepts = "nzv", "Sparse, unbalanced variable filter on", VALUES
+    name, title, accepts = "nzv", "Sparse, unbalanced variable filter on", "values"
 
-    freq_cut: float = field(validator=Rule(check_number, (0,), "freq_cut"))
-    unique_cut: float = field(validator=Rule(check_number, (0, 100), "unique_cut"))
+    freq_cut: float = argument(check_number, 0, parameter=dials.freq_cut())
+    unique_cut: float = argument(check_number, 0, 100, parameter=dials.unique_cut())
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         drops = [name for name in names if self._is_lopsided(data.columns[name], data.weights)]
         return self._removing(names, drops)
 
     def _is_lopsided(self, column: Column, weights: Floats | None) -> bool:
         codes, distinct = pd.factorize(_known(column))
-        if len(distinct) < 2:
+        if _is_constant(distinct):
             return True
         if 100 * len(distinct) / len(column) > self.unique_cut:
             return False
-        if weights is not None and (gaps := column.missing()) is not None:
-            weights = weights[~gaps]
+        if weights is not None and (missing := column.missing()) is not None:
+            weights = weights[~missing]
         second, first = np.sort(np.bincount(codes, weights))[-2:]
         return bool(first / second > self.freq_cut)
 
 
-@frozen(kw_only=True, eq=False)
-class Correlation(_Filter):
-    name, title, accepts = "corr", "Correlation filter on", NUMBERS
-    consumes = False
+class CorrelationFilter(_Filter):
+    name, title, accepts = "corr", "Correlation filter on", "numbers"
 
-    threshold: float = field(validator=Rule(check_number, (0, 1), "threshold"))
-    use: str = field(validator=Rule(check_choice, (_USES,)))
-    method: str = field(validator=Rule(check_choice, (_METHODS,)))
+    threshold: float = argument(check_number, 0, 1, parameter=dials.threshold())
+    use: str = argument(check_choice, _USES)
+    method: str = argument(check_choice, _METHODS)
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         if len(names) < 2:
             return self._removing(names, ())
         sizes = abs(self._correlations(names, data))
         np.fill_diagonal(sizes, np.nan)
         if unknown := [x for x, row in zip(names, sizes, strict=True) if np.isnan(row).all()]:
             warn(
-                f"{self.call} kept {listed(unknown)}, for which gaps or constant values leave no "
-                "correlation. Add step_zv(all_predictors()) before it."
+                f"{self.call} kept {listed(unknown)}, for which missing or constant values "
+                "leave no correlation. Add step_zv(all_predictors()) before it."
             )
         sizes = np.nan_to_num(sizes)
         # Rounded, so that copies of a column tie. The earlier one then goes, as in R.
@@ -136,9 +143,11 @@ class Correlation(_Filter):
         drops = dict.fromkeys([*later[worse].tolist(), *earlier[~worse].tolist()])
         return self._removing(names, [names[position] for position in drops])
 
-    def _correlations(self, names: tuple[str, ...], data: Training) -> Floats:
+    def _correlations(self, names: tuple[str, ...], data: TrainingRows) -> Floats:
         for name in names:
-            (complete if self.use == "all.obs" else refuse_infinite)(name, data.columns[name])
+            (complete_values if self.use == "all.obs" else refuse_infinite)(
+                name, data.columns[name]
+            )
         block, weights = np.array([data.columns[name].values for name in names]), data.weights
         if self.use == "everything":
             block[np.isnan(block).any(axis=1)] = np.nan
@@ -162,7 +171,7 @@ def step_rm(
     >>> list(recipe("mpg ~ year + name", load_dataset("Auto")).step_rm("name").prep().juice())
     ['year', 'mpg']
     """
-    return self._with(Remove(selectors=Sequenced.of(*selectors), skip=skip, id=id))
+    return self.add_step(Remove(*selectors, skip=skip, id=id))
 
 
 @public
@@ -186,9 +195,7 @@ def step_zv(
     >>> list(recipe("~ .", data).step_zv(all_predictors()).prep().juice())
     ['x']
     """
-    return self._with(
-        ZeroVariance(selectors=Sequenced.of(*selectors), group=group, skip=skip, id=id)
-    )
+    return self.add_step(ZeroVariance(*selectors, group=group, skip=skip, id=id))
 
 
 @public
@@ -215,9 +222,9 @@ def step_nzv(
     >>> list(recipe("~ .", data).step_nzv(all_predictors()).prep().juice())
     ['x']
     """
-    return self._with(
+    return self.add_step(
         NearZeroVariance(
-            selectors=Sequenced.of(*selectors),
+            *selectors,
             freq_cut=freq_cut,
             unique_cut=unique_cut,
             skip=skip,
@@ -243,7 +250,7 @@ def step_corr(
     threshold
         The absolute correlation above which one of a pair goes.
     use
-        Which rows count when there are gaps, as in R's `cor`.
+        Which rows count when there are missing values, as in R's `cor`.
     method
         "pearson", "spearman" or "kendall".
 
@@ -253,9 +260,9 @@ def step_corr(
     >>> list(rec.prep().tidy(1).terms)
     ['Petal.Length']
     """
-    return self._with(
-        Correlation(
-            selectors=Sequenced.of(*selectors),
+    return self.add_step(
+        CorrelationFilter(
+            *selectors,
             threshold=threshold,
             use=use,
             method=method,

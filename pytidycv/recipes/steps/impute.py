@@ -1,81 +1,84 @@
-"""Steps that fill the gaps of a column with one value."""
+"""Steps that fill missing values with one value, and the base of those that use other columns."""
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from attrs import field, frozen
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_number, public
 from pytidycv.core.column import Column
-from pytidycv.core.design import Invariance
+from pytidycv.core.design import Invariance, refuse_infinite
+from pytidycv.dials import of_steps as dials
 from pytidycv.recipes.inputs import (
-    NOMINAL,
-    NUMBERS,
     all_missing,
-    emptied,
+    check_kinds,
+    empty_like,
     factor_of,
+    imputed_values,
+    known_values,
     level_counts,
-    present,
 )
-from pytidycv.recipes.rounding import Rounding
 from pytidycv.recipes.selection import Selection, Sequenced
+from pytidycv.recipes.selectors import all_predictors
 from pytidycv.recipes.statistics import mean_of
-from pytidycv.recipes.step import Change, Learnt, Rule, Step, Training, in_place
-from pytidycv.recipes.steps.levels import filling_gaps
+from pytidycv.recipes.step import (
+    Change,
+    LearnedStep,
+    Step,
+    TrainingRows,
+    argument,
+    in_place,
+)
+from pytidycv.recipes.steps.levels import fill_missing_level
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
 
 
-def _filled(value: float, column: Column) -> list[Column]:
-    if (gaps := column.missing()) is None:
+def _fill(value: float, column: Column) -> list[Column]:
+    if (missing := column.missing()) is None:
         return [column]
-    return [Column(column.kind, np.where(gaps, value, column.values))]
+    return [Column(column.kind, np.where(missing, value, column.values))]
 
 
-@frozen(kw_only=True, eq=False)
 class _Imputing(Step):
-    reports = ("value",)
-    shareable = imputes = True
+    tidy_columns = ("value",)
+    effect, invariance = "imputes", Invariance.ROWS
 
     @abstractmethod
-    def filling(self, name: str, data: Training) -> tuple[Any, Change]: ...
+    def filling(self, name: str, data: TrainingRows) -> tuple[Any, Change]: ...
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         fillings = [self.filling(name, data) for name in names]
         idle = all(data.columns[name].all_finite for name in names)
-        return Learnt(
+        return LearnedStep(
             names,
             [change for _, change in fillings],
-            found={"value": [value for value, _ in fillings]},
+            tidy={"value": [value for value, _ in fillings]},
             invariance=Invariance.ROWS if idle else Invariance.NONE,
         )
 
 
-@frozen(kw_only=True, eq=False)
 class _ImputingNumbers(_Imputing):
-    accepts = NUMBERS
-
-    rounding: Rounding
+    accepts = "numbers"
 
     @abstractmethod
     def centre(self, values: Floats, weights: Floats | None) -> float: ...
 
-    def filling(self, name: str, data: Training) -> tuple[Any, Change]:
-        value = self.centre(*present(name, data.columns[name], data.weights))
-        value = float(round(value)) if self.rounding.applies_to(name, data) else value
-        return value, in_place(name, partial(_filled, value))
+    def filling(self, name: str, data: TrainingRows) -> tuple[Any, Change]:
+        value = self.centre(*known_values(name, data.columns[name], data.weights))
+        value = float(imputed_values(data.columns[name], value))
+        return value, in_place(name, partial(_fill, value))
 
 
-@frozen(kw_only=True, eq=False)
 class ImputeMean(_ImputingNumbers):
     name, title = "impute_mean", "Mean imputation for"
 
-    trim: float = field(validator=Rule(check_number, (0, 0.5), "trim_amount"))
+    trim: float = argument(check_number, 0, 0.5, parameter=dials.trim_amount())
 
     def centre(self, values: Floats, weights: Floats | None) -> float:
         if not self.trim:
@@ -86,7 +89,6 @@ class ImputeMean(_ImputingNumbers):
         return mean_of(values[order], np.diff(ends.clip(cut, ends[-1] - cut), prepend=cut))
 
 
-@frozen(kw_only=True, eq=False)
 class ImputeMedian(_ImputingNumbers):
     name, title = "impute_median", "Median imputation for"
 
@@ -95,14 +97,15 @@ class ImputeMedian(_ImputingNumbers):
             return float(np.median(values))
         order = values.argsort()
         ends = weights[order].cumsum()
-        return float(values[order[ends.searchsorted(ends[-1] / 2, "right")]])
+        # The two middle values, if each row were repeated as often as its weight says.
+        middle = [ends.searchsorted(ends[-1] / 2, side) for side in ("left", "right")]  # type: ignore[call-overload]
+        return float(values[order[middle]].mean())
 
 
-@frozen(kw_only=True, eq=False)
 class ImputeMode(_Imputing):
-    name, title, accepts = "impute_mode", "Mode imputation for", NOMINAL
+    name, title, accepts = "impute_mode", "Mode imputation for", "categories"
 
-    def filling(self, name: str, data: Training) -> tuple[Any, Change]:
+    def filling(self, name: str, data: TrainingRows) -> tuple[Any, Change]:
         factor = factor_of(name, data.columns[name])
         counts = level_counts(factor, data.weights)
         if not counts.any():
@@ -110,7 +113,31 @@ class ImputeMode(_Imputing):
         tied = np.flatnonzero(counts == counts.max())
         # R draws even among one, and what is drawn afterwards depends on that.
         code = int(tied[data.stream.sample(len(tied), 1)[0] if data.stream else 0])
-        return factor.levels[code], filling_gaps(name, emptied(factor), code)
+        return factor.levels[code], fill_missing_level(name, empty_like(factor), code)
+
+
+def _helper_selectors(selection: "Selection | None") -> Sequenced:
+    return Sequenced.of(all_predictors() if selection is None else selection)
+
+
+class ImputeFromOthers(Step):
+    """A step that fills missing values from the other columns of their rows."""
+
+    effect = "imputes"
+
+    impute_with: Sequenced = argument(converter=_helper_selectors)
+
+    def helpers(self, data: TrainingRows) -> list[str]:
+        names = self.impute_with.pick(data.columns, data.roles)
+        check_kinds(names, data.columns, "values")
+        return names
+
+    def read_columns(self, names: Sequence[str], data: TrainingRows) -> dict[str, Column]:
+        """Give finite numbers as they are, and text as categories."""
+        columns = {name: data.columns[name] for name in names}
+        for name, column in columns.items():
+            refuse_infinite(name, column)
+        return {name: factor_of(name, x) if x.is_nominal else x for name, x in columns.items()}
 
 
 @public
@@ -121,7 +148,7 @@ def step_impute_mean(
     skip: bool = False,
     id: str | None = None,
 ) -> "Recipe":
-    """Fill gaps with the training mean, which for a column of integers is rounded, as in R.
+    """Fill missing values with the training mean. As in R, it is rounded for integer dtypes.
 
     Parameters
     ----------
@@ -134,15 +161,14 @@ def step_impute_mean(
     >>> recipe("~ x", data).step_impute_mean("x").prep().juice().x.tolist()
     [1.5, 2.5, 3.5]
     """
-    chosen, rounding = Sequenced.of(*selectors), Rounding.of(self)
-    return self._with(ImputeMean(selectors=chosen, rounding=rounding, trim=trim, skip=skip, id=id))
+    return self.add_step(ImputeMean(*selectors, trim=trim, skip=skip, id=id))
 
 
 @public
 def step_impute_median(
     self: "Recipe", *selectors: Selection, skip: bool = False, id: str | None = None
 ) -> "Recipe":
-    """Fill gaps with the training median, which for a column of integers is rounded, as in R.
+    """Fill missing values with the training median. As in R, it is rounded for integer dtypes.
 
     Examples
     --------
@@ -150,15 +176,14 @@ def step_impute_median(
     >>> recipe("~ x", data).step_impute_median("x").prep().juice().x.tolist()
     [1.0, 2.0, 2.0, 9.0]
     """
-    chosen, rounding = Sequenced.of(*selectors), Rounding.of(self)
-    return self._with(ImputeMedian(selectors=chosen, rounding=rounding, skip=skip, id=id))
+    return self.add_step(ImputeMedian(*selectors, skip=skip, id=id))
 
 
 @public
 def step_impute_mode(
     self: "Recipe", *selectors: Selection, skip: bool = False, id: str | None = None
 ) -> "Recipe":
-    """Fill the gaps of text and categories with the commonest training level.
+    """Fill the missing values of text and categories with the commonest training level.
 
     Of tied levels, `prep` draws one as R does; inside a fit it is the first.
 
@@ -168,4 +193,4 @@ def step_impute_mode(
     >>> recipe("~ g", data).step_impute_mode("g").prep().juice().g.tolist()
     ['a', 'b', 'b', 'b']
     """
-    return self._with(ImputeMode(selectors=Sequenced.of(*selectors), skip=skip, id=id))
+    return self.add_step(ImputeMode(*selectors, skip=skip, id=id))

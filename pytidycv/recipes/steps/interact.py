@@ -2,22 +2,32 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import partial
 from typing import TYPE_CHECKING
-
-from attrs import field, frozen
 
 from pytidycv.core.checks import check_type, public
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import warn
-from pytidycv.core.matrix import Matrix, Part, check_size
+from pytidycv.core.matrix import Matrix, Part, check_dummies, check_size
 from pytidycv.formula.contrasts import factor_part, fully_coded
-from pytidycv.recipes.inputs import VALUES, as_doubles, emptied, factor_of
-from pytidycv.recipes.selection import Columns, Roles, Sequenced
-from pytidycv.recipes.step import TEXT, Change, Learnt, Replacing, Training
-from pytidycv.recipes.terms import check_interactions, interactions_in
+from pytidycv.recipes.inputs import (
+    as_doubles,
+    check_kinds,
+    empty_like,
+    factor_of,
+)
+from pytidycv.recipes.selection import Columns, Roles
+from pytidycv.recipes.step import (
+    Change,
+    LearnedStep,
+    Replacing,
+    TrainingRows,
+    argument,
+    check_text,
+)
+from pytidycv.recipes.terms import interactions_in, named_in_interactions
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -39,24 +49,26 @@ def _products(codings: Sequence[_Coding], *columns: Column) -> list[Column]:
     return as_doubles(Matrix((parts,), len(columns[0])).dense().T)
 
 
-@frozen(kw_only=True, eq=False)
 class Interact(Replacing):
     name, title = "interact", "Interactions with"
-    shareable = True
+    invariance = Invariance.ROWS
 
     formula: str
-    sep: str = field(validator=TEXT)
+    sep: str = argument(check_text)
 
     def terms(self) -> list[str]:
         return [self.formula.partition("~")[2].strip()]
 
-    def heading(self, learnt: Learnt | None) -> tuple[str, Sequence[str]]:
-        return self.title, self.terms() if learnt is None else learnt.found["terms"]
+    def heading(self, learned: LearnedStep | None) -> tuple[str, Sequence[str]]:
+        return self.title, self.terms() if learned is None else learned.tidy["terms"]
 
-    def may_remove(self, columns: Columns, roles: Roles) -> Sequence[str]:
+    def named_columns(self) -> Set[str]:
+        return set(named_in_interactions(self.formula))
+
+    def original_columns(self, columns: Columns, roles: Roles) -> Sequence[str]:
         return self.dropped(list(columns))
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         terms = interactions_in(self.formula, data.columns, data.roles)
         if not terms:
             warn(
@@ -65,16 +77,17 @@ class Interact(Replacing):
             )
         used = tuple(dict.fromkeys(itertools.chain(*terms)))
         factors = {}
+        check_kinds(used, data.columns, "values")
         for name in used:
-            VALUES.check(name, column := data.columns[name])
+            column = data.columns[name]
             if column.is_nominal or column.kind == "logical":
-                factors[name] = emptied(factor_of(name, column))
-        changes, width = [], len(data.columns)
+                factors[name] = empty_like(factor_of(name, column))
+        changes, width = [], 0
         for term in terms:
             changes.append(self._change(term, factors, data.n_rows, width))
             width += len(changes[-1].writes)
-        found = {"terms": [":".join(term) for term in terms]}
-        return Learnt(used, changes, self.dropped(used), found, Invariance.ROWS)
+        tidy = {"terms": [":".join(term) for term in terms]}
+        return LearnedStep(used, changes, self.dropped(used), tidy)
 
     def _change(
         self, term: tuple[str, ...], factors: Columns, n_rows: int, n_others: int
@@ -86,7 +99,8 @@ class Interact(Replacing):
             [name + suffix for suffix in _part(coding, coding[0])[1]] if coding else [name]
             for name, coding in zip(term, codings, strict=True)
         ]
-        check_size(n_rows, n_others + math.prod(map(len, labels)), "Ask for fewer interactions.")
+        check = check_dummies if any(x is not None for x in codings) else check_size
+        check(n_rows, n_others + math.prod(map(len, labels)), "Ask for fewer interactions.")
         writes = tuple(self.sep.join(each[::-1]) for each in itertools.product(*labels[::-1]))
         knows = {x: factors[x].levels for x in term if x in factors}
         return Change(term, writes, partial(_products, codings), knows)
@@ -121,10 +135,9 @@ def step_interact(
     """
     check_type("terms", terms, str, 'a formula, such as "~ a:b"')
     formula = terms if "~" in terms else f"~ {terms}"
-    check_interactions(formula)
-    return self._with(
+    named_in_interactions(formula)
+    return self.add_step(
         Interact(
-            selectors=Sequenced(()),
             formula=formula,
             role=role,
             sep=sep,

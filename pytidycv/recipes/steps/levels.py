@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import evolve
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_number, check_type, public, refuse
@@ -14,17 +14,25 @@ from pytidycv.core.column import Column, level_name
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
 from pytidycv.core.wording import nearest
+from pytidycv.dials import of_steps as dials
 from pytidycv.recipes.inputs import (
-    NOMINAL,
     all_missing,
-    emptied,
+    empty_like,
+    extend_levels,
     factor_of,
     level_counts,
-    relevelled,
     with_codes,
 )
-from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.step import TEXT, Change, Learnt, Rule, Step, Training, in_place
+from pytidycv.recipes.selection import Selection
+from pytidycv.recipes.step import (
+    Change,
+    LearnedStep,
+    Step,
+    TrainingRows,
+    argument,
+    check_text,
+    in_place,
+)
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -48,35 +56,33 @@ def _others_to_last(form: Column, column: Column) -> list[Column]:
     return [with_codes(form, codes)]
 
 
-def _gaps_to(code: int, form: Column, column: Column) -> list[Column]:
-    codes = column.recoded(form.levels)[0]
-    return [with_codes(form, np.where(column.values < 0, np.int32(code), codes))]
+def _missing_to(code: int, form: Column, column: Column) -> list[Column]:
+    column = extend_levels(form, column)
+    return [with_codes(column, np.where(column.values < 0, np.int32(code), column.values))]
 
 
-def filling_gaps(name: str, form: Column, code: int) -> Change:
-    """Return the change that gives the gaps of a column one of its levels."""
-    return Change((name,), (name,), partial(_gaps_to, code, form), {name: form.levels})
+def fill_missing_level(name: str, form: Column, code: int) -> Change:
+    """Return the change that gives the missing values of a column one of its levels."""
+    return in_place(name, partial(_missing_to, code, form))
 
 
-def _reordered(form: Column, column: Column) -> list[Column]:
-    return [relevelled(form, column)]
+def _reorder(form: Column, column: Column) -> list[Column]:
+    return [extend_levels(form, column)]
 
 
-@frozen(kw_only=True, eq=False)
 class _Relevelling(Step):
-    accepts, reports, shareable = NOMINAL, ("value",), True
+    accepts, tidy_columns, invariance = "categories", ("value",), Invariance.ROWS
 
     @abstractmethod
     def change(self, name: str, form: Column) -> Change: ...
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
-        changes = [self.change(x, emptied(factor_of(x, data.columns[x]))) for x in names]
-        return Learnt(names, changes, invariance=Invariance.ROWS)
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        changes = [self.change(x, empty_like(factor_of(x, data.columns[x]))) for x in names]
+        return LearnedStep(names, changes)
 
 
-@frozen(kw_only=True, eq=False)
 class _AddingLevel(_Relevelling):
-    new_level: str = field(validator=TEXT)
+    new_level: str = argument(check_text)
 
     def settings(self) -> dict[str, Any]:
         return {"value": self.new_level}
@@ -90,7 +96,6 @@ class _AddingLevel(_Relevelling):
         return _with_level(form, self.new_level)
 
 
-@frozen(kw_only=True, eq=False)
 class Novel(_AddingLevel):
     name, title = "novel", "Novel factor level assignment for"
 
@@ -98,19 +103,17 @@ class Novel(_AddingLevel):
         return in_place(name, partial(_others_to_last, self.extended(name, form)))
 
 
-@frozen(kw_only=True, eq=False)
 class Unknown(_AddingLevel):
     name, title = "unknown", "Unknown factor level assignment for"
 
     def change(self, name: str, form: Column) -> Change:
-        return filling_gaps(name, self.extended(name, form), len(form.levels))
+        return fill_missing_level(name, self.extended(name, form), len(form.levels))
 
 
-@frozen(kw_only=True, eq=False)
 class Relevel(_Relevelling):
     name, title = "relevel", "Re-order factor level to ref_level for"
 
-    ref_level: Any = field(validator=Rule(check_type, (str | int | float, "the name of a level")))
+    ref_level: Any = argument(check_type, str | int | float, "the name of a level")
 
     def settings(self) -> dict[str, Any]:
         return {"value": self.ref_level}
@@ -126,7 +129,7 @@ class Relevel(_Relevelling):
             raise DataError(f'Column `{name}` has no level "{level}".{nearest(level, form.levels)}')
         first = form.levels.index(level)
         form = _only(form, sorted(range(len(form.levels)), key=lambda code: code != first))
-        return Change((name,), (name,), partial(_reordered, form), {name: form.levels})
+        return in_place(name, partial(_reorder, form))
 
 
 def _check_threshold(name: str, value: object) -> None:
@@ -134,26 +137,25 @@ def _check_threshold(name: str, value: object) -> None:
         refuse(name, "a proportion below 1, or a whole number of rows", value)
 
 
-@frozen(kw_only=True, eq=False)
-class Other(Step):
-    name, title, accepts = "other", "Collapsing factor levels for", NOMINAL
-    reports = ("retained",)
+class PoolLevels(Step):
+    name, title, accepts = "other", "Collapsing factor levels for", "categories"
+    tidy_columns = ("retained",)
 
-    threshold: float = field(validator=Rule(_check_threshold, (), "threshold", (0, 0.1)))
-    other: str = field(validator=TEXT)
+    threshold: float = argument(_check_threshold, parameter=dials.threshold((0, 0.1)))
+    other: str = argument(check_text)
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         changes = []
         terms: list[str] = []
         retained: list[str] = []
         for name in names:
             factor = factor_of(name, data.columns[name])
-            kept = _only(emptied(factor), self._common(name, factor, data.weights))
+            kept = _only(empty_like(factor), self._common(name, factor, data.weights))
             if len(kept.levels) < len(factor.levels):
                 changes.append(self._pooling(name, kept))
             terms += [name] * len(kept.levels)
             retained += kept.levels
-        return Learnt(names, changes, found={"terms": terms, "retained": retained})
+        return LearnedStep(names, changes, tidy={"terms": terms, "retained": retained})
 
     def _common(self, name: str, factor: Column, weights: Floats | None) -> list[int]:
         counts = level_counts(factor, weights)
@@ -195,11 +197,7 @@ def step_other(
     >>> list(rec.prep().juice().maritl.cat.categories)
     ['1. Never Married', '2. Married', 'other']
     """
-    return self._with(
-        Other(
-            selectors=Sequenced.of(*selectors), threshold=threshold, other=other, skip=skip, id=id
-        )
-    )
+    return self.add_step(PoolLevels(*selectors, threshold=threshold, other=other, skip=skip, id=id))
 
 
 @public
@@ -218,9 +216,7 @@ def step_novel(
     >>> rec.bake(pd.DataFrame({"g": ["b", "z"]})).g.tolist()
     ['b', 'new']
     """
-    return self._with(
-        Novel(selectors=Sequenced.of(*selectors), new_level=new_level, skip=skip, id=id)
-    )
+    return self.add_step(Novel(*selectors, new_level=new_level, skip=skip, id=id))
 
 
 @public
@@ -238,9 +234,7 @@ def step_unknown(
     >>> recipe("~ g", pd.DataFrame({"g": ["a", None]})).step_unknown("g").prep().juice().g.tolist()
     ['a', 'unknown']
     """
-    return self._with(
-        Unknown(selectors=Sequenced.of(*selectors), new_level=new_level, skip=skip, id=id)
-    )
+    return self.add_step(Unknown(*selectors, new_level=new_level, skip=skip, id=id))
 
 
 @public
@@ -260,6 +254,4 @@ def step_relevel(
     >>> list(rec.prep().juice())
     ['ShelveLoc_Bad', 'ShelveLoc_Medium']
     """
-    return self._with(
-        Relevel(selectors=Sequenced.of(*selectors), ref_level=ref_level, skip=skip, id=id)
-    )
+    return self.add_step(Relevel(*selectors, ref_level=ref_level, skip=skip, id=id))

@@ -4,62 +4,45 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
-from attrs import frozen
 
-from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_type, public
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
-from pytidycv.core.reading import read_column
-from pytidycv.core.table import Table, snapshot
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.table import Table
+from pytidycv.core.wording import listed
 from pytidycv.formula.expression import Expression, LearnedExpression, parse_expression
-from pytidycv.recipes.inputs import table_of
-from pytidycv.recipes.selection import Columns, Roles, Sequenced
-from pytidycv.recipes.step import Change, Learnt, Step, Training
+from pytidycv.recipes.inputs import (
+    table_of,
+)
+from pytidycv.recipes.row_function import RowFunction
+from pytidycv.recipes.selection import Columns, Roles
+from pytidycv.recipes.step import (
+    Change,
+    LearnedStep,
+    Step,
+    TrainingRows,
+)
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
 
 _Function = Callable[[pd.DataFrame], Any]
-# About how many rows the batches are chosen from, on which a function is tried again.
-_TRIAL_ROWS = 200
 
 
-def _evaluated(learned: LearnedExpression, reads: Sequence[str], *columns: Column) -> list[Column]:
+def _evaluate(learned: LearnedExpression, reads: Sequence[str], *columns: Column) -> list[Column]:
     return [learned.replay(table_of(reads, columns))]
 
 
-def _called(name: str, function: _Function, reads: Sequence[str], *columns: Column) -> list[Column]:
-    return [_result(name, function, table_of(reads, columns).to_frame())]
-
-
-def _result(name: str, function: _Function, frame: pd.DataFrame) -> Column:
-    n_rows, result = len(frame), function(frame)
-    if np.ndim(result) == 0:
-        return read_column([result]).take(np.zeros(n_rows, dtype=np.intp))
-    if np.shape(result) != (n_rows,):
-        raise DataError(
-            f"The function for `{name}` must return one value for each of the "
-            f"{counted(n_rows, 'row')} (got shape {np.shape(result)})."
-        )
-    if isinstance(result, pd.Series) and not result.index.is_monotonic_increasing:
-        result = result.sort_index()
-    return read_column(result)
-
-
-@frozen(kw_only=True, eq=False)
 class Mutate(Step):
-    name, title, reports = "mutate", "Variable mutation for", ("value",)
-    overwrites = True
+    name, title, tidy_columns = "mutate", "Variable mutation for", ("value",)
+    effect, invariance = "replaces", Invariance.ROWS
 
     inputs: Mapping[str, Expression | _Function]
 
     @property
-    def can_share(self) -> bool:
+    def may_be_invariant(self) -> bool:
         return all(
             isinstance(each, Expression) and (each.row_wise or each.learns_only_levels)
             for each in self.inputs.values()
@@ -71,13 +54,13 @@ class Mutate(Step):
     def settings(self) -> dict[str, Any]:
         return {"value": [getattr(x, "__name__", None) or str(x) for x in self.inputs.values()]}
 
-    def heading(self, learnt: Learnt | None) -> tuple[str, Sequence[str]]:
+    def heading(self, learned: LearnedStep | None) -> tuple[str, Sequence[str]]:
         return self.title, self.settings()["value"]
 
-    def may_remove(self, columns: Columns, roles: Roles) -> Sequence[str]:
+    def original_columns(self, columns: Columns, roles: Roles) -> Sequence[str]:
         return list(self.inputs)
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         columns, roles = dict(data.columns), dict(data.roles)
         changes, made = [], []
         for name, source in self.inputs.items():
@@ -85,19 +68,19 @@ class Mutate(Step):
                 learned, column = source.learn(Table(columns, data.n_rows))
                 reads = tuple(each for each in source.names if each in columns)
                 # A constant reads one column all the same, for the number of rows.
-                reads = reads or _widening(columns, roles)[0][:1]
-                change = Change(reads, (name,), partial(_evaluated, learned, reads))
+                reads = reads or _column_choices(columns, roles)[0][:1]
+                change = Change(reads, (name,), partial(_evaluate, learned, reads))
             else:
                 change, column = _first_call(name, source, columns, roles)
             changes.append(change)
             made.append([column])
             columns[name] = column
             roles.setdefault(name, self.role)
-        invariance = Invariance.ROWS if self.can_share else Invariance.NONE
-        return Learnt(tuple(self.inputs), changes, invariance=invariance, made=made)
+        invariance = Invariance.ROWS if self.may_be_invariant else Invariance.NONE
+        return LearnedStep(tuple(self.inputs), changes, invariance=invariance, made=made)
 
 
-def _widening(columns: Columns, roles: Roles) -> list[tuple[str, ...]]:
+def _column_choices(columns: Columns, roles: Roles) -> list[tuple[str, ...]]:
     """List the predictors, then all but the outcomes, then every column."""
     choices = (
         tuple(name for name in columns if roles[name] == "predictor"),
@@ -111,56 +94,17 @@ def _first_call(
     name: str, function: _Function, columns: Columns, roles: Roles
 ) -> tuple[Change, Column]:
     """Find the fewest columns that a function works with, since new rows will need them all."""
-    for reads in _widening(columns, roles):
-        frame = table_of(reads, [columns[each] for each in reads]).to_frame()
+    for reads in _column_choices(columns, roles):
+        read = [columns[each] for each in reads]
         try:
-            # The function may write to its table.
-            made = _result(name, function, snapshot(frame))
+            row_function, made = RowFunction.learn(name, function, reads, read)
         except (KeyError, AttributeError, NameError) as error:
             failure = error
         else:
-            _check_row_wise(name, function, frame, made)
-            return Change(reads, (name,), partial(_called, name, function, reads)), made
+            return Change(reads, (name,), row_function), made
     raise DataError(
         f"The function for `{name}` failed with {failure!r}. The columns are {listed(columns)}."
     ) from failure
-
-
-def _trial_rows(made: Column) -> list[Ints]:
-    """Choose two batches that are unlike the whole: rows with low results, and rows with high."""
-    rows = np.arange(0, len(made), max(len(made) // _TRIAL_ROWS, 1))
-    if made.kind != "other":
-        rows = rows[made.values[rows].argsort(kind="stable")]
-    # Every other row, so that groups are broken up too.
-    return [half[::2] for half in np.array_split(rows, 2) if len(half)]
-
-
-def _check_row_wise(name: str, function: _Function, frame: pd.DataFrame, made: Column) -> None:
-    """Refuse a function that would learn again from whichever rows are being predicted."""
-    for rows in _trial_rows(made):
-        try:
-            again = _result(name, function, frame.take(rows).reset_index(drop=True))
-        except (AttributeError, LookupError, TypeError, ValueError):
-            # If such new rows ever come, the failure will be in plain sight.
-            continue
-        if not _agree(again, made.take(rows)):
-            raise DataError(
-                f"The function for `{name}` gives a row a value that depends on the other rows, "
-                "or on chance, so new rows would be treated differently. Write an R expression, "
-                'such as "x - mean(x)", which learns from the training rows; or use '
-                "step_sklearn(); or make the column before the recipe."
-            )
-
-
-def _agree(one: Column, other: Column) -> bool:
-    if one.is_nominal and other.is_nominal:
-        return np.array_equal(one.recoded(other.levels)[0], other.values)
-    if one.is_numeric and other.is_numeric:
-        # Vectorised arithmetic may round by position, in single precision too.
-        size = np.abs(other.values[np.isfinite(other.values)]).max(initial=0)
-        return np.allclose(one.values, other.values, 0, 1e-6 * size, equal_nan=True)
-    # pandas guesses the other types from the values at hand.
-    return one.kind != other.kind or pd.Series(one.values).equals(pd.Series(other.values))
 
 
 def _source(name: str, value: object) -> Expression | _Function:
@@ -199,4 +143,4 @@ def step_mutate(
     [2.0, 5.0, 10.0]
     """
     sources = {name: _source(name, value) for name, value in inputs.items()}
-    return self._with(Mutate(selectors=Sequenced(()), inputs=sources, role=role, skip=skip, id=id))
+    return self.add_step(Mutate(inputs=sources, role=role, skip=skip, id=id))

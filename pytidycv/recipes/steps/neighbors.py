@@ -1,189 +1,186 @@
-"""The step that fills gaps from the most similar training rows."""
+"""The step that fills missing values from the most similar training rows."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
-from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.arrays import Bools, Floats, Ints, bounds_of
 from pytidycv.core.checks import check_whole, public
 from pytidycv.core.column import Column
-from pytidycv.core.design import refuse_infinite
+from pytidycv.core.constant import is_constant
 from pytidycv.core.errors import DataError, warn
+from pytidycv.core.matrix import check_size
 from pytidycv.core.wording import counted
+from pytidycv.dials import of_models
 from pytidycv.recipes.inputs import (
-    NOMINAL,
-    NUMBERS,
-    VALUES,
-    Accepts,
     all_missing,
-    factor_of,
-    relevelled,
+    empty_like,
+    extend_levels,
+    imputed_values,
 )
-from pytidycv.recipes.rounding import Rounding
-from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.selectors import all_predictors
-from pytidycv.recipes.step import Change, Learnt, Rule, Step, Training
+from pytidycv.recipes.selection import Selection
+from pytidycv.recipes.step import (
+    Change,
+    LearnedStep,
+    TrainingRows,
+    argument,
+)
+from pytidycv.recipes.steps.impute import ImputeFromOthers
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
 
-# How many distances are held at a time.
-_BLOCK_CELLS = 2**17
-
-
-@frozen(eq=False)
-class _Feature:
-    """A training column that rows are compared on."""
-
-    column: Column
-    # The training range, for numbers and dates.
-    width: float
-
-    def numbers(self, column: Column) -> Floats:
-        if not self.column.is_nominal:
-            return np.asarray(column.values / self.width)
-        # A new level has the code -1, which differs from every other.
-        return np.where(column.values < 0, np.nan, column.recoded(self.column.levels)[0])
-
-
-def _feature(name: str, column: Column) -> _Feature | None:
-    VALUES.check(name, column)
-    refuse_infinite(name, column)
-    if column.is_nominal:
-        return _Feature(factor_of(name, column), 1.0)
-    width = float(np.fmax.reduce(column.values) - np.fmin.reduce(column.values))
-    if column.kind == "logical" or width > 0:
-        return _Feature(column, 1.0 if column.kind == "logical" else width)
-    return None
-
-
-def _gower(
-    features: Sequence[_Feature], rows: Sequence[Floats], donors: Sequence[Floats], size: int
-) -> Floats:
-    """Return the mean difference over the features that both rows have, shaped (rows, donors)."""
-    total, count = np.zeros((2, len(rows[0]), size))
-    for feature, ours, theirs in zip(features, rows, donors, strict=True):
-        difference = abs(ours[:, None] - theirs)
-        counts = difference >= 0
-        if feature.column.kind == "logical":
-            # Two Falses say nothing about likeness.
-            counts &= ours[:, None] + theirs > 0
-        if feature.column.is_nominal:
-            np.minimum(difference, 1, out=difference)
-        total += np.fmax(difference, 0, out=difference)
-        count += counts
-    # Rounded, so that rows which are equally far tie whatever the order of the sum.
-    return np.where(count > 0, (total / count).round(12), np.inf)
-
-
-def _nearest(distances: Floats, count: int) -> Ints:
-    """Return each row's nearest donors. Of tied ones the later are taken, as in R."""
-    farthest = np.partition(distances, count - 1, axis=1)[:, count - 1 : count]
-    chosen, tied = distances < farthest, distances == farthest
-    wanted = count - chosen.sum(axis=1, keepdims=True)
-    chosen |= tied & (tied[:, ::-1].cumsum(axis=1, dtype=np.int32)[:, ::-1] <= wanted)
-    return np.nonzero(chosen)[1].reshape(-1, count)
+# About how many differences are worked out between chances for Ctrl-C.
+_BLOCK_CELLS = 2**28
 
 
 @frozen(eq=False)
 class _Donors:
-    """The training rows that can fill one column."""
+    """The training rows, as they are compared and as they fill some columns."""
 
-    name: str
-    target: Column
-    features: Mapping[str, _Feature]
+    # The columns that rows are compared on, without their rows, and the training range of each.
+    forms: Mapping[str, Column]
+    widths: Mapping[str, float]
+    # Those columns, shaped (features, rows), divided by their ranges.
+    features: Floats
+    targets: Mapping[str, Column]
     neighbors: int
-    integers: bool
 
-    def filled(self, columns: Mapping[str, Column]) -> Column:
-        column = columns[self.name]
-        gaps = column.missing()
-        if self.target.is_nominal:
-            column = relevelled(self.target, column)
-        if gaps is None:
-            return column
-        features, known = list(self.features.values()), self.target.missing()
-        having = np.arange(len(self.target)) if known is None else np.flatnonzero(~known)
-        theirs = [each.numbers(each.column)[having] for each in features]
-        ours = np.array([x.numbers(columns[name])[gaps] for name, x in self.features.items()])
-        comparable = ~np.isnan(ours).all(axis=0)
-        if not comparable.all():
-            warn(
-                f"step_impute_knn() left {counted(int((~comparable).sum()), 'gap')} in "
-                f"`{self.name}`, in rows with nothing else to compare."
+    def change(self) -> Change:
+        reads = tuple(dict.fromkeys([*self.targets, *self.forms]))
+        return Change(reads, tuple(self.targets), partial(self._fill, reads))
+
+    def _fill(self, reads: Sequence[str], *given: Column) -> list[Column]:
+        columns = dict(zip(reads, given, strict=True))
+        made = [
+            extend_levels(target, columns[name]) if target.is_nominal else columns[name]
+            for name, target in self.targets.items()
+        ]
+        wanted = np.array([_mark_missing(column) for column in made]).T
+        rows = np.flatnonzero(wanted.any(axis=1))
+        if not len(rows):
+            return made
+        wanted = np.ascontiguousarray(wanted[rows])
+        nearest = self._search({name: columns[name].take(rows) for name in self.forms}, wanted)
+        places, owners = np.nonzero(wanted)
+        for owner in np.unique(owners).tolist():
+            own = owners == owner
+            made[owner] = self._fill_one(owner, made[owner], rows[places[own]], nearest[own])
+        return made
+
+    def _search(self, columns: Mapping[str, Column], wanted: Bools) -> Ints:
+        from pytidycv.recipes import neighbor_search as search
+
+        ours = np.ascontiguousarray(_scale_features(self.forms, self.widths, columns).T)
+        by_kind = {"category": search.NOMINAL, "logical": search.LOGICAL}
+        kinds = np.array(
+            [by_kind.get(x.kind, search.NUMERIC) for x in self.forms.values()], np.intp
+        )
+        known = ~np.array([_mark_missing(target) for target in self.targets.values()])
+        starts = bounds_of(wanted.sum(axis=1))
+        check_size(int(starts[-1]), self.neighbors, "Lower `neighbors`.")
+        nearest = np.full((starts[-1], self.neighbors), -1, dtype=np.intp)
+        # A worker may be handed a read-only array, for which the kernel would be compiled again.
+        features = np.require(self.features, requirements="CW")
+        step = max(_BLOCK_CELLS // features.size, 1)
+        for start in range(0, len(ours), step):
+            block = slice(start, start + step)
+            search.find_nearest(
+                ours[block], features, kinds, known, wanted[block], nearest[starts[start] :]
             )
-        ours, rows = ours[:, comparable], np.flatnonzero(gaps)[comparable]
-        values, step = column.values.copy(), max(_BLOCK_CELLS // len(having), 1)
-        for start in range(0, len(rows), step):
-            distances = _gower(features, list(ours[:, start : start + step]), theirs, len(having))
-            nearest = having[_nearest(distances, min(self.neighbors, len(having)))]
-            values[rows[start : start + step]] = self._typical(self.target.values[nearest])
+        return nearest
+
+    def _fill_one(self, owner: int, column: Column, rows: Ints, nearest: Ints) -> Column:
+        name = tuple(self.targets)[owner]
+        target, has_donor = self.targets[name], nearest[:, 0] >= 0
+        if not has_donor.all():
+            warn(
+                f"step_impute_knn() left {counted(int((~has_donor).sum()), 'missing value')} in "
+                f"`{name}`, in rows with nothing else to compare."
+            )
+        rows, nearest = rows[has_donor], nearest[has_donor]
+        theirs, values = target.values[nearest], column.values.copy()
+        if target.is_nominal or target.kind == "logical":
+            values[rows] = _commonest(np.where(nearest < 0, -1, theirs).astype(np.intp))
+        else:
+            values[rows] = imputed_values(target, theirs.mean(axis=1, where=nearest >= 0))
         return evolve(column, values=values, exact=None)
 
-    def _typical(self, values: Any) -> Any:
-        if self.target.is_numeric:
-            return np.rint(values.mean(axis=1)) if self.integers else values.mean(axis=1)
-        return [np.bincount(row).argmax() for row in values.astype(np.intp)]
+
+def _mark_missing(column: Column) -> Bools:
+    return column.values < 0 if column.is_nominal else np.isnan(column.values)
 
 
-def _filled(every: Sequence[_Donors], reads: Sequence[str], *columns: Column) -> list[Column]:
-    by_name = dict(zip(reads, columns, strict=True))
-    return [donors.filled(by_name) for donors in every]
+def _commonest(codes: Ints) -> Ints:
+    """Return the commonest code of each row, and of tied ones the first. -1 does not count."""
+    ordered, places = np.sort(codes, axis=1), np.arange(codes.shape[1])
+    starts = np.where(np.diff(ordered, axis=1, prepend=-2) > 0, places, 0)
+    run_lengths = np.where(ordered < 0, -1, places - np.maximum.accumulate(starts, axis=1))
+    chosen: Ints = ordered[np.arange(len(codes)), run_lengths.argmax(axis=1)]
+    return chosen
 
 
-def _helpers(selection: "Selection | None") -> Sequenced:
-    return Sequenced.of(all_predictors() if selection is None else selection)
+def _scale_features(
+    forms: Mapping[str, Column], widths: Mapping[str, float], columns: Mapping[str, Column]
+) -> Floats:
+    # A new level has the code -1, which differs from every other.
+    return np.array(
+        [
+            np.where(columns[name].values < 0, np.nan, columns[name].recoded(form.levels)[0])
+            if form.is_nominal
+            else columns[name].values / widths[name]
+            for name, form in forms.items()
+        ]
+    )
 
 
-@frozen(kw_only=True, eq=False)
-class ImputeNeighbors(Step):
-    name, title = "impute_knn", "K-nearest neighbor imputation for"
-    accepts = Accepts((*NUMBERS.kinds, *NOMINAL.kinds, "logical"), "numbers, text or categories")
-    reports, imputes = ("predictors", "neighbors"), True
+def _width(column: Column) -> float:
+    """Return what a column's differences are divided by, or 0 if it does not vary."""
+    if column.is_nominal or column.kind == "logical":
+        return 1.0
+    least, greatest = np.fmin.reduce(column.values), np.fmax.reduce(column.values)
+    return 0.0 if np.isnan(least) or is_constant(least, greatest) else float(greatest - least)
 
-    neighbors: int = field(validator=Rule(check_whole, (1,), "neighbors", (1, 10)))
-    impute_with: Sequenced = field(converter=_helpers)
-    rounding: Rounding
+
+class ImputeNeighbors(ImputeFromOthers):
+    name, title, accepts = "impute_knn", "K-nearest neighbor imputation for", "values"
+    tidy_columns = ("predictors", "neighbors")
+
+    neighbors: int = argument(check_whole, 1, parameter=of_models.neighbors((1, 10)))
 
     def settings(self) -> dict[str, Any]:
         return {"neighbors": self.neighbors}
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
-        helpers = self.impute_with.pick(data.columns, data.roles)
-        features = {x: each for x in helpers if (each := _feature(x, data.columns[x]))}
-        every = [self._donors(name, features, data) for name in names]
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        helpers = self.helpers(data)
+        columns = self.read_columns([*names, *helpers], data)
+        widths = {name: width for name in helpers if (width := _width(columns[name]))}
+        for name in names:
+            if _mark_missing(columns[name]).all():
+                raise all_missing(name)
+            if len(widths) == (name in widths):
+                raise DataError(
+                    f"No other column varies, so there is nothing to fill `{name}` from. Widen "
+                    "`impute_with`, or use step_impute_mean() or step_impute_mode()."
+                )
+        forms = {name: empty_like(columns[name]) for name in widths}
+        features = _scale_features(forms, widths, columns)
+        neighbors = min(int(self.neighbors), data.n_rows)
         # Apart, since predictors must be filled without the outcome. Outcomes go first, so that
         # each column is filled from the others as they came.
-        outcomes = [donors for donors in every if data.roles[donors.name] == "outcome"]
-        others = [donors for donors in every if data.roles[donors.name] != "outcome"]
-        pairs = [(name, helper) for name in names for helper in helpers if helper != name]
-        found = {"terms": [x for x, _ in pairs], "predictors": [x for _, x in pairs]}
-        return Learnt(names, [_change(x, features) for x in (outcomes, others) if x], found=found)
+        groups = (
+            {name: columns[name] for name in names if (data.roles[name] == "outcome") == outcome}
+            for outcome in (True, False)
+        )
+        changes = [_Donors(forms, widths, features, x, neighbors).change() for x in groups if x]
+        return LearnedStep(names, changes, tidy={"helpers": helpers})
 
-    def _donors(self, name: str, features: Mapping[str, _Feature], data: Training) -> _Donors:
-        column = data.columns[name]
-        refuse_infinite(name, column)
-        if (gaps := column.missing()) is not None and gaps.all():
-            raise all_missing(name)
-        others = {helper: feature for helper, feature in features.items() if helper != name}
-        if not others:
-            raise DataError(
-                f"No other column varies, so there is nothing to fill `{name}` from. Widen "
-                "`impute_with`, or use step_impute_mean() or step_impute_mode()."
-            )
-        target = factor_of(name, column) if column.is_nominal else column
-        integers = self.rounding.applies_to(name, data)
-        return _Donors(name, target, others, int(self.neighbors), integers)
-
-
-def _change(every: Sequence[_Donors], features: Mapping[str, _Feature]) -> Change:
-    writes = tuple(donors.name for donors in every)
-    reads = tuple(dict.fromkeys([*writes, *features]))
-    knows = {each.name: each.target.levels for each in every if each.target.is_nominal}
-    return Change(reads, writes, partial(_filled, every, reads), knows)
+    def report(self, learned: LearnedStep, type: str) -> dict[str, Any]:
+        pairs = [(x, y) for x in learned.columns for y in learned.tidy["helpers"] if x != y]
+        return {"terms": [x for x, _ in pairs], "predictors": [y for _, y in pairs]}
 
 
 @public
@@ -195,10 +192,10 @@ def step_impute_knn(
     skip: bool = False,
     id: str | None = None,
 ) -> "Recipe":
-    """Fill gaps with the mean, or the commonest level, of the nearest training rows.
+    """Fill missing values with the mean, or the commonest level, of the nearest training rows.
 
-    Rows are compared by Gower's distance, so the columns may be of any type and have gaps.
-    The trained step keeps the training values of those columns.
+    Rows are compared by Gower's distance, so the columns may be of any type and have missing
+    values. The trained step keeps the training values of those columns.
 
     Parameters
     ----------
@@ -211,12 +208,11 @@ def step_impute_knn(
     >>> recipe("~ .", data).step_impute_knn("x", neighbors=2).prep().juice().x.tolist()
     [1.5, 2.5, 9.0, 2.0]
     """
-    return self._with(
+    return self.add_step(
         ImputeNeighbors(
-            selectors=Sequenced.of(*selectors),
+            *selectors,
             neighbors=neighbors,
             impute_with=impute_with,
-            rounding=Rounding.of(self),
             skip=skip,
             id=id,
         )

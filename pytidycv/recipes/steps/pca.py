@@ -1,78 +1,62 @@
-"""Principal components, and the projection that partial least squares shares with them."""
+"""Principal components."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from attrs import field, frozen
 
 from pytidycv.core.arrays import Bools, Floats
-from pytidycv.core.checks import check_flag, check_keywords, check_number, check_whole, public
-from pytidycv.core.column import Column
+from pytidycv.core.checks import check_number, public
+from pytidycv.core.constant import constant_columns
 from pytidycv.core.errors import DataError
-from pytidycv.core.matrix import Matrix
-from pytidycv.core.wording import listed, numbered
-from pytidycv.recipes.inputs import NUMBERS, as_doubles, complete
-from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.step import TEXT, Change, Learnt, Replacing, Rule, Training, options_of
+from pytidycv.core.matrix import MAX_COLUMNS
+from pytidycv.core.wording import listed
+from pytidycv.dials import of_steps as dials
+from pytidycv.recipes.inputs import (
+    complete_block,
+)
+from pytidycv.recipes.selection import Selection
+from pytidycv.recipes.step import (
+    LearnedStep,
+    TrainingRows,
+    argument,
+)
+from pytidycv.recipes.steps.components import Components, Projection
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
 
-NUM_COMP = Rule(check_whole, (0,), "num_comp", (1, 4))
 _VARIANCES = ("variance", "cumulative variance", "percent variance", "cumulative percent variance")
 
 
-@frozen(eq=False)
-class Projection:
-    """Shifts and scales columns, then combines them."""
+class PrincipalComponents(Components):
+    name, title, known_options = "pca", "PCA extraction with", ("center", "scale")
 
-    centres: Floats
-    scales: Floats
-    # Shaped (components, columns).
-    loadings: Floats
-
-    def __call__(self, *columns: Column) -> list[Column]:
-        matrix = Matrix.of_columns([column.values for column in columns], len(columns[0]))
-        out = np.empty((len(self.loadings), matrix.n_rows))
-        weights = self.loadings / self.scales
-        for rows, block in matrix.blocks():
-            block -= self.centres[:, None]
-            out[:, rows] = weights @ block
-        return as_doubles(out)
-
-    def change(self, names: tuple[str, ...], prefix: str) -> Change:
-        count = len(self.loadings)
-        writes = tuple(numbered(prefix, number + 1, count) for number in range(count))
-        return Change(names, writes, self)
-
-
-def block_of(names: Sequence[str], data: Training) -> Floats:
-    """Return a fresh array, shaped (columns, rows), of columns that must have no gaps."""
-    return np.array([complete(name, data.columns[name]) for name in names])
-
-
-@frozen(kw_only=True, eq=False)
-class PrincipalComponents(Replacing):
-    name, title, accepts = "pca", "PCA extraction with", NUMBERS
-    reports = ("value", "component")
-
-    num_comp: int = field(validator=NUM_COMP)
-    threshold: float | None = field(
-        validator=Rule(check_number, (0, 1), "threshold", optional=True)
+    threshold: float | None = argument(
+        check_number, 0, 1, parameter=dials.threshold(), optional=True
     )
-    options: Mapping[str, Any] = field(converter=options_of)
-    prefix: str = field(validator=TEXT)
 
-    def __attrs_post_init__(self) -> None:
-        check_keywords(f"The `options` of {self.call}", self.options, ("center", "scale"))
-        for option, value in self.options.items():
-            check_flag(option, value)
+    @property
+    def makes_components(self) -> bool:
+        return self.threshold is not None or self.num_comp > 0
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
-        if not names or (self.threshold is None and not self.num_comp):
-            return Learnt(names)
-        block = block_of(names, data)
+    def count(self, learned: LearnedStep) -> int:
+        if self.threshold is None:
+            return int(self.num_comp)
+        covered = learned.tidy["variances"].cumsum()
+        return int(covered.searchsorted(self.threshold * covered[-1])) + 1
+
+    def covering(self, others: Sequence[Self]) -> Self:
+        if any(step.threshold is not None for step in others):
+            return self.with_arguments(num_comp=MAX_COLUMNS, threshold=None)
+        return super().covering(others)
+
+    def decompose(
+        self, names: tuple[str, ...], data: TrainingRows
+    ) -> tuple[Projection, dict[str, Any]]:
+        block = complete_block(names, data.columns)
+        if self.options.get("scale") and self.options.get("center"):
+            _refuse_constant(names, constant_columns(block, axis=1))
         weights = np.ones(data.n_rows) if data.weights is None else data.weights
         centres, scales = np.zeros(len(names)), np.ones(len(names))
         if self.options.get("center"):
@@ -81,27 +65,21 @@ class PrincipalComponents(Replacing):
         block *= np.sqrt(weights / max(weights.sum() - 1, 1))
         if self.options.get("scale"):
             scales = np.linalg.norm(block, axis=1)
-            _refuse_constant(names, scales <= 1e-12 * abs(centres))
+            _refuse_constant(names, scales == 0)
             block /= scales[:, None]
-        sizes, loadings = _decomposed(block.T)
-        variances = sizes**2
-        count = int(self.num_comp)
-        if self.threshold is not None:
-            count = int((variances.cumsum() / variances.sum()).searchsorted(self.threshold)) + 1
-        change = Projection(centres, scales, loadings[:count]).change(names, self.prefix)
-        found = {"loadings": loadings, "variances": variances}
-        return Learnt(names, [change], self.dropped(names), found)
+        sizes, loadings = _singular_vectors(block.T)
+        return Projection(centres, scales, loadings), {"loadings": loadings, "variances": sizes**2}
 
-    def report(self, learnt: Learnt, type: str) -> dict[str, Any]:
-        if not learnt.found:
+    def report(self, learned: LearnedStep, type: str) -> dict[str, Any]:
+        if not learned.tidy:
             return {}
-        variances = learnt.found["variances"]
+        variances = learned.tidy["variances"]
         numbers = np.arange(1, len(variances) + 1)
         if type == "coef":
             return {
-                "terms": learnt.columns * len(numbers),
-                "value": learnt.found["loadings"].ravel(),
-                "component": [f"PC{number}" for number in numbers for _ in learnt.columns],
+                "terms": learned.columns * len(numbers),
+                "value": learned.tidy["loadings"].ravel(),
+                "component": [f"PC{number}" for number in numbers for _ in learned.columns],
             }
         percents = 100 * variances / variances.sum()
         return {
@@ -119,7 +97,7 @@ def _refuse_constant(names: Sequence[str], constant: Bools) -> None:
         )
 
 
-def _decomposed(matrix: Floats) -> tuple[Floats, Floats]:
+def _singular_vectors(matrix: Floats) -> tuple[Floats, Floats]:
     """Return the singular values and the right singular vectors, with the signs that R gives."""
     # LAPACK starts on a tall matrix this way too, but goes on to the unwanted left vectors.
     if len(matrix) >= 2 * matrix.shape[1]:
@@ -158,9 +136,9 @@ def step_pca(
     >>> list(rec.step_pca(all_predictors(), threshold=0.9).prep().juice())
     ['Species', 'PC1', 'PC2']
     """
-    return self._with(
+    return self.add_step(
         PrincipalComponents(
-            selectors=Sequenced.of(*selectors),
+            *selectors,
             role=role,
             num_comp=num_comp,
             threshold=threshold,

@@ -5,19 +5,28 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from attrs import field, frozen
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import check_flag, check_keywords, check_number, public, refuse
+from pytidycv.core.checks import check_number, public, refuse
 from pytidycv.core.design import refuse_infinite
 from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import Indicators, Matrix, Part
-from pytidycv.recipes.inputs import NUMBERS, VALUES, factor_of
+from pytidycv.dials import of_steps as dials
+from pytidycv.recipes.inputs import (
+    SHORT_ROWS,
+    check_kinds,
+    complete_block,
+    factor_of,
+)
 from pytidycv.recipes.selection import Selection, Sequenced
 from pytidycv.recipes.selectors import all_outcomes
-from pytidycv.recipes.statistics import moments
-from pytidycv.recipes.step import TEXT, Learnt, Replacing, Rule, Training, options_of
-from pytidycv.recipes.steps.pca import NUM_COMP, Projection, block_of
+from pytidycv.recipes.statistics import block_moments, moments
+from pytidycv.recipes.step import (
+    LearnedStep,
+    TrainingRows,
+    argument,
+)
+from pytidycv.recipes.steps.components import Components, Projection
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -30,16 +39,24 @@ _EXHAUSTED = 1e-12
 
 def _standardise(block: Floats, scale: bool) -> tuple[Floats, Floats]:
     """Centre, and perhaps scale, the rows of an array where they are."""
-    centres, sds = np.array([moments(values[~np.isnan(values)], None) for values in block]).T
+    if block.shape[1] <= SHORT_ROWS and not np.isnan(block).any():
+        centres, sds = block_moments(block)
+    else:
+        centres, sds = np.array([moments(values[~np.isnan(values)], None) for values in block]).T
     scales = np.where(scale & (sds > 0), sds, 1.0)
     block -= centres[:, None]
     block /= scales[:, None]
+    block[sds == 0] *= 0
     return centres, scales
 
 
 def _direction(covariances: Floats, n_kept: int) -> Floats:
     """Return the unit weights, at most `n_kept` of them not zero, that covary most."""
-    weights: Floats = np.linalg.svd(covariances, full_matrices=False).U[:, 0]
+    weights: Floats = covariances[:, 0]
+    if covariances.shape[1] > 1:
+        weights = np.linalg.svd(covariances, full_matrices=False).U[:, 0]
+    else:
+        weights = weights / math.sqrt(weights @ weights)
     for _ in range(_MOST_ROUNDS if n_kept < len(weights) else 0):
         previous, full = weights, covariances @ (weights @ covariances)
         shrunk = np.sign(full) * np.maximum(abs(full) - np.sort(abs(full))[-n_kept - 1], 0)
@@ -53,19 +70,24 @@ def _direction(covariances: Floats, n_kept: int) -> Floats:
 def _rotations(x: Floats, y: Floats, count: int, n_kept: int) -> Floats:
     """Return what turns the columns into components, shaped (components, columns)."""
     known, y = ~np.isnan(y), np.nan_to_num(y)
+    is_complete = known.all()
     negligible = _EXHAUSTED * abs(x @ y.T).max()
     rotations, loadings = np.zeros((2, count, len(x)))
     for position in range(count):
         covariances = x @ y.T
         # What the earlier components leave of the columns is worked out, rather than stored.
-        covariances -= loadings.T @ (rotations @ covariances)
+        covariances -= loadings[:position].T @ (rotations[:position] @ covariances)
         if abs(covariances).max() <= negligible:
             break
         weights = _direction(covariances, n_kept)
-        rotations[position] = weights - (loadings @ weights) @ rotations
+        rotations[position] = weights - (loadings[:position] @ weights) @ rotations[:position]
         scores = rotations[position] @ x
-        loadings[position] = x @ scores / (scores @ scores)
-        y -= known * np.outer(y @ scores / (known @ scores**2), scores)
+        size = scores @ scores
+        loadings[position] = x @ scores / size
+        if is_complete:
+            y -= (y @ scores / size)[:, None] * scores
+        else:
+            y -= known * np.outer(y @ scores / (known @ scores**2), scores)
     return rotations
 
 
@@ -73,25 +95,16 @@ def _outcomes(selection: "Selection | None") -> Sequenced:
     return Sequenced.of(all_outcomes() if selection is None else selection)
 
 
-@frozen(kw_only=True, eq=False)
-class PartialLeastSquares(Replacing):
-    name, title, accepts = "pls", "PLS feature extraction with", NUMBERS
-    reports = ("value", "component")
+class PartialLeastSquares(Components):
+    name, title, known_options = "pls", "PLS feature extraction with", ("scale",)
 
-    num_comp: int = field(validator=NUM_COMP)
-    predictor_prop: float = field(validator=Rule(check_number, (0, 1), "predictor_prop"))
-    outcome: Sequenced = field(converter=_outcomes)
-    options: Mapping[str, Any] = field(converter=options_of)
-    prefix: str = field(validator=TEXT)
+    predictor_prop: float = argument(check_number, 0, 1, parameter=dials.predictor_prop())
+    outcome: Sequenced = argument(converter=_outcomes)
 
-    def __attrs_post_init__(self) -> None:
-        check_keywords(f"The `options` of {self.call}", self.options, ("scale",))
-        check_flag("scale", self.options.get("scale", True))
-
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
-        if not names or not self.num_comp:
-            return Learnt(names)
-        x, y = block_of(names, data), self._targets(data)
+    def decompose(
+        self, names: tuple[str, ...], data: TrainingRows
+    ) -> tuple[Projection, dict[str, Any]]:
+        x, y = complete_block(names, data.columns), self._targets(data)
         if (~np.isnan(y)).sum(axis=1).min() < 2:
             raise DataError("It needs at least 2 training rows whose outcome is not missing.")
         scale = self.options.get("scale", True)
@@ -99,20 +112,25 @@ class PartialLeastSquares(Replacing):
         _standardise(y, scale)
         n_kept = max(math.ceil(self.predictor_prop * len(names)), 1)
         rotations = _rotations(x, y, min(int(self.num_comp), len(names)), n_kept)
-        change = Projection(centres, scales, rotations).change(names, self.prefix)
-        found = {
+        return Projection(centres, scales, rotations), {"rotations": rotations}
+
+    def report(self, learned: LearnedStep, type: str) -> dict[str, Any]:
+        if not learned.tidy:
+            return {}
+        rotations, names = learned.tidy["rotations"][: self.count(learned)], learned.columns
+        return {
             "terms": [name for name in names for _ in rotations],
             "value": rotations.T.ravel(),
             "component": [f"PLS {number + 1}" for number in range(len(rotations))] * len(names),
         }
-        return Learnt(names, [change], self.dropped(names), found)
 
-    def _targets(self, data: Training) -> Floats:
+    def _targets(self, data: TrainingRows) -> Floats:
         """Return the outcomes shaped (columns, rows), with a 0/1 column for each class."""
         terms: list[tuple[Part]] = []
-        for name in self.outcome.pick(data.columns, data.roles):
-            VALUES.check(name, column := data.columns[name])
-            refuse_infinite(name, column)
+        names = self.outcome.pick(data.columns, data.roles)
+        check_kinds(names, data.columns, "values")
+        for name in names:
+            refuse_infinite(name, column := data.columns[name])
             if column.is_nominal:
                 column = factor_of(name, column).observed()
                 terms.append((Indicators(column.values, len(column.levels)),))
@@ -156,9 +174,9 @@ def step_pls(
     >>> list(rec.step_pls(all_predictors(), outcome="Species").prep().juice())
     ['Species', 'PLS1', 'PLS2']
     """
-    return self._with(
+    return self.add_step(
         PartialLeastSquares(
-            selectors=Sequenced.of(*selectors),
+            *selectors,
             role=role,
             num_comp=num_comp,
             predictor_prop=predictor_prop,

@@ -5,7 +5,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from attrs import evolve, field, frozen
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_number, check_whole, public, refuse
@@ -15,9 +14,17 @@ from pytidycv.core.errors import warn
 from pytidycv.core.matrix import check_size
 from pytidycv.core.outcome import as_classes
 from pytidycv.core.random import Stream, stream_for
-from pytidycv.recipes.inputs import all_missing
-from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.step import Learnt, Rule, Step, Training
+from pytidycv.dials import of_steps as dials
+from pytidycv.recipes.inputs import (
+    all_missing,
+)
+from pytidycv.recipes.selection import Selection
+from pytidycv.recipes.step import (
+    LearnedStep,
+    Step,
+    TrainingRows,
+    argument,
+)
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -29,31 +36,29 @@ _SEEDS = 100_000
 def _complete_rows(*columns: Column) -> Ints:
     keep = np.ones(len(columns[0]), dtype=bool)
     for column in columns:
-        if (gaps := column.missing()) is not None:
-            keep &= ~gaps
+        if (missing := column.missing()) is not None:
+            keep &= ~missing
     return np.flatnonzero(keep)
 
 
-@frozen(kw_only=True, eq=False)
-class OmitGaps(Step):
-    name, title, shareable = "naomit", "Removing rows with NA values in", True
-    screens = True
+class OmitMissing(Step):
+    name, title, invariance = "naomit", "Removing rows with NA values in", Invariance.ROWS
+    effect = "omits"
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         if not names:
             warn(f"{self.call} selected no columns. For all, write step_naomit(everything()).")
         idle = all(data.columns[name].missing() is None for name in names)
         invariance = Invariance.ROWS if idle else Invariance.NONE
-        return Learnt(names, invariance=invariance, rows=_complete_rows if names else None)
+        return LearnedStep(names, invariance=invariance, rows=_complete_rows if names else None)
 
 
 def _check_ratio(name: str, value: object) -> None:
     check_number(name, value, 0, strict=True)
 
 
-@frozen(kw_only=True, eq=False)
 class _Balancing(Step):
-    seed: int | None = field(validator=Rule(check_whole, (-(2**31) + 1, 2**31 - 1), optional=True))
+    seed: int | None = argument(check_whole, -(2**31) + 1, 2**31 - 1, optional=True)
 
     @abstractmethod
     def target(self, counts: Ints) -> int: ...
@@ -61,11 +66,11 @@ class _Balancing(Step):
     @abstractmethod
     def resized(self, rows: Ints, target: int, stream: Stream) -> Ints: ...
 
-    def identified(self) -> Self:
+    def with_draws(self) -> Self:
         seed = int(stream_for(None).sample(_SEEDS, 1)[0]) + 1 if self.seed is None else self.seed
-        return Step.identified(evolve(self, seed=seed))
+        return Step.with_draws(self.with_arguments(seed=seed))
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         if len(names) != 1:
             refuse("selectors", "one column of classes, usually the outcome", list(names))
         counts = as_classes(names[0], data.columns[names[0]]).counts()
@@ -73,7 +78,7 @@ class _Balancing(Step):
             raise all_missing(names[0])
         target = max(self.target(counts[counts > 0]), 1)
         check_size(target * len(counts), len(data.columns), "Lower the ratio.")
-        return Learnt(names, rows=partial(self._balanced, names[0], target))
+        return LearnedStep(names, rows=partial(self._balanced, names[0], target))
 
     def _balanced(self, name: str, target: int, column: Column) -> Ints:
         classes, stream = as_classes(name, column), stream_for(self.seed)
@@ -82,11 +87,10 @@ class _Balancing(Step):
         return np.concatenate([*resized, np.flatnonzero(classes.values < 0)])
 
 
-@frozen(kw_only=True, eq=False)
 class Downsample(_Balancing):
     name, title = "downsample", "Down-sampling based on"
 
-    under_ratio: float = field(validator=Rule(_check_ratio, (), "under_ratio"))
+    under_ratio: float = argument(_check_ratio, parameter=dials.under_ratio())
 
     def target(self, counts: Ints) -> int:
         return int(min(counts.min() * self.under_ratio, counts.max()))
@@ -95,11 +99,10 @@ class Downsample(_Balancing):
         return rows if len(rows) <= target else rows[stream.sample(len(rows), target)]
 
 
-@frozen(kw_only=True, eq=False)
 class Upsample(_Balancing):
     name, title = "upsample", "Up-sampling based on"
 
-    over_ratio: float = field(validator=Rule(_check_ratio, (), "over_ratio"))
+    over_ratio: float = argument(_check_ratio, parameter=dials.over_ratio())
 
     def target(self, counts: Ints) -> int:
         return int(counts.max() * self.over_ratio)
@@ -114,7 +117,7 @@ class Upsample(_Balancing):
 def step_naomit(
     self: "Recipe", *selectors: Selection, skip: bool = True, id: str | None = None
 ) -> "Recipe":
-    """Remove the rows with a gap in any of the selected columns.
+    """Remove the rows with a missing value in any of the selected columns.
 
     Parameters
     ----------
@@ -126,7 +129,7 @@ def step_naomit(
     >>> len(recipe("Salary ~ .", load_dataset("Hitters")).step_naomit("Salary").prep().juice())
     263
     """
-    return self._with(OmitGaps(selectors=Sequenced.of(*selectors), skip=skip, id=id))
+    return self.add_step(OmitMissing(*selectors, skip=skip, id=id))
 
 
 @public
@@ -153,10 +156,8 @@ def step_downsample(
     >>> rec.prep().juice().default.value_counts().tolist()
     [333, 333]
     """
-    return self._with(
-        Downsample(
-            selectors=Sequenced.of(*selectors), under_ratio=under_ratio, skip=skip, seed=seed, id=id
-        )
+    return self.add_step(
+        Downsample(*selectors, under_ratio=under_ratio, skip=skip, seed=seed, id=id)
     )
 
 
@@ -184,8 +185,4 @@ def step_upsample(
     >>> rec.prep().juice().default.value_counts().tolist()
     [9667, 9667]
     """
-    return self._with(
-        Upsample(
-            selectors=Sequenced.of(*selectors), over_ratio=over_ratio, skip=skip, seed=seed, id=id
-        )
-    )
+    return self.add_step(Upsample(*selectors, over_ratio=over_ratio, skip=skip, seed=seed, id=id))

@@ -4,26 +4,62 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from attrs import field, frozen
+import numpy as np
+from attrs import frozen
 
-from pytidycv.core.checks import check_number, check_whole, public, refuse
+from pytidycv.core.arrays import Bools, Floats
+from pytidycv.core.checks import check_flag, check_number, check_whole, public, refuse
 from pytidycv.core.column import Column
+from pytidycv.core.constant import ROUNDING, is_constant
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import warn
 from pytidycv.core.wording import listed
-from pytidycv.recipes.inputs import NUMBERS, complete, present
-from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.statistics import moments
-from pytidycv.recipes.step import FLAG, Learnt, Rule, Step, Training, in_place
+from pytidycv.recipes.inputs import (
+    SHORT_ROWS,
+    complete_values,
+    known_values,
+    short_finite_block,
+)
+from pytidycv.recipes.selection import Selection
+from pytidycv.recipes.statistics import block_moments, moments
+from pytidycv.recipes.step import (
+    Change,
+    LearnedStep,
+    Step,
+    TrainingRows,
+    argument,
+    in_place,
+)
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
 
 
-def _standardised(shift: float, scale: float, column: Column) -> list[Column]:
-    values = column.values - shift
-    values /= scale
-    return [Column("double", values)]
+@frozen(eq=False)
+class _Rescaling:
+    """Subtracts from each column its shift, and divides it by its scale."""
+
+    shifts: Floats
+    scales: Floats
+    # The columns that were constant up to rounding, which must not be left as their only content.
+    constant: Bools
+
+    def __call__(self, *columns: Column) -> list[Column]:
+        if len(columns) > 1 and len(columns[0]) <= SHORT_ROWS:
+            block = np.array([column.values for column in columns])
+            block -= self.shifts[:, None]
+            block /= self.scales[:, None]
+            made = list(block)
+        else:
+            made = [x.values - shift for x, shift in zip(columns, self.shifts, strict=True)]
+            for values, scale in zip(made, self.scales, strict=True):
+                values /= scale
+        for place in np.flatnonzero(self.constant):
+            made[place][abs(made[place]) <= ROUNDING * abs(self.shifts[place])] = 0
+        return [Column("double", values) for values in made]
+
+    def take(self, positions: list[int]) -> "_Rescaling":
+        return _Rescaling(self.shifts[positions], self.scales[positions], self.constant[positions])
 
 
 def _warn_of_constants(step: Step, names: Sequence[str]) -> None:
@@ -34,100 +70,99 @@ def _warn_of_constants(step: Step, names: Sequence[str]) -> None:
         )
 
 
-@frozen(kw_only=True, eq=False)
 class _Standardise(Step):
-    accepts = NUMBERS
-    shareable = affine = True
+    accepts = "numbers"
+    invariance = Invariance.SCALE
 
-    na_rm: bool = field(validator=FLAG)
+    na_rm: bool = argument(check_flag)
 
-    def _moments(self, names: Sequence[str], data: Training) -> tuple[list[float], list[float]]:
-        means, sds = [], []
-        for name in names:
-            column = data.columns[name]
+    def _moments(self, names: Sequence[str], data: TrainingRows) -> tuple[Floats, Floats]:
+        columns = [data.columns[name] for name in names]
+        if data.weights is None and (block := short_finite_block(columns)) is not None:
+            return block_moments(block)
+        found = np.empty((2, len(names)))
+        for place, (name, column) in enumerate(zip(names, columns, strict=True)):
             if not self.na_rm:
-                complete(name, column)
-            mean, sd = moments(*present(name, column, data.weights))
-            means.append(mean)
-            sds.append(sd)
-        return means, sds
+                complete_values(name, column)
+            found[:, place] = moments(*known_values(name, column, data.weights))
+        return found[0], found[1]
 
-    def _divisors(self, names: Sequence[str], sds: list[float]) -> list[float]:
-        _warn_of_constants(self, [name for name, sd in zip(names, sds, strict=True) if not sd])
-        return [sd or 1.0 for sd in sds]
+    def _divisors(self, names: Sequence[str], sds: Floats) -> Floats:
+        _warn_of_constants(self, [names[place] for place in np.flatnonzero(sds == 0)])
+        return np.where(sds == 0, 1.0, sds)
 
 
-def _scaled(
-    names: tuple[str, ...], shifts: Sequence[float], scales: Sequence[float], **found: Any
-) -> Learnt:
-    changes = [
-        in_place(name, partial(_standardised, shift, scale))
-        for name, shift, scale in zip(names, shifts, scales, strict=True)
-    ]
-    return Learnt(names, changes, found=found, invariance=Invariance.SCALE)
+def _rescale(names: tuple[str, ...], rescaling: _Rescaling, **tidy: Any) -> LearnedStep:
+    return LearnedStep(names, [Change(names, names, rescaling, None, rescaling.take)], tidy=tidy)
 
 
-@frozen(kw_only=True, eq=False)
 class Center(_Standardise):
-    name, title, reports = "center", "Centering for", ("value",)
+    name, title, tidy_columns = "center", "Centering for", ("value",)
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
-        means, _ = self._moments(names, data)
-        return _scaled(names, means, [1.0] * len(names), value=means)
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        means, sds = self._moments(names, data)
+        return _rescale(names, _Rescaling(means, np.ones(len(names)), sds == 0), value=means)
 
 
-@frozen(kw_only=True, eq=False)
 class Scale(_Standardise):
-    name, title, reports = "scale", "Scaling for", ("value",)
+    name, title, tidy_columns = "scale", "Scaling for", ("value",)
 
-    factor: float = field(validator=Rule(check_whole, (1, 2)))
+    factor: float = argument(check_whole, 1, 2)
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
-        sds = [self.factor * sd for sd in self._divisors(names, self._moments(names, data)[1])]
-        return _scaled(names, [0.0] * len(names), sds, value=sds)
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        sds = self._moments(names, data)[1]
+        scales = self.factor * self._divisors(names, sds)
+        return _rescale(names, _Rescaling(np.zeros(len(names)), scales, sds == 0), value=scales)
 
 
-@frozen(kw_only=True, eq=False)
 class Normalize(_Standardise):
     name, title = "normalize", "Centering and scaling for"
-    reports = ("statistic", "value")
+    tidy_columns = ("statistic", "value")
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         means, sds = self._moments(names, data)
-        sds = self._divisors(names, sds)
-        statistics = ["mean"] * len(names) + ["sd"] * len(names)
-        return _scaled(names, means, sds, terms=names * 2, statistic=statistics, value=means + sds)
+        scales = self._divisors(names, sds)
+        return _rescale(
+            names,
+            _Rescaling(means, scales, sds == 0),
+            terms=names * 2,
+            statistic=["mean"] * len(names) + ["sd"] * len(names),
+            value=np.concatenate([means, scales]),
+        )
 
 
-@frozen(kw_only=True, eq=False)
-class Range(Step):
-    name, title, accepts = "range", "Range scaling", NUMBERS
-    reports = ("min", "max")
+class RangeScale(Step):
+    name, title, accepts = "range", "Range scaling", "numbers"
+    tidy_columns = ("min", "max")
 
-    min: float = field(validator=Rule(check_number))
-    max: float = field(validator=Rule(check_number))
-    clipping: bool = field(validator=FLAG)
+    min: float = argument(check_number)
+    max: float = argument(check_number)
+    clipping: bool = argument(check_flag)
 
     def __attrs_post_init__(self) -> None:
         if self.max <= self.min:
             refuse("max", f"above `min`, which is {self.min}", self.max)
 
-    def heading(self, learnt: Learnt | None) -> tuple[str, Sequence[str]]:
-        return f"{self.title} to [{self.min:g},{self.max:g}] for", super().heading(learnt)[1]
+    def heading(self, learned: LearnedStep | None) -> tuple[str, Sequence[str]]:
+        return f"{self.title} to [{self.min:g},{self.max:g}] for", super().heading(learned)[1]
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
-        values = [present(name, data.columns[name])[0] for name in names]
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        values = [known_values(name, data.columns[name])[0] for name in names]
         lows, highs = [float(x.min()) for x in values], [float(x.max()) for x in values]
-        widths = {name: high - low for name, low, high in zip(names, lows, highs, strict=True)}
+        spans = np.where(is_constant(lows, highs), 0, np.subtract(highs, lows))
+        widths = dict(zip(names, spans.tolist(), strict=True))
         _warn_of_constants(self, [name for name in names if not widths[name]])
         changes = [
-            in_place(name, partial(self._stretched, low, widths[name] or 1.0))
+            in_place(name, partial(self._stretch, low, widths[name]))
             for name, low in zip(names, lows, strict=True)
         ]
-        return Learnt(names, changes, found={"min": lows, "max": highs})
+        return LearnedStep(names, changes, tidy={"min": lows, "max": highs})
 
-    def _stretched(self, low: float, width: float, column: Column) -> list[Column]:
-        values = (column.values - low) * (self.max - self.min) / width + self.min
+    def _stretch(self, low: float, width: float, column: Column) -> list[Column]:
+        above = column.values - low
+        if not width:
+            above[abs(above) <= ROUNDING * abs(low)] = 0
+        values = above * (self.max - self.min) / (width or 1.0) + self.min
         return [Column("double", values.clip(self.min, self.max) if self.clipping else values)]
 
 
@@ -144,7 +179,7 @@ def step_center(
     Parameters
     ----------
     na_rm
-        Whether to pass over gaps in the training rows, rather than refuse them.
+        Whether to pass over missing values in the training rows, rather than refuse them.
 
     Examples
     --------
@@ -152,7 +187,7 @@ def step_center(
     >>> recipe("~ x", data).step_center("x").prep().juice().x.tolist()
     [-2.0, -1.0, 3.0]
     """
-    return self._with(Center(selectors=Sequenced.of(*selectors), na_rm=na_rm, skip=skip, id=id))
+    return self.add_step(Center(*selectors, na_rm=na_rm, skip=skip, id=id))
 
 
 @public
@@ -171,7 +206,7 @@ def step_scale(
     factor
         1, or 2 to divide by two standard deviations.
     na_rm
-        Whether to pass over gaps in the training rows, rather than refuse them.
+        Whether to pass over missing values in the training rows, rather than refuse them.
 
     Examples
     --------
@@ -179,9 +214,7 @@ def step_scale(
     >>> recipe("~ x", data).step_scale("x").prep().juice().x.tolist()
     [1.0, 2.0, 3.0]
     """
-    return self._with(
-        Scale(selectors=Sequenced.of(*selectors), factor=factor, na_rm=na_rm, skip=skip, id=id)
-    )
+    return self.add_step(Scale(*selectors, factor=factor, na_rm=na_rm, skip=skip, id=id))
 
 
 @public
@@ -197,7 +230,7 @@ def step_normalize(
     Parameters
     ----------
     na_rm
-        Whether to pass over gaps in the training rows, rather than refuse them.
+        Whether to pass over missing values in the training rows, rather than refuse them.
 
     Examples
     --------
@@ -205,7 +238,7 @@ def step_normalize(
     >>> recipe("~ x", data).step_normalize("x").prep().juice().x.tolist()
     [-1.0, 0.0, 1.0]
     """
-    return self._with(Normalize(selectors=Sequenced.of(*selectors), na_rm=na_rm, skip=skip, id=id))
+    return self.add_step(Normalize(*selectors, na_rm=na_rm, skip=skip, id=id))
 
 
 @public
@@ -231,9 +264,9 @@ def step_range(
     >>> recipe("~ x", data).step_range("x").prep().juice().x.tolist()
     [0.0, 0.25, 1.0]
     """
-    return self._with(
-        Range(
-            selectors=Sequenced.of(*selectors),
+    return self.add_step(
+        RangeScale(
+            *selectors,
             min=min,
             max=max,
             clipping=clipping,

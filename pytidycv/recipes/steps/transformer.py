@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import public, refuse
@@ -18,9 +18,18 @@ from pytidycv.core.random import stream_for
 from pytidycv.core.reading import read_column
 from pytidycv.core.tuning import filled
 from pytidycv.core.wording import listed
-from pytidycv.recipes.inputs import VALUES, table_of
-from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.step import Change, Learnt, Replacing, Step, Training
+from pytidycv.recipes.inputs import (
+    table_of,
+)
+from pytidycv.recipes.selection import Selection
+from pytidycv.recipes.step import (
+    Change,
+    LearnedStep,
+    Replacing,
+    Step,
+    TrainingRows,
+    argument,
+)
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -39,7 +48,7 @@ def _spread(column: Column, rows: Ints, n_rows: int) -> Column:
 
 
 @frozen(eq=False)
-class _Fitted:
+class _FittedTransformer:
     transformer: Any
     reads: tuple[str, ...]
     forms: tuple[Column, ...]
@@ -49,7 +58,7 @@ class _Fitted:
         try:
             return self._transformed(frame)
         except DataError:
-            # Many transformers refuse gaps. One such row must not cost the others their result.
+            # Many transformers refuse missing values. That must not cost the other rows a result.
             rows = np.flatnonzero(frame.notna().all(axis=1))
             if len(rows) == len(frame):
                 raise
@@ -84,57 +93,59 @@ def _cloned(transformer: Any) -> Any:
     return clone(transformer)
 
 
-@frozen(kw_only=True, eq=False)
 class Transformer(Replacing):
-    name, title, accepts = "sklearn", "Transformation", VALUES
-    consumes = overwrites = cross_fits = True
+    name, title, accepts = "sklearn", "Transformation", "values"
+    effect = "replaces"
 
-    transformer: Any = field(converter=_cloned)
+    transformer: Any = argument(converter=_cloned)
 
-    def heading(self, learnt: Learnt | None) -> tuple[str, Sequence[str]]:
-        return f"{type(self.transformer).__name__} on", super().heading(learnt)[1]
+    def heading(self, learned: LearnedStep | None) -> tuple[str, Sequence[str]]:
+        return f"{type(self.transformer).__name__} on", super().heading(learned)[1]
 
     def arguments(self) -> dict[str, Any]:
         return dict(self.transformer.get_params())
 
-    def _with_arguments(self, arguments: Mapping[str, Any]) -> Self:
-        return evolve(self, transformer=_cloned(self.transformer).set_params(**arguments))
+    def _with_parameters(self, arguments: Mapping[str, Any]) -> Self:
+        return self.with_arguments(transformer=_cloned(self.transformer).set_params(**arguments))
 
     def finalized(self, values: Mapping[str, Any]) -> Self:
-        return self._with_arguments(filled(self.arguments(), values))
+        return self._with_parameters(filled(self.arguments(), values)) if self.tunables else self
 
-    def identified(self) -> Self:
+    def with_draws(self) -> Self:
         # Left open, a seed would come from numpy's global stream, and differ in every fit.
         seeds = {
             name: int(stream_for(None).sample(2**31 - 1, 1)[0])
             for name, value in self.arguments().items()
             if name.endswith("random_state") and value is None
         }
-        return Step.identified(self._with_arguments(seeds))
+        return Step.with_draws(self._with_parameters(seeds))
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         if not names:
-            return Learnt(names)
+            return LearnedStep(names)
         outcomes = [x for name, x in data.columns.items() if data.roles[name] == "outcome"]
         y = np.asarray(outcomes[0].to_array()) if len(outcomes) == 1 else None
         fitted = _cloned(self.transformer)
         try:
-            frame = data.table.select(names).to_frame()
+            frame = data.frame(names)
             # The id comes from R's stream, so `set_seed` decides this seed too.
             with _numpy_seeded(zlib.crc32(str(self.id).encode())):
                 made = _columns_of(fitted.fit_transform(frame, y))
         except (ValueError, TypeError) as error:
             raise FitError(
                 f"{type(fitted).__name__} failed on {listed(names)}. For text add step_dummy() "
-                f"before it, and for gaps step_impute_mean(). It said: {error}"
+                f"before it, and for missing values step_impute_mean(). It said: {error}"
             ) from error
         writes = _names_out(fitted, names, len(made))
         drops = self.dropped([name for name in names if name not in writes])
         if taken := [name for name in writes if name in data.columns and name not in names]:
             raise DataError(f"Two columns would be named {listed(taken)}. Rename the first.")
         forms = tuple(column.take(np.arange(0)) for column in made)
-        return Learnt(
-            names, [Change(names, writes, _Fitted(fitted, names, forms))], drops, made=[made]
+        return LearnedStep(
+            names,
+            [Change(names, writes, _FittedTransformer(fitted, names, forms))],
+            drops,
+            made=[made],
         )
 
 
@@ -176,9 +187,9 @@ def step_sklearn(
     """
     if not selectors:
         refuse("selectors", "one column or more, such as all_numeric_predictors()", ())
-    return self._with(
+    return self.add_step(
         Transformer(
-            selectors=Sequenced.of(*selectors),
+            *selectors,
             transformer=transformer,
             role=role,
             keep_original_cols=keep_original_cols,

@@ -8,16 +8,25 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from attrs import field, frozen
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import check_number, check_whole, public, refuse
+from pytidycv.core.checks import check_flag, check_number, check_whole, public, refuse
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import warn
-from pytidycv.recipes.inputs import NUMBERS, complete, present
-from pytidycv.recipes.selection import Selection, Sequenced
-from pytidycv.recipes.step import FLAG, Learnt, Rule, Step, Training, frozen_list, in_place
+from pytidycv.recipes.inputs import (
+    complete_values,
+    known_values,
+)
+from pytidycv.recipes.selection import Selection
+from pytidycv.recipes.step import (
+    LearnedStep,
+    Step,
+    TrainingRows,
+    argument,
+    frozen_list,
+    in_place,
+)
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -29,16 +38,15 @@ _NEAR = 1e-3
 _ROUNDING = 1e-12
 
 
-@frozen(kw_only=True, eq=False)
 class _Elementwise(Step):
-    accepts, shareable = NUMBERS, True
+    accepts, invariance = "numbers", Invariance.ROWS
 
     @abstractmethod
     def function(self, values: Floats) -> Floats: ...
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         changes = [in_place(name, partial(self._transformed, name)) for name in names]
-        return Learnt(names, changes, invariance=Invariance.ROWS)
+        return LearnedStep(names, changes)
 
     def _transformed(self, name: str, column: Column) -> list[Column]:
         result = Column("double", self.function(column.values))
@@ -47,7 +55,6 @@ class _Elementwise(Step):
         return [result]
 
 
-@frozen(kw_only=True, eq=False)
 class SquareRoot(_Elementwise):
     name, title = "sqrt", "Square root transformation on"
 
@@ -60,13 +67,12 @@ def _check_base(name: str, value: object) -> None:
         refuse(name, "a number other than 1", value)
 
 
-@frozen(kw_only=True, eq=False)
-class Logarithm(_Elementwise):
-    name, title, reports = "log", "Log transformation on", ("base",)
+class Log(_Elementwise):
+    name, title, tidy_columns = "log", "Log transformation on", ("base",)
 
-    base: float = field(validator=Rule(_check_base))
-    offset: float = field(validator=Rule(check_number))
-    signed: bool = field(validator=FLAG)
+    base: float = argument(_check_base)
+    offset: float = argument(check_number)
+    signed: bool = argument(check_flag)
 
     def __attrs_post_init__(self) -> None:
         if self.signed and self.offset:
@@ -104,28 +110,27 @@ def _check_limits(name: str, value: Any) -> None:
         refuse(name, "two numbers, the lower first", value)
 
 
-@frozen(kw_only=True, eq=False)
 class YeoJohnson(Step):
-    name, title, accepts = "YeoJohnson", "Yeo-Johnson transformation on", NUMBERS
-    reports = ("value",)
+    name, title, accepts = "YeoJohnson", "Yeo-Johnson transformation on", "numbers"
+    tidy_columns = ("value",)
 
-    limits: Sequence[float] = field(converter=frozen_list, validator=Rule(_check_limits))
-    num_unique: int = field(validator=Rule(check_whole, (0,)))
-    na_rm: bool = field(validator=FLAG)
+    limits: Sequence[float] = argument(_check_limits, converter=frozen_list)
+    num_unique: int = argument(check_whole, 0)
+    na_rm: bool = argument(check_flag)
 
-    def learn(self, names: tuple[str, ...], data: Training) -> Learnt:
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         powers = {
             name: power
             for name in names
             if (power := self._likeliest_power(name, data.columns[name])) is not None
         }
         changes = [in_place(name, partial(_yeo_johnson, power)) for name, power in powers.items()]
-        return Learnt(tuple(powers), changes, found={"value": list(powers.values())})
+        return LearnedStep(tuple(powers), changes, tidy={"value": list(powers.values())})
 
     def _likeliest_power(self, name: str, column: Column) -> float | None:
         from scipy.optimize import minimize_scalar
 
-        values = present(name, column)[0] if self.na_rm else complete(name, column)
+        values = known_values(name, column)[0] if self.na_rm else complete_values(name, column)
         if len(pd.unique(values)) < max(self.num_unique, 2):
             return None
         above, below = np.log1p(values[values >= 0]), np.log1p(-values[values < 0])
@@ -172,9 +177,9 @@ def step_log(
     >>> recipe("~ x", data).step_log("x", base=10).prep().juice().x.tolist()
     [0.0, 1.0, 3.0]
     """
-    return self._with(
-        Logarithm(
-            selectors=Sequenced.of(*selectors),
+    return self.add_step(
+        Log(
+            *selectors,
             base=base,
             offset=offset,
             signed=signed,
@@ -195,7 +200,7 @@ def step_sqrt(
     >>> recipe("~ x", pd.DataFrame({"x": [4, 9]})).step_sqrt("x").prep().juice().x.tolist()
     [2.0, 3.0]
     """
-    return self._with(SquareRoot(selectors=Sequenced.of(*selectors), skip=skip, id=id))
+    return self.add_step(SquareRoot(*selectors, skip=skip, id=id))
 
 
 @public
@@ -217,7 +222,7 @@ def step_YeoJohnson(
     num_unique
         A column with fewer distinct values is left alone.
     na_rm
-        Whether to pass over gaps in the training rows, rather than refuse them.
+        Whether to pass over missing values in the training rows, rather than refuse them.
 
     Examples
     --------
@@ -225,9 +230,9 @@ def step_YeoJohnson(
     >>> rec.prep().tidy(1).value.round(1).tolist()
     [-0.5]
     """
-    return self._with(
+    return self.add_step(
         YeoJohnson(
-            selectors=Sequenced.of(*selectors),
+            *selectors,
             limits=limits,
             num_unique=num_unique,
             na_rm=na_rm,

@@ -1,0 +1,99 @@
+"""What principal components and partial least squares have in common."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from attrs import frozen
+
+from pytidycv.core.arrays import Floats, row_blocks
+from pytidycv.core.checks import check_flag, check_whole
+from pytidycv.core.column import Column
+from pytidycv.core.wording import numbered
+from pytidycv.dials import of_steps as dials
+from pytidycv.recipes.inputs import as_doubles
+from pytidycv.recipes.step import (
+    Change,
+    LearnedStep,
+    Replacing,
+    TrainingRows,
+    argument,
+    check_text,
+    options_of,
+)
+
+
+@frozen(eq=False)
+class Projection:
+    """Shifts and scales columns, then combines them."""
+
+    centres: Floats
+    scales: Floats
+    # Shaped (components, columns).
+    loadings: Floats
+
+    def __call__(self, *columns: Column) -> list[Column]:
+        out = np.empty((len(self.loadings), len(columns[0])))
+        weights = self.loadings / self.scales
+        for rows in row_blocks(len(columns[0]), len(columns)):
+            block = np.array([column.values[rows] for column in columns])
+            block -= self.centres[:, None]
+            out[:, rows] = weights @ block
+        return as_doubles(out)
+
+
+@functools.lru_cache(maxsize=256)
+def _component_names(prefix: str, count: int) -> tuple[str, ...]:
+    return tuple(numbered(prefix, number + 1, count) for number in range(count))
+
+
+class Components(Replacing):
+    """A step whose first components are the same however many follow them."""
+
+    accepts, tidy_columns = "numbers", ("value", "component")
+    # The arguments that only decide how many components are kept.
+    nested: ClassVar[tuple[str, ...]] = ("num_comp", "threshold")
+
+    num_comp: int = argument(check_whole, 0, parameter=dials.num_comp((1, 4)))
+    options: Mapping[str, Any] = argument(converter=options_of)
+    prefix: str = argument(check_text)
+
+    def __attrs_post_init__(self) -> None:
+        for option in set(self.options).intersection(self.known_options):
+            check_flag(option, self.options[option])
+
+    @abstractmethod
+    def decompose(
+        self, names: tuple[str, ...], data: TrainingRows
+    ) -> tuple[Projection, dict[str, Any]]:
+        """Find at least the components that are wanted, and what `report` needs of them."""
+
+    @property
+    def makes_components(self) -> bool:
+        return self.num_comp > 0
+
+    def count(self, learned: LearnedStep) -> int:
+        """Say how many components to keep, at most."""
+        return int(self.num_comp)
+
+    def covering(self, others: Sequence[Self]) -> Self:
+        """Return a step that keeps as many components as any of the others."""
+        return max(others, key=lambda step: step.num_comp)
+
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        if not names or not self.makes_components:
+            return LearnedStep(names)
+        projection, tidy = self.decompose(names, data)
+        return self.truncate(LearnedStep(names, [Change(names, (), projection)], tidy=tidy))
+
+    def truncate(self, covering: LearnedStep) -> LearnedStep:
+        """Give what this step learns, from what one with more components learned."""
+        if not covering.changes:
+            return covering
+        names, whole = covering.columns, covering.changes[0].make
+        assert isinstance(whole, Projection)
+        kept = Projection(whole.centres, whole.scales, whole.loadings[: self.count(covering)])
+        change = Change(names, _component_names(self.prefix, len(kept.loadings)), kept)
+        return LearnedStep(names, [change], self.dropped(names), covering.tidy)
