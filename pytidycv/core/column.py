@@ -122,6 +122,13 @@ class Column:
             return Column("category", codes, ("FALSE", "TRUE"), labels=(False, True))
         if self.kind == "other":
             raise DataError("A column of Python objects, such as lists, has no levels.")
+        if self.is_numeric and self.exact is None:
+            numbers = np.sort(pd.unique(self.values))
+            numbers = numbers[~np.isnan(numbers)]
+            codes = numbers.searchsorted(self.values)
+            codes[codes == len(numbers)] = MISSING
+            whole = self.kind == "integer" and self.all_finite
+            return category(codes, (numbers.astype(np.int64) if whole else numbers).tolist())
         codes, distinct = pd.factorize(pd.Series(self.to_array()), sort=True)
         return category(codes, list(distinct))
 

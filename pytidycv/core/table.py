@@ -34,12 +34,12 @@ def as_frame(data: Data, argument: str = "data", *, allow_empty: bool = False) -
     if not allow_empty and 0 in frame.shape:
         lacking = "columns" if len(frame) else "rows"
         raise DataError(f"`{argument}` is empty: it has no {lacking}. Check the code that made it.")
-    return without_string_views(frame)
+    return frame
 
 
 def snapshot(frame: pd.DataFrame) -> pd.DataFrame:
     """Copy a frame that is to be kept. It may view a numpy array that its user will write to."""
-    return frame.copy(deep=True)
+    return without_string_views(frame).copy(deep=True)
 
 
 def lazy_copy(frame: pd.DataFrame) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import functools
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, TypeAlias
 
 from attrs import field, frozen
 
@@ -36,7 +36,6 @@ class Formula(ABC):
     """A formula in either dialect. It is a `Preprocessor`, and `str` prints it."""
 
     __slots__ = ()
-    kind: ClassVar[str] = "formula"
 
     @property
     @abstractmethod

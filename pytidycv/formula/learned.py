@@ -39,12 +39,14 @@ def warn_about_new_levels(name: str, column: Column, rows: Bools, consequence: s
     quoted = listed(levels, mark='"')
     warn(
         f"`{name}` has {'a level' if len(levels) == 1 else 'levels'} that the training rows did "
-        f"not have: {quoted}. That leaves {counted(int(rows.sum()), 'row')} {consequence}."
+        f"not have: {quoted}. {consequence.format(counted(int(rows.sum()), 'row'))}"
     )
 
 
 def warn_about_unseen(name: str, column: Column, rows: Bools, takes_missing: bool) -> None:
-    fate = "with it treated as a missing value" if takes_missing else "without a prediction"
+    fate = "That leaves {} without a prediction."
+    if takes_missing:
+        fate = "In {}, it is treated as a missing value."
     warn_about_new_levels(name, column, rows, fate)
 
 
@@ -100,7 +102,7 @@ class LearnedFormula:
             if new is not None and not training:
                 warn_about_unseen(variable.name, named, new, self.takes_missing)
             if variable.unused and not training and (rare := np.isin(codes, variable.unused)).any():
-                fate = "predicted without an effect for the level"
+                fate = "That leaves {} predicted without an effect for the level."
                 warn_about_new_levels(variable.name, named, rare, fate)
         if outcome is not None and self.outcome and self.outcome.learns_levels:
             learned_levels.append(outcome)

@@ -192,7 +192,7 @@ def _observed_levels(x: Column) -> Column:
             "If the column is an identifier, leave it out."
         )
     few = x if x.exact is not None else evolve(x, values=distinct)
-    return without_rows(with_levels(few).observed())
+    return without_rows(few.as_factor() if few.is_numeric else with_levels(few).observed())
 
 
 def _as_learned(learned: Column, x: Column) -> Column:
