@@ -150,13 +150,18 @@ def _read_source(source: _Source) -> Column:
 
 
 class Table:
-    """Named columns of one length, whose rows are known by position. It never changes."""
+    """Named columns of one length, whose rows are known by position. They never change."""
 
-    __slots__ = ("_sources", "n_rows")
+    __slots__ = ("_sources", "computed", "n_rows")
 
     def __init__(self, columns: Mapping[str, _Source], n_rows: int) -> None:
         self._sources = columns
         self.n_rows = n_rows
+        # What a check computed from these rows, left for the fit that follows it.
+        self.computed: dict[str, Any] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self._sources, self.n_rows)
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Table":
@@ -199,7 +204,9 @@ class Table:
         )
 
     def select(self, names: Iterable[str]) -> "Table":
-        return Table({name: self._source(name) for name in names}, self.n_rows)
+        selected = Table({name: self._source(name) for name in names}, self.n_rows)
+        selected.computed = self.computed
+        return selected
 
     def drop(self, names: Iterable[str]) -> "Table":
         dropped = set(names)

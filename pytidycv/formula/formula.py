@@ -4,7 +4,7 @@ import functools
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 from attrs import field, frozen
 
@@ -36,6 +36,7 @@ class Formula(ABC):
     """A formula in either dialect. It is a `Preprocessor`, and `str` prints it."""
 
     __slots__ = ()
+    kind: ClassVar[str] = "formula"
 
     @property
     @abstractmethod
@@ -176,8 +177,11 @@ def _check_layout(layout: FormulaLayout, table: Table, encoding: Encoding) -> No
         check_size(table.n_rows, len(layout.terms), "Use fewer columns or fewer interactions.")
     else:
         # Learning gives these warnings again, for the rows that they concern.
-        with recorded_warnings():
-            FormulaLearner(layout, table, encoding).check()
+        with recorded_warnings() as warnings:
+            learner = FormulaLearner(layout, table, encoding)
+            learner.check()
+        if not warnings:
+            learner.remember_values()
     for message in layout.warnings:
         warn(message)
 

@@ -19,6 +19,9 @@ from pytidycv.formula.layout import FormulaLayout
 from pytidycv.formula.learned import LearnedFormula, LearnedVariable, any_marked, missing_by_name
 from pytidycv.formula.values import ColumnBlock, Value
 
+# Resamples may never use what their check leaves, so nothing large is left.
+_REMEMBERED_ROWS = 10_000
+
 _Terms = tuple[tuple[tuple[str, bool], ...], ...]
 
 
@@ -28,7 +31,10 @@ class FormulaLearner:
     def __init__(self, layout: FormulaLayout, table: Table, encoding: Encoding) -> None:
         self.layout, self.table, self.encoding = layout, table, encoding
         self.outcome = layout.outcome.learn(table) if layout.outcome else None
-        self.predictors = {key: each.learn_value(table) for key, each in layout.predictors.items()}
+        self.predictors = {
+            label: table.computed.pop(label, None) or each.learn_value(table)
+            for label, each in layout.predictors.items()
+        }
         self.values = {label: value for label, (_, value) in self.predictors.items()}
         self.offsets = [each.learn(table) for each in layout.offsets]
         self.as_codes = encoding.indicators == "none"
@@ -59,6 +65,12 @@ class FormulaLearner:
             if value.is_nominal or value.kind == "other":
                 offset.node.place.fail(f"An offset must be numbers, not {value.holds}.", DataError)
         self._check_size()
+
+    def remember_values(self) -> None:
+        """Spare a fit to the same rows the work of evaluating the predictors again."""
+        if self.table.n_rows <= _REMEMBERED_ROWS:
+            self.table.computed.clear()
+            self.table.computed.update(self.predictors)
 
     def learn(self) -> tuple[LearnedFormula, Design]:
         layout = self.layout

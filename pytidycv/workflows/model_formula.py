@@ -33,6 +33,10 @@ class WithModelFormula:
     formula: Formula
 
     @property
+    def kind(self) -> str:
+        return self.preprocessor.kind
+
+    @property
     def outcome_columns(self) -> tuple[str, ...]:
         return self.preprocessor.outcome_columns
 

@@ -1,7 +1,7 @@
 """Columns handed to a model as they are, chosen by name or by selector."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 from attrs import evolve, frozen
@@ -34,6 +34,8 @@ def for_engine_formula(encoding: Encoding) -> Encoding:
 @frozen(eq=False)
 class Variables:
     """The preprocessor of `add_variables` and `fit_xy`."""
+
+    kind: ClassVar[str] = "variables"
 
     outcome: str
     predictors: Selector

@@ -87,7 +87,7 @@ def hours():
 def test_a_moment_is_predicted_alike_in_any_time_zone(hours, formula):
     fit = lm(formula, pd.concat([hours, hours]))
     elsewhere = hours.assign(t=hours["t"].dt.tz_convert("UTC"))
-    np.testing.assert_allclose(fit.predict(elsewhere)[".pred"], hours["y"])
+    np.testing.assert_allclose(fit.predict(elsewhere), hours["y"])
 
 
 def test_a_time_zone_on_one_side_only_is_refused(hours):

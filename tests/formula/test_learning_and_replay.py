@@ -75,14 +75,14 @@ def test_an_unseen_level_is_never_the_reference():
     fit = lm("y ~ g", D.assign(g=list("abababab")))
     with pytest.warns(PytidycvWarning, match='`g`.*"q"'):
         predictions = fit.predict(pd.DataFrame({"g": ["a", "q"]}))
-    np.testing.assert_allclose(predictions[".pred"], [9.25, np.nan])
+    np.testing.assert_allclose(predictions, [9.25, np.nan])
 
 
 def test_the_later_of_two_aliased_columns_is_dropped_and_named():
     data = pd.DataFrame({"a": [1, 2, 3, 4], "b": [2, 4, 6, 8], "y": [1, 3, 2, 5]})
     with pytest.warns(PytidycvWarning, match="`b`"):
         predictions = lm("y ~ a + b", data).predict(pd.DataFrame({"a": [5], "b": [0]}))
-    assert predictions[".pred"].tolist() == pytest.approx([5.5])
+    assert predictions.tolist() == pytest.approx([5.5])
 
 
 @pytest.mark.parametrize("odd", ["?", "1,5"])
@@ -119,7 +119,7 @@ def test_other_kinds_of_data_give_the_same_design(data):
 
 def test_levels_of_numbers_match_whatever_their_type_at_prediction():
     fit = lm("y ~ factor(k)", D.assign(k=[1, 2] * 4))
-    assert fit.predict(pd.DataFrame({"k": [2.0]}))[".pred"].tolist() == pytest.approx([8.5])
+    assert fit.predict(pd.DataFrame({"k": [2.0]})).tolist() == pytest.approx([8.5])
 
 
 def test_numbers_for_a_text_column_are_refused_at_prediction():

@@ -34,4 +34,4 @@ def test_lm_gives_the_names_coefficients_and_predictions_of_r(case):
     table = tidy(fit)
     assert table["term"].tolist() == case["names"]
     assert_close(table["estimate"], case["coefficients"])
-    assert_close(fit.predict(DATA.iloc[120:])[".pred"], case["predictions"])
+    assert_close(fit.predict(DATA.iloc[120:]), case["predictions"])
