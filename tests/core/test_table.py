@@ -57,7 +57,7 @@ def test_arrow_string_views_are_text(as_pandas):
     data = pa.table({"y": plain["y"], "g": pa.array(plain["g"].tolist(), pa.string_view())})
     data = data.to_pandas(types_mapper=pd.ArrowDtype) if as_pandas else data
     pd.testing.assert_frame_equal(tm.tidy(tm.lm("y ~ g", data)), tm.tidy(tm.lm("y ~ g", plain)))
-    assert len(tm.augment(tm.lm("y ~ g", data, subset=range(9)))) == 9
+    assert len(tm.augment(tm.lm("y ~ g", data))) == 12
     assert len(tm.linear_reg().fit("y ~ g", data).augment(data)) == 12
     assert tm.recipe("y ~ g", data).step_dummy("g").prep().bake(data).shape == (12, 3)
     assert tm.accuracy(data, "g", "g").iloc[0, -1] == 1

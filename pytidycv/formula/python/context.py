@@ -13,7 +13,6 @@ import cloudpickle
 import numpy as np
 from formulaic.transforms import TRANSFORMS, stateful_transform
 
-
 _SPOILT_BY_NAN = ("cc", "center", "cr", "cs", "scale", "standardize")
 
 
