@@ -25,6 +25,7 @@ from pytidycv.classic.inference import (
     vcov,
     vif,
 )
+from pytidycv.classic.intervals import reg_intervals
 from pytidycv.classic.linear import LinearFit, glm, lm
 from pytidycv.classic.subsets import regsubsets
 
@@ -50,6 +51,7 @@ __all__ = [
     "poisson",
     "quasibinomial",
     "quasipoisson",
+    "reg_intervals",
     "regsubsets",
     "rstandard",
     "rstudent",

@@ -226,6 +226,10 @@ def _count_units(times: pd.DatetimeIndex, unit: str, origin: Any) -> Ints:
     start = start.tz_convert(times.tz) if start.tz and times.tz else start.tz_localize(times.tz)
     if unit in ("Y", "M", "D"):
         times, start = times.tz_localize(None), start.tz_localize(None)
+    elif times.tz:
+        times = times.tz_convert(None)
     kind = f"datetime64[{unit}]"
-    counts: Ints = (times.values.astype(kind) - start.to_datetime64().astype(kind)).astype(np.int64)
+    counts: Ints = (times.to_numpy().astype(kind) - start.to_datetime64().astype(kind)).view(
+        np.int64
+    )
     return counts

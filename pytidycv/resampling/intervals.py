@@ -38,9 +38,9 @@ def int_pctl(resamples: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
         From `bootstraps`, or its `to_frame()`. The apparent sample is not used.
     statistic
         Takes a split. Returns a number, whose term is "statistic"; a dict or Series of numbers
-        by term; or a table with the columns `term` and `estimate`. A table's columns whose names
-        start with a dot tell apart rows of one term, and are kept. For a table of resamples it
-        may instead name a column that holds such results.
+        by term; or a table with the columns `term` and `estimate`, which may be a dict. A table's
+        columns whose names start with a dot tell apart rows of one term, and are kept. For a table
+        of resamples it may instead name a column that holds such results.
     alpha
         One minus the confidence level.
 

@@ -61,19 +61,27 @@ def _read_result(
     result: Any, with_errors: bool
 ) -> tuple[list[str], list[tuple[Any, ...]], list[list[Any]]]:
     """Return the columns that name a term, the terms, and their estimates and perhaps errors."""
-    is_table = isinstance(result, pd.DataFrame)
+    is_table = isinstance(result, pd.DataFrame) or (isinstance(result, dict) and "term" in result)
     errors = [name for name in _STD_ERROR_NAMES if name in result][:1] if is_table else []
     if with_errors and not errors:
         rule = "a function that gives a table with `term`, `estimate` and `std.error`"
         refuse("statistic", rule, result, "Without standard errors, use int_pctl() or int_bca().")
-    if isinstance(result, Mapping | pd.Series):
+    if not is_table and isinstance(result, Mapping | pd.Series):
         pairs = list(result.items())
         return ["term"], [(str(term),) for term, _ in pairs], [[value for _, value in pairs]]
     if not is_table:
         return ["term"], [("statistic",)], [[result]]
     if "term" not in result or "estimate" not in result:
-        advice = f"The table needs `term` and `estimate`, and has {listed(result.columns)}."
+        advice = f"The table needs `term` and `estimate`, and has {listed(result)}."
         refuse("statistic", STATISTIC_RULE, result, advice)
-    keys = ["term", *(name for name in result.columns.tolist() if str(name).startswith("."))]
-    terms = list(zip(*(result[name].tolist() for name in keys), strict=True))
-    return keys, terms, [result[name].tolist() for name in ["estimate", *errors[:with_errors]]]
+    keys = ["term", *(name for name in result if str(name).startswith("."))]
+    columns = [_as_list(result[name]) for name in [*keys, "estimate", *errors[:with_errors]]]
+    if len(set(map(len, columns))) > 1:
+        refuse("statistic", STATISTIC_RULE, result, "Give each column one value for each term.")
+    return keys, list(zip(*columns[: len(keys)], strict=True)), columns[len(keys) :]
+
+
+def _as_list(column: Any) -> list[Any]:
+    if isinstance(column, pd.Series):
+        return column.tolist()
+    return list(column) if pd.api.types.is_list_like(column) else [column]

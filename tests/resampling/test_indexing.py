@@ -1,4 +1,4 @@
-"""What people who come from R try."""
+"""Square brackets on resamples."""
 
 import pandas as pd
 import pytest
@@ -16,7 +16,7 @@ def test_brackets_give_a_column_or_a_split():
 
 
 @pytest.mark.parametrize(
-    ("habit", "advice"),
+    ("call", "advice"),
     [
         (lambda folds: folds["split"], "Did you mean `splits`"),
         (lambda folds: folds["id2"], 'one of "splits", "id" '),
@@ -25,6 +25,6 @@ def test_brackets_give_a_column_or_a_split():
         (lambda folds: vfold_cv(initial_split(DATA)), r"training\(split\)"),
     ],
 )
-def test_the_error_says_what_to_write(habit, advice):
+def test_the_error_says_what_to_write(call, advice):
     with pytest.raises(PytidycvError, match=advice):
-        habit(vfold_cv(DATA, v=2, seed=1))
+        call(vfold_cv(DATA, v=2, seed=1))
