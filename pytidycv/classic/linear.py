@@ -193,7 +193,8 @@ class LinearFit(ModelFit):
             )
             rows.insert(0, design.outcome_name, y, allow_duplicates=True)
             return rows
-        frame = given.data if given.subset is None else given.data.take(given.subset)
+        frame = as_frame(given.data)
+        frame = frame if given.subset is None else frame.take(given.subset)
         with recorded_warnings():
             used = given.formula.check(Table.of(frame), self._plan.encoding)
         frame = frame[[name for name in frame if str(name) in used]]
@@ -306,7 +307,9 @@ def glm(
 def _checked_call(
     formula: FormulaLike, data: Data, subset: Any, weights: Any, family: Family | None = None
 ) -> LinearCall:
-    parsed, frame = as_formula(formula), as_frame(data)
+    parsed = as_formula(formula)
+    # Only columns are read from it, which spares a look at the types of all.
+    frame = data if isinstance(data, pd.DataFrame) and 0 not in data.shape else as_frame(data)
     rows = None if subset is None else _subset_positions(subset, frame)
     if weights is not None and not isinstance(weights, str):
         weights = np.array(_read_weights(weights, frame).to_array())

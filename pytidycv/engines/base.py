@@ -68,14 +68,16 @@ class SharedJob:
     # As in `Model.predict`.
     submodels: Sequence[Any] | None
 
-    def training_of(self, resample: int) -> Training:
-        """Give the rows that one resample trains on."""
+    def training_positions(self, resample: int) -> Ints:
+        """Give the rows of `training` that one resample trains on."""
         rows = self.folds.in_id(resample)
-        if self.training_rows is not None:
-            positions = np.full(self.folds.n_rows, -1)
-            positions[self.training_rows] = np.arange(len(self.training_rows))
-            rows = positions[rows][positions[rows] >= 0]
-        return self.training.take(rows)
+        if self.training_rows is None:
+            return rows
+        places = self.training_rows.searchsorted(rows).clip(max=len(self.training_rows) - 1)
+        return places[self.training_rows[places] == rows]
+
+    def training_of(self, resample: int) -> Training:
+        return self.training.take(self.training_positions(resample))
 
 
 @frozen(eq=False)
@@ -156,6 +158,12 @@ class Model(ABC):
     def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
         """Give broom's table of terms, with `conf.low` and `conf.high` if a level is given."""
         raise self._lacks("coefficients to tidy", "vi() may give its variable importance.")
+
+    def coefficients(self, submodel: Any = None) -> "pd.Series[float]":
+        """Give the estimates of `tidy`, by term."""
+        table = self.tidy(None, submodel)
+        labels = [name for name in ("class", "y.level", "term") if name in table]
+        return table.set_index(labels)["estimate"]
 
     def glance(self) -> pd.DataFrame:
         """Give broom's one-row summary."""

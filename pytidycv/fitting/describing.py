@@ -72,9 +72,7 @@ def coef(object: "ModelFit", penalty: float | None = None) -> "pd.Series[float]"
     >>> list(linear_reg().fit("mpg ~ weight", load_dataset("Auto")).coef().index)
     ['(Intercept)', 'weight']
     """
-    table = tidy(object, penalty=penalty)
-    labels = [name for name in ("class", "y.level", "term") if name in table]
-    return table.set_index(labels)["estimate"]
+    return object._model.coefficients(submodel_at(object, penalty))
 
 
 @public

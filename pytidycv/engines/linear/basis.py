@@ -29,15 +29,16 @@ class Basis:
 
     @classmethod
     def of(cls, x: Matrix, y: Floats, weights: Floats | None, intercept: bool) -> "Basis":
-        shift = np.zeros(x.n_columns + 1)
-        if intercept:
-            # A median, so that no outlier moves it.
-            rows = np.arange(0, x.n_rows, max(x.n_rows // _SAMPLED_ROWS, 1))
-            sample = np.empty((len(shift), len(rows)))
-            x.write(rows, sample[:-1])
-            sample[-1] = y[rows]
-            sample.sort()
-            shift = sample[:, len(rows) // 2].copy()
+        if not intercept:
+            return cls(x, y, weights, intercept, np.zeros(x.n_columns + 1))
+        # A median, so that no outlier moves it.
+        rows = slice(None, None, max(x.n_rows // _SAMPLED_ROWS, 1))
+        outcomes = y[rows]
+        sample = np.empty((x.n_columns + 1, len(outcomes)))
+        x.write(rows, sample[:-1])
+        sample[-1] = outcomes
+        sample.sort()
+        shift = sample[:, len(outcomes) // 2].copy()
         return cls(x, y, weights, intercept, shift)
 
     @property

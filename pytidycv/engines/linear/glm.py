@@ -1,5 +1,7 @@
 """Generalised linear models: R's `glm`."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 from attrs import evolve, field, frozen
@@ -10,7 +12,7 @@ from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError, FitError, recorded_warnings, warn
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import choice, positive, whole
-from pytidycv.engines.base import Engine, LinearFits, Shared, SharedJob, Training
+from pytidycv.engines.base import Engine, LinearFits, Model, Shared, SharedJob, Training
 from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.likelihoods import (
     BinomialFamily,
@@ -22,8 +24,9 @@ from pytidycv.engines.likelihoods import (
 from pytidycv.engines.linear.glm_model import GlmModel, predictions_of
 from pytidycv.engines.linear.irls import EPSILON, MAXIT, GlmProblem, irls
 from pytidycv.engines.linear.lm import Lm
+from pytidycv.engines.linear.refits import batched_refits
 from pytidycv.engines.linear.regression import LEAST_SQUARES, term_names, warn_of_aliased
-from pytidycv.engines.linear.sharing import LazyModels, held_out_linear
+from pytidycv.engines.linear.sharing import LazyModels, held_out_linear, refitted
 from pytidycv.engines.linear.together import Start, move_together, whitened, worth_moving
 
 CLASSES_SEPARATED = "separate the classes, in all rows or in some"
@@ -76,12 +79,10 @@ class GaussianGlm(Engine):
         return GlmModel(family, training, fit.solution, classes, fit.before, fit.iterations)
 
     def share(self, job: SharedJob) -> Shared | None:
-        shared = Lm().share(job) if self.family == LEAST_SQUARES else self._share_reweighted(job)
-        if shared is None:
-            return None
-        resamples = shared.resamples
-        models = LazyModels(len(resamples), lambda k: self.fit(job.training_of(resamples[k])))
-        return evolve(shared, models=lambda: models)
+        if self.family != LEAST_SQUARES:
+            return self._share_reweighted(job)
+        shared = Lm().share(job)
+        return shared and evolve(shared, models=partial(refitted, self, job, shared.resamples))
 
     def _share_reweighted(self, job: SharedJob) -> Shared | None:
         design, family = job.training.design, self.family
@@ -111,7 +112,14 @@ class GaussianGlm(Engine):
         slopes = coefficients[:, :, design.intercept :]
         linear = held_out_linear(job, resamples, constants, slopes, shift)[0]
         fits = LinearFits(constants[:, 0], slopes[:, 0], shift)
-        return Shared(resamples, predictions_of(family.mean(linear), classes), lambda: fits)
+
+        def models() -> Sequence[Model]:
+            batched = batched_refits(job, resamples, problem, solution, classes, self.epsilon)
+            plain = refitted(self, job, resamples)
+            return LazyModels(len(resamples), lambda position: batched(position) or plain[position])
+
+        held_out = predictions_of(family.mean(linear), classes)
+        return Shared(resamples, held_out, lambda: fits, models=models)
 
 
 @frozen

@@ -18,6 +18,8 @@ from pytidycv.engines.linear.least_squares import Solution, least_squares
 
 EPSILON = 1e-8
 MAXIT = 25
+# A step that moves a row by less than this share of its residual has not changed its sign.
+SAFE_GAIN = 0.9
 # Steps taken past R's last, to tell a slow approach to the optimum from a flight to infinity.
 _PROBES = 10
 _HALVINGS = 60
@@ -101,7 +103,7 @@ def irls(
         # A step leaves weighted residuals that are orthogonal to the columns. If all keep their
         # signs, no direction can improve every row at once: the optimum is finite.
         gain = np.divide(move, residuals, out=np.zeros_like(move), where=problem.edge)
-        if gain.max(initial=0) < 0.9 and len(fit.solution.kept) >= len(stopped.solution.kept):
+        if gain.max(initial=0) < SAFE_GAIN and len(fit.solution.kept) >= len(stopped.solution.kept):
             if fit.converged or not stopped.converged:
                 return fit if stopped.converged else stopped
         elif _only_improves(problem, move, residuals):

@@ -117,19 +117,35 @@ def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool)
         if len(leading.kept) == x.n_rows:
             return leading.widened(x.n_columns - x.n_rows)
     basis = Basis.of(x, y, weights, intercept)
+    small = x.n_rows * basis.width <= _SMALL
     with np.errstate(over="ignore", invalid="ignore"):
-        triangle = _cholesky_triangle(basis) if x.n_rows * basis.width > _SMALL else None
+        triangle = _small_triangle(basis) if small else _cholesky_triangle(basis)
         triangle = qr_triangle(basis) if triangle is None else triangle
     if not (abs(triangle).max(initial=0) < _LARGEST and abs(basis.shift).max() < _LARGEST):
         raise FitError("A column holds numbers too large to square (1e150 or so). Rescale it.")
     triangle, kept, clear = _without_aliased(triangle, basis)
+    count = basis.width - 1
+    right_sides = np.eye(len(kept), len(kept) + 1, 1)
+    right_sides[:, 0] = triangle[:, -1]
     # Elimination on a triangular matrix swaps no rows, so this is back substitution.
-    right_sides = np.column_stack([triangle[:, -1], np.eye(len(kept))])
-    solved = np.zeros((basis.width - 1, len(kept) + 1))
-    solved[kept] = np.linalg.solve(triangle[:, kept], right_sides)
-    return Solution(
-        intercept, basis.shift, solved[:, 0].copy(), kept, solved[:, 1:].T.copy(), clear
-    )
+    if len(kept) == count:
+        solved = np.linalg.solve(triangle[:, :count], right_sides)
+    else:
+        solved = np.zeros((count, len(kept) + 1))
+        solved[kept] = np.linalg.solve(triangle[:, kept], right_sides)
+    rows = solved.T.copy()
+    return Solution(intercept, basis.shift, rows[0], kept, rows[1:], clear)
+
+
+def _small_triangle(basis: Basis) -> Floats:
+    """Give `qr_triangle`'s answer without numpy's overhead, which is most of a small fit."""
+    from scipy.linalg import lapack
+
+    factors = lapack.dgeqrf(basis.block(slice(None)).T, overwrite_a=True)[0]
+    triangle: Floats = factors[: basis.width]
+    for column in range(min(triangle.shape) - 1):
+        triangle[column + 1 :, column] = 0
+    return triangle
 
 
 def _cholesky_triangle(basis: Basis) -> Floats | None:
@@ -163,8 +179,8 @@ def _without_aliased(triangle: Floats, basis: Basis) -> tuple[Floats, Ints, bool
         size = abs(triangle[0, 1:count] + triangle[0, 0] * basis.shift[:-1])
         tolerance[1:] = np.maximum(tolerance[1:], ROUNDING * size)
     left = abs(triangle.diagonal()[:count])
-    if len(left) == count and (left > tolerance).all():
-        return triangle[:count], np.arange(count), bool((left > MARGIN * tolerance).all())
+    if len(left) == count and (left > MARGIN * tolerance).all():
+        return triangle[:count], np.arange(count), True
     kept: list[int] = []
     clear = True
     for column in range(count):

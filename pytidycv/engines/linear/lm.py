@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -23,7 +24,7 @@ from pytidycv.engines.linear.least_squares import (
     solve_cross_products,
 )
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel, warn_of_aliased
-from pytidycv.engines.linear.sharing import LazyModels, held_out_linear, training_cross_products
+from pytidycv.engines.linear.sharing import held_out_linear, refitted, training_cross_products
 from pytidycv.engines.printing import p_value_texts
 
 
@@ -85,11 +86,8 @@ class Lm(Engine):
         return LeastSquaresModel(LEAST_SQUARES, training, solution)
 
     def share(self, job: SharedJob) -> Shared | None:
-        if (shared := self._share(job)) is None:
-            return None
-        resamples = shared.resamples
-        models = LazyModels(len(resamples), lambda k: self.fit(job.training_of(resamples[k])))
-        return evolve(shared, models=lambda: models)
+        shared = self._share(job)
+        return shared and evolve(shared, models=partial(refitted, self, job, shared.resamples))
 
     def _share(self, job: SharedJob) -> Shared | None:
         training, design = job.training, job.training.design

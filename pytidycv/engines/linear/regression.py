@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from copy import copy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -182,10 +182,16 @@ class RegressionModel(Model):
         return {"estimate": estimate, "std.error": error, "statistic": statistic, "p.value": p}
 
     def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
-        columns = {"term": list(self.names), **self.coefficient_columns()}
+        columns = {"term": _labels(self.names).array.copy(), **self.coefficient_columns()}
         if conf_level is not None:
             columns["conf.low"], columns["conf.high"] = self.coefficient_bounds(conf_level)
-        return pd.DataFrame(columns, copy=False)
+        table = pd.DataFrame(dict(enumerate(columns.values())), copy=False)
+        table.columns = _labels(tuple(columns)).view()
+        return table
+
+    def coefficients(self, submodel: Any = None) -> "pd.Series[float]":
+        terms = _labels(self.names, "term").view()
+        return pd.Series(self.solution.estimates(), terms, name="estimate", copy=False)
 
     def coefficient_bounds(self, level: float) -> tuple[Floats, Floats]:
         return self.symmetric_bounds(self.test_df, level)
@@ -261,6 +267,12 @@ class RegressionModel(Model):
         index = pd.RangeIndex(self.n_rows) if self.labels is None else self.labels
         is_glm = self.family != LEAST_SQUARES
         return {"residuals": lambda: residual_checks(self.influence(), index, link=is_glm)}
+
+
+@lru_cache(maxsize=32)
+def _labels(names: tuple[str, ...], title: str | None = None) -> "pd.Index[str]":
+    """An index of text takes pandas longer than a small fit takes, and a bootstrap needs many."""
+    return pd.Index(names, name=title)
 
 
 def _two_sided_quantile(df: float, level: float) -> float:

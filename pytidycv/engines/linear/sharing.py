@@ -7,14 +7,16 @@ import numpy as np
 from attrs import frozen
 
 from pytidycv.core.arrays import Floats, Ints, row_blocks
-from pytidycv.core.folds import Partition
-from pytidycv.engines.base import Model, SharedJob
+from pytidycv.core.folds import Partition, Windows
+from pytidycv.engines.base import Engine, Model, SharedJob
 from pytidycv.engines.linear.basis import Basis, blocks_by_fold
 
 # The most numbers that one stack of cross-products holds.
 _STACK_CELLS = 2**24
 # A larger basis is written anew for each resample: with many dummies it dwarfs the data.
 _HELD_CELLS = 2**27
+# With fewer products than this for each resample, a call for each costs more than the products.
+_FEW_PRODUCTS = 1000
 
 
 @frozen(eq=False)
@@ -31,6 +33,11 @@ class LazyModels(Sequence[Model]):
         return self.make(range(self.length)[position])
 
 
+def refitted(engine: Engine, job: SharedJob, resamples: Ints) -> Sequence[Model]:
+    """Fit each resample's rows of the shared design."""
+    return LazyModels(len(resamples), lambda at: engine.fit(job.training_of(resamples[at])))
+
+
 def training_cross_products(job: SharedJob, basis: Basis) -> Iterator[tuple[Ints, Floats]]:
     """Yield resamples, in order, each with the cross-products of its training rows' basis."""
     folds, cells = job.folds, basis.width**2
@@ -39,8 +46,15 @@ def training_cross_products(job: SharedJob, basis: Basis) -> Iterator[tuple[Ints
             trained = labels if job.training_rows is None else labels[job.training_rows]
             yield repeat * folds.v + np.arange(folds.v), _of_other_folds(basis, trained, folds.v)
         return
-    rows_of = _row_source(job, basis)
     step = max(_STACK_CELLS // cells, 1)
+    if isinstance(folds, Windows):
+        edges = folds.edges[:, :2]
+        edges = edges if job.training_rows is None else job.training_rows.searchsorted(edges)
+        for start in range(0, len(folds), step):
+            resamples = np.arange(start, min(start + step, len(folds)))
+            yield resamples, _of_windows(basis, edges[resamples])
+        return
+    rows_of = _row_source(job, basis)
     for start in range(0, len(folds), step):
         resamples = np.arange(start, min(start + step, len(folds)))
         products = np.zeros((len(resamples), basis.width, basis.width))
@@ -65,6 +79,44 @@ def _row_source(job: SharedJob, basis: Basis) -> Callable[[Ints], Floats]:
     for run, block in basis.blocks():
         every_row[run if trained is None else trained[run]] = block.T
     return lambda rows: every_row.take(rows, axis=0)
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _of_windows(basis: Basis, edges: Ints) -> Floats:
+    """Sum the rows between each start and stop, in about two passes however the windows overlap.
+
+    Windows that share a row are summed outward from it. Taking old rows from a running total
+    would leave their rounding behind.
+    """
+    order = np.argsort(edges[:, 0], kind="stable")
+    starts, stops = edges[order].T
+    pivots = np.minimum.accumulate(stops[::-1])[::-1]
+    products, first = np.empty((len(edges), basis.width, basis.width)), 0
+    while first < len(edges):
+        pivot = pivots[first]
+        some = slice(first, int(starts.searchsorted(pivot, "right")))
+        before = _running_products(
+            basis, np.arange(pivot - 1, starts[first] - 1, -1), pivot - starts[some]
+        )
+        after = _running_products(basis, np.arange(pivot, stops[some].max()), stops[some] - pivot)
+        products[order[some]], first = before + after, some.stop
+    return products
+
+
+def _running_products(basis: Basis, rows: Ints, counts: Ints) -> Floats:
+    """Give, for each count, the cross-products of that many of the first rows."""
+    ends, places = np.unique(counts, return_inverse=True)
+    pieces = np.zeros((len(ends), basis.width, basis.width))
+    for run in row_blocks(len(rows), basis.width):
+        block = basis.block(rows[run])
+        stops = (ends - run.start).clip(0, block.shape[1])
+        sizes = np.diff(stops, prepend=0)
+        # Pieces of one size are multiplied in one call.
+        for size in np.unique(sizes[sizes > 0]).tolist():
+            alike = np.flatnonzero(sizes == size)
+            stack = block.T[stops[alike, None] + np.arange(-size, 0)]
+            pieces[alike] += stack.transpose(0, 2, 1) @ stack
+    return pieces.cumsum(axis=0, out=pieces)[places]
 
 
 def _of_other_folds(basis: Basis, labels: Ints, v: int) -> Floats:
@@ -115,6 +167,11 @@ def held_out_linear(
                     for fold, part in slices:
                         if (position := positions.get(repeat * folds.v + fold)) is not None:
                             append(position, block[:, part])
+        elif len(held) * slopes.shape[1] * x.n_columns < _FEW_PRODUCTS * len(resamples):
+            owners = np.arange(len(resamples)).repeat(np.diff(bounds))
+            for run in row_blocks(len(held), slopes.shape[1] * x.n_columns):
+                products = np.einsum("ioc,ci->oi", slopes[owners[run]], shifted(held[run]))
+                result[:, run] = products + constants[owners[run]].T
         else:
             for run in row_blocks(len(held), x.n_columns):
                 block = shifted(held[run])

@@ -80,7 +80,7 @@ def move_together(job: SharedJob, start: Start) -> tuple[Ints, Floats]:
     with np.errstate(over="ignore", invalid="ignore"):
         for first in range(0, len(moves), size):
             batch = slice(first, first + size)
-            counts = _counts(job, np.arange(len(moves))[batch])
+            counts = count_rows(job, np.arange(len(moves))[batch])
             rows = _Rows(start, job.training.weights, counts)
             moves[batch], done[batch] = _converge(rows, gradients[batch], hessians[batch], radius)
     return np.flatnonzero(done), moves[done]
@@ -122,7 +122,7 @@ def _at_start(job: SharedJob, start: Start) -> tuple[Floats, Floats]:
     return gradients, hessians
 
 
-def _counts(job: SharedJob, resamples: Ints) -> Ints | Bools:
+def count_rows(job: SharedJob, resamples: Ints) -> Ints | Bools:
     """Count the times that each resample trains on each training row."""
     folds, rows = job.folds, slice(None) if job.training_rows is None else job.training_rows
     if isinstance(folds, Partition):
