@@ -17,9 +17,10 @@ from pytidycv.core.folds import Partition
 from pytidycv.core.random import Stream, stream_for
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.core.wording import number_text
-from pytidycv.engines.base import LinearFits, SharedJob
+from pytidycv.engines.base import SharedJob
 from pytidycv.engines.likelihoods import Family
 from pytidycv.engines.linear.regression import LEAST_SQUARES
+from pytidycv.engines.linear.sharing import LinearShared
 from pytidycv.fitting.fit import fit_table
 from pytidycv.fitting.model_fit import ModelFit, fit_inside
 from pytidycv.fitting.plan import Plan
@@ -164,13 +165,13 @@ class _Validation:
         # A fold that lacks a level loses a column, so the engine does not vouch for it.
         prepared = prepare(plan, engine, design, table, seed=0)
         shared = engine.share(SharedJob(prepared.training, prepared.kept, design, self.folds, None))
-        if shared is None or shared.fits is None or not len(shared.resamples):
+        if not isinstance(shared, LinearShared) or not len(shared.resamples):
             return
         rows = self.folds.held_out(shared.resamples)[0] if shared.rows is None else shared.rows
         means = shared.predictions.values[0]
         if plan.classifies:
             means = means[:, prepared.training.y.max()]
-        yield shared.resamples, rows, means, self._costs_on_all_rows(shared.fits(), design)
+        yield shared.resamples, rows, means, self._costs_on_all_rows(shared, design)
 
     def _refit(self, fold: int) -> tuple[Floats, Floats]:
         """Give the outcomes and the predictions of all rows, by one fold's model."""
@@ -180,10 +181,10 @@ class _Validation:
         outcome = self.y if design.outcome is None else design.outcome.values
         return outcome, self.family.mean(fit._link(design))
 
-    def _costs_on_all_rows(self, fits: LinearFits, design: Design) -> Floats:
+    def _costs_on_all_rows(self, shared: LinearShared, design: Design) -> Floats:
         y = self.y
-        columns = np.column_stack([np.ones(len(y)), design.x.dense() - fits.shift])
-        coefficients = np.column_stack([fits.constants, fits.slopes])
+        columns = np.column_stack([np.ones(len(y)), design.x.dense() - shared.shift])
+        coefficients = shared.coefficients()
         offset = 0.0 if design.offset is None else design.offset
         if self.cost is None and self.family == LEAST_SQUARES:
             # The triangle of a QR has the same sums of squares as the rows, however many they are.

@@ -81,15 +81,6 @@ class SharedJob:
 
 
 @frozen(eq=False)
-class LinearFits:
-    """Linear predictors, one for each resample: `constants + slopes @ (x - shift) + offset`."""
-
-    constants: Floats
-    slopes: Floats
-    shift: Floats
-
-
-@frozen(eq=False)
 class Shared:
     """Held-out predictions for the resamples that an engine vouches for."""
 
@@ -97,8 +88,6 @@ class Shared:
     resamples: Ints
     # For `folds.held_out(resamples)`, end to end.
     predictions: Predictions
-    # From `lm` and `glm`: gives the fits themselves, to predict other rows with.
-    fits: Callable[[], LinearFits] | None = None
     # For leave-one-out: the row that each holds out.
     rows: Ints | None = None
     # Gives the model of each of those resamples, as `fit` would for its rows of the shared design.

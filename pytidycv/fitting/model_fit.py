@@ -135,11 +135,7 @@ class ModelFit(Guided):
         return printable(f"parsnip model object\n\n{self._describe()}")
 
     # Until evaluation/, workflows/ and the tests have moved.
-    origin = property(lambda self: self._plan)
     model = property(lambda self: self._model)
-
-    def keeping(self, frame: Any, rows: Any) -> Any:
-        return evolve(self, model=self._model.detached(frame.index[rows]))
 
     predict = predicting.predict
     augment = predicting.augment

@@ -9,6 +9,26 @@ from pytidycv.core.arrays import Floats, Ints, Rows, row_blocks
 from pytidycv.core.matrix import Matrix
 
 _SAMPLED_ROWS = 65
+# From this many rows on, a call for each column costs less than a second pass over them all.
+_TALL = 2048
+
+
+def write_shifted(x: Matrix, rows: Rows, shift: Floats, out: Floats) -> None:
+    """Write some rows less a shift, transposed, into an array shaped (columns, rows)."""
+    if out.shape[1] >= _TALL and isinstance(rows, slice) and x.source_rows is None:
+        columns = [term[0] for term in x.terms if len(term) == 1]
+        plain = [each for each in columns if isinstance(each, np.ndarray) and each.ndim == 1]
+        if len(plain) == len(x.terms):
+            for column, amount, line in zip(plain, shift, out, strict=True):
+                np.subtract(column[rows], amount, out=line)
+            return
+    x.write(rows, out)
+    out -= shift[:, None]
+
+
+def short_row_blocks(n_rows: int, width: int) -> Iterator[slice]:
+    """Cut rows so that a block and its products stay in the cache together."""
+    return row_blocks(n_rows, 4 * width)
 
 
 @frozen(eq=False)
@@ -51,11 +71,13 @@ class Basis:
         """Return some rows, each times the root of its weight, shaped (width, rows)."""
         y = self.y[rows]
         block = np.empty((self.intercept + self.x.n_columns + 1, len(y)))
-        self.x.write(rows, block[self.intercept : -1])
-        block[-1] = y
         if self.intercept:
             block[0] = 1
-            block[1:] -= self.shift[:, None]
+            write_shifted(self.x, rows, self.shift[:-1], block[1:-1])
+            np.subtract(y, self.shift[-1], out=block[-1])
+        else:
+            self.x.write(rows, block[:-1])
+            block[-1] = y
         if self.rotation is not None:
             block = np.vstack([self.rotation @ block[:-1], block[-1]])
         if self.weights is not None:
@@ -63,7 +85,7 @@ class Basis:
         return block
 
     def blocks(self) -> Iterator[tuple[slice, Floats]]:
-        return ((rows, self.block(rows)) for rows in row_blocks(self.x.n_rows, self.width))
+        return ((rows, self.block(rows)) for rows in short_row_blocks(self.x.n_rows, self.width))
 
     def cross_products(self) -> Floats:
         return sum((block @ block.T for _, block in self.blocks()), np.zeros(()))

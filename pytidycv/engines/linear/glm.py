@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
+import numpy as np
 from attrs import evolve, field, frozen
 
 from pytidycv.core.arrays import Bools
@@ -12,7 +13,7 @@ from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError, FitError, recorded_warnings, warn
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import choice, positive, whole
-from pytidycv.engines.base import Engine, LinearFits, Model, Shared, SharedJob, Training
+from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
 from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.likelihoods import (
     BinomialFamily,
@@ -26,7 +27,7 @@ from pytidycv.engines.linear.irls import EPSILON, MAXIT, GlmProblem, irls
 from pytidycv.engines.linear.lm import Lm
 from pytidycv.engines.linear.refits import batched_refits
 from pytidycv.engines.linear.regression import LEAST_SQUARES, term_names, warn_of_aliased
-from pytidycv.engines.linear.sharing import LazyModels, held_out_linear, refitted
+from pytidycv.engines.linear.sharing import LazyModels, LinearShared, held_out_linear, refitted
 from pytidycv.engines.linear.together import Start, move_together, whitened, worth_moving
 
 CLASSES_SEPARATED = "separate the classes, in all rows or in some"
@@ -111,7 +112,6 @@ class GaussianGlm(Engine):
         constants = coefficients[:, :, 0] * design.intercept + solution.shift[-1]
         slopes = coefficients[:, :, design.intercept :]
         linear = held_out_linear(job, resamples, constants, slopes, shift)[0]
-        fits = LinearFits(constants[:, 0], slopes[:, 0], shift)
 
         def models() -> Sequence[Model]:
             batched = batched_refits(job, resamples, problem, solution, classes, self.epsilon)
@@ -119,7 +119,8 @@ class GaussianGlm(Engine):
             return LazyModels(len(resamples), lambda position: batched(position) or plain[position])
 
         held_out = predictions_of(family.mean(linear), classes)
-        return Shared(resamples, held_out, lambda: fits, models=models)
+        stacked = partial(np.column_stack, [constants, slopes[:, 0]])
+        return LinearShared(resamples, held_out, models=models, coefficients=stacked, shift=shift)
 
 
 @frozen

@@ -6,10 +6,10 @@ import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.core import constant
-from pytidycv.core.arrays import Bools, Floats, Ints, row_blocks
+from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.errors import FitError
 from pytidycv.core.matrix import Matrix
-from pytidycv.engines.linear.basis import Basis
+from pytidycv.engines.linear.basis import Basis, short_row_blocks, write_shifted
 
 # A column is aliased if the earlier ones leave less than this share of its spread (R's figure),
 _RANK_TOLERANCE = 1e-7
@@ -41,26 +41,25 @@ class Solution:
 
     def _products(self, x: Matrix, factors: Floats) -> Iterator[tuple[slice, Floats]]:
         first = int(self.intercept)
-        for rows in row_blocks(x.n_rows, x.n_columns):
+        for rows in short_row_blocks(x.n_rows, x.n_columns):
             block = np.empty((first + x.n_columns, rows.stop - rows.start))
             block[:first] = 1
-            x.write(rows, block[first:])
             with np.errstate(invalid="ignore", over="ignore"):
-                block[first:] -= self.shift[:-1, None]
+                write_shifted(x, rows, self.shift[:-1], block[first:])
                 product = factors @ block
             yield rows, product
 
     def predict(self, x: Matrix) -> Floats:
         fitted = np.empty(x.n_rows)
         for rows, product in self._products(x, self.coefficients[None]):
-            fitted[rows] = product[0] + self.shift[-1]
+            np.add(product[0], self.shift[-1], out=fitted[rows])
         return fitted
 
     def predict_with_variance(self, x: Matrix) -> tuple[Floats, Floats]:
         """Also give each row's x'(X'WX)^-1 x: times its weight, a training row's leverage."""
         fitted, variance = np.empty(x.n_rows), np.empty(x.n_rows)
         for rows, product in self._products(x, np.vstack([self.coefficients, self.whitening])):
-            fitted[rows] = product[0] + self.shift[-1]
+            np.add(product[0], self.shift[-1], out=fitted[rows])
             np.einsum("ij,ij->j", product[1:], product[1:], out=variance[rows])
         return fitted, variance
 

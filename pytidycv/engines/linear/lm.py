@@ -14,7 +14,7 @@ from pytidycv.core.design import Design, Invariance
 from pytidycv.core.folds import Partition
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import number_text
-from pytidycv.engines.base import Engine, LinearFits, Shared, SharedJob, Training
+from pytidycv.engines.base import Engine, Shared, SharedJob, Training
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.least_squares import (
     MARGIN,
@@ -24,7 +24,12 @@ from pytidycv.engines.linear.least_squares import (
     solve_cross_products,
 )
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel, warn_of_aliased
-from pytidycv.engines.linear.sharing import held_out_linear, refitted, training_cross_products
+from pytidycv.engines.linear.sharing import (
+    LinearShared,
+    held_out_linear,
+    refitted,
+    training_cross_products,
+)
 from pytidycv.engines.printing import p_value_texts
 
 
@@ -116,8 +121,10 @@ class Lm(Engine):
         constants = coefficients[:, :1] * design.intercept + basis.shift[-1]
         slopes = coefficients[:, None, design.intercept :]
         values = held_out_linear(job, resamples, constants, slopes, basis.shift[:-1])
-        fits = LinearFits(constants[:, 0], slopes[:, 0], basis.shift[:-1])
-        return Shared(resamples, Predictions(values), lambda: fits)
+        stacked = partial(np.column_stack, [constants, slopes[:, 0]])
+        return LinearShared(
+            resamples, Predictions(values), coefficients=stacked, shift=basis.shift[:-1]
+        )
 
 
 def _target(training: Training) -> Floats:
@@ -167,14 +174,14 @@ def _leave_one_out(job: SharedJob, folds: Partition) -> Shared | None:
     if not sound.all():
         resamples, rows, values = resamples[sound], rows[sound], values[sound]
 
-    def fits() -> LinearFits:
-        shift, first = solution.shift[:-1], int(solution.intercept)
+    shift, first = solution.shift[:-1], int(solution.intercept)
+
+    def coefficients() -> Floats:
         shifted = np.nan_to_num(job.design.x.take(rows).dense() - shift)
         basis = np.column_stack([np.ones((len(rows), first)), shifted])
         moves = (basis @ solution.whitening.T * pull[rows, None]) @ solution.whitening
-        coefficients = solution.coefficients - moves
-        return LinearFits(
-            coefficients[:, 0] * first + solution.shift[-1], coefficients[:, first:], shift
-        )
+        moved = solution.coefficients - moves
+        return np.column_stack([moved[:, 0] * first + solution.shift[-1], moved[:, first:]])
 
-    return Shared(resamples, Predictions(values[None]), fits, rows)
+    predictions = Predictions(values[None])
+    return LinearShared(resamples, predictions, rows, coefficients=coefficients, shift=shift)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from pytidycv.core.arrays import Floats, Ints, row_blocks
 from pytidycv.core.folds import Partition, Windows
-from pytidycv.engines.base import Engine, Model, SharedJob
+from pytidycv.engines.base import Engine, Model, Shared, SharedJob
 from pytidycv.engines.linear.basis import Basis, blocks_by_fold
 
 # The most numbers that one stack of cross-products holds.
@@ -17,6 +17,15 @@ _STACK_CELLS = 2**24
 _HELD_CELLS = 2**27
 # With fewer products than this for each resample, a call for each costs more than the products.
 _FEW_PRODUCTS = 1000
+
+
+@frozen(eq=False)
+class LinearShared(Shared):
+    """What `lm` and `glm` share. With the coefficients, `cv_glm` predicts other rows too."""
+
+    # Gives, for each resample, those of a column of ones and of the predictors less `shift`.
+    coefficients: Callable[[], Floats] = field(kw_only=True)
+    shift: Floats = field(kw_only=True)
 
 
 @frozen(eq=False)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from attrs import evolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -9,6 +10,7 @@ from pytidycv import (
     control_resamples,
     discrim_linear,
     discrim_quad,
+    linear_reg,
     logistic_reg,
     multinom_reg,
     poisson_reg,
@@ -16,7 +18,7 @@ from pytidycv import (
 )
 from pytidycv.core.design import Design
 from pytidycv.core.errors import recorded_warnings
-from pytidycv.core.folds import Listed, Partition
+from pytidycv.core.folds import Listed, Partition, Windows
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.base import SharedJob, Training
 
@@ -48,9 +50,16 @@ def make_job(spec, scheme, n, seed, quirks=()):
     weights = random.uniform(0.5, 3, n) if "weights" in quirks and engine.takes_weights else None
     design = Design(Matrix.of_columns(columns, n), tuple("pqrs"[: len(columns)]), offset=offset)
     training = Training(design, y, classes, weights)
-    rows = np.arange(n - 3) if "gaps" in quirks else None
+    rows = np.arange(n - 3) if "missing" in quirks else None
     kept = training if rows is None else training.take(rows)
     return engine, SharedJob(kept, rows, design, make_folds(scheme, n, random), None)
+
+
+def assert_same_model(found, expected):
+    for verb in "coefficient_columns", "likelihood_measures":
+        values = (list(getattr(model, verb)().values()) for model in (found, expected))
+        assert_allclose(*values, rtol=1e-6, atol=1e-9)
+    assert found.iterations == expected.iterations
 
 
 def vouched_share(engine, job):
@@ -60,6 +69,7 @@ def vouched_share(engine, job):
     if shared is None:
         return 0
     bounds = job.folds.held_out(shared.resamples)[1]
+    models = shared.models and shared.models()
     for position, resample in enumerate(shared.resamples):
         rows, held = job.folds.in_id(resample), job.folds.out_id(resample)
         with recorded_warnings() as notes:
@@ -67,13 +77,16 @@ def vouched_share(engine, job):
         assert notes == shared_notes
         found = shared.predictions.values[:, bounds[position] : bounds[position + 1]]
         assert_allclose(found, model.predict(job.design.take(held)).values, rtol=1e-6, atol=1e-7)
+        if models:
+            with recorded_warnings():
+                assert_same_model(models[position], model)
     return len(shared.resamples) / len(job.folds)
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
 @pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.name)
 def test_ordinary_resamples_are_all_shared(spec, scheme):
-    assert vouched_share(*make_job(spec, scheme, 70, 1, {"offset", "weights", "gaps"})) == 1
+    assert vouched_share(*make_job(spec, scheme, 70, 1, {"offset", "weights", "missing"})) == 1
 
 
 @pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.name)
@@ -87,10 +100,25 @@ def test_rows_that_span_several_blocks(spec):
     st.sampled_from(SCHEMES),
     st.integers(15, 50),
     st.integers(0, 10_000),
-    st.sets(st.sampled_from(["steep", "rare", "aliased", "offset", "weights", "gaps"])),
+    st.sets(st.sampled_from(["steep", "rare", "aliased", "offset", "weights", "missing"])),
 )
 def test_what_is_shared_equals_plain_fits(spec, scheme, n, seed, quirks):
     vouched_share(*make_job(spec, scheme, n, seed, quirks))
+
+
+@settings(max_examples=40)
+@given(
+    st.integers(0, 10_000),
+    st.sampled_from([40, 9000]),
+    st.sampled_from([(), ("missing", "weights")]),
+)
+def test_windows_in_any_order_equal_plain_fits(seed, n, quirks):
+    _, job = make_job(poisson_reg(), "vfold", n, seed, quirks)
+    random = np.random.default_rng(seed)
+    starts = random.integers(n - 20, size=6)
+    stops = random.integers(starts + 15, n - 3)
+    folds = Windows(n, np.column_stack([starts, stops, stops, stops + 2]))
+    assert vouched_share(linear_reg(engine="glm").build_engine(), evolve(job, folds=folds)) == 1
 
 
 def test_a_resample_that_is_separated_is_declined():

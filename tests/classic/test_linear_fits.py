@@ -1,0 +1,82 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal, assert_series_equal
+
+import pytidycv as tm
+
+AUTO = tm.load_dataset("Auto")
+
+
+def test_predictions_subtract_from_the_outcome():
+    test, fit = AUTO.iloc[200:], tm.lm("mpg ~ weight", AUTO, subset=range(200))
+    slope, constant = np.polyfit(AUTO["weight"][:200], AUTO["mpg"][:200], 1)
+    expected = test["mpg"] - constant - slope * test["weight"]
+    assert_series_equal(test["mpg"] - tm.predict(fit, test), expected)
+    assert_series_equal(tm.predict(fit), tm.fitted(fit), check_names=False)
+    bounds = tm.predict(fit, newdata=test, interval="prediction", se_fit=True)
+    assert list(bounds) == [".pred", ".pred_lower", ".pred_upper", ".std_error"]
+
+
+def test_rows_keep_their_labels():
+    data = AUTO.set_axis([f"car{at}" for at in range(392)])
+    data.loc["car3", "weight"] = np.nan
+    with pytest.warns(tm.PytidycvWarning, match="1 row with missing values"):
+        fit = tm.lm("mpg ~ weight", data, subset=[7, 3, 5, 7, 300])
+    for rows in fit.residuals(), fit.hatvalues(), fit.predict(), fit.augment():
+        assert rows.index.tolist() == ["car7", "car5", "car7", "car300"]
+    assert fit.augment()["mpg"].tolist() == data["mpg"].iloc[[7, 5, 7, 300]].tolist()
+
+
+def test_later_changes_to_the_data_or_to_an_answer_do_not_reach_a_fit():
+    values = np.asfortranarray(AUTO[["mpg", "weight"]].to_numpy(float))
+    fit = tm.lm("y ~ x", pd.DataFrame(values, columns=["y", "x"], copy=False))
+    before = fit.residuals().copy(), fit.tidy().copy(), fit.coef().copy()
+    values *= 2
+    table, estimates = fit.tidy(), fit.coef()
+    table.iloc[0] = "other", 0.0, 0.0, 0.0, 0.0
+    table.columns.name = estimates.index.name = "other"
+    assert_series_equal(fit.residuals(), before[0])
+    assert_frame_equal(fit.tidy(), before[1])
+    assert_series_equal(fit.coef(), before[2])
+
+
+def test_update_keeps_the_other_arguments():
+    fit = tm.glm("cylinders ~ weight", "poisson", AUTO, weights="year", subset=AUTO["mpg"] > 20)
+    expected = tm.glm("cylinders ~ weight + mpg", "poisson", AUTO[AUTO["mpg"] > 20], "year")
+    assert_allclose(tm.update(pickle.loads(pickle.dumps(fit)), "~ . + mpg").coef(), expected.coef())
+    assert tm.update(fit, subset=None).nobs() == 392
+    assert "quasipoisson" in str(tm.update(fit, family=tm.quasipoisson))
+    with pytest.raises(tm.PytidycvError, match="no argument `family`"):
+        tm.lm("mpg ~ year", AUTO).update(family="poisson")
+
+
+def test_the_engine_of_a_workflow_is_an_lm_fit():
+    fitted = tm.workflow("mpg ~ weight + year", tm.linear_reg()).fit(AUTO)
+    inner, direct = fitted.extract_fit_engine(), tm.lm("mpg ~ weight + year", AUTO)
+    assert_series_equal(inner.predict(AUTO), direct.predict(AUTO))
+    assert_frame_equal(inner.augment(), direct.augment(), check_dtype=False)
+
+
+def test_cv_glm_names_its_cost():
+    def absolute(y, predicted):
+        return abs(y - predicted).mean()
+
+    fit, seats = tm.glm("mpg ~ horsepower", data=AUTO), tm.load_dataset("Carseats")
+    assert "Cost: mean squared error\ndelta: 24.23151" in str(tm.cv_glm(AUTO, fit))
+    assert "the function absolute" in str(tm.cv_glm(AUTO, fit, absolute, K=4))
+    logistic = tm.glm("US ~ Price", "binomial", seats)
+    assert 'probability of "Yes"' in str(tm.cv_glm(seats, logistic, K=4))
+
+
+@pytest.mark.parametrize("family", ["gaussian", "quasipoisson", tm.Gamma("log")], ids=str)
+def test_cv_glm_equals_refits_by_hand(family):
+    data = AUTO.iloc[::20]
+    fit = tm.glm("mpg ~ weight", family, data)
+    fits = (fit.update(subset=np.arange(20) != row) for row in range(20))
+    errors = np.array([data["mpg"] - each.predict(data, "response") for each in fits]) ** 2
+    raw, apparent = errors.diagonal().mean(), (fit.residuals("response") ** 2).mean()
+    assert_allclose(tm.cv_glm(data, fit).delta, [raw, raw + apparent - errors.mean()], rtol=1e-6)
