@@ -7,9 +7,12 @@ import pandas as pd
 
 from pytidycv.core.checks import check_choice, check_number, public, refuse
 from pytidycv.core.errors import ArgumentError, FitError, warn
+from pytidycv.core.matrix import Matrix, check_size
+from pytidycv.core.reading import read_column
 from pytidycv.core.wording import listed, number_text
 from pytidycv.engines.linear.regression import RegressionModel, aliased_names
 from pytidycv.fitting.model_fit import fit_inside
+from pytidycv.formula.contrasts import factor_part
 
 
 def regression_of(value: object, verb: str, argument: str = "object") -> RegressionModel:
@@ -259,3 +262,24 @@ def vif(mod: Any) -> Any:
         return pd.Series(factors, list(terms))
     columns = {"GVIF": factors, "Df": df, "GVIF^(1/(2*Df))": factors ** (0.5 / df)}
     return pd.DataFrame(columns, list(terms))
+
+
+@public
+def contrasts(x: Any) -> pd.DataFrame:
+    """Show how a formula codes a column of categories or text: a row for each level.
+
+    Examples
+    --------
+    >>> contrasts(load_dataset("Carseats")["ShelveLoc"])
+            Good  Medium
+    Bad      0.0     0.0
+    Good     1.0     0.0
+    Medium   0.0     1.0
+    """
+    column = read_column(x) if getattr(x, "ndim", None) == 1 or isinstance(x, list) else None
+    if column is None or not (column.is_nominal or column.kind == "logical"):
+        refuse("x", "a column of categories or text", x, 'Convert it with .astype("category").')
+    levels = column.as_factor().levels
+    check_size(len(levels), len(levels), "`x` has that many levels.")
+    part, names = factor_part(np.arange(len(levels)), levels, ordered=column.ordered, full=False)
+    return pd.DataFrame(Matrix(((part,),), len(levels)).dense(), levels, names)

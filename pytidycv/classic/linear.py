@@ -11,6 +11,7 @@ from pytidycv.classic.anova import anova
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_choice, check_flag, check_keywords, public, refuse
 from pytidycv.core.column import Column
+from pytidycv.core.conversion import without_string_views
 from pytidycv.core.design import CaseWeights, Design
 from pytidycv.core.display import printable
 from pytidycv.core.errors import ArgumentError, DataError, recorded_warnings
@@ -193,7 +194,7 @@ class LinearFit(ModelFit):
             )
             rows.insert(0, design.outcome_name, y, allow_duplicates=True)
             return rows
-        frame = as_frame(given.data)
+        frame = without_string_views(given.data)
         frame = frame if given.subset is None else frame.take(given.subset)
         with recorded_warnings():
             used = given.formula.check(Table.of(frame), self._plan.encoding)
@@ -307,9 +308,7 @@ def glm(
 def _checked_call(
     formula: FormulaLike, data: Data, subset: Any, weights: Any, family: Family | None = None
 ) -> LinearCall:
-    parsed = as_formula(formula)
-    # Only columns are read from it, which spares a look at the types of all.
-    frame = data if isinstance(data, pd.DataFrame) and 0 not in data.shape else as_frame(data)
+    parsed, frame = as_formula(formula), as_frame(data)
     rows = None if subset is None else _subset_positions(subset, frame)
     if weights is not None and not isinstance(weights, str):
         weights = np.array(_read_weights(weights, frame).to_array())

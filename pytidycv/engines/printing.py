@@ -57,9 +57,9 @@ def p_value_texts(p: Floats, digits: int) -> list[str]:
     texts = np.full(len(p), "NA", dtype=object)
     for group in (p >= 1e-4, (p >= _SMALLEST_P) & (p < 1e-4)):
         texts[group] = aligned_numbers(p[group], digits)
-    narrow = max(map(len, texts), default=0) <= 6
-    bound = "2.2e-16" if digits > 3 else "2e-16"
-    texts[p < _SMALLEST_P] = f"<{bound}" if narrow and digits <= 3 else f"< {bound}"
+    # The bound takes the room that the others leave it.
+    width = max((len(text) for text in texts[p >= _SMALLEST_P]), default=6 if digits < 4 else 9)
+    texts[p < _SMALLEST_P] = "<2e-16" if width <= 6 else "< 2e-16" if width < 9 else "< 2.2e-16"
     return list(texts)
 
 

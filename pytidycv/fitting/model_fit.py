@@ -3,7 +3,7 @@
 from functools import singledispatch
 from typing import Any, TypeVar
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from pytidycv.core.absent import Guided
 from pytidycv.core.checks import check_flag, check_type, public, refuse
@@ -14,7 +14,7 @@ from pytidycv.core.errors import ArgumentError
 from pytidycv.engines.base import Engine, Model
 from pytidycv.fitting import describing, predicting
 from pytidycv.fitting.plan import Plan, Planned, Spec
-from pytidycv.fitting.printing import describe_workflow, format_call, preprocessor_kind
+from pytidycv.fitting.printing import describe_workflow, format_call
 from pytidycv.plots.importance import vip
 from pytidycv.recipes import Recipe
 
@@ -76,9 +76,7 @@ def extract_recipe(x: Any, estimated: bool = True) -> Recipe:
     plan = fit._plan if fit else check_type("x", x, Planned, "a workflow").plan()  # type: ignore[type-abstract]
     found = fit._learned if fit else plan.preprocessor
     if not isinstance(found, Recipe):
-        raise ArgumentError(
-            f"This workflow uses its {preprocessor_kind(plan.preprocessor)}, not a recipe."
-        )
+        raise ArgumentError(f"This workflow uses its {plan.preprocessor.kind}, not a recipe.")
     return found
 
 
@@ -105,6 +103,12 @@ def fit_inside(argument: str, value: Any) -> "ModelFit":
     return fit
 
 
+def _without_rows(plan: Plan) -> Plan:
+    """A recipe holds the data that it was written for, with columns that a fit does not use."""
+    emptied = getattr(plan.preprocessor, "_without_rows", None)
+    return plan if emptied is None else evolve(plan, preprocessor=emptied())
+
+
 @frozen(eq=False, repr=False)
 class ModelFit(Guided):
     """A model fitted by `fit`, `lm` or `glm`.
@@ -115,7 +119,7 @@ class ModelFit(Guided):
     True
     """
 
-    _plan: Plan
+    _plan: Plan = field(converter=_without_rows)
     _engine: Engine
     _learned: FittedPreprocessor
     _model: Model
@@ -136,6 +140,9 @@ class ModelFit(Guided):
 
     # Until evaluation/, workflows/ and the tests have moved.
     model = property(lambda self: self._model)
+
+    def __dir__(self) -> list[str]:
+        return [name for name in dir(type(self)) if name not in ("model", "plan", "tunables")]
 
     predict = predicting.predict
     augment = predicting.augment

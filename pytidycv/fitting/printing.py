@@ -5,13 +5,12 @@ import textwrap
 from pytidycv.core.design import CaseWeights, Preprocessor
 from pytidycv.core.display import printable
 from pytidycv.fitting.plan import Postprocessor, Spec
-from pytidycv.formula.formula import Formula
 
 _WIDTH = 80
 
 
 def format_call(function: str, preprocessor: Preprocessor, **arguments: object) -> str:
-    formula = preprocessor.outline() if preprocessor_kind(preprocessor) == "formula" else "..y ~ ."
+    formula = preprocessor.outline() if preprocessor.kind == "formula" else "..y ~ ."
     given = {"formula": formula, **arguments, "data": "data"}
     listed = ", ".join(f"{name} = {value}" for name, value in given.items() if value is not None)
     return textwrap.fill(
@@ -20,7 +19,7 @@ def format_call(function: str, preprocessor: Preprocessor, **arguments: object) 
 
 
 def preprocessor_kind(preprocessor: Preprocessor) -> str:
-    return "formula" if isinstance(preprocessor, Formula) else type(preprocessor).__name__.lower()
+    return preprocessor.kind
 
 
 def describe_workflow(
@@ -35,7 +34,7 @@ def describe_workflow(
 
     lines = [
         f"══ Workflow {'[trained] ' if fitted else ''}".ljust(_WIDTH, "═"),
-        f"Preprocessor: {preprocessor and preprocessor_kind(preprocessor).title()}",
+        f"Preprocessor: {preprocessor and preprocessor.kind.title()}",
         f"Model: {spec and f'{spec.name}()'}",
     ]
     if postprocessor:

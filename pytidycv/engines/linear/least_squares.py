@@ -1,5 +1,6 @@
 """Weighted least squares, with R's rule for aliased columns: the later one is dropped."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,7 +21,7 @@ MARGIN = 100.0
 # Cross-products lose twice the digits that QR does: this leaves about ten.
 _MAX_INFLATION = 1e5
 # Below this many cells, QR costs no more than cross-products and their checks.
-_SMALL = 4096
+_SMALL = 2**14
 _LARGEST = 1e153
 
 
@@ -118,33 +119,40 @@ def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool)
     basis = Basis.of(x, y, weights, intercept)
     small = x.n_rows * basis.width <= _SMALL
     with np.errstate(over="ignore", invalid="ignore"):
-        triangle = _small_triangle(basis) if small else _cholesky_triangle(basis)
+        if small and 1 < basis.width <= x.n_rows and (solution := _solve_small(basis)):
+            return solution
+        triangle = None if small else _cholesky_triangle(basis)
         triangle = qr_triangle(basis) if triangle is None else triangle
     if not (abs(triangle).max(initial=0) < _LARGEST and abs(basis.shift).max() < _LARGEST):
         raise FitError("A column holds numbers too large to square (1e150 or so). Rescale it.")
     triangle, kept, clear = _without_aliased(triangle, basis)
-    count = basis.width - 1
-    right_sides = np.eye(len(kept), len(kept) + 1, 1)
-    right_sides[:, 0] = triangle[:, -1]
+    solved = np.zeros((len(kept) + 1, basis.width - 1))
     # Elimination on a triangular matrix swaps no rows, so this is back substitution.
-    if len(kept) == count:
-        solved = np.linalg.solve(triangle[:, :count], right_sides)
-    else:
-        solved = np.zeros((count, len(kept) + 1))
-        solved[kept] = np.linalg.solve(triangle[:, kept], right_sides)
-    rows = solved.T.copy()
-    return Solution(intercept, basis.shift, rows[0], kept, rows[1:], clear)
+    solved[:, kept] = np.linalg.solve(triangle[:, kept], _right_sides(triangle[:, -1])).T
+    return Solution(intercept, basis.shift, solved[0], kept, solved[1:], clear)
 
 
-def _small_triangle(basis: Basis) -> Floats:
-    """Give `qr_triangle`'s answer without numpy's overhead, which is most of a small fit."""
+def _right_sides(effects: Floats) -> Floats:
+    """Solving a triangle for these gives the coefficients, and then its inverse."""
+    sides = np.eye(len(effects), len(effects) + 1, 1)
+    sides[:, 0] = effects
+    return sides
+
+
+def _solve_small(basis: Basis) -> Solution | None:
+    """Solve a tame problem with few calls to numpy, whose overhead is most of a small fit."""
     from scipy.linalg import lapack
 
+    count, first = basis.width - 1, int(basis.intercept)
     factors = lapack.dgeqrf(basis.block(slice(None)).T, overwrite_a=True)[0]
-    triangle: Floats = factors[: basis.width]
-    for column in range(min(triangle.shape) - 1):
-        triangle[column + 1 :, column] = 0
-    return triangle
+    columns, shifts = factors[: count + 1].T.tolist(), [0.0] * first + basis.shift.tolist()
+    for at, (column, shift) in enumerate(zip(columns, shifts, strict=True)):
+        size = math.hypot(*column[: at + 1]) + abs(columns[0][0] * shift)
+        tolerance = max(_RANK_TOLERANCE * math.hypot(*column[first : at + 1]), ROUNDING * size)
+        if not (size < _LARGEST and (at == count or abs(column[at]) > MARGIN * tolerance)):
+            return None
+    solved = lapack.dtrtrs(factors[:count, :count], _right_sides(factors[:count, count]))[0].T
+    return Solution(basis.intercept, basis.shift, solved[0], np.arange(count), solved[1:], True)
 
 
 def _cholesky_triangle(basis: Basis) -> Floats | None:
