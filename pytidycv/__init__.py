@@ -17,6 +17,7 @@ from pytidycv.plots import *
 from pytidycv.recipes import *
 from pytidycv.resampling import *
 from pytidycv.scoring import *
+from pytidycv.search import *
 from pytidycv.workflows import *
 
 # Hidden from type checkers, which read the imports above and would otherwise accept any name.

@@ -3,6 +3,7 @@
 from pytidycv.evaluation.collect_predictions import conf_mat_resampled
 from pytidycv.evaluation.compare import compare_models
 from pytidycv.evaluation.control import control_grid, control_last_fit, control_resamples
+from pytidycv.evaluation.int_cv import int_cv
 from pytidycv.evaluation.nested import tune_nested
 from pytidycv.evaluation.notes import collect_extracts
 from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
@@ -27,6 +28,7 @@ __all__ = [
     "desc",
     "fit_best",
     "fit_resamples",
+    "int_cv",
     "last_fit",
     "select_best",
     "select_by_one_std_err",

@@ -23,6 +23,8 @@ class Candidates:
     ids: tuple[str, ...]
     settings: tuple[Setting, ...]
     configs: tuple[str, ...]
+    # In an iterative search, the iteration that added each.
+    iterations: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, plan: Plan, grid: Sequence[Setting]) -> "Candidates":
@@ -46,6 +48,10 @@ class Candidates:
 
     def __len__(self) -> int:
         return len(self.configs)
+
+    def append(self, setting: Setting, config: str, iteration: int) -> "Candidates":
+        settings, configs = (*self.settings, setting), (*self.configs, config)
+        return Candidates(self.ids, settings, configs, (*self.iterations, iteration))
 
     @cached_property
     def _columns(self) -> dict[str, Any]:

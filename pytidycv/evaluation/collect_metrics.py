@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from attrs import evolve
 
-from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.checks import check_choice, check_flag, public
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.folds import Chosen
@@ -16,6 +16,7 @@ from pytidycv.evaluation.summary import average, score_each_resample
 from pytidycv.evaluation.tables import (
     config_column,
     make_table,
+    mark_shown,
     take_strings,
 )
 
@@ -25,7 +26,12 @@ if TYPE_CHECKING:
 
 @public
 def collect_metrics(
-    x: "Results", summarize: bool = True, type: str = "long", *, training: bool = False
+    x: "Results",
+    summarize: bool = True,
+    type: str = "long",
+    *,
+    training: bool = False,
+    all_configs: bool = False,
 ) -> pd.DataFrame:
     """Give the metrics as a table.
 
@@ -38,6 +44,8 @@ def collect_metrics(
     training
         Whether to add each model's score on its own training rows, as `train_mean` or
         `.train_estimate`. This fits the models again.
+    all_configs
+        After a race, whether the candidates that were dropped are shown too.
 
     Examples
     --------
@@ -47,17 +55,20 @@ def collect_metrics(
     array([[4.24, 4.13]])
     """
     check_choice("type", type, ("long", "wide"))
+    shown = mark_shown(x, all_configs)
     on_training = _training_scores(x) if check_flag("training", training) else None
     if check_flag("summarize", summarize) and x._final_fit is None:
-        table = make_table(x, summary_columns(x, on_training))
+        table = make_table(x, summary_columns(x, shown, on_training))
     else:
-        table = make_table(x, _resample_columns(x, on_training))
+        table = make_table(x, _resample_columns(x, shown, on_training))
     return table if type == "long" else _widen(table, x)
 
 
-def summary_columns(x: "Results", on_training: Floats | None = None) -> dict[str, Any]:
-    """Give a row for each candidate that was fitted at all, and each metric by name."""
-    fitted, by_name = np.flatnonzero(x._fitted.any(axis=1)), np.argsort(x._metric_names)
+def summary_columns(
+    x: "Results", shown: Bools, on_training: Floats | None = None
+) -> dict[str, Any]:
+    """Give a row for each candidate that is shown at all, and each metric by name."""
+    fitted, by_name = np.flatnonzero(shown.any(axis=1)), np.argsort(x._metric_names)
     candidates, metrics = fitted.repeat(len(by_name)), np.tile(by_name, len(fitted))
     columns = x._candidates.columns(candidates) | _metric_columns(x, metrics)
     for name in ("mean", "n", "std_err"):
@@ -79,9 +90,9 @@ def resample_scores(x: "Results") -> Floats:
     return score_each_resample(x._job, x._scores, x._predictions, len(x.resamples))
 
 
-def _resample_columns(x: "Results", on_training: Floats | None) -> dict[str, Any]:
+def _resample_columns(x: "Results", shown: Bools, on_training: Floats | None) -> dict[str, Any]:
     count = len(x._job.metrics)
-    candidates, resamples = (each.repeat(count) for each in x._fitted.nonzero())
+    candidates, resamples = (each.repeat(count) for each in shown.nonzero())
     metrics = np.arange(len(candidates)) % count
     columns: dict[str, Any] = {} if x._final_fit else x.resamples.id_columns(resamples)
     columns |= x._candidates.columns(candidates) | _metric_columns(x, metrics)
@@ -101,6 +112,7 @@ def _training_scores(x: "Results") -> Floats:
         control=control,
         stream=stream and stream.copy(),
     )
+    job = job.for_candidates(np.arange(len(x._candidates)))
     record = run(job, Chosen(x._folds, range(len(x.resamples)), on_training=True))
     if record.interruption:
         raise KeyboardInterrupt
@@ -110,7 +122,9 @@ def _training_scores(x: "Results") -> Floats:
 def _widen(table: pd.DataFrame, x: "Results") -> pd.DataFrame:
     count = len(x._job.metrics)
     keys = [
-        name for name in (*x._candidates.ids, ".config", "id", "id2", ".partial") if name in table
+        name
+        for name in (*x._candidates.ids, ".config", ".iter", "id", "id2", ".partial")
+        if name in table
     ]
     wide = table[keys].iloc[::count].reset_index(drop=True)
     prefixes = {"mean": "", ".estimate": "", "train_mean": "train_", ".train_estimate": "train_"}

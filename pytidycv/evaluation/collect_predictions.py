@@ -17,6 +17,7 @@ from pytidycv.evaluation.tables import (
     check_results,
     config_column,
     make_table,
+    mark_shown,
 )
 from pytidycv.fitting.predicting import beside, prediction_columns
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from pytidycv.evaluation.results import Results
 
 
-def select_predictions(x: "Results", parameters: Any) -> list[HeldOut]:
+def select_predictions(x: "Results", parameters: Any, all_configs: bool = False) -> list[HeldOut]:
     if not (x._job.control.save_pred or x._job.pooled):
         raise ArgumentError(
             "The predictions were not kept. Run again with "
@@ -32,7 +33,10 @@ def select_predictions(x: "Results", parameters: Any) -> list[HeldOut]:
         )
     settings = x._candidates.settings
     by_candidate = group_by_candidate(x._predictions, len(settings))
-    if parameters is not None:
+    if parameters is None:
+        shown = mark_shown(x, all_configs).any(axis=1)
+        by_candidate = {at: held for at, held in by_candidate.items() if shown[at]}
+    else:
         wanted = chosen_values(parameters, x._candidates.ids).items()
         by_candidate = {
             k: v
@@ -70,7 +74,7 @@ def _prediction_columns(x: "Results", held: HeldOut) -> dict[str, Any]:
 
 @public
 def collect_predictions(
-    x: "Results", summarize: bool = False, parameters: Any = None
+    x: "Results", summarize: bool = False, parameters: Any = None, *, all_configs: bool = False
 ) -> pd.DataFrame:
     """Give the held-out predictions that `save_pred=True` kept. `.row` counts from 0.
 
@@ -82,6 +86,8 @@ def collect_predictions(
         Whether to average each row's predictions over the resamples that held it out.
     parameters
         One candidate, as `select_best` gives; by default, all.
+    all_configs
+        After a race, whether the candidates that were dropped are shown too.
 
     Examples
     --------
@@ -90,7 +96,7 @@ def collect_predictions(
     >>> list(results.collect_predictions().columns)
     ['.pred', 'id', 'mpg', '.row', '.config']
     """
-    parts = select_predictions(x, parameters)
+    parts = select_predictions(x, parameters, all_configs)
     if check_flag("summarize", summarize):
         parts = [average_by_row(x, held) for held in parts]
     held = concatenate_held_out(parts)

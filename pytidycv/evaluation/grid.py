@@ -24,9 +24,7 @@ def read_grid(grid: Any, plan: Plan, parameters: ParameterSet, table: Table) -> 
     """Give the candidates of a table, of every combination in a dict, or of a size."""
     if isinstance(grid, Real):
         size = check_whole("grid", grid, 1, MOST_CANDIDATES)
-        if parameters.has_unknowns:
-            parameters = parameters.finalize(_count_predictors(plan, table))
-        grid = grid_space_filling(parameters, size=size)
+        grid = grid_space_filling(finalize_ranges(parameters, plan, table), size=size)
     if isinstance(grid, Mapping):
         columns = {id: _read_values(id, values) for id, values in grid.items()}
         count, rows = math.prod(map(len, columns.values())), itertools.product(*columns.values())
@@ -69,11 +67,14 @@ def _check_columns(columns: Collection[str], ids: list[str]) -> None:
         )
 
 
-def _count_predictors(plan: Plan, table: Table) -> int:
+def finalize_ranges(parameters: ParameterSet, plan: Plan, table: Table) -> ParameterSet:
+    """Fill in the ends of ranges that depend on the number of predictors."""
+    if not parameters.has_unknowns:
+        return parameters
     if plan.preprocessor.tunables():
         raise ArgumentError(
             "A parameter's range depends on the number of predictors, which the recipe's own tuned "
             "arguments may change. Pass a grid, or `param_info` with both ends of each range."
         )
     with recorded_warnings():
-        return len(plan.preprocessor.learn(table, plan.encoding)[1].names)
+        return parameters.finalize(len(plan.preprocessor.learn(table, plan.encoding)[1].names))

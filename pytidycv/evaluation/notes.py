@@ -1,6 +1,6 @@
 """What went wrong on the way, and what `extract` kept."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,12 +35,7 @@ def warn_about_run(x: "Results") -> "Results":
 def describe_run(x: "Results") -> list[str]:
     """Say briefly all that the user should know of a run."""
     lines = [x._interruption] if x._interruption else []
-    missing: dict[str, list[Ints]] = {}
-    for name, rows in x._missing:
-        missing.setdefault(name, []).append(rows)
-    if missing:
-        by_name = {name: np.concatenate(rows) for name, rows in missing.items()}
-        lines.append(describe_missing(by_name, "neither fitted nor scored"))
+    lines += describe_missing_rows(x._missing)
     alike: dict[str, list[Note]] = {}
     for note in sorted(x._notes, key=lambda note: note.error is None):
         alike.setdefault(note.text, []).append(note)
@@ -50,6 +45,15 @@ def describe_run(x: "Results") -> list[str]:
     if len(alike) > _SHOWN_NOTES:
         lines.append(f"collect_notes() has {counted(len(alike) - _SHOWN_NOTES, 'more note')}.")
     return lines
+
+
+def describe_missing_rows(missing: Iterable[tuple[str, Ints]]) -> list[str]:
+    """Give a sentence on the rows that missing values cost, if there are any."""
+    parts: dict[str, list[Ints]] = {}
+    for name, rows in missing:
+        parts.setdefault(name, []).append(rows)
+    by_name = {name: np.concatenate(rows) for name, rows in parts.items()}
+    return [describe_missing(by_name, "neither fitted nor scored")] if parts else []
 
 
 def _where(x: "Results", notes: Sequence[Note]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
@@ -27,6 +28,7 @@ from pytidycv.fitting.training import (
     read_outcome,
     read_weights,
 )
+from pytidycv.recipes import Recipe
 
 # What a preprocessor learned, and the designs of the training and the held-out rows.
 _Designs = tuple[FittedPreprocessor | None, Design, Design]
@@ -71,10 +73,11 @@ def refit(job: Job, task: Task) -> Iterator[tuple[int, Record]]:
     """
     training, held = job.table.take(task.in_id), job.table.take(task.out_id)
     pending = iter(task.pending.tolist())
-    for stage in job.schedule:
-        if not (fits := [fit for fit in stage.fits if next(pending)]):
-            continue
-        record, learn = Record(), partial(_learn, job, task, stage.plan, training, held)
+    work = [(stage, [fit for fit in stage.fits if next(pending)]) for stage in job.schedule]
+    work = [(stage, fits) for stage, fits in work if fits]
+    learners = _learn_each(job, task, [stage.plan for stage, _ in work], training, held)
+    for (stage, fits), learn in zip(work, learners, strict=True):
+        record = Record()
         try:
             output = _preprocess(job, task, stage, learn, (training, held), record)
         except StepFailed:
@@ -88,12 +91,22 @@ def refit(job: Job, task: Task) -> Iterator[tuple[int, Record]]:
             record = Record()
 
 
-def refit_on_worker(job: Job, task: Task) -> tuple[int, Record]:
-    """Give the resample, and one record of all its fits."""
+def refit_on_worker(job: Job, task: Task) -> tuple[int, Bools, Record]:
+    """Give the resample, the fits that were done, and one record of them."""
     record = Record()
     for _, part in refit(job, task):
         record.append(part)
-    return task.resample, record
+    return task.resample, task.pending, record
+
+
+def _learn_each(
+    job: Job, task: Task, plans: list[Plan], training: Table, held: Table
+) -> Iterator[Callable[[], _Designs]]:
+    """Give, for each plan, a function that learns its preprocessor. A recipe shares its steps."""
+    if len(plans) > 1 and isinstance(job.plan.preprocessor, Recipe):
+        recipes: Any = [plan.preprocessor for plan in plans]
+        return job.plan.preprocessor._learn_each(recipes, training, held, job.plan.encoding)
+    return (partial(_learn, job, task, plan, training, held) for plan in plans)
 
 
 def _learn(job: Job, task: Task, plan: Plan, training: Table, held: Table) -> _Designs:

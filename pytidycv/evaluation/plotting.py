@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 import pandas as pd
 
+from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_choice, public, refuse
 from pytidycv.core.errors import DataError
 from pytidycv.evaluation.tables import (
     find_metric,
     make_table,
+    mark_shown,
 )
 from pytidycv.plots.scores import overall_scores, resample_scores
+from pytidycv.plots.searches import by_iteration
 from pytidycv.plots.style import Plot, names
 from pytidycv.plots.tuning import Axis, tuning_curves
 from pytidycv.scoring.metric import Metric
@@ -40,7 +43,8 @@ def autoplot(object: "Results", type: str = "marginals", metric: Metrics = None)
     Parameters
     ----------
     type
-        "marginals", which is R's name for the plot of a grid search.
+        "marginals" for the scores against the tuned values. After an iterative search, also
+        "performance" for the scores by iteration, and "parameters" for the values by iteration.
     metric
         The metric or metrics to show; by default, all.
 
@@ -51,17 +55,27 @@ def autoplot(object: "Results", type: str = "marginals", metric: Metrics = None)
     >>> tuned.autoplot(metric="rmse").data["value"].tolist()
     [5, 25, 50]
     """
-    check_choice("type", type, ["marginals"])
     x, estimates = object, object._estimates
+    check_choice(
+        "type", type, ["marginals", *["performance", "parameters"] * bool(x._candidates.iterations)]
+    )
     metrics = [at for at in chosen_metrics(x, metric) if np.isfinite(estimates.mean[at]).any()]
     if not metrics:
         raise DataError("There is no score to draw: all are missing. See collect_notes().")
     labels = names([x._metric_names[at] for at in metrics])
-    fitted = np.flatnonzero(x._fitted.any(axis=1))
+    fitted = np.flatnonzero(mark_shown(x).any(axis=1))
     columns = {
         name: getattr(estimates, name)[metrics][:, fitted].ravel() for name in ("mean", "std_err")
     }
     means = make_table(x, {"metric": labels.repeat(len(fitted)), **columns})
+    if type == "performance":
+        iterations = np.tile(np.take(x._candidates.iterations, fitted), len(metrics))
+        renamed = {"metric": "panel", "mean": "value", "std_err": "reach"}
+        return by_iteration(
+            means.rename(columns=renamed).assign(iteration=iterations), "Mean score"
+        )
+    if type == "parameters":
+        return by_iteration(_values_by_iteration(x, fitted), "Value")
     if x._candidates.ids:
         settings = x._candidates.columns(np.tile(fitted, len(metrics)))
         return tuning_curves(means, [_axis(x, id, pd.Series(v)) for id, v in settings.items()])
@@ -74,6 +88,21 @@ def autoplot(object: "Results", type: str = "marginals", metric: Metrics = None)
         "estimate": x._scores.values[metrics, 0][:, counted].ravel(),
     }
     return resample_scores(means, pd.DataFrame(each), x.resamples.title)
+
+
+def _values_by_iteration(x: "Results", candidates: Ints) -> pd.DataFrame:
+    tables = []
+    for id, column in x._candidates.columns(candidates).items():
+        axis = _axis(x, id, pd.Series(column))
+        if pd.api.types.is_any_real_numeric_dtype(axis.values):
+            base, values = axis.log_base, axis.values.astype(float)
+            scaled = np.log(values.where(values > 0)) / np.log(base) if base else values
+            panel = names([axis.label + f" (log {base})" * bool(base)])[0]
+            iterations = np.take(x._candidates.iterations, candidates)
+            tables.append(pd.DataFrame({"panel": panel, "value": scaled, "iteration": iterations}))
+    if not tables:
+        raise DataError('No tuned argument is a number. Use type="performance".')
+    return pd.concat(tables).dropna().assign(reach=np.nan)
 
 
 def _axis(x: "Results", id: str, values: "pd.Series[float]") -> Axis:

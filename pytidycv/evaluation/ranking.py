@@ -168,6 +168,7 @@ def _get_predictions(x: "Results", resamples: Bools) -> dict[int, HeldOut]:
                 "control=control_resamples(save_pred=True)."
             )
         job = evolve(x._job, keeps_predictions=True, control=evolve(x._job.control, extract=None))
+        job = job.for_candidates(np.setdiff1d(np.arange(len(x._candidates)), list(x._dropped)))
         work = evaluate(job, x._folds, np.flatnonzero(resamples))
         record = add_up(work, count_fits(job) * int(resamples.sum()), "fit", verbose=False)
         if record.interruption:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 import numpy as np
-from attrs import define, field, frozen
+from attrs import define, evolve, field, frozen
 
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.errors import DataError, PytidycvError, recorded_warnings
@@ -54,6 +54,17 @@ class ScoreTable:
             values[cells], checksums[cells] = part.values, part.checksums
         candidates, resamples = map(np.arange, shape)
         return cls(candidates, resamples, values, first.estimators, checksums, first.event)
+
+    def take(self, candidate: int, resamples: Ints) -> "ScoreTable":
+        """Give one candidate's part of a merged table."""
+        cells = slice(None), slice(candidate, candidate + 1), resamples
+        return evolve(
+            self,
+            candidates=np.array([candidate]),
+            resamples=resamples,
+            values=self.values[cells],
+            checksums=self.checksums[cells],
+        )
 
 
 class StepFailed(Exception):

@@ -4,7 +4,7 @@ from typing import Any, NoReturn, cast
 
 import numpy as np
 import pandas as pd
-from attrs import field, frozen
+from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Ints
 from pytidycv.core.checks import public
@@ -16,6 +16,7 @@ from pytidycv.dials import ParameterSet
 from pytidycv.evaluation import collect_metrics, collect_predictions, compare, notes, select
 from pytidycv.evaluation.candidates import Candidates
 from pytidycv.evaluation.held_out import HeldOut
+from pytidycv.evaluation.int_pctl import int_pctl
 from pytidycv.evaluation.job import Job, drop_lagged_rows
 from pytidycv.evaluation.plotting import autoplot
 from pytidycv.evaluation.record import Note, Record, ScoreTable
@@ -69,7 +70,9 @@ class Results(Summarised):
     # The ranges that were tuned over, and the candidates that lost a race.
     _parameters: ParameterSet | None = None
     _dropped: frozenset[int] = frozenset()
-    _chosen: pd.DataFrame | None = field(default=None)
+    # Whether Ctrl-C ended a search between rounds.
+    _stopped_early: bool = False
+    _chosen: pd.DataFrame | None = None
 
     @property
     def chosen(self) -> pd.DataFrame | None:
@@ -120,6 +123,7 @@ class Results(Summarised):
         title = "Resampling results"
         if tuned:
             title = f"Tuning results: {counted(len(self._candidates), 'candidate')}"
+            title += f", of which {len(self._dropped):,} lost the race" * bool(self._dropped)
         titles = [
             title + " (partial)" * bool(self._interruption),
             *self.resamples.title.splitlines(),
@@ -143,6 +147,7 @@ class Results(Summarised):
     select_by_pct_loss = select.select_by_pct_loss
     fit_best = select.fit_best
     compare_models = compare.compare_models
+    int_pctl = int_pctl
     autoplot = autoplot
     extract_fit_parsnip = extract_fit_parsnip
     extract_fit_engine = extract_fit_engine

@@ -70,24 +70,31 @@ def evaluate(job: Job, folds: Folds, resamples: Ints | None = None) -> Iterator[
             yield from refit(job, task)
 
 
-def _make_tasks(folds: Folds, pending: Bools) -> Iterator[Task]:
-    for index in np.flatnonzero(pending.any(axis=0)).tolist():
-        yield Task(index, folds.in_id(index), folds.out_id(index), pending[:, index].copy())
+def _make_tasks(folds: Folds, pending: Bools, n_workers: int = 1) -> Iterator[Task]:
+    """Give a task for each resample, or several where there are fewer resamples than workers."""
+    resamples = np.flatnonzero(pending.any(axis=0)).tolist()
+    for index in resamples:
+        fits = np.flatnonzero(pending[:, index])
+        for some in np.array_split(fits, min(-(-n_workers // len(resamples)), len(fits))):
+            marks = np.zeros(len(pending), dtype=bool)
+            marks[some] = True
+            yield Task(index, folds.in_id(index), folds.out_id(index), marks)
 
 
 def _refit_on_workers(job: Job, folds: Folds, pending: Bools) -> Iterator[tuple[int, Record]]:
+    n_jobs = job.control.n_jobs
     for attempt in range(1, _ATTEMPTS + 1):
-        tasks = _make_tasks(folds, pending)
         try:
-            for index, record in run_on_workers(refit_on_worker, job, tasks, job.control.n_jobs):
-                count, pending[:, index] = int(pending[:, index].sum()), False
-                yield count, record
+            tasks = _make_tasks(folds, pending.copy(), count_workers(n_jobs))
+            for index, fits, record in run_on_workers(refit_on_worker, job, tasks, n_jobs):
+                pending[fits, index] = False
+                yield int(fits.sum()), record
         except PytidycvError:
             raise
         except Exception as error:
             # Tasks report their own failures, so this is a lost worker or a broken transfer.
             if attempt == _ATTEMPTS:
                 raise FitError(f"The workers failed {attempt} times: {error!r}") from error
-            wait_for_workers(job.control.n_jobs)
+            wait_for_workers(n_jobs)
         else:
             return

@@ -54,7 +54,7 @@ def best_candidate(x: "Results", metric: str | Metric | None) -> int:
 
 def _row(x: "Results", candidate: int) -> pd.DataFrame:
     one = np.array([candidate])
-    return pd.DataFrame(x._candidates.columns(one) | config_column(x, one))
+    return pd.DataFrame(x._candidates.columns(one) | {".config": config_column(x, one)[".config"]})
 
 
 @public
@@ -76,7 +76,7 @@ def show_best(x: "Results", metric: str | Metric | None = None, n: int = 5) -> p
     scored = np.array([at for at in ranking.order if at not in x._dropped], dtype=np.intp)
     scored = scored[~np.isnan(ranking.loss[scored])]
     best = config_column(x, scored[: check_whole("n", n)])[".config"]
-    table = make_table(x, summary_columns(x))
+    table = make_table(x, summary_columns(x, x._fitted))
     table = table[table[".metric"] == name]
     return table.take(pd.Index(table[".config"]).get_indexer(best)).reset_index(drop=True)
 

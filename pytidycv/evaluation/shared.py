@@ -54,7 +54,7 @@ class _AllRows:
 def share(job: Job, folds: Folds, resamples: Ints) -> Iterator[tuple[int, Ints, Record]]:
     """Yield a fit's position in the schedule, resamples that need no refit, and their record.
 
-    `resamples` is the number that each of the folds has in the results.
+    `resamples`, which rise, are the numbers that the folds have in the results.
     """
     first = 0
     for stage in job.schedule:
@@ -123,10 +123,15 @@ def _share_fit(
         shared = fit.engine.share(
             SharedJob(prepared.training, prepared.kept, design, folds, fit.submodels)
         )
-    if shared is None or not (vouched := ~lacking[shared.resamples]).any():
+    if shared is None or (job.control.extract and shared.models is None):
         raise StepFailed
-    if job.control.extract and shared.models is None:
+    # Leave-one-out has as many resamples as rows, so needless lookups would show in its time.
+    positions = np.arange(len(shared.resamples))
+    positions = positions[~lacking[shared.resamples]] if lacking.any() else positions
+    if not len(positions):
         raise StepFailed
+    consecutive = numbers[-1] - numbers[0] == len(numbers) - 1
+    resamples = shared.resamples + numbers[0] if consecutive else numbers[shared.resamples]
     if shared.rows is None:
         rows, bounds = folds.held_out(shared.resamples)
     else:
@@ -135,12 +140,12 @@ def _share_fit(
         for marks in design.missing.values():
             shared.predictions.values[:, marks[rows]] = np.nan
     weights = metric_weights(fit.plans[0], job.table)
-    where, record = (numbers[shared.resamples], bounds, rows), Record()
+    where, record = (resamples, bounds, rows), Record()
     # A failure here or below discards the record: the plain route then finds what causes it.
-    with record.noting(where[0][vouched], "internal"):
+    with record.noting(resamples, "internal"):
         weights = None if weights is None else weights[rows]
         held = HeldOut.of(fit, design, where, whole.truth.take(rows), shared.predictions, weights)
-    positions, stop = np.flatnonzero(vouched), None
+    stop = None
     if job.control.extract and shared.models:
         models = shared.models()
         for count, position in enumerate(positions.tolist()):
@@ -155,7 +160,7 @@ def _share_fit(
                 positions, stop = positions[:count], interrupt
                 break
     if len(positions):
-        held = held if len(positions) == len(vouched) else held.of_resamples(positions)
+        held = held if len(positions) == len(resamples) else held.of_resamples(positions)
         with record.noting(held.resamples, "internal"):
             record.add_predictions(job, held)
         record.notes += [Note(held.resamples, fit.location, x) for x in whole.warnings + warnings]

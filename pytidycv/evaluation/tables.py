@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
-from pytidycv.core.arrays import Ints
-from pytidycv.core.checks import check_choice, check_type, refuse
+from pytidycv.core.arrays import Bools, Ints
+from pytidycv.core.checks import check_choice, check_flag, check_type, refuse
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.scoring.metric import Metric
@@ -49,7 +50,19 @@ def choose_metric(x: "Results", metric: str | Metric | None, argument: str = "me
 
 
 def config_column(x: "Results", candidates: Ints) -> dict[str, Any]:
-    return {".config": take_strings(x._candidates.configs, candidates)}
+    """Give `.config`, and after an iterative search `.iter`."""
+    columns = {".config": take_strings(x._candidates.configs, candidates)}
+    if x._candidates.iterations:
+        columns[".iter"] = np.take(x._candidates.iterations, candidates)
+    return columns
+
+
+def mark_shown(x: "Results", all_configs: bool = False) -> Bools:
+    """Mark, by candidate and resample, the fits that tables show: not those that lost a race."""
+    shown = x._fitted.copy()
+    if not check_flag("all_configs", all_configs):
+        shown[list(x._dropped)] = False
+    return shown
 
 
 def make_table(x: "Results", columns: Mapping[str, Any]) -> pd.DataFrame:

@@ -1,8 +1,10 @@
 """Workflows and sets of them."""
 
+from pytidycv.fitting.variables import fit_xy
 from pytidycv.workflows.mapping import option_add, workflow_map
 from pytidycv.workflows.ranking import extract_workflow_set_result, rank_results
-from pytidycv.workflows.sets import WorkflowSet, workflow_set
+from pytidycv.workflows.sets import WorkflowSet, as_workflow_set, bind_rows, workflow_set
+from pytidycv.workflows.tailor import adjust_probability_threshold, tailor
 from pytidycv.workflows.weights import frequency_weights, importance_weights
 from pytidycv.workflows.workflow import (
     Workflow,
@@ -10,16 +12,24 @@ from pytidycv.workflows.workflow import (
     add_formula,
     add_model,
     add_recipe,
+    add_tailor,
+    add_variables,
+    extract_preprocessor,
     finalize_workflow,
     remove_case_weights,
     remove_formula,
     remove_model,
     remove_recipe,
+    remove_tailor,
+    remove_variables,
     update_case_weights,
     update_formula,
     update_model,
     update_recipe,
+    update_tailor,
+    update_variables,
     workflow,
+    workflow_variables,
 )
 
 __all__ = [
@@ -29,8 +39,15 @@ __all__ = [
     "add_formula",
     "add_model",
     "add_recipe",
+    "add_tailor",
+    "add_variables",
+    "adjust_probability_threshold",
+    "as_workflow_set",
+    "bind_rows",
+    "extract_preprocessor",
     "extract_workflow_set_result",
     "finalize_workflow",
+    "fit_xy",
     "frequency_weights",
     "importance_weights",
     "option_add",
@@ -39,11 +56,17 @@ __all__ = [
     "remove_formula",
     "remove_model",
     "remove_recipe",
+    "remove_tailor",
+    "remove_variables",
+    "tailor",
     "update_case_weights",
     "update_formula",
     "update_model",
     "update_recipe",
+    "update_tailor",
+    "update_variables",
     "workflow",
     "workflow_map",
     "workflow_set",
+    "workflow_variables",
 ]

@@ -1,6 +1,6 @@
 """Running every workflow of a set."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
@@ -16,12 +16,17 @@ from pytidycv.core.random import stream_for
 from pytidycv.core.wording import listed
 from pytidycv.evaluation.resample import check_resamples, fit_resamples, tune_grid
 from pytidycv.evaluation.results import Results
+from pytidycv.search import tune_bayes, tune_race_anova, tune_sim_anneal
 from pytidycv.workflows.entries import Entry, check_set
 
 if TYPE_CHECKING:
     from pytidycv.workflows.sets import WorkflowSet
 
-_TUNING_OPTIONS = ("grid", "param_info")
+_TUNING_OPTIONS = ("grid", "param_info", "iter", "initial", "objective")
+_VERBS: dict[str, Callable[..., Results]] = {
+    verb.__name__: verb
+    for verb in (tune_grid, fit_resamples, tune_race_anova, tune_bayes, tune_sim_anneal)
+}
 _OPTIONS = ("resamples", "metrics", "control", *_TUNING_OPTIONS)
 
 
@@ -64,13 +69,14 @@ def workflow_map(
     object
         A workflow set.
     fn
-        "tune_grid", which resamples a workflow that has nothing to tune, or "fit_resamples".
+        "tune_grid", "tune_race_anova", "tune_bayes" or "tune_sim_anneal", each of which just
+        resamples a workflow that has nothing to tune; or "fit_resamples".
     verbose
         Whether to print each workflow's id as it starts.
     seed
         For models that draw random numbers. Each workflow starts from it.
     **options
-        `resamples`, `metrics`, `control`, `grid` and `param_info`. Those of `option_add` win.
+        The arguments of `fn`, such as `resamples` and `grid`. Those of `option_add` win.
 
     Examples
     --------
@@ -78,7 +84,7 @@ def workflow_map(
     >>> flows = flows.workflow_map("fit_resamples", resamples=vfold_cv(load_dataset("Auto")))
     """
     check_keywords("workflow_map()", options, _OPTIONS)
-    verb = check_choice("fn", getattr(fn, "__name__", fn), ("tune_grid", "fit_resamples"))
+    verb = check_choice("fn", getattr(fn, "__name__", fn), _VERBS)
     entries = [evolve(entry, result=None) for entry in check_set("object", object)._entries]
     for entry in entries:
         check_resamples((options | dict(entry.options)).get("resamples"))
@@ -96,7 +102,7 @@ def workflow_map(
             warn(f"Ctrl-C stopped the set: {listed(x.id for x in entries[position:])} did not run.")
             return type(object)(tuple(entries), interrupted=True)
         entries[position] = evolve(entry, result=result)
-        if isinstance(result, Results) and result._interruption:
+        if isinstance(result, Results) and (result._interruption or result._stopped_early):
             return type(object)(tuple(entries), interrupted=True)
     errors = [entry.result for entry in entries if isinstance(entry.result, PytidycvError)]
     if len(errors) == len(entries):
@@ -105,12 +111,12 @@ def workflow_map(
 
 
 def _run(entry: Entry, verb: str, options: dict[str, Any], seed: int) -> Results | PytidycvError:
-    tunes = verb == "tune_grid" and bool(entry.workflow.plan().tunables())
+    tunes = verb != "fit_resamples" and bool(entry.workflow.plan().tunables())
     used = {name: value for name, value in options.items() if tunes or name not in _TUNING_OPTIONS}
     result: Results | PytidycvError
     with recorded_warnings() as messages:
         try:
-            result = (tune_grid if tunes else fit_resamples)(entry.workflow, seed=seed, **used)
+            result = (_VERBS[verb] if tunes else fit_resamples)(entry.workflow, seed=seed, **used)
         except PytidycvError as error:
             result = error
             messages.append(f"It failed. {error}")

@@ -126,7 +126,7 @@ def rank_results(
         (id, entrant)
         for id, each in results.items()
         for entrant in list_entrants(each, f"{id} ")
-        if each._fitted[entrant.candidate].any()
+        if each._fitted[entrant.candidate].any() and entrant.candidate not in each._dropped
     ]
     first, *others = {id: evolve(entrant, name=id) for id, entrant in listing}.values()
     if reasons := [why for other in others if (why := explain_mismatch(first, other, metric))]:

@@ -21,15 +21,15 @@ from pytidycv.core.wording import listed
 from pytidycv.evaluation.compare import compare_models
 from pytidycv.evaluation.results import Results
 from pytidycv.evaluation.select import fit_best
-from pytidycv.fitting.plan import as_preprocessor
+from pytidycv.fitting.plan import Planned, as_preprocessor
 from pytidycv.fitting.printing import preprocessor_kind
 from pytidycv.models.spec import ModelSpec
 from pytidycv.workflows import mapping, plotting, ranking
 from pytidycv.workflows.entries import Entry
-from pytidycv.workflows.workflow import Workflow, workflow
+from pytidycv.workflows.workflow import Workflow, as_workflow, workflow
 
 
-def _named(argument: str, given: Any, name_of: Callable[[Any], str]) -> list[tuple[str, Any]]:
+def _name_items(argument: str, given: Any, name_of: Callable[[Any], str]) -> list[tuple[str, Any]]:
     """Name the items of a list as R does: by their kind, numbered where that repeats."""
     if isinstance(given, Mapping) and given:
         return [(str(name), item) for name, item in given.items()]
@@ -65,8 +65,12 @@ def workflow_set(
     small_lm  formula  linear_reg
     full_lm   formula  linear_reg
     """
-    first = _named("preproc", preproc, lambda x: preprocessor_kind(as_preprocessor(x, "preproc")))
-    second = _named("models", models, lambda x: check_type("models", x, ModelSpec, "models").name)
+    first = _name_items(
+        "preproc", preproc, lambda x: preprocessor_kind(as_preprocessor(x, "preproc"))
+    )
+    second = _name_items(
+        "models", models, lambda x: check_type("models", x, ModelSpec, "models").name
+    )
     if check_flag("cross", cross) or 1 in (len(first), len(second)):
         pairs = list(itertools.product(first, second))
     elif len(first) == len(second):
@@ -76,9 +80,54 @@ def workflow_set(
     flows = [(f"{one}_{other}", workflow(x, spec)) for (one, x), (other, spec) in pairs]
     if case_weights is not None:
         flows = [(id, flow.add_case_weights(case_weights)) for id, flow in flows]
-    if repeated := [id for id, count in Counter(id for id, _ in flows).items() if count > 1]:
+    return _make_set([Entry(id, flow) for id, flow in flows])
+
+
+def _make_set(entries: list[Entry], interrupted: bool = False) -> "WorkflowSet":
+    if repeated := [id for id, count in Counter(x.id for x in entries).items() if count > 1]:
         raise ArgumentError(f"Several workflows would be named {listed(repeated)}. Rename them.")
-    return WorkflowSet(tuple(Entry(id, flow) for id, flow in flows))
+    return WorkflowSet(tuple(entries), interrupted)
+
+
+@public
+def as_workflow_set(**named: Workflow | Results) -> "WorkflowSet":
+    """Make a set of workflows, or of results that were computed one by one, each under its id.
+
+    Examples
+    --------
+    >>> results = fit_resamples(linear_reg(), "mpg ~ weight", vfold_cv(load_dataset("Auto")))
+    >>> as_workflow_set(by_weight=results, by_year=workflow("mpg ~ year", linear_reg())).wflow_id
+    ['by_weight', 'by_year']
+    """
+    if not named:
+        raise ArgumentError("Name each workflow or result, as in as_workflow_set(lasso=results).")
+    entries = []
+    for id, each in named.items():
+        if isinstance(each, Results):
+            entries.append(Entry(id, as_workflow(each._job.plan), result=each))
+        elif isinstance(each, Planned):
+            entries.append(Entry(id, as_workflow(each.plan())))
+        else:
+            refuse(id, "a workflow, or the results of resampling or tuning", each)
+    return _make_set(entries)
+
+
+@public
+def bind_rows(*sets: "WorkflowSet") -> "WorkflowSet":
+    """Join workflow sets, with their options and results. For tables, use `pandas.concat`.
+
+    Examples
+    --------
+    >>> one = workflow_set({"year": "mpg ~ year"}, {"lm": linear_reg()})
+    >>> other = workflow_set({"origin": "mpg ~ origin"}, {"lm": linear_reg()})
+    >>> bind_rows(one, other).wflow_id
+    ['year_lm', 'origin_lm']
+    """
+    for each in sets or [None]:
+        if not isinstance(each, WorkflowSet):
+            refuse("sets", "workflow sets", each, "To stack tables, use pandas.concat().")
+    entries = [entry for each in sets for entry in each._entries]
+    return _make_set(entries, any(each._interrupted for each in sets))
 
 
 @frozen(eq=False, repr=False)
@@ -141,6 +190,7 @@ class WorkflowSet(Summarised):
         header = ["wflow_id", "preproc", "model", "option", "result"]
         return Summary(["A workflow set"], header, *first_rows(len(self), row))
 
+    bind_rows = bind_rows
     option_add = mapping.option_add
     workflow_map = mapping.workflow_map
     collect_metrics = ranking.collect_metrics

@@ -178,3 +178,49 @@ def test_a_wide_design_made_once_gives_the_same(spec, outcome, scheme):
     for collect in (tm.collect_predictions, tm.collect_metrics, tm.collect_notes):
         pd.testing.assert_frame_equal(collect(shared), collect(plain))
     assert repr(shared) == repr(plain)
+
+
+@settings(max_examples=15)
+@given(
+    st.sampled_from(["step_pca", "step_pls"]),
+    st.sampled_from(["vfold", "bootstraps"]),
+    st.sets(st.sampled_from(["gaps", "missing_outcome", "rare_text"])),
+    st.integers(0, 10_000),
+)
+def test_candidates_that_share_steps_score_as_they_do_alone(step, scheme, messes, seed):
+    data = messy(seed, messes)
+    steps = tm.recipe("y ~ a + b + group + count + text", data).step_impute_mean("b", "count")
+    steps = steps.step_ns("a", deg_free=tm.tune()).step_rm("text")
+    outcome = {"outcome": "y"} if step == "step_pls" else {}
+    steps = getattr(steps, step)(tm.all_predictors(), num_comp=tm.tune(), **outcome)
+    tm.set_seed(seed)
+    flow, folds = tm.workflow(steps, tm.linear_reg()), SCHEMES[scheme](data)
+    tuned = flow.tune_grid(folds, grid={"deg_free": [2, 3], "num_comp": [1, 2, 4]}, metrics=tm.rmse)
+    for _, row in tuned.collect_metrics().iterrows():
+        alone = flow.finalize_workflow(row).fit_resamples(folds, metrics=tm.rmse)
+        assert alone.collect_metrics()["mean"].item() == pytest.approx(row["mean"], rel=1e-7)
+
+
+@settings(max_examples=25)
+@given(
+    st.sampled_from(["lm", "logistic", "poisson"]),
+    st.sampled_from(["vfold", "bootstraps", "rolling"]),
+    st.sampled_from(sorted(PREPROCESSORS)),
+    st.sets(st.sampled_from(MESSES), max_size=2),
+    st.integers(0, 10_000),
+)
+def test_extracts_of_shared_work_equal_those_of_refits(model, scheme, preprocessor, messes, seed):
+    data, (spec, outcome, _) = messy(seed, messes, n=80), MODELS[model]
+    tm.set_seed(seed)
+    flow, folds = (
+        tm.workflow(PREPROCESSORS[preprocessor](outcome, data), spec),
+        SCHEMES[scheme](data),
+    )
+    tables = []
+    for share_work in True, False:
+        control = tm.control_resamples(extract=tm.tidy, share_work=share_work)
+        try:
+            tables.append(flow.fit_resamples(folds, control=control).collect_extracts(unnest=True))
+        except tm.PytidycvError:
+            tables.append(pd.DataFrame())
+    pd.testing.assert_frame_equal(*tables, rtol=1e-4, atol=1e-6)

@@ -9,9 +9,9 @@ import pytest
 import pytidycv as tm
 from pytidycv.core.design import Encoding, Smooth
 from pytidycv.core.table import Table
+from pytidycv.fitting.model_formula import with_model_formula
+from pytidycv.fitting.variables import Variables, fit_xy
 from pytidycv.formula.formula import as_formula
-from pytidycv.workflows.model_formula import with_model_formula
-from pytidycv.workflows.variables import Variables, fit_xy
 
 AUTO = tm.load_dataset("Auto")
 AUTO = AUTO.assign(

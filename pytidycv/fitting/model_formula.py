@@ -11,9 +11,9 @@ from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invarianc
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable
+from pytidycv.fitting.variables import Variables, for_engine_formula
 from pytidycv.formula.formula import Formula
 from pytidycv.formula.syntax import without_backticks
-from pytidycv.workflows.variables import Variables, for_engine_formula
 
 
 def with_model_formula(preprocessor: Preprocessor, formula: Formula | None) -> Preprocessor:
@@ -23,6 +23,15 @@ def with_model_formula(preprocessor: Preprocessor, formula: Formula | None) -> P
     if isinstance(preprocessor, Variables):
         return evolve(preprocessor, formula=formula)
     return WithModelFormula(preprocessor, formula)
+
+
+def split_model_formula(preprocessor: Preprocessor) -> tuple[Preprocessor, Formula | None]:
+    """Undo `with_model_formula`."""
+    if isinstance(preprocessor, Variables):
+        return evolve(preprocessor, formula=None), preprocessor.formula
+    if isinstance(preprocessor, WithModelFormula):
+        return preprocessor.preprocessor, preprocessor.formula
+    return preprocessor, None
 
 
 @frozen(eq=False)
