@@ -27,7 +27,8 @@ def _sliding(data, r_call, ours):
         "rsample",
         2,
         setup='d$day <- as.Date("1970-01-01") + d$number',
-        code=f"x <- {r_call}; s <- x$splits[[nrow(x)]]; c(nrow(x), lengths(s[c('in_id', 'out_id')]))",
+        code=f"x <- {r_call}; s <- x$splits[[nrow(x)]]; "
+        "c(nrow(x), lengths(s[c('in_id', 'out_id')]))",
     )
     dated = data.assign(day=data["number"].to_numpy().astype("datetime64[D]"))
     return Contest(data, lambda _: _sizes(ours(dated)), [rival])

@@ -41,7 +41,7 @@ def predictions(frame: pd.DataFrame, truth: str | None = None, type: str = "obse
         table,
         {"x": "x", "y": "y"},
         parts,
-        notes=[f"Left out: {counted(lost, 'row')} with a gap." * (lost > 0)],
+        notes=[f"Left out: {counted(lost, 'row')} with a missing value." * (lost > 0)],
         size=(8, 4 if count <= 3 else 7) if keys else (5.4, 4.6),
         x=f"Predicted {name}",
         y=f"Observed {name}" if observed else "Residual",
