@@ -21,23 +21,48 @@ from pytidycv.fitting.predicting import replay_rows, rows_to_predict
 from pytidycv.models.linear_reg import linear_reg
 
 
+def _criterion(name: str) -> Any:
+    return property(lambda self: pd.Series(self._model.criteria()[name], self._ids, name=name))
+
+
+def _heading(model: SubsetsModel) -> str:
+    sizes = model.chosen.sum(axis=1)
+    return (
+        "Subset selection object\n"
+        f"{counted(len(model.names), 'Variable')}{' (and intercept)' * model.intercept}\n"
+        f"{counted(np.bincount(sizes).max(), 'subset')} of each size up to {sizes[-1]:,}\n"
+        f"Selection Algorithm: {model.method}"
+    )
+
+
 @frozen(eq=False, repr=False)
 class SubsetsSummary(Guided):
     """The subsets and their criteria, each under its `id`, which counts from 1."""
 
-    # True where a subset holds a term; and the same as stars, without the intercept.
-    which: pd.DataFrame
-    outmat: pd.DataFrame
-    rsq: "pd.Series[float]"
-    rss: "pd.Series[float]"
-    adjr2: "pd.Series[float]"
-    cp: "pd.Series[float]"
-    bic: "pd.Series[float]"
-    _heading: str
+    _model: SubsetsModel
+
+    rsq, rss, adjr2, cp, bic = map(_criterion, ("rsq", "rss", "adjr2", "cp", "bic"))
+
+    @property
+    def _ids(self) -> pd.RangeIndex:
+        return pd.RangeIndex(1, len(self._model.rss) + 1, name="id")
+
+    @property
+    def which(self) -> pd.DataFrame:
+        """True where a subset holds a term."""
+        first = ["(Intercept)"] * self._model.intercept
+        marks = np.hstack([np.ones((len(self._ids), len(first)), bool), self._model.chosen])
+        return pd.DataFrame(marks, self._ids, [*first, *self._model.names])
+
+    @property
+    def outmat(self) -> pd.DataFrame:
+        """A star where a subset holds a predictor."""
+        stars = np.where(self._model.chosen, "*", "")
+        return pd.DataFrame(stars, self._ids, list(self._model.names))
 
     def __repr__(self) -> str:
         stars = self.outmat.to_string(max_rows=100, max_cols=100, line_width=80, index_names=False)
-        return printable(f"{self._heading}\n{stars}")
+        return printable(f"{_heading(self._model)}\n{stars}")
 
 
 @frozen(eq=False, repr=False)
@@ -53,36 +78,19 @@ class SubsetsFit(ModelFit):
         return self._model
 
     def __repr__(self) -> str:
-        model = self._subsets
-        sizes = model.chosen.sum(axis=1)
-        lines = [
-            "Subset selection object",
-            counted(len(model.names), "Variable") + " (and intercept)" * model.intercept,
-            f"{counted(np.bincount(sizes).max(), 'subset')} of each size up to {sizes[-1]:,}",
-            f"Selection Algorithm: {model.method}",
-        ]
-        return "\n".join(lines)
+        return _heading(self._subsets)
 
     @public
     def summary(self) -> SubsetsSummary:  # type: ignore[override]
         """Give `which` and `outmat`, and the criteria `rsq`, `rss`, `adjr2`, `cp` and `bic`."""
-        model = self._subsets
-        ids, names = pd.RangeIndex(1, len(model.rss) + 1, name="id"), pd.Index(model.names)
-        stars = pd.DataFrame(np.where(model.chosen, "*", "").astype(object), ids, names, object)
-        criteria = {name: pd.Series(x, ids, name=name) for name, x in model.criteria().items()}
-        return SubsetsSummary(self._which(ids), stars, **criteria, heading=repr(self))
-
-    def _which(self, index: "pd.Index[int]") -> pd.DataFrame:
-        model = self._subsets
-        marks = np.hstack([np.ones((len(index), int(model.intercept)), bool), model.chosen])
-        return pd.DataFrame(marks, index, ["(Intercept)"] * model.intercept + list(model.names))
+        return SubsetsSummary(self._subsets)
 
     @public
     def tidy(self) -> pd.DataFrame:  # type: ignore[override]
         """Give a row for each subset: True for the terms that it holds, then its criteria."""
         criteria = self._subsets.criteria()
         scores = pd.DataFrame({name: criteria[ours] for name, ours in TIDY_NAMES.items()})
-        return pd.concat([self._which(scores.index), scores], axis=1)
+        return pd.concat([self.summary().which.reset_index(drop=True), scores], axis=1)
 
     @public
     def coef(self, id: int | Sequence[int]) -> Any:  # type: ignore[override]

@@ -18,7 +18,7 @@ from pytidycv.engines.subsets.triangle import (
 )
 
 # Branches with this many free columns repay sorting them.
-_SORTED_FROM = 12
+_SORTED_FROM = 19
 
 
 @subroutine()
@@ -157,9 +157,8 @@ def search_branches(
 @subroutine()
 def _copy_branch(xs: Floats, ys: Floats, orders: Ints, kept: int, end: int) -> None:
     for row in range(kept + 1, min(end, xs.shape[1])):
-        source, target = xs[kept, row, row:end], xs[kept + 1, row, row:end]
-        for j in range(end - row):
-            target[j] = source[j]
+        for column in range(np.uintp(row), np.uintp(end)):
+            xs[kept + 1, row, column] = xs[kept, row, column]
     for row in range(ys.shape[1]):
         ys[kept + 1, row] = ys[kept, row]
     for column in range(end):

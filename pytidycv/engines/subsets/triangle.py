@@ -4,6 +4,8 @@
 basis, so the first k columns leave a residual sum of squares of `sum(y[k:] ** 2)`. `order` says
 which predictor each column is. Plane rotations keep all this true as columns move, without
 forming cross-products. `x` has fewer rows than columns if the data has.
+
+Inner loops count with unsigned integers, which spares numba a check for negative positions.
 """
 
 import numpy as np
@@ -18,32 +20,27 @@ _TIED = 1e-12
 
 
 @subroutine()
-def _swap_with_next(x: Floats, y: Floats, order: Ints, column: int, top: int, end: int) -> None:
-    after = column + 1
-    order[column], order[after] = order[after], order[column]
-    for row in range(top, min(after + 1, len(x))):
-        x[row, column], x[row, after] = x[row, after], x[row, column]
-    if after >= len(x):
-        return
-    length = np.sqrt(x[column, column] ** 2 + x[after, column] ** 2)
-    if length < 1e-100:
-        return
-    cos, sin = x[column, column] / length, x[after, column] / length
-    x[column, column], x[after, column] = length, 0.0
-    upper, lower = x[column, after:end], x[after, after:end]
-    for j in range(end - after):
-        upper[j], lower[j] = cos * upper[j] + sin * lower[j], cos * lower[j] - sin * upper[j]
-    y[column], y[after] = cos * y[column] + sin * y[after], cos * y[after] - sin * y[column]
-
-
-@subroutine()
 def move_column(
     x: Floats, y: Floats, order: Ints, source: int, target: int, top: int, end: int
 ) -> None:
     """Move a column past its neighbours. Rows above `top` and columns from `end` on go stale."""
     for step in range(abs(target - source)):
         column = source + step if target > source else source - step - 1
-        _swap_with_next(x, y, order, column, top, end)
+        after = column + 1
+        order[column], order[after] = order[after], order[column]
+        for row in range(np.uintp(top), np.uintp(min(after + 1, len(x)))):
+            x[row, column], x[row, after] = x[row, after], x[row, column]
+        if after >= len(x):
+            continue
+        length = np.sqrt(x[column, column] ** 2 + x[after, column] ** 2)
+        if length < 1e-100:
+            continue
+        cos, sin = x[column, column] / length, x[after, column] / length
+        x[column, column], x[after, column] = length, 0.0
+        for j in range(np.uintp(after), np.uintp(end)):
+            upper, lower = x[column, j], x[after, j]
+            x[column, j], x[after, j] = cos * upper + sin * lower, cos * lower - sin * upper
+        y[column], y[after] = cos * y[column] + sin * y[after], cos * y[after] - sin * y[column]
 
 
 @subroutine()
@@ -62,10 +59,9 @@ def best_addition(
     for column in range(size, end):
         work[0, column] = work[1, column] = 0.0
     for row in range(size, min(end, len(x))):
-        cells, products, squares = x[row, row:end], work[0, row:end], work[1, row:end]
-        for j in range(end - row):
-            products[j] += cells[j] * y[row]
-            squares[j] += cells[j] ** 2
+        for j in range(np.uintp(row), np.uintp(end)):
+            work[0, j] += x[row, j] * y[row]
+            work[1, j] += x[row, j] ** 2
     best, most = -1, -1.0
     for column in range(size, end):
         if work[1, column] > REDUNDANT**2:
@@ -88,9 +84,8 @@ def cheapest_removal(x: Floats, y: Floats, start: int, end: int, work: Floats) -
             entry = inverse_row[row] / x[row, row]
             coefficient += entry * y[row]
             variance += entry**2
-            cells, remaining = x[row, row:end], inverse_row[row:end]
-            for j in range(end - row):
-                remaining[j] -= entry * cells[j]
+            for j in range(np.uintp(row), np.uintp(end)):
+                inverse_row[j] -= entry * x[row, j]
         if coefficient**2 / variance <= least * (1 + _TIED):
             best, least = column, coefficient**2 / variance
     return best
