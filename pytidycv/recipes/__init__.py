@@ -1,5 +1,6 @@
 """Recipes: preprocessing that is learned from training rows and replayed on others."""
 
+from pytidycv.recipes.holidays import list_holidays
 from pytidycv.recipes.recipe import Recipe, recipe
 from pytidycv.recipes.selection import Selector
 from pytidycv.recipes.selectors import (
@@ -45,6 +46,7 @@ __all__ = [
     "has_role",
     "has_type",
     "juice",
+    "list_holidays",
     "matches",
     "prep",
     "recipe",

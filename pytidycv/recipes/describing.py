@@ -67,7 +67,8 @@ def tidy(
     check_choice("type", type, ("coef", "variance") if step.name == "pca" else ("coef",))
     found: dict[str, Any] = {"terms": step.terms() if learned is None else learned.columns}
     found |= step.settings() | ({} if learned is None else step.report(learned, type))
-    names = ("terms", *(step.tidy_columns or found))
+    names = step.tidy_columns or tuple(found)
+    names = names if "terms" in names else ("terms", *names)
     # A Series would be matched by its own index.
     values = (found.get(name, np.nan) for name in names)
     columns = {

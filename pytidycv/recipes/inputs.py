@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.column import Column, Kind
 from pytidycv.core.design import refuse_infinite
 from pytidycv.core.errors import DataError
@@ -65,6 +65,11 @@ def short_finite_block(columns: Sequence[Column]) -> Floats | None:
         return None
     block = np.array([column.values for column in columns])
     return block if np.isfinite(block).all() else None
+
+
+def mark_missing(column: Column) -> Bools:
+    missing = column.missing()
+    return np.zeros(len(column), dtype=bool) if missing is None else missing
 
 
 def count_incomplete_rows(columns: Sequence[Column]) -> int:

@@ -32,13 +32,18 @@ from pytidycv.recipes.steps import (
     filters,
     impute,
     interact,
+    lencode,
     levels,
+    missing,
     mutate,
     neighbors,
     pca,
     pls,
+    powers,
     rows,
     scaling,
+    smote,
+    splines,
     transformer,
     transforms,
 )
@@ -95,25 +100,35 @@ class Recipe(Guided):
     outline = describing.outline
     extract_parameter_set_dials = extract_parameter_set_dials
 
-    step_bs = bases.step_bs
+    step_BoxCox = powers.step_BoxCox
+    step_bs = splines.step_bs
     step_center = scaling.step_center
     step_corr = filters.step_corr
     step_cut = cut.step_cut
     step_date = dates.step_date
+    step_discretize = cut.step_discretize
     step_downsample = rows.step_downsample
     step_dummy = dummy.step_dummy
+    step_filter_missing = filters.step_filter_missing
+    step_holiday = dates.step_holiday
     step_impute_knn = neighbors.step_impute_knn
+    step_impute_linear = missing.step_impute_linear
     step_impute_mean = impute.step_impute_mean
     step_impute_median = impute.step_impute_median
     step_impute_mode = impute.step_impute_mode
+    step_indicate_na = missing.step_indicate_na
     step_interact = interact.step_interact
+    step_lencode_glm = lencode.step_lencode_glm
+    step_lincomb = filters.step_lincomb
     step_log = transforms.step_log
     step_mutate = mutate.step_mutate
     step_naomit = rows.step_naomit
     step_normalize = scaling.step_normalize
     step_novel = levels.step_novel
-    step_ns = bases.step_ns
+    step_ns = splines.step_ns
+    step_num2factor = cut.step_num2factor
     step_nzv = filters.step_nzv
+    step_orderNorm = powers.step_orderNorm
     step_other = levels.step_other
     step_pca = pca.step_pca
     step_pls = pls.step_pls
@@ -123,10 +138,14 @@ class Recipe(Guided):
     step_rm = filters.step_rm
     step_scale = scaling.step_scale
     step_sklearn = transformer.step_sklearn
+    step_smote = smote.step_smote
+    step_spatialsign = scaling.step_spatialsign
+    step_spline_b = splines.step_spline_b
+    step_spline_natural = splines.step_spline_natural
     step_sqrt = transforms.step_sqrt
     step_unknown = levels.step_unknown
     step_upsample = rows.step_upsample
-    step_YeoJohnson = transforms.step_YeoJohnson
+    step_YeoJohnson = powers.step_YeoJohnson
     step_zv = filters.step_zv
 
     def __repr__(self) -> str:

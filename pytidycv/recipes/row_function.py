@@ -88,9 +88,9 @@ class RowFunction:
         """Try missing and extreme values, which training may lack, beside two other batches."""
         results = []
         for rows in _unlike_batches(made):
-            batch = [_after_odd_values(column, rows) for column in columns]
+            batch = [_with_odd_values(column, rows) for column in columns]
             if (result := self._attempt(batch)) is not None:
-                results.append(result.take(np.arange(len(result) - len(rows))))
+                results.append(result.take(len(rows) + np.arange(0, 5, 2)))
         if len(results) == 2:
             # One at a time, or the extreme values would hide a difference in the others.
             for row in range(len(results[0])):
@@ -140,14 +140,15 @@ def _unlike_batches(made: Column) -> Iterator[Ints]:
     return (half[::2] for half in np.array_split(rows, 2) if len(half))
 
 
-def _after_odd_values(column: Column, rows: Ints) -> Column:
-    """Return some rows of a column, after a missing, a very low and a very high value."""
-    batch = column.take(np.concatenate([[0, 0, 0], rows]))
+def _with_odd_values(column: Column, rows: Ints) -> Column:
+    """Return some rows of a column, then a missing, a very low and a very high value among them."""
+    batch = column.take(np.concatenate([rows, [0, rows[0]] * 3]))
+    odd = batch.values[len(rows) :: 2]
     if column.kind != "other":
-        batch.values[0] = MISSING if column.is_nominal else np.nan
+        odd[0] = MISSING if column.is_nominal else np.nan
     if column.is_numeric:
         finite: Floats = column.values[np.isfinite(column.values)]
-        batch.values[1:3] = np.array([-_FAR, _FAR]) * (abs(finite).max(initial=0) + 1)
+        odd[1:] = np.array([-_FAR, _FAR]) * (abs(finite).max(initial=0) + 1)
     return evolve(batch, exact=None) if column.kind != "other" else batch
 
 

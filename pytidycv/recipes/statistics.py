@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
-from pytidycv.core.arrays import Floats
+from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.constant import is_constant
 
 # Below this share of the mean, a standard deviation may be nothing but rounding.
 _ROUNDING = 1e-9
+# A column is a combination of others if they leave less than this share of its length.
+_ALIASED = 1e-7
 
 
 def mean_of(values: Floats, weights: Floats | None) -> float:
@@ -46,6 +48,27 @@ def block_moments(block: Floats) -> tuple[Floats, Floats]:
     for place in np.flatnonzero(~((_ROUNDING * abs(means) < sds) & (sds < math.inf))):
         means[place], sds[place] = moments(block[place], None)
     return means, sds
+
+
+def independent_columns(matrix: Floats) -> Bools:
+    """Mark the columns that are no linear combination of earlier ones, by `lm`'s tolerance."""
+    sizes = abs(matrix).max(axis=0, initial=0)
+    triangle = np.asarray(np.linalg.qr(matrix / np.where(sizes > 0, sizes, 1), mode="r"))
+    least = _ALIASED * np.linalg.norm(triangle, axis=0)
+    independent = np.zeros(len(least), dtype=bool)
+    # Up to the first dependent column, the diagonal is what the earlier columns leave of each.
+    rank = int(np.append(abs(triangle.diagonal()) > least[: len(triangle)], False).argmin())
+    independent[:rank] = True
+    rest, count = triangle[rank:], 0
+    basis = np.empty((len(rest), len(rest)))
+    for place in range(rank, len(least)):
+        left = rest[:, place]
+        # Twice, for what rounding leaves of the first pass.
+        for _ in range(2):
+            left = left - basis[:count] @ left @ basis[:count]
+        if count < len(rest) and (size := math.sqrt(left @ left)) > least[place]:
+            basis[count], independent[place], count = left / size, True, count + 1
+    return independent
 
 
 def correlations(block: Floats, weights: Floats | None) -> Floats:

@@ -166,8 +166,9 @@ class LearnedStep:
     rows: Callable[..., Ints] | None = None
     # What each change makes of the training rows, if learning gave that already. It is not kept.
     made: Sequence[Sequence[Column]] | None = None
-    # The columns that differ from a copy of `rows`, if it invents training rows. It is not kept.
-    invented: Columns | None = None
+    # If it invents training rows: the row that each is a copy of, and the columns in which they
+    # differ from that. It is not kept.
+    invented: tuple[Ints, Columns] | None = None
 
 
 @frozen
@@ -223,6 +224,10 @@ def check_function(name: str, value: object) -> None:
 def frozen_list(value: Any) -> Any:
     """Copy a list or an array into a tuple, and leave a single value alone."""
     return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else value
+
+
+def selection_or(default: Selection, selection: "Selection | None") -> Sequenced:
+    return Sequenced.of(default if selection is None else selection)
 
 
 def options_of(options: Mapping[str, Any] | None) -> dict[str, Any]:

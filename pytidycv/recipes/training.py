@@ -154,7 +154,9 @@ class RecipeLearner:
                 rows = learned.rows(*(self.columns[name] for name in learned.columns))
                 if not (step.effect == "omits" and len(rows) == self.n_rows):
                     self._keep(rows)
-                self.columns.update(learned.invented or {})
+            if learned.invented is not None:
+                self._keep(learned.invented[0])
+                self.columns.update(learned.invented[1])
         if learned.made is not None or learned.invented is not None:
             learned = evolve(learned, made=None, invented=None)
         self.steps += (AppliedStep(step, learned, self.from_outcome),)

@@ -1,6 +1,7 @@
 """Work that candidates share gives what each would get alone."""
 
 import itertools
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -84,8 +85,8 @@ def test_each_candidate_gets_what_it_would_alone(mixed, columns, steps, last, in
     for candidate, learn in zip(candidates, shared, strict=True):
         (ours, notes), (plain, plain_notes) = (
             outcome_of(learn),
-            outcome_of(lambda: alone(candidate)),
-        )  # noqa: B023
+            outcome_of(partial(alone, candidate)),
+        )
         assert notes == plain_notes
         if isinstance(plain, str):
             assert ours == plain

@@ -25,16 +25,21 @@ pytestmark = pytest.mark.filterwarnings("ignore::pytidycv.PytidycvWarning")
 
 NUMBERS = "y ~ x + z + u + v + k"
 NOMINAL = "y ~ g + f + o + x"
-GAPS = "y ~ xm + km + gm + f + l + same"
+PATCHY = "y ~ xm + km + gm + f + l + same"
 EACH = all_predictors()
 DATE_PARTS = ["doy", "mday", "week", "decimal", "quarter", "semester", "dow", "month"]
+
+
+def plus_one(x):
+    return x + 1
+
 
 # The same recipes as in r/record.R.
 IN_R = {
     "none": ("y ~ .", lambda r: r.step_rm("day")),
     "center": (NUMBERS, lambda r: r.step_center(all_numeric(), -all_outcomes(), "-u")),
     "scale": (NUMBERS, lambda r: r.step_scale("k", "x", factor=2)),
-    "normalize": (GAPS, lambda r: r.step_normalize(all_numeric_predictors())),
+    "normalize": (PATCHY, lambda r: r.step_normalize(all_numeric_predictors())),
     "range": (NUMBERS, lambda r: r.step_range(EACH, min=-1, max=2)),
     "range_open": ("y ~ xm + z", lambda r: r.step_range("xm", "z", clipping=False)),
     "zv": ("y ~ same + rare + gm + l", lambda r: r.step_zv(EACH)),
@@ -95,17 +100,17 @@ IN_R = {
         "y ~ f + gm",
         lambda r: r.step_relevel("f", ref_level="q"),
     ),
-    "impute_mean": (GAPS, lambda r: r.step_impute_mean("xm", "km")),
-    "impute_trimmed": (GAPS, lambda r: r.step_impute_mean("xm", trim=0.2)),
-    "impute_median": (GAPS, lambda r: r.step_impute_median("xm", "km")),
-    "impute_mode": (GAPS, lambda r: r.step_impute_mode("gm")),
-    "impute_knn": (GAPS, lambda r: r.step_impute_knn("xm", "km", "gm", neighbors=3)),
+    "impute_mean": (PATCHY, lambda r: r.step_impute_mean("xm", "km")),
+    "impute_trimmed": (PATCHY, lambda r: r.step_impute_mean("xm", trim=0.2)),
+    "impute_median": (PATCHY, lambda r: r.step_impute_median("xm", "km")),
+    "impute_mode": (PATCHY, lambda r: r.step_impute_mode("gm")),
+    "impute_knn": (PATCHY, lambda r: r.step_impute_knn("xm", "km", "gm", neighbors=3)),
     "impute_knn_with": (
         "y ~ xm + o + l + x",
         lambda r: r.step_impute_knn("xm", impute_with=["o", "l"]),
     ),
-    "naomit": (GAPS, lambda r: r.step_naomit("xm", "gm")),
-    "naomit_new": (GAPS, lambda r: r.step_naomit(EACH, skip=False)),
+    "naomit": (PATCHY, lambda r: r.step_naomit("xm", "gm")),
+    "naomit_new": (PATCHY, lambda r: r.step_naomit(EACH, skip=False)),
     "pca": (NUMBERS, lambda r: r.step_normalize(EACH).step_pca(EACH, num_comp=2)),
     "pca_share": (NUMBERS, lambda r: r.step_pca(EACH, threshold=0.95, prefix="Z")),
     "pca_scaled": (
@@ -128,6 +133,60 @@ IN_R = {
         "y ~ day",
         lambda r: r.step_date("day", label=False, keep_original_cols=False),
     ),
+    "ns_ties": ("y ~ x", lambda r: r.step_mutate(x="pmax(x, 0.8)").step_ns("x", deg_free=5)),
+    "bs_ties": (
+        "y ~ x + z",
+        lambda r: r.step_mutate(x="pmax(x, 0.8)", z="pmin(z, -1)").step_bs("x", "z", deg_free=6),
+    ),
+    "spline_natural": ("y ~ z + xm", lambda r: r.step_spline_natural("z", "xm")),
+    "spline_natural_one_knot": ("y ~ x + z", lambda r: r.step_spline_natural(EACH, deg_free=2)),
+    "spline_natural_complete": (
+        "y ~ z",
+        lambda r: r.step_spline_natural("z", deg_free=2, complete_set=True),
+    ),
+    "spline_natural_ties": ("y ~ k", lambda r: r.step_spline_natural("k", deg_free=12)),
+    "spline_b": ("y ~ x + z", lambda r: r.step_spline_b("x", "z", deg_free=5)),
+    "spline_b_steps": (
+        "y ~ z",
+        lambda r: r.step_spline_b("z", deg_free=3, degree=0, complete_set=True),
+    ),
+    "spline_b_knots": (
+        "y ~ z",
+        lambda r: r.step_spline_b("z", deg_free=4, degree=2, options={"knots": [-1, 1]}),
+    ),
+    "box_cox": ("y ~ x + z + k + rare", lambda r: r.step_BoxCox(all_numeric())),
+    "order_norm": (
+        "y ~ x + z + k + rare",
+        lambda r: r.step_mutate(z="z^3").step_orderNorm(all_numeric()),
+    ),
+    "discretize": ("y ~ z + xm + k", lambda r: r.step_discretize(EACH, min_unique=3)),
+    "discretize_named": (
+        "y ~ z + xm",
+        lambda r: r.step_discretize(
+            EACH, num_breaks=3, min_unique=2, options={"prefix": None, "infs": False}
+        ),
+    ),
+    "num2factor": (
+        "y ~ rare",
+        lambda r: r.step_num2factor("rare", transform=plus_one, levels=["no", "yes"], ordered=True),
+    ),
+    "spatialsign": ("y ~ x + z + xm", lambda r: r.step_spatialsign(EACH)),
+    "spatialsign_missing": ("y ~ x + xm", lambda r: r.step_spatialsign(EACH, na_rm=False)),
+    "lincomb": (
+        "y ~ o + f + x + z",
+        lambda r: (
+            r.step_mutate(s="x - 2 * z").step_dummy("o", "f", one_hot=True).step_lincomb(EACH)
+        ),
+    ),
+    "filter_missing": (PATCHY, lambda r: r.step_filter_missing(EACH, threshold=0.05)),
+    "indicate_na": (PATCHY, lambda r: r.step_indicate_na("xm", "gm", "l")),
+    "impute_linear": (
+        "y ~ xm + km + z + o + l",
+        lambda r: r.step_impute_linear("xm", "km", impute_with=["z", "o", "l"]),
+    ),
+    "holiday": ("y ~ day", lambda r: r.step_holiday("day", keep_original_cols=False)),
+    "downsample": ("o ~ x + g", lambda r: r.step_downsample("o", seed=3)),
+    "smote": ("o ~ x + z + k", lambda r: r.step_smote("o", over_ratio=1.5, neighbors=3, seed=3)),
 }
 
 
@@ -136,7 +195,7 @@ def ratio(data):
 
 
 CASES = IN_R | {
-    "downsample": ("o ~ x + g", lambda r: r.step_downsample("o")),
+    "lencode_glm": (NOMINAL, lambda r: r.step_lencode_glm("g", "f")),
     "upsample": ("o ~ x + g", lambda r: r.step_upsample("o")),
     "sklearn": (NUMBERS, lambda r: r.step_sklearn(PCA(2), EACH)),
     "mutate_learning": (NUMBERS, lambda r: r.step_mutate(x="x - mean(x)", k="factor(k)")),
@@ -154,6 +213,7 @@ def assert_as_in_r(table, expected):
     assert list(table) == list(expected)
     for name, values in expected.items():
         ours = [None if pd.isna(value) else value for value in table[name]]
+        ours = [np.sign(x) * 1e300 if x in (-np.inf, np.inf) else x for x in ours]
         close = [
             pytest.approx(x, rel=1e-8, abs=1e-10) if type(x) in (int, float) else x for x in values
         ]
@@ -174,7 +234,10 @@ def test_a_step_gives_what_r_gives(case, train, new, answers):
     assert levels == dict(expected["levels"])
     assert len(trained.juice()) == expected["n_rows"]
     assert_as_in_r(trained.juice().tail(2), expected["last_rows"])
-    assert_as_in_r(trained.tidy(len(trained._steps)).drop(columns="id"), expected["tidy"])
+    # R's answers leave out the columns that hold fitted models.
+    models = {"impute_linear": ["model"], "order_norm": ["value"]}.get(case, [])
+    table = trained.tidy(len(trained._steps)).drop(columns=["id", *models])
+    assert_as_in_r(table, expected["tidy"])
     assert list(trained.summary().role) == expected["roles"]
 
 
@@ -194,7 +257,7 @@ def test_frequency_weights_count_as_in_r(train, answers):
 
 def test_steps_leave_the_random_stream_where_r_does(train, answers):
     set_seed(1)
-    rec = recipe(GAPS, train).step_impute_mode("gm").step_zv(EACH)
+    rec = recipe(PATCHY, train).step_impute_mode("gm").step_zv(EACH)
     assert (sample(1000, 3) + 1).tolist() == answers["stream"]["after_steps"]
     rec.prep()
     assert (sample(1000, 3) + 1).tolist() == answers["stream"]["after_prep"]
@@ -213,7 +276,7 @@ def test_every_step_keeps_the_promises(case, train, new):
     set_seed(1)
     again, same = build(case, other).learn(Table.of(other).take(training_rows), TREES)
     np.testing.assert_array_equal(same.x.dense(), design.x.dense())
-    pd.testing.assert_frame_equal(again.tidy(len(rec._steps)), trained.tidy(len(rec._steps)))
+    assert again.tidy(len(rec._steps)).to_csv() == trained.tidy(len(rec._steps)).to_csv()
 
     # A row's result does not depend on its batch, nor on the outcome being there.
     together = trained.replay(Table.of(new), outcome=True).x.dense()
@@ -226,7 +289,8 @@ def test_every_step_keeps_the_promises(case, train, new):
     # Training rows get the same when they come back as new rows.
     replayed = trained.replay(Table.of(train), outcome=True)
     replayed = replayed if design.rows is None else replayed.take(design.rows)
-    np.testing.assert_allclose(replayed.x.dense(), design.x.dense(), rtol=1e-12, atol=1e-14)
+    real = slice(len(train) if case == "smote" else None)
+    np.testing.assert_allclose(replayed.x.dense()[real], design.x.dense()[real], 1e-12, 1e-14)
 
     revived = pickle.loads(pickle.dumps(trained))
     np.testing.assert_array_equal(revived.replay(Table.of(new), outcome=False).x.dense(), together)

@@ -1,9 +1,9 @@
-"""Steps that let a linear model bend: polynomials and splines."""
+"""Steps that expand a column into a basis, and the simplest of them: polynomials."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
@@ -14,7 +14,7 @@ from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
 from pytidycv.core.wording import numbered
 from pytidycv.dials import of_steps as dials
-from pytidycv.formula.bases import MAX_DEGREE, MAX_KNOTS, learn_bs, learn_ns, learn_poly
+from pytidycv.formula.bases import MAX_DEGREE, learn_poly
 from pytidycv.recipes.inputs import (
     as_doubles,
 )
@@ -40,7 +40,6 @@ def _expand(basis: _Basis, column: Column) -> list[Column]:
 
 class Expansion(Replacing):
     accepts = "numbers"
-    known_options: ClassVar[tuple[str, ...]] = ("knots", "intercept", "boundary_knots")
 
     options: Mapping[str, Any] = argument(converter=options_of)
 
@@ -87,30 +86,6 @@ class Polynomial(Expansion):
         return evolve(learned, invariance=invariance)
 
 
-class NaturalSpline(Expansion):
-    name, title = "ns", "Natural splines on"
-
-    deg_free: int | None = argument(
-        check_whole, 1, MAX_KNOTS, parameter=dials.spline_degree((1, 15)), optional=True
-    )
-
-    def basis(self, values: Floats) -> _Basis:
-        return learn_ns(values, self.deg_free, **self.options)
-
-
-class BSpline(Expansion):
-    name, title = "bs", "B-splines on"
-
-    deg_free: int | None = argument(
-        check_whole, 1, MAX_KNOTS, parameter=dials.spline_degree((1, 15)), optional=True
-    )
-    degree: int = argument(check_whole, 1, MAX_DEGREE, parameter=dials.degree_int((1, 2)))
-
-    def basis(self, values: Floats) -> _Basis:
-        df = self.deg_free and max(self.deg_free, self.degree)
-        return learn_bs(values, df, degree=self.degree, **self.options)
-
-
 @public
 def step_poly(
     self: "Recipe",
@@ -138,85 +113,6 @@ def step_poly(
         Polynomial(
             *selectors,
             role=role,
-            degree=degree,
-            options=options,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
-
-
-@public
-def step_ns(
-    self: "Recipe",
-    *selectors: Selection,
-    role: str = "predictor",
-    deg_free: int | None = 2,
-    options: Mapping[str, Any] | None = None,
-    keep_original_cols: bool = False,
-    skip: bool = False,
-    id: str | None = None,
-) -> "Recipe":
-    """Replace each column by a natural cubic spline basis, with knots at its quantiles.
-
-    Parameters
-    ----------
-    deg_free
-        The number of columns to make.
-    options
-        Any of "knots", "boundary_knots" and "intercept", as in R's `ns`.
-
-    Examples
-    --------
-    >>> list(recipe("wage ~ age", load_dataset("Wage")).step_ns("age").prep().juice())
-    ['wage', 'age_ns_1', 'age_ns_2']
-    """
-    return self.add_step(
-        NaturalSpline(
-            *selectors,
-            role=role,
-            deg_free=deg_free,
-            options=options,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
-
-
-@public
-def step_bs(
-    self: "Recipe",
-    *selectors: Selection,
-    role: str = "predictor",
-    deg_free: int | None = None,
-    degree: int = 3,
-    options: Mapping[str, Any] | None = None,
-    keep_original_cols: bool = False,
-    skip: bool = False,
-    id: str | None = None,
-) -> "Recipe":
-    """Replace each column by a B-spline basis, with knots at its quantiles.
-
-    Parameters
-    ----------
-    deg_free
-        The number of columns to make; at least `degree`.
-    options
-        Any of "knots", "boundary_knots" and "intercept", as in R's `bs`.
-
-    Examples
-    --------
-    >>> rec = recipe("wage ~ age", load_dataset("Wage"))
-    >>> rec.step_bs("age", options={"knots": [25, 40, 60]}).prep().juice().shape
-    (3000, 7)
-    """
-    return self.add_step(
-        BSpline(
-            *selectors,
-            role=role,
-            deg_free=deg_free,
             degree=degree,
             options=options,
             keep_original_cols=keep_original_cols,

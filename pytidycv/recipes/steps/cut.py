@@ -1,28 +1,37 @@
-"""The step that turns numbers into intervals."""
+"""Steps that turn numbers into categories."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import check_flag, check_number, public
-from pytidycv.core.column import Column
-from pytidycv.core.errors import DataError
+from pytidycv.core.checks import check_flag, check_number, check_whole, public, refuse
+from pytidycv.core.column import MISSING, Column
+from pytidycv.core.design import Invariance
+from pytidycv.core.errors import DataError, warn
+from pytidycv.core.quantiles import quantiles
+from pytidycv.core.wording import counted, numbered
+from pytidycv.dials import of_steps as dials
+from pytidycv.formula.bases import MAX_KNOTS
 from pytidycv.formula.cut import Intervals
 from pytidycv.recipes.inputs import (
     known_values,
 )
+from pytidycv.recipes.row_function import RowFunction
 from pytidycv.recipes.selection import Selection
 from pytidycv.recipes.step import (
     LearnedStep,
     Step,
     TrainingRows,
     argument,
+    check_function,
     frozen_list,
     in_place,
+    options_of,
 )
 
 if TYPE_CHECKING:
@@ -35,11 +44,11 @@ def _check_breaks(name: str, value: Any) -> None:
             check_number(name, each)
 
 
-def _binned(intervals: Intervals, labels: tuple[str, ...], column: Column) -> list[Column]:
+def _bin(intervals: Intervals, labels: tuple[str, ...], column: Column) -> list[Column]:
     return [Column("category", intervals.codes(column.values), labels)]
 
 
-class Cut(Step):
+class CutAtBreaks(Step):
     name, title, accepts, tidy_columns = "cut", "Cut numeric for", "numbers", ("value",)
 
     breaks: Any = argument(_check_breaks, converter=frozen_list)
@@ -52,7 +61,7 @@ class Cut(Step):
             intervals = Intervals(
                 breaks, include_lowest=True, open_ended=self.include_outside_range
             )
-            changes.append(in_place(name, partial(_binned, intervals, self._labels(intervals))))
+            changes.append(in_place(name, partial(_bin, intervals, self._labels(intervals))))
             terms += [name] * len(breaks)
             every_break += breaks.tolist()
         return LearnedStep(names, changes, tidy={"terms": terms, "value": every_break})
@@ -71,6 +80,121 @@ class Cut(Step):
             labels[0] = "[min," + labels[0].partition(",")[2]
             labels[-1] = labels[-1].partition(",")[0] + ",max]"
         return tuple(labels)
+
+
+def _bin_after_missing(
+    intervals: Intervals, labels: tuple[str, ...], column: Column
+) -> list[Column]:
+    codes = intervals.codes(column.values)
+    codes = np.where(np.isnan(column.values), 0, np.where(codes < 0, MISSING, codes + 1))
+    return [Column("category", codes, labels)]
+
+
+class Discretize(Step):
+    name, title = "discretize", "Discretize numeric variables from"
+    accepts, tidy_columns = "numbers", ("value",)
+    known_options = ("prefix", "labels", "keep_na", "infs", "na_rm")
+
+    num_breaks: int = argument(check_whole, 2, MAX_KNOTS, parameter=dials.num_breaks())
+    min_unique: int = argument(check_whole, 1, parameter=dials.min_unique())
+    options: Mapping[str, Any] = argument(converter=options_of)
+
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        changes, terms, every_break = [], [], []
+        for name in names:
+            column = data.columns[name]
+            if (breaks := self._breaks(name, column)) is None:
+                continue
+            intervals = Intervals(breaks, include_lowest=True)
+            keeps_missing = check_flag("keep_na", self.options.get("keep_na", True))
+            if keeps_missing and column.missing() is not None:
+                prefix = self.options.get("prefix", "bin")
+                first = "[missing]" if prefix is None else f"{prefix}_missing"
+                make = partial(_bin_after_missing, intervals, (first, *self._labels(intervals)))
+            else:
+                make = partial(_bin, intervals, self._labels(intervals))
+            changes.append(in_place(name, make))
+            terms += [name] * len(breaks)
+            every_break += breaks.tolist()
+        return LearnedStep(names, changes, tidy={"terms": terms, "value": every_break})
+
+    def _breaks(self, name: str, column: Column) -> Floats | None:
+        values, count = known_values(name, column)[0], int(self.num_breaks)
+        needed = (count + 1) * self.min_unique
+        # The first few values usually settle it.
+        if all(len(pd.unique(x)) < needed for x in (column.values[:1000], column.values)):
+            warn(
+                f"{self.call} left `{name}` as numbers: {count} bins need {needed:,} distinct "
+                "values. Lower `num_breaks` or `min_unique`."
+            )
+            return None
+        breaks = np.unique(quantiles(values, np.arange(count + 1) * (1 / count)))
+        if len(breaks) <= count:
+            bins = counted(len(breaks) - 1, "bin")
+            warn(f"{self.call} cut `{name}` into only {bins}, because many of its values are tied.")
+        if check_flag("infs", self.options.get("infs", True)):
+            breaks[[0, -1]] = -np.inf, np.inf
+        return breaks
+
+    def _labels(self, intervals: Intervals) -> tuple[str, ...]:
+        prefix, labels = self.options.get("prefix", "bin"), self.options.get("labels")
+        count = len(intervals.breaks) - 1
+        if labels is not None:
+            if not isinstance(labels, tuple) or not len(labels) == len(set(labels)) == count:
+                refuse("labels", f"a different name for each of the {count} bins", labels)
+            return tuple(f"{prefix or ''}{label}" for label in labels)
+        if prefix is None:
+            return intervals.labels()
+        return tuple(numbered(prefix, number + 1, count) for number in range(count))
+
+
+def _check_levels(name: str, value: Any) -> None:
+    is_text = isinstance(value, tuple) and all(isinstance(each, str) for each in value)
+    if not (is_text and 0 < len(set(value)) == len(value)):
+        refuse(name, "a list of different strings", value)
+
+
+def _on_only_column(function: Callable[[Any], Any], frame: pd.DataFrame) -> Any:
+    return function(frame.iloc[:, 0])
+
+
+class NumbersToFactor(Step):
+    name, title, accepts = "num2factor", "Factor variables from", "numbers"
+    effect, tidy_columns, invariance = "replaces", ("ordered",), Invariance.ROWS
+
+    transform: Callable[[Any], Any] | None = argument(check_function, optional=True)
+    levels: tuple[str, ...] = argument(_check_levels, converter=frozen_list)
+    ordered: bool = argument(check_flag)
+
+    def settings(self) -> dict[str, Any]:
+        return {"ordered": self.ordered}
+
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        changes = []
+        for name in names:
+            function = None
+            if self.transform is not None:
+                on_frame = partial(_on_only_column, self.transform)
+                function = RowFunction.learn(name, on_frame, (name,), [data.columns[name]])[0]
+            changes.append(in_place(name, partial(self._label, name, function)))
+        return LearnedStep(names, changes)
+
+    def _label(self, name: str, function: RowFunction | None, column: Column) -> list[Column]:
+        column = column if function is None else function(column)[0]
+        if column.is_nominal or column.kind == "other":
+            refuse("transform", "a function that returns whole numbers", self.transform)
+        numbers = np.trunc(column.values)
+        is_level = (numbers >= 1) & (numbers <= len(self.levels))
+        if len(odd := numbers[~is_level & ~np.isnan(numbers)]):
+            problem = (
+                f"Column `{name}` has the value {odd[0]:g}, but the levels are numbered from 1 to "
+                f"{len(self.levels)}."
+            )
+            if odd.min() < 1:
+                raise DataError(f"{problem} To count from 0, pass transform=lambda x: x + 1.")
+            warn(f"{problem} Such values become missing.")
+        codes = np.where(is_level, numbers - 1, MISSING).astype(np.int32)
+        return [Column("category", codes, self.levels, self.ordered)]
 
 
 @public
@@ -96,11 +220,83 @@ def step_cut(
     ['[18,30]', '(30,50]', '(50,80]']
     """
     return self.add_step(
-        Cut(
+        CutAtBreaks(
             *selectors,
             breaks=breaks,
             include_outside_range=include_outside_range,
             skip=skip,
             id=id,
+        )
+    )
+
+
+@public
+def step_discretize(
+    self: "Recipe",
+    *selectors: Selection,
+    num_breaks: int = 4,
+    min_unique: int = 10,
+    options: Mapping[str, Any] | None = None,
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Turn numbers into bins that hold equal shares of the training rows.
+
+    Parameters
+    ----------
+    num_breaks
+        The number of bins.
+    min_unique
+        A column with fewer than `min_unique * (num_breaks + 1)` distinct values is left alone.
+    options
+        "prefix" ("bin"; None names the intervals) and "labels" name the bins. With "keep_na"
+        (True), missing values get a bin if training has any. With "infs" (True), the outer bins
+        reach beyond the training range.
+
+    Examples
+    --------
+    >>> rec = recipe("mpg ~ weight", load_dataset("Auto")).step_discretize("weight", num_breaks=2)
+    >>> rec.prep().juice().weight.value_counts().to_dict()
+    {'bin1': 196, 'bin2': 196}
+    """
+    return self.add_step(
+        Discretize(
+            *selectors,
+            num_breaks=num_breaks,
+            min_unique=min_unique,
+            options=options,
+            skip=skip,
+            id=id,
+        )
+    )
+
+
+@public
+def step_num2factor(
+    self: "Recipe",
+    *selectors: Selection,
+    transform: Callable[[Any], Any] | None = None,
+    levels: Sequence[str],
+    ordered: bool = False,
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Turn the numbers 1, 2, 3 and so on into the levels of a category.
+
+    Parameters
+    ----------
+    transform
+        A function from a column, as a Series, to those numbers. It must treat each row by itself.
+
+    Examples
+    --------
+    >>> rec = recipe("~ k", pd.DataFrame({"k": [1, 0]}))
+    >>> rec = rec.step_num2factor("k", transform=lambda x: x + 1, levels=["no", "yes"])
+    >>> rec.prep().juice().k.tolist()
+    ['yes', 'no']
+    """
+    return self.add_step(
+        NumbersToFactor(
+            *selectors, transform=transform, levels=levels, ordered=ordered, skip=skip, id=id
         )
     )

@@ -1,18 +1,18 @@
-"""The step that takes dates apart."""
+"""Steps that take dates apart, and mark holidays."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from attrs import evolve
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import check_choice, check_flag, public
+from pytidycv.core.checks import check_choice, check_flag, public, refuse
 from pytidycv.core.collation import sort_key
 from pytidycv.core.column import MISSING, Column
 from pytidycv.core.design import Invariance
+from pytidycv.core.wording import did_you_mean
+from pytidycv.recipes.holidays import HOLIDAYS, holiday_dates
 from pytidycv.recipes.selection import Selection
 from pytidycv.recipes.step import (
     Change,
@@ -53,8 +53,16 @@ _FEATURES: dict[str, Callable[[pd.DatetimeIndex], Any]] = {
 }
 
 
-def _check_features(name: str, value: object) -> None:
-    for feature in value if isinstance(value, tuple) and value else [value]:
+def _local_times(column: Column) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(column.to_array()).tz_localize(None)
+
+
+def _as_tuple(value: Any) -> tuple[Any, ...]:
+    return several if isinstance(several := frozen_list(value), tuple) else (value,)
+
+
+def _check_features(name: str, value: Any) -> None:
+    for feature in value or [None]:
         check_choice(name, feature, _FEATURES)
 
 
@@ -62,19 +70,15 @@ class DateFeatures(Replacing):
     name, title, accepts = "date", "Date features from", "dates"
     tidy_columns, invariance = ("value", "ordinal"), Invariance.ROWS
 
-    features: Any = argument(_check_features, converter=frozen_list)
+    features: tuple[str, ...] = argument(_check_features, converter=_as_tuple)
     abbr: bool = argument(check_flag)
     label: bool = argument(check_flag)
     ordinal: bool = argument(check_flag)
 
-    @property
-    def _wanted(self) -> tuple[str, ...]:
-        return (self.features,) if isinstance(self.features, str) else tuple(self.features)
-
     def _listing(self, terms: Sequence[str]) -> dict[str, Any]:
         return {
-            "terms": [term for term in sorted(terms, key=sort_key) for _ in self._wanted],
-            "value": sorted(self._wanted) * len(terms),
+            "terms": [term for term in sorted(terms, key=sort_key) for _ in self.features],
+            "value": sorted(self.features) * len(terms),
             "ordinal": self.ordinal,
         }
 
@@ -85,18 +89,18 @@ class DateFeatures(Replacing):
         changes = [
             Change(
                 (name,),
-                tuple(f"{name}_{feature}" for feature in self._wanted),
-                partial(self._taken_apart, data.columns[name].timezone),
+                tuple(f"{name}_{feature}" for feature in self.features),
+                self._take_apart,
             )
             for name in names
         ]
         return LearnedStep(names, changes, self.dropped(names), self._listing(names))
 
-    def _taken_apart(self, timezone: Any, column: Column) -> list[Column]:
-        moments = pd.DatetimeIndex(evolve(column, timezone=timezone).to_array()).tz_localize(None)
+    def _take_apart(self, column: Column) -> list[Column]:
+        moments = _local_times(column)
         return [
             self._column(feature, np.asarray(_FEATURES[feature](moments), dtype=np.float64))
-            for feature in self._wanted
+            for feature in self.features
         ]
 
     def _column(self, feature: str, values: Floats) -> Column:
@@ -105,6 +109,47 @@ class DateFeatures(Replacing):
         levels = tuple(name[:3] if self.abbr else name for name in _NAMES[feature])
         codes = np.nan_to_num(values - 1, nan=MISSING).astype(np.int32)
         return Column("category", codes, levels, self.ordinal)
+
+
+def _check_holidays(name: str, value: Any) -> None:
+    for holiday in value or [None]:
+        if holiday not in HOLIDAYS:
+            rule = "names that list_holidays() gives"
+            refuse(name, rule, holiday, did_you_mean(holiday, HOLIDAYS))
+
+
+class Holidays(Replacing):
+    name, title, accepts = "holiday", "Holiday features from", "dates"
+    tidy_columns, invariance = ("holiday",), Invariance.ROWS
+
+    holidays: tuple[str, ...] = argument(_check_holidays, converter=_as_tuple)
+
+    def _listing(self, terms: Sequence[str]) -> dict[str, Any]:
+        repeated = [term for term in terms for _ in self.holidays]
+        return {"terms": repeated, "holiday": self.holidays * len(terms)}
+
+    def settings(self) -> dict[str, Any]:
+        return self._listing(self.terms())
+
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        changes = [
+            Change((name,), tuple(f"{name}_{x}" for x in self.holidays), self._mark)
+            for name in names
+        ]
+        return LearnedStep(names, changes, self.dropped(names), self._listing(names))
+
+    def _mark(self, column: Column) -> list[Column]:
+        codes, days = pd.factorize(_local_times(column).to_numpy().astype("datetime64[D]"))
+        dates = days.astype("datetime64[D]").tolist()
+        places, years = {x: place for place, x in enumerate(dates)}, {x.year for x in dates}
+        made = []
+        for holiday in self.holidays:
+            # A missing date has the code -1.
+            marks = np.append(np.zeros(len(dates)), np.nan)
+            own = (date for year in years for date in holiday_dates(holiday, year))
+            marks[[places[date] for date in own if date in places]] = 1
+            made.append(Column("integer", marks.take(codes)))
+        return made
 
 
 @public
@@ -145,6 +190,42 @@ def step_date(
             abbr=abbr,
             label=label,
             ordinal=ordinal,
+            keep_original_cols=keep_original_cols,
+            skip=skip,
+            id=id,
+        )
+    )
+
+
+@public
+def step_holiday(
+    self: "Recipe",
+    *selectors: Selection,
+    role: str = "predictor",
+    holidays: str | Sequence[str] = ("LaborDay", "NewYearsDay", "ChristmasDay"),
+    keep_original_cols: bool = True,
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Add for each date and holiday a column that is 1 on that holiday, and 0 on other days.
+
+    Parameters
+    ----------
+    holidays
+        Names from `list_holidays()`. As in R, "LaborDay" is the 1st of May, and "USLaborDay" is in
+        September. A holiday on a weekend is not moved to the day on which it is observed.
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({"day": pd.to_datetime(["2024-12-24", "2024-12-25"])})
+    >>> recipe("~ day", data).step_holiday("day").prep().juice().day_ChristmasDay.tolist()
+    [0, 1]
+    """
+    return self.add_step(
+        Holidays(
+            *selectors,
+            role=role,
+            holidays=holidays,
             keep_original_cols=keep_original_cols,
             skip=skip,
             id=id,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pytidycv.core.arrays import Bools, Floats
-from pytidycv.core.checks import check_choice, check_number, public
+from pytidycv.core.checks import check_choice, check_number, check_whole, public
 from pytidycv.core.column import Column
 from pytidycv.core.constant import ROUNDING, is_constant
 from pytidycv.core.design import Invariance, refuse_infinite
@@ -15,10 +15,11 @@ from pytidycv.core.errors import warn
 from pytidycv.core.wording import listed
 from pytidycv.dials import of_steps as dials
 from pytidycv.recipes.inputs import (
+    complete_block,
     complete_values,
 )
 from pytidycv.recipes.selection import Selection
-from pytidycv.recipes.statistics import correlations
+from pytidycv.recipes.statistics import correlations, independent_columns
 from pytidycv.recipes.step import (
     LearnedStep,
     Step,
@@ -160,6 +161,33 @@ class CorrelationFilter(_Filter):
         return pd.DataFrame(block.T).corr(ranked).to_numpy()
 
 
+class LinearCombinationFilter(_Filter):
+    name, title, accepts = "lincomb", "Linear combination filter on", "numbers"
+
+    max_steps: int = argument(check_whole, 1)
+
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        if not names:
+            return self._removing(names, ())
+        independent = independent_columns(complete_block(names, data.columns).T)
+        return self._removing(names, [names[place] for place in np.flatnonzero(~independent)])
+
+
+class MissingValueFilter(_Filter):
+    name, title = "filter_missing", "Missing value column filter on"
+
+    threshold: float = argument(check_number, 0, 1, parameter=dials.threshold((0.05, 1)))
+
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        drops = [
+            name
+            for name in names
+            if (missing := data.columns[name].missing()) is not None
+            and np.average(missing, weights=data.weights) > self.threshold
+        ]
+        return self._removing(names, drops)
+
+
 @public
 def step_rm(
     self: "Recipe", *selectors: Selection, skip: bool = False, id: str | None = None
@@ -270,3 +298,46 @@ def step_corr(
             id=id,
         )
     )
+
+
+@public
+def step_lincomb(
+    self: "Recipe",
+    *selectors: Selection,
+    max_steps: int = 5,
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Remove each column that is a linear combination of earlier ones.
+
+    Parameters
+    ----------
+    max_steps
+        R's limit on its passes. One pass finds every combination, so any value gives the same.
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({"a": [1, 2, 4], "b": [0, 1, 1], "both": [1, 3, 5]})
+    >>> list(recipe("~ .", data).step_lincomb(all_predictors()).prep().juice())
+    ['a', 'b']
+    """
+    return self.add_step(LinearCombinationFilter(*selectors, max_steps=max_steps, skip=skip, id=id))
+
+
+@public
+def step_filter_missing(
+    self: "Recipe",
+    *selectors: Selection,
+    threshold: float = 0.1,
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Remove the columns that are missing in more than a share, `threshold`, of the training rows.
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({"x": [1, 2, 3], "patchy": [1, None, 3]})
+    >>> list(recipe("~ .", data).step_filter_missing(all_predictors()).prep().juice())
+    ['x']
+    """
+    return self.add_step(MissingValueFilter(*selectors, threshold=threshold, skip=skip, id=id))

@@ -32,6 +32,7 @@ from pytidycv.recipes.step import (
     TrainingRows,
     argument,
     in_place,
+    selection_or,
 )
 from pytidycv.recipes.steps.levels import fill_missing_level
 
@@ -116,21 +117,25 @@ class ImputeMode(_Imputing):
         return factor.levels[code], fill_missing_level(name, empty_like(factor), code)
 
 
-def _helper_selectors(selection: "Selection | None") -> Sequenced:
-    return Sequenced.of(all_predictors() if selection is None else selection)
-
-
 class ImputeFromOthers(Step):
     """A step that fills missing values from the other columns of their rows."""
 
     effect = "imputes"
 
-    impute_with: Sequenced = argument(converter=_helper_selectors)
+    impute_with: Sequenced = argument(converter=partial(selection_or, all_predictors()))
 
     def helpers(self, data: TrainingRows) -> list[str]:
         names = self.impute_with.pick(data.columns, data.roles)
         check_kinds(names, data.columns, "values")
         return names
+
+    def in_groups(self, names: Sequence[str], data: TrainingRows) -> list[tuple[str, ...]]:
+        """Part the outcomes from the others, which must be filled without them.
+
+        Outcomes go first, so that each column is filled from the others as they came.
+        """
+        outcomes = tuple(name for name in names if data.roles[name] == "outcome")
+        return [x for x in (outcomes, tuple(name for name in names if name not in outcomes)) if x]
 
     def read_columns(self, names: Sequence[str], data: TrainingRows) -> dict[str, Column]:
         """Give finite numbers as they are, and text as categories."""

@@ -20,6 +20,7 @@ from pytidycv.recipes.inputs import (
     empty_like,
     extend_levels,
     imputed_values,
+    mark_missing,
 )
 from pytidycv.recipes.selection import Selection
 from pytidycv.recipes.step import (
@@ -59,7 +60,7 @@ class _Donors:
             extend_levels(target, columns[name]) if target.is_nominal else columns[name]
             for name, target in self.targets.items()
         ]
-        wanted = np.array([_mark_missing(column) for column in made]).T
+        wanted = np.array([mark_missing(column) for column in made]).T
         rows = np.flatnonzero(wanted.any(axis=1))
         if not len(rows):
             return made
@@ -79,7 +80,7 @@ class _Donors:
         kinds = np.array(
             [by_kind.get(x.kind, search.NUMERIC) for x in self.forms.values()], np.intp
         )
-        known = ~np.array([_mark_missing(target) for target in self.targets.values()])
+        known = ~np.array([mark_missing(target) for target in self.targets.values()])
         starts = bounds_of(wanted.sum(axis=1))
         check_size(int(starts[-1]), self.neighbors, "Lower `neighbors`.")
         nearest = np.full((starts[-1], self.neighbors), -1, dtype=np.intp)
@@ -108,10 +109,6 @@ class _Donors:
         else:
             values[rows] = imputed_values(target, theirs.mean(axis=1, where=nearest >= 0))
         return evolve(column, values=values, exact=None)
-
-
-def _mark_missing(column: Column) -> Bools:
-    return column.values < 0 if column.is_nominal else np.isnan(column.values)
 
 
 def _commonest(codes: Ints) -> Ints:
@@ -159,7 +156,7 @@ class ImputeNeighbors(ImputeFromOthers):
         columns = self.read_columns([*names, *helpers], data)
         widths = {name: width for name in helpers if (width := _width(columns[name]))}
         for name in names:
-            if _mark_missing(columns[name]).all():
+            if mark_missing(columns[name]).all():
                 raise all_missing(name)
             if len(widths) == (name in widths):
                 raise DataError(
@@ -169,13 +166,8 @@ class ImputeNeighbors(ImputeFromOthers):
         forms = {name: empty_like(columns[name]) for name in widths}
         features = _scale_features(forms, widths, columns)
         neighbors = min(int(self.neighbors), data.n_rows)
-        # Apart, since predictors must be filled without the outcome. Outcomes go first, so that
-        # each column is filled from the others as they came.
-        groups = (
-            {name: columns[name] for name in names if (data.roles[name] == "outcome") == outcome}
-            for outcome in (True, False)
-        )
-        changes = [_Donors(forms, widths, features, x, neighbors).change() for x in groups if x]
+        groups = [{x: columns[x] for x in group} for group in self.in_groups(names, data)]
+        changes = [_Donors(forms, widths, features, x, neighbors).change() for x in groups]
         return LearnedStep(names, changes, tidy={"helpers": helpers})
 
     def report(self, learned: LearnedStep, type: str) -> dict[str, Any]:

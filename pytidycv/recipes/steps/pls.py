@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from pytidycv.recipes.step import (
     LearnedStep,
     TrainingRows,
     argument,
+    selection_or,
 )
 from pytidycv.recipes.steps.components import Components, Projection
 
@@ -91,15 +93,11 @@ def _rotations(x: Floats, y: Floats, count: int, n_kept: int) -> Floats:
     return rotations
 
 
-def _outcomes(selection: "Selection | None") -> Sequenced:
-    return Sequenced.of(all_outcomes() if selection is None else selection)
-
-
 class PartialLeastSquares(Components):
     name, title, known_options = "pls", "PLS feature extraction with", ("scale",)
 
     predictor_prop: float = argument(check_number, 0, 1, parameter=dials.predictor_prop())
-    outcome: Sequenced = argument(converter=_outcomes)
+    outcome: Sequenced = argument(converter=partial(selection_or, all_outcomes()))
 
     def decompose(
         self, names: tuple[str, ...], data: TrainingRows

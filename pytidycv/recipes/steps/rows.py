@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 # themis draws each step's seed from 1 to this.
 _SEEDS = 100_000
+# How many draws are traced back one by one, before such runs are merged.
+_RUN = 32
 
 
 def _complete_rows(*columns: Column) -> Ints:
@@ -63,31 +65,54 @@ class _Balancing(Step):
     @abstractmethod
     def target(self, counts: Ints) -> int: ...
 
-    @abstractmethod
-    def resized(self, rows: Ints, target: int, stream: Stream) -> Ints: ...
-
     def with_draws(self) -> Self:
         seed = int(stream_for(None).sample(_SEEDS, 1)[0]) + 1 if self.seed is None else self.seed
         return Step.with_draws(self.with_arguments(seed=seed))
 
-    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+    def read_classes(self, names: tuple[str, ...], data: TrainingRows) -> tuple[Column, int]:
+        """Give the classes, and the size that they are to have."""
         if len(names) != 1:
             refuse("selectors", "one column of classes, usually the outcome", list(names))
-        counts = as_classes(names[0], data.columns[names[0]]).counts()
+        classes = as_classes(names[0], data.columns[names[0]])
+        counts = classes.counts()
         if not counts.any():
             raise all_missing(names[0])
         target = max(self.target(counts[counts > 0]), 1)
         check_size(target * len(counts), len(data.columns), "Lower the ratio.")
-        return LearnedStep(names, rows=partial(self._balanced, names[0], target))
+        return classes, target
 
-    def _balanced(self, name: str, target: int, column: Column) -> Ints:
+
+class _Redrawing(_Balancing):
+    @abstractmethod
+    def resize(self, rows: Ints, target: int, stream: Stream) -> Ints: ...
+
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        target = self.read_classes(names, data)[1]
+        return LearnedStep(names, rows=partial(self._balance, names[0], target))
+
+    def _balance(self, name: str, target: int, column: Column) -> Ints:
         classes, stream = as_classes(name, column), stream_for(self.seed)
         groups = (np.flatnonzero(classes.values == code) for code in range(len(classes.levels)))
-        resized = [self.resized(rows, target, stream) for rows in groups if len(rows)]
+        resized = [self.resize(rows, target, stream) for rows in groups if len(rows)]
         return np.concatenate([*resized, np.flatnonzero(classes.values < 0)])
 
 
-class Downsample(_Balancing):
+def _original_places(places: Ints) -> Ints:
+    """Given where each item was taken from a shrinking list, say where it stood at first."""
+    n_runs = -(-len(places) // _RUN)
+    runs = np.resize(places, (n_runs, _RUN))
+    for draw in reversed(range(min(_RUN, len(places)) - 1)):
+        runs[:, draw + 1 :] += runs[:, draw + 1 :] >= runs[:, draw, None]
+    found, size = runs.ravel()[: len(places)], _RUN
+    while size < len(found):
+        for start in range(size, len(found), 2 * size):
+            earlier, later = np.sort(found[start - size : start]), found[start : start + size]
+            later += (earlier - np.arange(size)).searchsorted(later, "right")
+        size *= 2
+    return found
+
+
+class Downsample(_Redrawing):
     name, title = "downsample", "Down-sampling based on"
 
     under_ratio: float = argument(_check_ratio, parameter=dials.under_ratio())
@@ -95,19 +120,27 @@ class Downsample(_Balancing):
     def target(self, counts: Ints) -> int:
         return int(min(counts.min() * self.under_ratio, counts.max()))
 
-    def resized(self, rows: Ints, target: int, stream: Stream) -> Ints:
-        return rows if len(rows) <= target else rows[stream.sample(len(rows), target)]
+    def resize(self, rows: Ints, target: int, stream: Stream) -> Ints:
+        if len(rows) == target:
+            return rows
+        # themis draws with equal weights, which is not the plain `sample`: R then starts from the
+        # second row, and keeps the rest in order as it takes each out.
+        left = len(rows) - np.arange(min(target, len(rows)))
+        places = np.ceil(stream.uniform(len(left)) * left).astype(np.intp) - 1
+        return np.roll(rows, -1)[_original_places(places)]
 
 
-class Upsample(_Balancing):
-    name, title = "upsample", "Up-sampling based on"
-
+class Oversampling(_Balancing):
     over_ratio: float = argument(_check_ratio, parameter=dials.over_ratio())
 
     def target(self, counts: Ints) -> int:
         return int(counts.max() * self.over_ratio)
 
-    def resized(self, rows: Ints, target: int, stream: Stream) -> Ints:
+
+class Upsample(Oversampling, _Redrawing):
+    name, title = "upsample", "Up-sampling based on"
+
+    def resize(self, rows: Ints, target: int, stream: Stream) -> Ints:
         if len(rows) >= target:
             return rows
         return np.concatenate([rows, rows[stream.sample(len(rows), target - len(rows), True)]])

@@ -16,6 +16,7 @@ from pytidycv.core.errors import warn
 from pytidycv.core.wording import listed
 from pytidycv.recipes.inputs import (
     SHORT_ROWS,
+    as_doubles,
     complete_values,
     known_values,
     short_finite_block,
@@ -166,6 +167,26 @@ class RangeScale(Step):
         return [Column("double", values.clip(self.min, self.max) if self.clipping else values)]
 
 
+class SpatialSign(Step):
+    name, title, accepts = "spatialsign", "Spatial sign on", "numbers"
+    invariance = Invariance.ROWS
+
+    na_rm: bool = argument(check_flag)
+
+    def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        return LearnedStep(names, [Change(names, names, self._project)] if names else [])
+
+    def _project(self, *columns: Column) -> list[Column]:
+        block = np.array([column.values for column in columns])
+        lengths = np.sqrt(np.einsum("ij,ij->j", block, block))
+        # Where a value is missing, or its square overflowed or vanished.
+        if len(rows := np.flatnonzero(~((lengths > 1e-150) & (lengths < 1e150)))):
+            odd = block[:, rows]
+            lengths[rows] = np.hypot.reduce(np.where(self.na_rm & np.isnan(odd), 0, abs(odd)))
+        block /= np.where(lengths == 0, 1, lengths)
+        return as_doubles(block)
+
+
 @public
 def step_center(
     self: "Recipe",
@@ -274,3 +295,28 @@ def step_range(
             id=id,
         )
     )
+
+
+@public
+def step_spatialsign(
+    self: "Recipe",
+    *selectors: Selection,
+    role: str = "predictor",
+    na_rm: bool = True,
+    skip: bool = False,
+    id: str | None = None,
+) -> "Recipe":
+    """Divide each row of the columns by its length, to tame outliers. Put `step_normalize` first.
+
+    Parameters
+    ----------
+    na_rm
+        Whether a row's length passes over its missing values, rather than being missing.
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({"x": [3, 0], "z": [4, -2]})
+    >>> recipe("~ .", data).step_spatialsign("x", "z").prep().juice().z.tolist()
+    [0.8, -1.0]
+    """
+    return self.add_step(SpatialSign(*selectors, role=role, na_rm=na_rm, skip=skip, id=id))

@@ -1,5 +1,6 @@
-# Records what recipes gives for each step. Run it in this folder; step_pls needs mixOmics.
-suppressMessages(library(tidymodels))
+# Records what recipes gives for each step. Run it in this folder. It needs splines2, themis,
+# bestNormalize and timeDate. Without mixOmics, the cases of step_pls keep their stored answers.
+suppressMessages({library(tidymodels); library(themis); library(bestNormalize); library(timeDate)})
 
 set.seed(11)
 n <- 46
@@ -29,13 +30,13 @@ train <- d[-(1:6), ]
 on <- function(formula) recipe(formula, train)
 numbers <- on(y ~ x + z + u + v + k)
 nominal <- on(y ~ g + f + o + x)
-gaps <- on(y ~ xm + km + gm + f + l + same)
+patchy <- on(y ~ xm + km + gm + f + l + same)
 
 cases <- list(
   none = on(y ~ .) |> step_rm(day),
   center = numbers |> step_center(all_numeric(), -all_outcomes(), -u),
   scale = numbers |> step_scale(k, x, factor = 2),
-  normalize = gaps |> step_normalize(all_numeric_predictors()),
+  normalize = patchy |> step_normalize(all_numeric_predictors()),
   range = numbers |> step_range(all_predictors(), min = -1, max = 2),
   range_open = on(y ~ xm + z) |> step_range(xm, z, clipping = FALSE),
   zv = on(y ~ same + rare + gm + l) |> step_zv(all_predictors()),
@@ -75,14 +76,14 @@ cases <- list(
   novel = nominal |> step_novel(all_nominal_predictors()),
   unknown = on(y ~ gm + g + o) |> step_unknown(all_nominal(), new_level = "?"),
   relevel = on(y ~ f + gm) |> step_relevel(f, ref_level = "q"),
-  impute_mean = gaps |> step_impute_mean(xm, km),
-  impute_trimmed = gaps |> step_impute_mean(xm, trim = 0.2),
-  impute_median = gaps |> step_impute_median(xm, km),
-  impute_mode = gaps |> step_impute_mode(gm),
-  impute_knn = gaps |> step_impute_knn(xm, km, gm, neighbors = 3),
+  impute_mean = patchy |> step_impute_mean(xm, km),
+  impute_trimmed = patchy |> step_impute_mean(xm, trim = 0.2),
+  impute_median = patchy |> step_impute_median(xm, km),
+  impute_mode = patchy |> step_impute_mode(gm),
+  impute_knn = patchy |> step_impute_knn(xm, km, gm, neighbors = 3),
   impute_knn_with = on(y ~ xm + o + l + x) |> step_impute_knn(xm, impute_with = c(o, l)),
-  naomit = gaps |> step_naomit(xm, gm),
-  naomit_new = gaps |> step_naomit(all_predictors(), skip = FALSE),
+  naomit = patchy |> step_naomit(xm, gm),
+  naomit_new = patchy |> step_naomit(all_predictors(), skip = FALSE),
   pca = numbers |> step_normalize(all_predictors()) |> step_pca(all_predictors(), num_comp = 2),
   pca_share = numbers |> step_pca(all_predictors(), threshold = 0.95, prefix = "Z"),
   pca_scaled = numbers |> step_pca(x, z, u, options = list(center = TRUE, scale. = TRUE)),
@@ -96,11 +97,41 @@ cases <- list(
     day, features = c("doy", "mday", "week", "decimal", "quarter", "semester", "dow", "month"),
     abbr = FALSE, ordinal = TRUE, keep_original_cols = FALSE
   ),
-  date_numbers = on(y ~ day) |> step_date(day, label = FALSE, keep_original_cols = FALSE)
+  date_numbers = on(y ~ day) |> step_date(day, label = FALSE, keep_original_cols = FALSE),
+  ns_ties = on(y ~ x) |> step_mutate(x = pmax(x, 0.8)) |> step_ns(x, deg_free = 5),
+  bs_ties = on(y ~ x + z) |> step_mutate(x = pmax(x, 0.8), z = pmin(z, -1)) |> step_bs(x, z, deg_free = 6),
+  spline_natural = on(y ~ z + xm) |> step_spline_natural(z, xm),
+  spline_natural_one_knot = on(y ~ x + z) |> step_spline_natural(x, z, deg_free = 2),
+  spline_natural_complete = on(y ~ z) |> step_spline_natural(z, deg_free = 2, complete_set = TRUE),
+  spline_natural_ties = on(y ~ k) |> step_spline_natural(k, deg_free = 12),
+  spline_b = on(y ~ x + z) |> step_spline_b(x, z, deg_free = 5),
+  spline_b_steps = on(y ~ z) |> step_spline_b(z, deg_free = 3, degree = 0, complete_set = TRUE),
+  spline_b_knots = on(y ~ z) |> step_spline_b(z, deg_free = 4, degree = 2, options = list(knots = c(-1, 1))),
+  box_cox = on(y ~ x + z + k + rare) |> step_BoxCox(all_numeric()),
+  order_norm = on(y ~ x + z + k + rare) |> step_mutate(z = z^3) |> step_orderNorm(all_numeric()),
+  discretize = on(y ~ z + xm + k) |> step_discretize(z, xm, k, min_unique = 3),
+  discretize_named = on(y ~ z + xm) |>
+    step_discretize(z, xm, num_breaks = 3, min_unique = 2, options = list(prefix = NULL, infs = FALSE)),
+  num2factor = on(y ~ rare) |>
+    step_num2factor(rare, transform = function(x) x + 1, levels = c("no", "yes"), ordered = TRUE),
+  spatialsign = on(y ~ x + z + xm) |> step_spatialsign(x, z, xm),
+  spatialsign_missing = on(y ~ x + xm) |> step_spatialsign(x, xm, na_rm = FALSE),
+  lincomb = on(y ~ o + f + x + z) |> step_mutate(s = x - 2 * z) |>
+    step_dummy(o, f, one_hot = TRUE) |> step_lincomb(all_predictors()),
+  filter_missing = patchy |> step_filter_missing(all_predictors(), threshold = 0.05),
+  indicate_na = patchy |> step_indicate_na(xm, gm, l),
+  impute_linear = on(y ~ xm + km + z + o + l) |> step_impute_linear(xm, km, impute_with = c(z, o, l)),
+  holiday = on(y ~ day) |> step_holiday(day, keep_original_cols = FALSE),
+  downsample = on(o ~ x + g) |> step_downsample(o, seed = 3),
+  smote = on(o ~ x + z + k) |> step_smote(o, over_ratio = 1.5, neighbors = 3, seed = 3)
 )
+stored <- readLines("answers.json")
+if (!requireNamespace("mixOmics", quietly = TRUE)) cases <- cases[!startsWith(names(cases), "pls")]
 
-columns <- function(table) lapply(table, function(x) I(if (is.factor(x)) as.character(x) else unname(x)))
-last_step <- function(rec, ...) columns(select(tidy(rec, length(rec$steps), ...), -id))
+# JSON has no infinity.
+plain <- function(x) if (is.factor(x)) as.character(x) else if (is.double(x)) pmax(pmin(unname(x), 1e300), -1e300) else unname(x)
+columns <- function(table) lapply(table, function(x) I(plain(x)))
+last_step <- function(rec, ...) columns(select(tidy(rec, length(rec$steps), ...), -id, -where(is.list)))
 answers <- suppressWarnings(lapply(cases, function(rec) {
   trained <- prep(rec)
   baked <- bake(trained, new)
@@ -121,10 +152,19 @@ weighted <- recipe(y ~ x + xm + gm + g + w, mutate(train, w = frequency_weights(
 answers$weighted <- lapply(1:4, function(number) columns(select(tidy(prep(weighted), number), -id)))
 
 set.seed(1)
-drawn <- gaps |> step_impute_mode(gm) |> step_zv(all_predictors())
+drawn <- patchy |> step_impute_mode(gm) |> step_zv(all_predictors())
 answers$stream <- list(after_steps = sample(1000, 3), after_prep = {prep(drawn); sample(1000, 3)})
+
+# embed's step_lencode_glm is this model, with the sign turned so that the first level is the event.
+answers$effects <- list(
+  numbers = I(unname(coef(glm(y ~ 0 + g, data = train)))),
+  classes = I(-unname(coef(glm(factor(gm) ~ 0 + g, binomial, train))))
+)
+holidays <- listHolidays()
+answers$holidays <- sapply(holidays, function(x) I(format(holiday(2019:2023, x))), simplify = FALSE)
 
 lines <- paste0('"', names(answers), '": ', sapply(
   answers, jsonlite::toJSON, digits = I(12), na = "null", auto_unbox = TRUE
 ))
+if (is.null(cases$pls)) lines <- c(lines, sub(",$", "", grep('^"pls', stored, value = TRUE)))
 writeLines(c("{", paste(lines, collapse = ",\n"), "}"), "answers.json")
