@@ -83,6 +83,17 @@ def fit_logistic(scale):
     return _fit(simulated(200_000 * scale, 20, classes=True), tm.logistic_reg(), estimator, 1e-5)
 
 
+def small_lm(scale):
+    """coef(lm()) 500 times, Auto"""
+    auto = tm.load_dataset("Auto")
+
+    def ours(_):
+        return [tm.coef(tm.lm("mpg ~ horsepower", auto)) for _ in range(500 * scale)][-1]
+
+    code = f"for (i in 1:{500 * scale}) b <- coef(lm(mpg ~ horsepower, d)); b"
+    return Contest(auto, ours, [Rival("lm", 1, code=code)])
+
+
 def _predict(n_rows):
     training, rows = simulated(1000, 20), simulated(n_rows, 20)
     model = tm.linear_reg().fit("y ~ .", training)
@@ -138,6 +149,7 @@ JOBS = [
     roc_auc,
     fit_lm,
     fit_logistic,
+    small_lm,
     predict_one,
     predict_many,
     bake,

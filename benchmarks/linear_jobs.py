@@ -82,8 +82,8 @@ def tall(scale):
 
 
 def leave_one_out(scale):
-    """Leave-one-out lm, 1,000,000 x 20"""
-    data = simulated(1_000_000 * scale, 20)
+    """Leave-one-out lm, 700,000 x 16"""
+    data = simulated(700_000 * scale, 16)
     peer = Rival(
         "RidgeCV", 2, lambda: np.sqrt(-RidgeCV(alphas=[1e-8]).fit(*arrays(data)).best_score_)
     )
@@ -111,6 +111,52 @@ def bootstraps(scale):
         return tm.bootstraps(data, times=2000 * scale, seed=1)
 
     return Contest(data, lm_rmse, [cross_val_lm(data, pairs(fresh()), 15)], fresh)
+
+
+def bootstrapped_coefficients(scale):
+    """500 bootstraps of glm with extract=tidy, 1,000 x 5"""
+    import statsmodels.api as sm
+
+    data = simulated(1000 * scale, 5, classes=True)
+
+    def fresh():
+        return tm.bootstraps(data, times=500, seed=1)
+
+    def ours(folds):
+        control = tm.control_resamples(extract=tm.tidy)
+        results = tm.logistic_reg().fit_resamples(
+            "y ~ .", folds, metrics=tm.accuracy, control=control
+        )
+        return np.array(
+            [each["estimate"] for each in results.collect_extracts()[".extracts"]]
+        ).ravel()
+
+    splits = pairs(fresh())
+
+    def peer():
+        x, y = arrays(data)
+        x, family = sm.add_constant(x), sm.families.Binomial()
+        fits = (sm.GLM(y[rows], x[rows], family).fit() for rows, _ in splits)
+        return np.array([(fit.params, fit.bse, fit.pvalues) for fit in fits])[:, 0].ravel()
+
+    return Contest(data, ours, [Rival("statsmodels", 2, peer, tolerance=1e-5)], fresh)
+
+
+def rolling(scale):
+    """lm, 2,000 growing windows, 2,200 x 5"""
+    data = simulated(200 + 2000 * scale, 5)
+
+    def fresh():
+        return tm.rolling_origin(data, initial=200, assess=1)
+
+    def ours(folds):
+        return means(tm.linear_reg().fit_resamples("y ~ .", folds, metrics=tm.mae))
+
+    code = (
+        "x <- model.matrix(y ~ ., d); y <- d$y; mean(sapply(200:(nrow(d) - 1), \\(n) "
+        "abs(y[n + 1] - sum(x[n + 1, ] * .lm.fit(x[1:n, ], y[1:n])$coefficients))))"
+    )
+    return Contest(data, ours, [Rival("a loop of .lm.fit", 2, code=code)], fresh)
 
 
 def logistic(scale):
@@ -228,7 +274,7 @@ def many_levels(scale):
     )
 
 
-def gaps_and_repeats(scale):
+def missing_values_and_repeats(scale):
     """lm, 100,000 x 10, 5% incomplete rows, 5 repeats"""
     data = simulated(100_000 * scale, 10)
     data.loc[::20, "x3"] = np.nan
@@ -256,6 +302,8 @@ JOBS = [
     leave_one_out,
     cv_glm,
     bootstraps,
+    bootstrapped_coefficients,
+    rolling,
     logistic,
     lasso,
     hitters,
@@ -263,6 +311,6 @@ JOBS = [
     large_recipe,
     wide_lasso,
     many_levels,
-    gaps_and_repeats,
+    missing_values_and_repeats,
     factors,
 ]

@@ -36,17 +36,20 @@ _CONTAINERS = (dict, set, pd.DataFrame, pd.Series)
 
 
 def _method(x: object, verb: str, takes: str) -> Callable[..., Any]:
-    problem = f"{verb}() takes {takes} as its first argument (got {shown(x)})."
+    advice = ""
     if isinstance(x, (type, *_CONTAINERS)):
-        raise ArgumentError(problem)
-    try:
-        method: Callable[..., Any] = getattr(x, verb)
-    except AttributeError as error:
-        advice = error if isinstance(x, Guided) else f"Any other object needs a `{verb}` method."
-        raise ArgumentError(f"{problem} {advice}") from None
-    if not callable(method):
-        raise ArgumentError(problem)
-    return method
+        describes = verb == "summary" and hasattr(x, "describe")
+        advice = "To summarise data, use its .describe()." * describes
+    else:
+        try:
+            if callable(method := getattr(x, verb)):
+                return cast(Callable[..., Any], method)
+        except AttributeError as error:
+            own = f"Any other object needs a `{verb}` method."
+            advice = str(error) if isinstance(x, Guided) else own
+    raise ArgumentError(
+        f"{verb}() takes {takes} as its first argument (got {shown(x)}). {advice}".strip()
+    )
 
 
 def _table(x: object, verb: str, takes: str) -> Callable[..., pd.DataFrame]:

@@ -35,7 +35,10 @@ from pytidycv.fitting.predicting import (
     warn_of_idle_level,
 )
 from pytidycv.fitting.printing import format_call
+from pytidycv.formula.expression import Expression, parse_expression
 from pytidycv.formula.formula import Formula, FormulaLike, as_formula
+from pytidycv.formula.parser import parse_sides
+from pytidycv.formula.syntax import Call, Name
 from pytidycv.formula.updating import update_formula_terms
 from pytidycv.models.linear_reg import linear_reg
 from pytidycv.models.logistic_reg import logistic_reg
@@ -54,8 +57,8 @@ class LinearCall:
     data: pd.DataFrame
     # Positions.
     subset: Ints | None
-    # The name of a column, or the numbers.
-    weights: str | Floats | None
+    # The name of a column, the numbers, or the trials of a `cbind` outcome.
+    weights: str | Floats | Expression | None
     # None for `lm`.
     family: Family | None = None
 
@@ -77,6 +80,11 @@ class LinearFit(ModelFit):
     def _regression(self) -> RegressionModel:
         assert isinstance(self._model, RegressionModel)
         return self._model
+
+    @property
+    def coefficients(self) -> "pd.Series[float]":
+        """R's `fit$coefficients`: the same as `coef(fit)`."""
+        return self._model.coefficients()
 
     def _call(self) -> str:
         if (given := self._arguments) is None:
@@ -290,7 +298,8 @@ def glm(
     family
         `gaussian`, `binomial`, `poisson`, `Gamma`, `quasibinomial` or `quasipoisson`: by name, or
         called with a link, as in `binomial(link="probit")`. A binomial outcome is two classes,
-        True/False or 0/1; or proportions, with the numbers of trials as `weights`.
+        True/False or 0/1; `cbind(successes, failures)`; or proportions, with the numbers of trials
+        as `weights`.
 
     Examples
     --------
@@ -302,7 +311,22 @@ def glm(
         refuse(
             "family", "a family's name", family, "Pass the data by keyword: glm(formula, data=...)."
         )
-    return _fit_call(_checked_call(formula, data, subset, weights, as_family(family)))
+    if isinstance(family := as_family(family), BinomialFamily):
+        formula, weights = _as_proportions(formula, weights)
+    return _fit_call(_checked_call(formula, data, subset, weights, family))
+
+
+def _as_proportions(formula: FormulaLike, weights: Any) -> tuple[FormulaLike, Any]:
+    """Rewrite R's outcome `cbind(successes, failures)` as a proportion weighted by its trials."""
+    if not (isinstance(formula, str) and formula.lstrip().startswith("cbind")):
+        return formula, weights
+    left, right = parse_sides(formula)
+    if not (isinstance(left, Call) and left.function == "cbind" and len(left.children) == 2):
+        return formula, weights
+    if weights is not None:
+        refuse("weights", "left out when the outcome is cbind(successes, failures)", weights)
+    hits, misses = (x if isinstance(x, Name) else f"({x})" for x in left.children)
+    return f"I({hits} / ({hits} + {misses})) ~ {right}", parse_expression(f"{hits} + {misses}")
 
 
 def _checked_call(
@@ -310,7 +334,7 @@ def _checked_call(
 ) -> LinearCall:
     parsed, frame = as_formula(formula), as_frame(data)
     rows = None if subset is None else _subset_positions(subset, frame)
-    if weights is not None and not isinstance(weights, str):
+    if weights is not None and not isinstance(weights, str | Expression):
         weights = np.array(_read_weights(weights, frame).to_array())
     return LinearCall(parsed, lazy_copy(frame), rows, weights, family)
 
@@ -370,8 +394,12 @@ def table_with_weights(frame: pd.DataFrame, weights: Any) -> Table:
     table = Table.of(frame)
     if weights is None:
         return table
-    is_name = isinstance(weights, str)
-    column = table.column_for("weights", weights) if is_name else _read_weights(weights, frame)
+    if isinstance(weights, Expression):
+        column = weights.learn(table)[1]
+    elif isinstance(weights, str):
+        column = table.column_for("weights", weights)
+    else:
+        column = _read_weights(weights, frame)
     return table.assign({_WEIGHTS.column: column})
 
 

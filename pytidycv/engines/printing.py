@@ -17,7 +17,7 @@ _STARS_KEY = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 
 def aligned_numbers(values: Iterable[float], digits: int = 4) -> list[str]:
     """Write numbers with one count of decimals: enough to give each `digits` significant ones."""
-    numbers = [float(value) for value in values]
+    numbers = [float(value) + 0.0 for value in values]
     finite = [number for number in numbers if np.isfinite(number)]
     parts = [f"{abs(number):.{digits - 1}e}".split("e") for number in finite]
     places = [(len(mantissa.rstrip("0")) - 2, int(power)) for mantissa, power in parts]

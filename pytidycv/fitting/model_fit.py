@@ -129,7 +129,8 @@ class ModelFit(Guided):
     _event: int = 0
 
     def _call(self) -> str:
-        return format_call(self._plan.spec.engine, self._plan.preprocessor)
+        family = getattr(self._engine, "family", None)
+        return format_call(self._plan.spec.engine, self._plan.preprocessor, family=family)
 
     def _describe(self) -> str:
         call = f"Call:\n{self._call()}\n\n" if self._model.prints_call else ""

@@ -139,6 +139,8 @@ def refuse_without_probabilities(gives_probabilities: bool) -> None:
 def rows_to_predict(new_data: Data, newdata: Data) -> pd.DataFrame:
     if new_data is not None and newdata is not None:
         raise ArgumentError("Give `new_data` or `newdata`, not both.")
+    if new_data is None and newdata is None:
+        raise ArgumentError("Pass the rows to predict as `new_data`, even if they were fitted.")
     return as_frame(newdata if new_data is None else new_data, "new_data", allow_empty=True)
 
 

@@ -54,6 +54,14 @@ def test_update_keeps_the_other_arguments():
         tm.lm("mpg ~ year", AUTO).update(family="poisson")
 
 
+def test_successes_and_failures_are_weighted_proportions():
+    hitters = tm.load_dataset("Hitters")
+    fit = tm.glm("cbind(Hits, AtBat - Hits) ~ Years", tm.binomial, hitters)
+    expected = tm.glm("I(Hits / AtBat) ~ Years", tm.binomial, hitters, weights="AtBat")
+    assert_frame_equal(fit.tidy(), expected.tidy())
+    assert_frame_equal(fit.update(data=hitters[::-1]).glance(), expected.glance())
+
+
 def test_the_engine_of_a_workflow_is_an_lm_fit():
     fitted = tm.workflow("mpg ~ weight + year", tm.linear_reg()).fit(AUTO)
     inner, direct = fitted.extract_fit_engine(), tm.lm("mpg ~ weight + year", AUTO)

@@ -1,6 +1,6 @@
-# Records R's answers. From the project's root: Rscript tests/glm/r/record.R
+# Records R's answers. From the project's root: Rscript tests/engines/linear/r/record.R
 # Needs broom, parsnip, MASS, nnet, naivebayes and jsonlite. record_klar.R does klaR.
-source("tests/glm/r/data.R")
+source("tests/engines/linear/r/data.R")
 
 glm_case <- function(formula, data, family, link = NULL, weights = NULL) {
   rows <- dataset(data)
