@@ -23,9 +23,8 @@ def whole(name: str, default: int | None = None, low: int = 1, high: float = mat
     return _checked(default, partial(check_whole, name, low=low, high=high))
 
 
-def number(name: str, default: float | None = None, high: float = math.inf) -> Any:
-    """Zero or more."""
-    return _checked(default, partial(check_number, name, low=0, high=high))
+def number(name: str, default: float | None = None, high: float = math.inf, low: float = 0) -> Any:
+    return _checked(default, partial(check_number, name, low=low, high=high))
 
 
 def positive(name: str, default: float | None = None, high: float = math.inf) -> Any:

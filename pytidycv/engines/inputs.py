@@ -1,5 +1,6 @@
 """Training rows as the arrays that engines of several families need."""
 
+from collections.abc import Callable
 from copy import copy
 from typing import Any
 
@@ -8,13 +9,16 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.constant import constant_columns
 from pytidycv.core.design import Design
 from pytidycv.core.errors import DataError, FitError
 from pytidycv.core.matrix import Matrix, Part
+from pytidycv.core.stream import Stream
 from pytidycv.engines.base import Training
 
 LARGEST_SINGLE = float(np.finfo(np.float32).max)
 _LARGEST_TO_SQUARE = 1e150
+MAX_CLASS_CELLS = 2**28
 
 
 def predictors_of(training: Training) -> Floats:
@@ -56,6 +60,22 @@ def check_moderate(
         )
 
 
+def check_class_count(training: Training, width: Callable[[int], int] = int) -> None:
+    """Refuse classes too many for memory. `width` gives the numbers per row that they need."""
+    count = np.count_nonzero(np.bincount(training.y)) if training.classes else 1
+    if (cells := len(training.y) * width(int(count))) > MAX_CLASS_CELLS:
+        raise FitError(
+            f"`{training.design.outcome_name}` has {count:,} classes in {len(training.y):,} rows, "
+            f"for which this model would hold {cells:,} numbers; the limit is "
+            f"{MAX_CLASS_CELLS:,}. Merge rare classes, or if it is a quantity, use regression."
+        )
+
+
+def stream_of(training: Training) -> Stream:
+    """Give a stream to draw from: R's own where a fit stands on it, else one from the seed."""
+    return Stream(training.seed) if training.stream is None else training.stream.copy()
+
+
 def check_finite(x: Floats, design: Design) -> Floats:
     """Refuse to measure distances from infinite values."""
     infinite = np.isinf(x).any(axis=0)
@@ -68,10 +88,10 @@ def check_finite(x: Floats, design: Design) -> Floats:
 
 
 def spreads_of(x: Floats) -> Floats:
-    """Give each column's standard deviation, or exactly 0 if it is constant."""
+    """Give each column's standard deviation, or 0 if it is constant up to rounding."""
     if len(x) < 2:
         return np.zeros(x.shape[1])
-    return np.where(np.ptp(x, axis=0) > 0, x.std(axis=0, ddof=1), 0.0)
+    return np.where(constant_columns(x), 0.0, x.std(axis=0, ddof=1))
 
 
 def targets_of(training: Training) -> Floats:

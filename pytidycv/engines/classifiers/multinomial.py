@@ -15,7 +15,8 @@ from pytidycv.core.wording import counted, number_text
 from pytidycv.engines.arguments import number, whole
 from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
 from pytidycv.engines.classifiers.scores import Classes
-from pytidycv.engines.classifiers.softmax import Objective, Optimum, Softmax, minimise
+from pytidycv.engines.classifiers.softmax import Objective, Optimum, minimise
+from pytidycv.engines.likelihoods import MultinomialFamily
 from pytidycv.engines.linear.glm import (
     CLASSES_SEPARATED,
     warn_of_no_convergence,
@@ -101,6 +102,7 @@ class MultinomialModel(Model):
 @frozen
 class Multinomial(Engine):
     codes_categories: ClassVar[bool] = True
+    keeps_unused_levels: ClassVar[bool] = True
     takes_weights: ClassVar[bool] = True
     shares_from: ClassVar[Invariance | None] = Invariance.SPAN
 
@@ -173,7 +175,7 @@ class Multinomial(Engine):
         warn_of_aliased(design, model.layout)
         linear = optimum.coefficients @ objective.columns
         resamples, moves = move_together(
-            job, Start(Softmax(), objective.columns, objective.y, linear)
+            job, Start(MultinomialFamily(), objective.columns, objective.y, linear)
         )
         coefficients = (optimum.coefficients + moves) @ model.whitening
         constants = coefficients[:, :, 0] * design.intercept

@@ -8,6 +8,7 @@ import numpy as np
 from attrs import frozen
 
 from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.constant import is_constant
 from pytidycv.core.design import Design
 from pytidycv.core.errors import FitError
 from pytidycv.core.outcome import Predictions
@@ -15,7 +16,7 @@ from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import flag, number, positive
 from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.classifiers.scores import Classes, prior_field
-from pytidycv.engines.inputs import check_moderate
+from pytidycv.engines.inputs import check_class_count, check_moderate, spreads_of
 
 # What both packages put in place of a probability, or naivebayes of a deviation, of zero.
 _THRESHOLD = 0.001
@@ -26,7 +27,7 @@ _BINNING_REACH = 7
 
 
 @frozen(eq=False)
-class _Shares:
+class _LevelShares:
     log_shares: Floats
 
     def log_density(self, values: Floats) -> Floats:
@@ -34,7 +35,7 @@ class _Shares:
 
 
 @frozen(eq=False)
-class _Bell:
+class _NormalDensity:
     mean: float
     spread: float
 
@@ -43,7 +44,7 @@ class _Bell:
 
 
 @frozen(eq=False)
-class _Kernel:
+class _KernelDensity:
     """A density on an even grid. Beyond the grid it keeps the value at its end."""
 
     grid: Floats
@@ -65,15 +66,16 @@ class _Kernel:
 def _bandwidth(values: Floats) -> float:
     """Silverman's rule of thumb, with R's choices for values that are mostly or all the same."""
     ordered = np.sort(values)
-    spread = float(values.std(ddof=1)) if ordered[0] < ordered[-1] else 0.0
+    spread = float(values.std(ddof=1)) if not is_constant(ordered[0], ordered[-1]) else 0.0
     low, high = np.interp(
         np.array([0.25, 0.75]) * (len(values) - 1), np.arange(len(values)), ordered
     )
-    scale = min(spread, float(high - low) / 1.34) or spread or abs(float(values[0])) or 1.0
+    middle = 0.0 if is_constant(low, high) else float(high - low)
+    scale = min(spread, middle / 1.34) or spread or abs(float(values[0])) or 1.0
     return 0.9 * scale * math.pow(len(values), -0.2)
 
 
-def _kernel(values: Floats, smoothness: float, interpolates: bool) -> _Kernel:
+def _estimate_density(values: Floats, smoothness: float, interpolates: bool) -> _KernelDensity:
     """Share each value between its two neighbours on a grid, then smooth the grid."""
     width = smoothness * _bandwidth(values)
     low, high = float(values.min()), float(values.max())
@@ -88,11 +90,11 @@ def _kernel(values: Floats, smoothness: float, interpolates: bool) -> _Kernel:
     smooth = np.convolve(bell, masses, "valid") / (len(values) * width * math.sqrt(2 * math.pi))
     grid = np.linspace(low - _REACH * width, high + _REACH * width, _POINTS)
     heights = np.interp((grid - low + _BINNING_REACH * width) / spacing, np.arange(_POINTS), smooth)
-    # In a wide gap R's density is rounding noise of about this size.
-    return _Kernel(grid, heights.clip(math.ulp(1.0) * heights.max()), interpolates)
+    # Far from every value R's density is rounding noise of about this size.
+    return _KernelDensity(grid, heights.clip(math.ulp(1.0) * heights.max()), interpolates)
 
 
-_Density = _Shares | _Bell | _Kernel
+_Density = _LevelShares | _NormalDensity | _KernelDensity
 
 
 @frozen(eq=False)
@@ -115,9 +117,9 @@ class NaiveBayesModel(Model):
     def describe(self) -> str:
         kinds = [type(densities[0]) for densities in self.densities]
         words = {
-            _Kernel: "Kernel densities",
-            _Bell: "Normal densities",
-            _Shares: "Tables of shares",
+            _KernelDensity: "Kernel densities",
+            _NormalDensity: "Normal densities",
+            _LevelShares: "Tables of shares",
         }
         lines = [
             f"{word} for {counted(kinds.count(kind), 'predictor')}"
@@ -128,13 +130,13 @@ class NaiveBayesModel(Model):
 
 
 def _known(values: Floats) -> Ints | slice:
-    gaps = np.isnan(values)
-    return np.flatnonzero(~gaps) if gaps.any() else slice(None)
+    missing = np.isnan(values)
+    return np.flatnonzero(~missing) if missing.any() else slice(None)
 
 
 @frozen
 class Klar(Engine):
-    """A gap costs a row only that predictor, in training and in prediction."""
+    """A missing value costs a row only that predictor, in training and in prediction."""
 
     indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "none"
     takes_missing: ClassVar[bool] = True
@@ -150,6 +152,7 @@ class Klar(Engine):
 
     def fit(self, training: Training) -> NaiveBayesModel:
         check_moderate(training)
+        check_class_count(training)
         design, classes = training.design, Classes.of(training)
         classes.warn_of_empty()
         by_class = []
@@ -163,7 +166,7 @@ class Klar(Engine):
         return NaiveBayesModel(classes, classes.priors(self.prior, counts), densities)
 
     def _density(self, values: Floats, design: Design, column: int, name: str) -> _Density:
-        levels = design.levels.get(column)
+        levels = ("FALSE", "TRUE") if column in design.booleans else design.levels.get(column)
         if len(values) < (least := 2 if levels is None else 1):
             raise FitError(
                 f"Naive Bayes needs {counted(least, 'value')} of `{design.names[column]}` in each "
@@ -171,16 +174,16 @@ class Klar(Engine):
             )
         if levels is not None:
             counts = np.bincount(values.astype(np.intp), minlength=len(levels)) + self.Laplace
-            return _Shares(np.log(np.where(counts > 0, counts / counts.sum(), _THRESHOLD)))
+            return _LevelShares(np.log(np.where(counts > 0, counts / counts.sum(), _THRESHOLD)))
         if self.usekernel:
-            return _kernel(values, self.smoothness, self.interpolates)
-        spread = float(values.std(ddof=1)) if np.ptp(values) else self.least_spread
+            return _estimate_density(values, self.smoothness, self.interpolates)
+        spread = float(spreads_of(values[:, None])[0]) or self.least_spread
         if spread is None:
             raise FitError(
                 f'`{design.names[column]}` does not vary in the class "{name}", so it has no '
                 "normal density. Remove it, make it a category, or set usekernel=True."
             )
-        return _Bell(float(values.mean()), spread)
+        return _NormalDensity(float(values.mean()), spread)
 
 
 @frozen

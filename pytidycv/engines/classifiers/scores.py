@@ -53,6 +53,12 @@ class Classes:
     def names(self) -> list[str]:
         return [self.levels[code] for code in self.present]
 
+    def positions(self, codes: Ints) -> Ints:
+        """Number the classes of training rows from 0, in the order of `present`."""
+        numbers = np.zeros(len(self.levels), dtype=np.intp)
+        numbers[self.present] = np.arange(len(self.present))
+        return numbers[codes]
+
     def warn_of_empty(self) -> None:
         if len(self.present) < len(self.levels):
             names = set(self.names)

@@ -1,4 +1,4 @@
-"""The multinomial likelihood, and Newton's method for it."""
+"""Newton's method for the multinomial likelihood."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Floats, row_blocks
+from pytidycv.engines.likelihoods import MultinomialFamily
 from pytidycv.engines.linear.together import hessian_sums
 
 # A last step that moves no linear predictor further than this leaves an error of its square.
@@ -18,31 +19,6 @@ _HALVINGS = 40
 # A rough start is found from one row in this many.
 _SAMPLING = 11
 _SAMPLE_STEPS = 10
-
-
-@frozen
-class Softmax:
-    """Arrays are shaped (..., classes after the first, rows). The first class's score is 0."""
-
-    def _parts(self, linear: Floats) -> tuple[Floats, Floats, Floats]:
-        top = linear.max(axis=-2, keepdims=True, initial=0.0)
-        odds = linear - top
-        np.exp(odds, out=odds)
-        return top, odds, odds.sum(axis=-2, keepdims=True) + np.exp(-top)
-
-    def mean(self, linear: Floats) -> Floats:
-        _, odds, total = self._parts(linear)
-        odds /= total
-        return odds
-
-    def variance(self, mean: Floats) -> Floats:
-        return mean * (1 - mean)
-
-    def losses(self, linear: Floats, y: Floats) -> Floats:
-        """Give each row's negative log-likelihood."""
-        top, _, total = self._parts(linear)
-        losses: Floats = top[0] - np.einsum("ij,ij->j", linear, y) + np.log(total[0])
-        return losses
 
 
 @frozen(eq=False)
@@ -58,7 +34,7 @@ class Objective:
 
     def value(self, coefficients: Floats, linear: Floats) -> float:
         penalty = ((coefficients @ self.ridge) * coefficients).sum()
-        return float(Softmax().losses(linear, self.y) @ self.weights + penalty)
+        return float(MultinomialFamily().losses(linear, self.y) @ self.weights + penalty)
 
     def derivatives(self, linear: Floats) -> tuple[Floats, Floats]:
         """Give the log-likelihood's gradient and its information matrix, with no penalty."""
@@ -66,11 +42,11 @@ class Objective:
         gradient, information = np.zeros((len(self.y), len(self.columns))), np.zeros((size, size))
         for rows in row_blocks(len(self.weights), 2 * size):
             columns, weights = self.columns[:, rows], self.weights[rows]
-            mean = Softmax().mean(linear[:, rows])
+            mean = MultinomialFamily().mean(linear[:, rows])
             gradient += ((self.y[:, rows] - mean) * weights) @ columns.T
-            information += hessian_sums(Softmax(), mean[None], weights[None], columns).reshape(
-                size, size
-            )
+            information += hessian_sums(
+                MultinomialFamily(), mean[None], weights[None], columns
+            ).reshape(size, size)
         return gradient, information
 
 

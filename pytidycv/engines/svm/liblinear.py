@@ -8,11 +8,18 @@ import pandas as pd
 from attrs import frozen
 
 from pytidycv.core.design import Design
+from pytidycv.core.library_warnings import pass_on_warnings
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.arguments import number, positive
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.inputs import check_finite, check_moderate, one_hot, predictors_of
-from pytidycv.engines.outputs import mode_text, passed_warnings, size_text
+from pytidycv.engines.inputs import (
+    check_class_count,
+    check_finite,
+    check_moderate,
+    one_hot,
+    predictors_of,
+)
+from pytidycv.engines.outputs import mode_text, size_text
 
 # Far past this the solver overflows, and then loops for ever where Ctrl-C cannot reach it.
 _LARGEST = 1e30
@@ -65,6 +72,7 @@ class Liblinear(Engine):
         from sklearn.svm import LinearSVC, LinearSVR
 
         check_moderate(training, _LARGEST)
+        check_class_count(training)
         # The primal solver is deterministic, and converges on columns that are not scaled.
         settings = {"C": self.cost, "dual": False, "tol": 1e-8, "random_state": 0}
         estimator = (
@@ -72,7 +80,7 @@ class Liblinear(Engine):
             if training.classes
             else LinearSVR(epsilon=self.margin, loss="squared_epsilon_insensitive", **settings)
         )
-        with passed_warnings():
+        with pass_on_warnings():
             estimator.fit(predictors_of(training), training.y)
         description = (
             f"Linear support vector machine ({mode_text(training)}) on {size_text(training)}\n"
