@@ -1,134 +1,133 @@
-"""Support vector machines with the coding, scaling and defaults of R's kernlab."""
+"""Support vector machines with the coding, scaling, random draws and defaults of R's kernlab."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import Any, ClassVar, Literal
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
-from attrs import asdict, evolve, frozen
+from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.design import Design
 from pytidycv.core.errors import warn
-from pytidycv.core.matrix import Matrix, Part, check_size, width_of
+from pytidycv.core.matrix import Matrix, Part, check_dummies, width_of
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.stream import Stream
 from pytidycv.core.wording import listed
 from pytidycv.engines.arguments import flag, number, positive, whole
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.inputs import check_finite, check_moderate, one_hot, predictors_of, spreads_of
-from pytidycv.engines.outputs import among_all_classes, mode_text, passed_warnings, size_text
-from pytidycv.engines.svm.kernels import Kernel, Machine
-from pytidycv.engines.svm.platt import couple, fit_sigmoid, sigmoid
+from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.inputs import (
+    check_class_count,
+    check_finite,
+    check_moderate,
+    one_hot,
+    predictors_of,
+    spreads_of,
+    stream_of,
+)
+from pytidycv.engines.outputs import mode_text, size_text
+from pytidycv.engines.svm.kernels import KernelFunction
 from pytidycv.formula.contrasts import factor_part
 
-# Up to this many rows the whole kernel matrix is made at once (200 MB, libsvm's own cache size).
-_MOST_GRAM_ROWS = 5000
+if TYPE_CHECKING:
+    from pytidycv.engines.svm.solver import DualSolver, Machine
+
 _CALIBRATION_FOLDS = 3
-_SIGMA_PAIRS = 5000
+# The slope that puts faint scores in order without making their probabilities differ visibly.
+_FAINT_SLOPE = 0.01
+_BLOCK_CELLS = 2**22
 
 
 @frozen(eq=False)
-class _Coding:
+class _KernlabCoding:
     """Numbers are standardised. The first factor gets a column per level, others contrasts."""
 
     centre: Floats
     scale: Floats
 
     @classmethod
-    def of(cls, x: Floats, design: Design, *, scaled: bool) -> "_Coding":
+    def of(cls, x: Floats, design: Design, *, scaled: bool) -> "_KernlabCoding":
         spreads = spreads_of(x)
-        numeric: Bools = np.isin(np.arange(len(spreads)), list(design.levels), invert=True) & scaled
+        factors = [*design.levels, *design.booleans]
+        numeric: Bools = np.isin(np.arange(len(spreads)), factors, invert=True) & scaled
         if (constant := numeric & (spreads == 0)).any():
             names = listed(design.names[column] for column in np.flatnonzero(constant))
-            warn(f"{names} cannot be scaled, having one value in every training row.")
-        scale = np.where(numeric & ~constant, spreads, 1.0)
+            warn(f"Left out of the fit, being the same in every training row: {names}.")
+        scale = np.where(numeric, np.where(constant, np.inf, spreads), 1.0)
         return cls(np.where(numeric, x.mean(axis=0), 0.0), scale)
 
     def convert(self, design: Design) -> Floats:
         x = (check_finite(design.x.dense(), design) - self.centre) / self.scale
         parts: list[Part] = list(x.T)
-        for column, levels in design.levels.items():
-            codes, first = x[:, column].astype(np.intp), column == min(design.levels)
+        factors = dict.fromkeys(design.booleans, ("FALSE", "TRUE")) | dict(design.levels)
+        for column, levels in factors.items():
+            codes, first = x[:, column].astype(np.intp), column == min(factors)
             ordered = column in design.ordered
             parts[column] = factor_part(codes, levels, ordered=ordered, full=first)[0]
-        check_size(len(x), sum(map(width_of, parts)), "Is a column of text an identifier?")
+        dummies = sum(width_of(parts[column]) for column in factors)
+        check_dummies(len(x), dummies, "Remove any column of text that is an identifier.")
         return np.ascontiguousarray(Matrix(tuple((part,) for part in parts), len(x)).dense())
 
 
 @frozen(eq=False)
 class SupportVectors(Model):
-    coding: _Coding
-    kernel: Kernel
-    machine: Machine
-    # The coded training rows.
-    x: Floats
+    """One score for a regression, or for each pair of classes: positive favours its second."""
+
+    coding: _KernlabCoding
+    function: KernelFunction
+    # The coded support rows, and their coefficients, shaped (rows, scores).
+    points: Floats
+    coefficients: Floats
+    intercepts: Floats
     description: str
-    # In regression, the outcome's mean and standard deviation.
-    outcome_scale: tuple[float, float] = (0.0, 1.0)
-    # In classification, the classes that had rows, among how many; each pair's Platt line.
-    present: Ints | None = None
-    n_classes: int = 0
-    lines: tuple[Floats, ...] = ()
+    classes: Classes | None = None
+    # Shaped (2, pairs): the slopes and intercepts that turn scores into log-odds.
+    sigmoids: Floats | None = None
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
-        scores = self.machine.scores(self.kernel, self.coding.convert(design), self.x)
-        if self.present is None:
-            return Predictions(scores.T * self.outcome_scale[1] + self.outcome_scale[0])
-        size = len(self.present)
+        x = self.coding.convert(design)
+        if self.classes is None:
+            return Predictions(self._scores(x).T)
+        blocks = np.array_split(x, len(x) * len(self.intercepts) // _BLOCK_CELLS + 1)
+        shares, winners = zip(*(self._vote(self._scores(block)) for block in blocks), strict=True)
+        values = self.classes.spread(np.vstack(shares).T)
+        return Predictions(values[None], self.classes.present[np.hstack(winners)][None])
+
+    def _scores(self, x: Floats) -> Floats:
+        return self.function.combine(x, self.points, self.coefficients) + self.intercepts
+
+    def _vote(self, scores: Floats) -> tuple[Floats, Ints]:
+        """Give each row's probabilities, and the class that wins most pairs."""
+        from pytidycv.engines.svm.platt import couple
+
+        assert self.classes is not None
+        size = len(self.classes.present)
         first, second = (one_hot(side, size) for side in np.triu_indices(size, 1))
-        classes = self.present[((scores > 0) @ first + (scores <= 0) @ second).argmax(axis=1)]
-        if not self.lines:
-            return Predictions(one_hot(classes, self.n_classes)[None])
-        pairwise = np.column_stack(list(map(sigmoid, scores.T, self.lines)))
-        values = among_all_classes(couple(pairwise, size), self.present, self.n_classes)
-        return Predictions(values[None], classes[None])
+        winners = ((scores <= 0) @ first + (scores > 0) @ second).argmax(axis=1)
+        if self.sigmoids is None:
+            return one_hot(winners, size), winners
+        return couple(scores * self.sigmoids[0] + self.sigmoids[1], size), winners
 
     def describe(self) -> str:
-        return f"{self.description}\nSupport vectors: {len(self.machine.support):,}"
+        return f"{self.description}\nSupport vectors: {len(self.points):,}"
 
 
-class _Solver:
-    """Fits machines to all of the training rows, or to some."""
+def _class_pairs(training: Training) -> Iterator[tuple[Ints, Ints]]:
+    """Give the rows of the first and the second class, for each pair of classes that have rows."""
+    check_class_count(training, lambda count: count * (count - 1) // 2)
+    rows = [np.flatnonzero(training.y == code) for code in Classes.of(training).present]
+    return combinations(rows, 2)
 
-    def __init__(self, estimator: Any, kernel: Kernel, x: Floats, y: Any) -> None:
-        self.kernel, self.x, self.y = kernel, x, y
-        self.gram = kernel.apply(x, x) if len(x) <= _MOST_GRAM_ROWS else None
-        settings = asdict(kernel) if self.gram is None else {"kernel": "precomputed"}
-        self.estimator = estimator.set_params(**settings)
 
-    def fit(self, rows: Ints) -> Machine:
-        from sklearn import config_context
-
-        inputs = self.x[rows] if self.gram is None else self.gram
-        if self.gram is not None and len(rows) < len(self.x):
-            inputs = self.kernel.apply(self.x[rows], self.x[rows])
-        with passed_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
-            return Machine.of(self.estimator.fit(inputs, self.y[rows]), rows)
-
-    def platt_lines(self, machine: Machine, seed: int) -> tuple[Floats, ...]:
-        """Turn each pair's scores into probabilities, judging by rows that were held out."""
-        x, y = self.x, self.y
-        present, sizes = np.unique(y, return_counts=True)
-        shuffled = np.random.default_rng(seed).permutation(len(y))
-        folds = np.empty(len(y), dtype=np.intp)
-        folds[shuffled[y[shuffled].argsort(kind="stable")]] = np.arange(len(y)) % _CALIBRATION_FOLDS
-        # The only row of a class cannot be held out.
-        folds[np.isin(y, present[sizes == 1])] = -1
-        scores = np.empty((len(y), len(machine.intercepts)))
-        for fold in np.unique(folds):
-            judge = machine if fold < 0 else self.fit(np.flatnonzero(folds != fold))
-            scores[folds == fold] = judge.scores(self.kernel, x[folds == fold], x)
-        lines = []
-        for column, i, j in zip(scores.T, *np.triu_indices(len(present), 1), strict=True):
-            rows = (y == present[i]) | (y == present[j])
-            lines.append(fit_sigmoid(column[rows], y[rows] == present[i]))
-        return tuple(lines)
+def _shuffle_pair(stream: Stream, first: Ints, second: Ints) -> Ints:
+    return np.append(first[stream.sample(len(first))], second[stream.sample(len(second))])
 
 
 @frozen
 class _Kernlab(Engine):
-    library: ClassVar[str] = "scikit-learn"
+    library: ClassVar[str] = "numba"
     indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "none"
     draws: ClassVar[bool] = True
 
@@ -136,7 +135,7 @@ class _Kernlab(Engine):
     margin: float = number("margin", 0.1)
     scaled: bool = flag("scaled", True)
     prob_model: bool = flag("prob_model", True)
-    tol: float = positive("tol", 0.001)
+    tol: float = number("tol", 0.001, low=1e-12)
     # Accepted, as R code passes such arguments, but of no effect on the fit.
     cache: Any = None
 
@@ -145,41 +144,76 @@ class _Kernlab(Engine):
         return self.prob_model
 
     def advance(self, stream: Stream, training: Training) -> None:
-        """A regression with a given kernel draws nothing in R; the other fits are not mirrored."""
+        for pair in _class_pairs(training) if training.classes and self.prob_model else ():
+            _shuffle_pair(stream, *pair)
 
     def classes_only(self) -> "_Kernlab":
         """Skip the three fits that calibrate probabilities."""
         return evolve(self, prob_model=False)
 
     @abstractmethod
-    def _kernel(self, x: Floats, seed: int) -> tuple[Kernel, str]:
-        """Give the kernel, and its description."""
+    def _kernel_function(self, x: Floats, stream: Stream) -> KernelFunction: ...
 
     def fit(self, training: Training) -> SupportVectors:
-        from sklearn.svm import SVC, SVR
+        from pytidycv.engines.svm.solver import DualSolver
 
         check_moderate(training)
-        coding = _Coding.of(predictors_of(training), training.design, scaled=self.scaled)
-        x, y = coding.convert(training.design), training.y
-        kernel, words = self._kernel(x, training.seed)
-        title = f"Support vector machine ({mode_text(training)}) on {size_text(training)}"
-        description, rows = f"{title}\nKernel: {words}\nCost: {self.cost:g}", np.arange(len(x))
+        coding = _KernlabCoding.of(predictors_of(training), training.design, scaled=self.scaled)
+        x, y, stream = coding.convert(training.design), training.y, stream_of(training)
+        function = self._kernel_function(x, stream)
+        solver = DualSolver(function, x, self.cost, self.tol)
+        centre, scale, machines, sigmoids = 0.0, 1.0, [], []
         if training.classes:
-            solver = _Solver(SVC(C=self.cost, tol=self.tol, random_state=0), kernel, x, y)
-            machine = solver.fit(rows)
-            lines = solver.platt_lines(machine, training.seed) if self.prob_model else ()
-            classes = np.unique(y), len(training.classes)
-            return SupportVectors(coding, kernel, machine, x, description, (0, 1), *classes, lines)
-        centre, scale = (y.mean(), spreads_of(y[:, None])[0] or 1.0) if self.scaled else (0.0, 1.0)
-        estimator = SVR(C=self.cost, epsilon=self.margin, tol=self.tol)
-        machine = _Solver(estimator, kernel, x, (y - centre) / scale).fit(rows)
-        return SupportVectors(coding, kernel, machine, x, description, (centre, scale))
+            for first, second in _class_pairs(training):
+                rows = np.append(first, second)
+                machines.append(solver.separate(rows, y[rows] == y[second[0]]))
+                if self.prob_model:
+                    rows = _shuffle_pair(stream, first, second)
+                    is_second = y[rows] == y[second[0]]
+                    sigmoids.append(_calibrate(solver, machines[-1], rows, is_second))
+        else:
+            if self.scaled:
+                centre, scale = y.mean(), spreads_of(y[:, None])[0] or 1.0
+            machines.append(solver.regress((y - centre) / scale, self.margin))
+        support = np.unique(np.concatenate([each.support for each in machines]))
+        columns = [
+            np.bincount(each.support, each.coefficients, len(x))[support] for each in machines
+        ]
+        return SupportVectors(
+            coding,
+            function,
+            x[support],
+            np.column_stack(columns) * scale,
+            np.array([each.intercept for each in machines]) * scale + centre,
+            f"Support vector machine ({mode_text(training)}) on {size_text(training)}\n"
+            f"Kernel: {function.describe()}\nCost: {self.cost:g}",
+            Classes.of(training) if training.classes else None,
+            np.column_stack(sigmoids) if sigmoids else None,
+        )
+
+
+def _calibrate(solver: "DualSolver", machine: "Machine", rows: Ints, is_second: Bools) -> Floats:
+    """Fit the sigmoid of a pair of classes, to the scores of its rows when they are held out."""
+    from pytidycv.engines.svm.platt import fit_sigmoid
+
+    scores, folds = np.empty(len(rows)), np.arange(len(rows)) % _CALIBRATION_FOLDS
+    for fold in range(_CALIBRATION_FOLDS):
+        held = folds == fold
+        # The only row of a class cannot be held out.
+        can_refit = 0 < is_second[~held].sum() < (~held).sum()
+        judge = solver.separate(rows[~held], is_second[~held]) if can_refit else machine
+        scores[held] = solver.score(judge, rows[held])
+    sigmoid = fit_sigmoid(scores, is_second)
+    # Faint scores say too little for the sign of the slope, which could reverse their order.
+    if machine.faint and sigmoid[0] < _FAINT_SLOPE:
+        sigmoid += (_FAINT_SLOPE - sigmoid[0]) * np.array([1, -scores.mean()])
+    return sigmoid
 
 
 @frozen
 class KernlabLinear(_Kernlab):
-    def _kernel(self, x: Floats, seed: int) -> tuple[Kernel, str]:
-        return Kernel("linear"), "linear"
+    def _kernel_function(self, x: Floats, stream: Stream) -> KernelFunction:
+        return KernelFunction(1)
 
 
 @frozen
@@ -187,23 +221,31 @@ class KernlabPoly(_Kernlab):
     degree: int = whole("degree", 1, high=20)
     scale_factor: float = positive("scale_factor", 1.0)
 
-    def _kernel(self, x: Floats, seed: int) -> tuple[Kernel, str]:
-        words = f"polynomial of degree {self.degree}, scale {self.scale_factor:g} and offset 1"
-        return Kernel("poly", self.scale_factor, self.degree, 1.0), words
+    def _kernel_function(self, x: Floats, stream: Stream) -> KernelFunction:
+        return KernelFunction(self.degree, self.scale_factor, 1.0)
 
 
 @frozen
 class KernlabRbf(_Kernlab):
     rbf_sigma: float | None = positive("rbf_sigma")
 
-    def _kernel(self, x: Floats, seed: int) -> tuple[Kernel, str]:
-        sigma = self.rbf_sigma or _typical_sigma(x, seed)
-        return Kernel("rbf", sigma), f"radial basis with sigma {sigma:.4g}"
+    def advance(self, stream: Stream, training: Training) -> None:
+        if self.rbf_sigma is None:
+            _draw_row_pairs(stream, len(training.y))
+        _Kernlab.advance(self, stream, training)
+
+    def _kernel_function(self, x: Floats, stream: Stream) -> KernelFunction:
+        return KernelFunction(0, self.rbf_sigma or _estimate_sigma(x, stream))
 
 
-def _typical_sigma(x: Floats, seed: int) -> float:
+def _draw_row_pairs(stream: Stream, n_rows: int) -> Ints:
+    return stream.sample(n_rows, n_rows // 2 * 2, replace=True).reshape(2, -1)
+
+
+def _estimate_sigma(x: Floats, stream: Stream) -> float:
     """Average the inverses of the first and last deciles of the squared distance between rows."""
-    first, second = np.random.default_rng(seed).integers(len(x), size=(2, _SIGMA_PAIRS))
+    first, second = _draw_row_pairs(stream, len(x))
     distances = ((x[first] - x[second]) ** 2).sum(axis=1)
-    distances = distances[distances > 0]
+    # Rows that differ only by rounding are the same row.
+    distances = distances[distances > 1e-24 * distances.max(initial=0)]
     return float(np.mean(1 / np.quantile(distances, [0.1, 0.9]))) if len(distances) else 1.0

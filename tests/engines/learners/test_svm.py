@@ -1,0 +1,89 @@
+"""The solver of support vector machines."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pytidycv import (
+    PytidycvError,
+    PytidycvWarning,
+    load_dataset,
+    roc_auc_vec,
+    set_seed,
+    svm_poly,
+    svm_rbf,
+)
+from pytidycv.engines.svm import solver
+from pytidycv.engines.svm.kernels import KernelFunction
+
+AUTO, TWO = load_dataset("Auto"), load_dataset("two_class_dat")[:300]
+
+
+@settings(max_examples=25)
+@given(
+    seed=st.integers(0, 1000),
+    function=st.sampled_from(
+        [KernelFunction(0, 0.1), KernelFunction(1), KernelFunction(3, 0.1, 1)]
+    ),
+    cost=st.sampled_from([0.01, 1, 30]),
+    columns=st.sampled_from([2, 30]),
+    cells=st.sampled_from([1, 2**26]),
+    regression=st.booleans(),
+)
+def test_no_coefficient_could_do_better(seed, function, cost, columns, cells, regression):
+    stream = np.random.default_rng(seed)
+    x = stream.normal(size=(80, columns))
+    y = x[:, 0] + stream.normal(size=80)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(solver, "_CACHED_CELLS", cells)
+        dual = solver.DualSolver(function, x, cost, 1e-3)
+        machine = dual.regress(y, 0.1) if regression else dual.separate(np.arange(80), y > 0)
+    coefficients = np.bincount(machine.support, machine.coefficients, 80)
+    scores = function.combine(x, x, coefficients[:, None])[:, 0] + machine.intercept
+    losses = abs(y - scores) - 0.1 if regression else 1 - np.sign(y) * scores
+    assert coefficients.sum() == pytest.approx(0, abs=1e-9)
+    assert (losses[abs(coefficients) < cost] < 2e-3).all()
+    assert (losses[coefficients != 0] > -2e-3).all()
+
+
+@pytest.mark.parametrize("levels", [["Class1", "Class2"], ["Class2", "Class1"]])
+@pytest.mark.parametrize("sigma", [2e-7, 1e-10])
+def test_a_nearly_constant_kernel_ranks_rows_as_the_linear_limit_does(levels, sigma):
+    data = TWO.assign(Class=pd.Categorical(TWO["Class"], levels))
+
+    def area(spec, seed):
+        set_seed(seed)
+        chances = spec.fit("Class ~ .", data).predict(data, type="prob")
+        return roc_auc_vec(data["Class"], chances.iloc[:, 0])
+
+    limit = area(svm_poly("classification", cost=1e-3).set_engine("kernlab", tol=1e-8), 1)
+    for seed in range(3):
+        faint = area(svm_rbf("classification", cost=2**-10, rbf_sigma=sigma), seed)
+        assert faint == pytest.approx(limit, abs=0.005)
+
+
+def test_a_hard_problem_returns_to_python_between_slices_and_has_an_end(monkeypatch):
+    monkeypatch.setattr(solver, "_MOST_STEPS", 5000)
+    with pytest.warns(PytidycvWarning, match="did not converge"):
+        svm_poly("regression", degree=3, cost=32).fit("mpg ~ . - name", AUTO)
+
+
+def test_a_kernel_that_overflows_is_refused():
+    with pytest.raises(PytidycvError, match="Lower `degree`"):
+        svm_poly("regression", degree=20, scale_factor=1e3).fit("mpg ~ weight", AUTO)
+
+
+def test_a_constant_column_is_left_out_and_the_others_are_scaled():
+    spec, data = svm_rbf("regression", rbf_sigma=0.5), AUTO.assign(flat=3)
+    with pytest.warns(PytidycvWarning, match="same in every training row: `flat`"):
+        with_flat = spec.fit("mpg ~ weight + flat", data).predict(data.assign(flat=50))
+    np.testing.assert_allclose(with_flat, spec.fit("mpg ~ weight", data).predict(data), atol=0.01)
+
+
+def test_true_and_false_are_a_factor():
+    spec, heavy = svm_rbf("regression", rbf_sigma=0.5), AUTO["weight"] > 3000
+    flags, text = (AUTO.assign(heavy=x) for x in (heavy, heavy.astype(str)))
+    first, second = (spec.fit("mpg ~ year + heavy", x).predict(x) for x in (flags, text))
+    np.testing.assert_allclose(first, second)
