@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from statistics import NormalDist
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from attrs import frozen
@@ -14,15 +14,25 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import capped, choice, positive, whole
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.inputs import check_finite, check_moderate, predictors_of, spreads_of
-from pytidycv.engines.neighbors.search import NeighborSearch
-from pytidycv.engines.outputs import mode_text
+from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.inputs import (
+    check_class_count,
+    check_finite,
+    check_moderate,
+    predictors_of,
+    spreads_of,
+)
+
+if TYPE_CHECKING:
+    from pytidycv.engines.neighbors.search import NeighborSearch
 
 # Distances are kept this far from 0 and from the next neighbour's, so no weight is 0 or infinite.
 _MARGIN = 1e-6
 # parsnip never lets the neighbours come closer than this to being all the rows.
 _SPARE_ROWS = 5
 _BLOCK_CELLS = 2**18
+# From this many standard deviations away, all rows are equally near.
+_FARTHEST = 1e15
 
 
 def _gaussian(u: Floats) -> Floats:
@@ -71,13 +81,11 @@ def _weights(name: str, distances: Floats, k: int, dimensions: int) -> Floats:
     return np.tile(_optimal(k, dimensions) if name == "optimal" else np.ones(k), (len(near), 1))
 
 
-def _first_to_win(outcomes: Ints, votes: Floats) -> Ints:
+def _first_to_win(shares: Floats, votes: Floats) -> Ints:
     """Among the classes with the most votes, choose the one whose last voter is the nearest."""
-    rows, k = np.arange(len(outcomes)), outcomes.shape[1]
-    last = np.zeros(votes.shape)
-    for place in range(k):
-        last[rows, outcomes[:, place]] = place
-    winners: Ints = (votes * k - last).argmax(axis=1)
+    places_after_last = (shares[:, ::-1] > 0).argmax(axis=1)
+    leading = votes >= votes.max(axis=1, keepdims=True) - 1e-9
+    winners: Ints = np.where(leading, places_after_last, -1).argmax(axis=1)
     return winners
 
 
@@ -87,48 +95,44 @@ def _most_neighbors(n_rows: int) -> int:
 
 @frozen(eq=False)
 class Neighbors(Model):
-    search: NeighborSearch
-    y: Any
-    n_classes: int
+    search: "NeighborSearch"
+    centre: Floats
+    scale: Floats
+    n_rows: int
+    classes: Classes | None
     neighbors: int
     weight_func: str
-    mode: str
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         asked = [self.neighbors] if submodels is None else submodels
-        ks = [min(check_whole("neighbors", k), _most_neighbors(len(self.y))) for k in asked]
-        count = min(max(ks) + (self.weight_func in _KERNELS), len(self.y))
-        queries = check_finite(design.x.dense(), design)
-        values = np.empty((len(ks), len(queries), max(self.n_classes, 1)))
+        ks = [min(check_whole("neighbors", k), _most_neighbors(self.n_rows)) for k in asked]
+        count = min(max(ks) + (self.weight_func in _KERNELS), self.n_rows)
+        queries = (check_finite(design.x.dense(), design) - self.centre) / self.scale
+        queries.clip(-_FARTHEST, _FARTHEST, out=queries)
+        values = np.empty((len(ks), len(queries), self.search.totals.shape[1]))
+        winners = np.empty(values.shape[:2], dtype=np.intp)
         # Equal weights often tie, and then the class is not simply the first most probable.
-        may_tie = self.n_classes and self.weight_func == "rectangular"
-        classes = np.empty(values.shape[:2], dtype=np.intp) if may_tie else None
-        step = max(_BLOCK_CELLS // count, 1)
+        may_tie = self.classes is not None and self.weight_func == "rectangular"
+        step = max(_BLOCK_CELLS // (count * values.shape[2]), 1)
         for start in range(0, len(queries), step):
             rows = slice(start, start + step)
-            distances, positions = self.search.nearest(queries[rows], count)
-            outcomes = self.y[positions]
+            distances, means = self.search.find(queries[rows], count)
             for candidate, k in enumerate(ks):
                 weights = _weights(self.weight_func, distances, k, queries.shape[1])
-                totals = self._totals(outcomes[:, :k], weights)
+                totals = (weights[:, None] @ means[:, :k])[:, 0]
                 values[candidate, rows] = totals / weights.sum(axis=1, keepdims=True)
-                if classes is not None:
-                    classes[candidate, rows] = _first_to_win(outcomes[:, :k], totals)
-        return Predictions(values if self.n_classes else values[..., 0], classes)
-
-    def _totals(self, outcomes: Any, weights: Floats) -> Floats:
-        if not self.n_classes:
-            sums: Floats = (outcomes * weights).sum(axis=1, keepdims=True)
-            return sums
-        size = len(outcomes) * self.n_classes
-        cells: Ints = outcomes + np.arange(0, size, self.n_classes)[:, None]
-        votes: Any = np.bincount(cells.ravel(), weights.ravel(), size)
-        return np.reshape(votes, (-1, self.n_classes))
+                if may_tie:
+                    winners[candidate, rows] = _first_to_win(means[:, :k], totals)
+        if self.classes is None:
+            return Predictions(values[..., 0])
+        shares = self.classes.spread(np.moveaxis(values, -1, 0))
+        return Predictions(shares, self.classes.present[winners] if may_tie else None)
 
     def describe(self) -> str:
+        mode = "regression" if self.classes is None else "classification"
         return (
-            f"Nearest neighbours ({self.mode}) among {counted(len(self.y), 'row')} and "
-            f"{counted(len(self.search.scale), 'predictor')}\n"
+            f"Nearest neighbours ({mode}) among {counted(self.n_rows, 'row')} and "
+            f"{counted(len(self.scale), 'predictor')}\n"
             f"Neighbours: {self.neighbors}\nWeight function: {self.weight_func}\n"
             f"Minkowski power: {self.search.power:g}"
         )
@@ -136,7 +140,7 @@ class Neighbors(Model):
 
 @frozen
 class Kknn(Engine):
-    library: ClassVar[str] = "numpy and scipy"
+    library: ClassVar[str] = "numba"
     submodel: ClassVar[str | None] = "neighbors"
 
     neighbors: int = whole("neighbors", 5)
@@ -144,12 +148,18 @@ class Kknn(Engine):
     dist_power: float = positive("dist_power", 2.0, high=50)
 
     def fit(self, training: Training) -> Neighbors:
+        from pytidycv.engines.neighbors.search import NeighborSearch
+
         check_moderate(training)
-        x = predictors_of(training)
+        check_class_count(training)
+        x, y = predictors_of(training), training.y[:, None]
         k = capped("neighbors", self.neighbors, _most_neighbors(len(x)), counted(len(x), "row"))
-        spreads = spreads_of(x)
+        centre, spreads = x.mean(axis=0), spreads_of(x)
         # A constant column gets an infinite scale, and so plays no part.
         scale = np.where(spreads > 0, spreads, np.inf)
-        search = NeighborSearch(np.ascontiguousarray(x), scale, self.dist_power)
-        n_classes, mode = len(training.classes), mode_text(training)
-        return Neighbors(search, training.y.copy(), n_classes, k, self.weight_func, mode)
+        x -= centre
+        x /= scale
+        classes = Classes.of(training) if training.classes else None
+        targets = y if classes is None else (y == classes.present).astype(float)
+        search = NeighborSearch.of(x, targets, self.dist_power)
+        return Neighbors(search, centre, scale, len(x), classes, k, self.weight_func)

@@ -1,117 +1,90 @@
-"""The nearest training rows to each new row. Among equally near rows, the earlier comes first."""
+"""The training rows nearest to each new row. Equally near rows share their places."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from attrs import frozen
+from numpy.typing import NDArray
 
-from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.arrays import Floats
+from pytidycv.engines.neighbors.scan import KdTree, Nearest, scan_all, scan_tree, split_nodes
 
 # How many distances are held at once.
-_BLOCK_CELLS = 2**16
-_FEWEST_QUERIES = 8
-# Measured: a k-d tree beats comparing with every row once there are this many times 2**columns.
-_TREE_FROM = 24
-# Distances this close, beside their size, may have been put in the wrong order by rounding.
-_ROUNDING = 1e-9
+_BLOCK_CELLS, _FEWEST_QUERIES = 2**19, 32
+# Measured: a tree always wins up to this many columns. With more it may, if the points lie in few
+# directions, and from this many queries on it is worth growing one to see.
+_FEW_COLUMNS, _MANY_QUERIES, _TRIAL_QUERIES = 6, 500, 16
+_LARGEST = np.finfo(float).max
 
 
 @frozen(eq=False)
 class NeighborSearch:
+    # The distinct rows, how often each occurs, and the sums of their targets.
     points: Floats
-    # What each column's differences are divided by.
-    scale: Floats
+    sizes: Floats
+    totals: Floats
     # Of the Minkowski distance.
     power: float
 
-    def nearest(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
-        """Give the distances and positions of the `count` nearest points, nearest first.
+    @classmethod
+    def of(cls, x: Floats, targets: Floats, power: float) -> "NeighborSearch":
+        """Merge equal rows, so that a search's work does not grow with their number."""
+        x, targets = np.ascontiguousarray(x), np.array(targets, order="C")
+        keys = np.einsum("ij,j->i", x, np.sin(np.arange(1.0, x.shape[1] + 1)))
+        if np.diff(np.sort(keys)).all():
+            return cls(x, np.ones(len(x)), targets, power)
+        order = keys.argsort()
+        x = x[order]
+        starts = np.flatnonzero(np.append(True, (x[1:] != x[:-1]).any(axis=1)))
+        sizes = np.diff(starts, append=len(x)).astype(float)
+        return cls(x[starts], sizes, np.add.reduceat(targets[order], starts), power)
 
-        The first k are the same for any `count`, and a query's do not depend on the others.
+    def find(self, queries: Floats, count: int) -> tuple[Floats, Floats]:
+        """Give the distance at each of the first `count` places, and the mean targets there.
+
+        The first k places are the same for any `count`.
         """
+        queries = np.ascontiguousarray(queries)
         distances = np.empty((len(queries), count))
-        positions = np.empty((len(queries), count), dtype=np.intp)
-        search, kept = self, np.arange(len(self.points))
-        unsettled, asked = np.arange(len(queries)), count + 1
-        while len(unsettled):
-            asked = min(asked, len(kept))
-            width = max(asked * queries.shape[1], 0 if search._uses_tree else len(kept))
-            blocks = len(unsettled) // max(_BLOCK_CELLS // width, _FEWEST_QUERIES) + 1
-            tied = []
-            for rows in np.array_split(unsettled, blocks):
-                far, found = search._sorted_candidates(queries[rows], asked)
-                distances[rows], positions[rows] = far[:, :count], kept[found[:, :count]]
-                tied.append(rows[far[:, -1] <= far[:, count - 1] * (1 + _ROUNDING)])
-            if asked == len(kept):
-                break
-            # A point that was left out may be as near as the last one taken: ask for more.
-            unsettled, asked = np.concatenate(tied), 2 * asked
-            if len(unsettled) and search is self and asked > 4 * (count + 1):
-                kept = np.flatnonzero(self._earlier_copies < count)
-                search = NeighborSearch(self.points[kept], self.scale, self.power)
-        return distances, positions
+        means = np.empty((len(queries), count, self.totals.shape[1]))
 
-    @property
-    def _uses_tree(self) -> bool:
-        rows, columns = self.points.shape
-        return self.power >= 1 and (self.power != 2 or rows >= _TREE_FROM * 2**columns)
+        def places(rows: slice) -> Nearest:
+            return Nearest(self.sizes, self.totals, distances[rows], means[rows])
+
+        by_tree = self.power != 2 or queries.shape[1] <= _FEW_COLUMNS
+        if not by_tree and len(queries) >= _MANY_QUERIES:
+            trial = slice(_TRIAL_QUERIES)
+            measured = scan_tree(self._tree, queries[trial], self.power, places(trial))
+            by_tree = 4 * measured < _TRIAL_QUERIES * len(self.points)
+        step = max(_BLOCK_CELLS // len(self.points), _FEWEST_QUERIES)
+        for start in range(0, len(queries), step):
+            rows = slice(start, start + step)
+            if by_tree:
+                scan_tree(self._tree, queries[rows], self.power, places(rows))
+            else:
+                floors = _widen(queries[rows], left=True) @ self._widened.T
+                scan_all(self.points, queries[rows], floors, places(rows))
+        with np.errstate(over="ignore"):
+            return np.minimum(distances ** (1 / self.power), _LARGEST), means
 
     @cached_property
-    def _centre(self) -> Floats:
-        centre: Floats = self.points.mean(axis=0)
-        return centre
+    def _tree(self) -> KdTree:
+        n_points, n_columns = self.points.shape
+        nodes = np.zeros((n_points // 8 + 1, 3), np.intp)
+        nodes[0, 1] = n_points
+        boxes = np.empty((len(nodes), 2, n_columns))
+        tree = KdTree(self.points.T.copy(), np.arange(n_points), nodes, boxes)
+        size = split_nodes(tree)
+        return tree._replace(nodes=nodes[:size], boxes=boxes[:size])
 
     @cached_property
-    def _standard(self) -> Floats:
-        """The points scaled, and centred so that distances can come from inner products."""
-        return (self.points - self._centre) / self.scale
+    def _widened(self) -> NDArray[np.float32]:
+        return _widen(self.points, left=False)
 
-    @cached_property
-    def _tree(self) -> Any:
-        from scipy.spatial import KDTree
 
-        return KDTree(self._standard, leafsize=32, balanced_tree=False)
-
-    @cached_property
-    def _earlier_copies(self) -> Ints:
-        """Count, for each point, the earlier points that are equal to it."""
-        order = np.lexsort(self.points.T)
-        ordered, places = self.points[order], np.arange(len(order))
-        starts = np.concatenate([[True], (ordered[1:] != ordered[:-1]).any(axis=1)])
-        copies: Ints = np.empty_like(order)
-        copies[order] = places - np.maximum.accumulate(places * starts)
-        return copies
-
-    @cached_property
-    def _with_lengths(self) -> Floats:
-        """Times a query and a 1, this gives squared distances, less the query's own length."""
-        points = self._standard
-        return np.vstack([-2 * points.T, np.einsum("ij,ij->i", points, points)])
-
-    def _candidates(self, queries: Floats, count: int) -> Ints:
-        queries = (queries - self._centre) / self.scale
-        if self._uses_tree:
-            found: Ints = self._tree.query(queries, count, p=self.power)[1]
-            return found.reshape(len(queries), count)
-        if self.power == 2:
-            scores = np.column_stack([queries, np.ones(len(queries))]) @ self._with_lengths
-        else:
-            from scipy.spatial.distance import cdist
-
-            scores = cdist(queries, self._standard, "minkowski", p=self.power)
-        order: Ints = scores.argpartition(count - 1, axis=1)
-        return order[:, :count]
-
-    def _sorted_candidates(self, queries: Floats, count: int) -> tuple[Floats, Ints]:
-        positions = np.sort(self._candidates(queries, count), axis=1)
-        # Measured again, subtracting first, so that equal differences give equal distances.
-        differences = self.points.take(positions, axis=0)
-        differences -= queries[:, None]
-        differences /= self.scale
-        np.abs(differences, out=differences)
-        differences **= self.power
-        sums = differences.sum(axis=2)
-        order = sums.argsort(axis=1, kind="stable")
-        distances = np.take_along_axis(sums, order, axis=1) ** (1 / self.power)
-        return distances, np.take_along_axis(positions, order, axis=1)
+def _widen(x: Floats, *, left: bool) -> NDArray[np.float32]:
+    """Give factors whose product is a squared distance, less all that rounding could add to it."""
+    widened = np.ones((len(x), x.shape[1] + 2), np.float32)
+    widened[:, 2:] = -2 * x if left else x
+    widened[:, int(left)] = np.einsum("ij,ij->i", x, x) * (1 - (x.shape[1] + 8) * 2.0**-23)
+    return widened
