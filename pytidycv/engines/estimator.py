@@ -1,26 +1,72 @@
 """Any scikit-learn estimator as an engine."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from attrs import frozen
+from numpy.typing import NDArray
 
-from pytidycv.core.arrays import Floats
+from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.outcome import Predictions
+from pytidycv.core.library_warnings import pass_on_warnings
+from pytidycv.core.outcome import Predictions, as_classes
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.inputs import one_hot, predictors_of
-from pytidycv.engines.outputs import among_all_classes, importance_table, passed_warnings, size_text
+from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.inputs import check_class_count, one_hot, predictors_of
+from pytidycv.engines.outputs import importance_table, size_text
 
 # The argument that holds the estimator. It is not "estimator", which meta-estimators have.
 ESTIMATOR = "object"
 
 
-def _named(x: Floats, design: Design, *, by_name: bool) -> Any:
+def _frame_if_wanted(x: Floats, design: Design, *, by_name: bool) -> Any:
     return pd.DataFrame(x, columns=list(design.names), copy=False) if by_name else x
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    """Yield a value and all that its arguments hold at any depth, candidates of a search too."""
+    yield value
+    if hasattr(value, "get_params") and not isinstance(value, type):
+        value = value.get_params(deep=False)
+    if isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _parts(each)
+
+
+def _delegates(estimator: Any) -> list[Any] | None:
+    """Give the estimators to which this one hands its rows as they are, if it is of that kind."""
+    from sklearn import calibration, compose, ensemble, model_selection, multiclass, pipeline
+
+    match estimator:
+        case pipeline.Pipeline():
+            inner = [step for _, step in estimator.steps]
+        case pipeline.FeatureUnion():
+            inner = [step for _, step in estimator.transformer_list]
+        case compose.ColumnTransformer():
+            inner = [*(step for _, step, _ in estimator.transformers), estimator.remainder]
+        case compose.TransformedTargetRegressor():
+            inner = [estimator.regressor]
+        case (
+            model_selection.GridSearchCV()
+            | model_selection.RandomizedSearchCV()
+            | calibration.CalibratedClassifierCV()
+            | multiclass.OneVsRestClassifier()
+        ):
+            inner = [estimator.estimator]
+        case (
+            ensemble.StackingClassifier()
+            | ensemble.StackingRegressor()
+            | ensemble.VotingClassifier()
+            | ensemble.VotingRegressor()
+        ):
+            inner = [each for _, each in estimator.estimators]
+        case _:
+            return None
+    # "drop" and "passthrough" stand for no estimator.
+    return [each for each in inner if hasattr(each, "get_params")]
 
 
 def _last_step(estimator: Any) -> tuple[str, Any]:
@@ -34,34 +80,87 @@ def _last_step(estimator: Any) -> tuple[str, Any]:
     return f"{name}__{prefix}", last
 
 
-def _handles_gaps(estimator: Any) -> bool:
-    from sklearn.impute import KNNImputer, SimpleImputer
+def _takes_missing(estimator: Any) -> bool:
     from sklearn.utils import get_tags
 
-    parts = estimator.get_params().values()
-    imputes = any(isinstance(part, KNNImputer | SimpleImputer) for part in parts)
-    return imputes or bool(get_tags(estimator).input_tags.allow_nan)
+    if any(type(part).__module__.startswith("sklearn.impute") for part in _parts(estimator)):
+        return True
+    inner = _delegates(estimator)
+    if inner is None:
+        return bool(get_tags(estimator).input_tags.allow_nan)
+    # With no inner estimator, a column transformer passes columns on; the others use a default.
+    return all(map(_takes_missing, inner)) if inner else not hasattr(type(estimator), "predict")
+
+
+def _weight_argument(estimator: Any) -> str:
+    """Name the argument of `fit` that brings case weights to whatever predicts."""
+    from sklearn.utils.validation import has_fit_parameter
+
+    prefix, last = _last_step(estimator)
+    inner = _delegates(last)
+    if inner is None and not has_fit_parameter(last, "sample_weight"):
+        raise ArgumentError(
+            f"{type(last).__name__} does not take case weights. Remove the weights, or choose "
+            "another estimator."
+        )
+    names = {_weight_argument(each) for each in inner or ()} or {"sample_weight"}
+    # An ensemble has one argument for all its members, and so cannot name a pipeline's step.
+    if names != {"sample_weight"} and hasattr(last, "estimators"):
+        raise ArgumentError(
+            f"{type(last).__name__} cannot pass case weights to a pipeline inside it. Put the "
+            "pipeline's steps before it, or in a recipe."
+        )
+    return prefix + names.pop()
+
+
+def _as_integer_if_meant(name: str, value: Any, current: Any) -> Any:
+    """Turn 3.0, as a grid may hold it, into 3. But 1.0 can mean "all", where 1 means "one"."""
+    if not (isinstance(value, float) and value.is_integer() and abs(value) < 2**31):
+        return value
+    counts = type(current) is int or name.endswith(("depth", "n_components"))
+    return int(value) if value > 1 or counts else value
+
+
+def _labels(training: Training, estimator: Any) -> NDArray[Any]:
+    """Give what the estimator is to know each class by: the user's own labels, where it can."""
+    if any(type(part).__module__.startswith("xgboost") for part in _parts(estimator)):
+        # Its classifiers take only 0, 1, 2 and so on.
+        return np.arange(len(Classes.of(training).present))
+    assert training.design.outcome is not None
+    classes = as_classes(training.design.outcome_name, training.design.outcome)
+    own = pd.Index(classes.labels or ())
+    whole = own.dtype.kind in "biu" or (own.dtype.kind == "f" and (own % 1 == 0).all())
+    labels = own.to_numpy() if whole else np.array(training.classes)
+    return labels[Classes.of(training).present]
 
 
 @frozen(eq=False)
 class FittedEstimator(Model):
     estimator: Any
     names: tuple[str, ...]
-    n_classes: int
     # Whether it is given a DataFrame, as a ColumnTransformer needs.
     by_name: bool
     size: str
+    classes: Classes | None
+    # The estimator's label for each class that is present.
+    labels: NDArray[Any] | None
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
-        estimator, x = self.estimator, _named(design.x.dense(), design, by_name=self.by_name)
-        with passed_warnings():
-            predicted = np.reshape(estimator.predict(x), (1, design.n_rows))
-            if not self.n_classes:
-                return Predictions(predicted.astype(float))
-            if not hasattr(estimator, "predict_proba"):
-                return Predictions(one_hot(predicted, self.n_classes))
-            values = estimator.predict_proba(x)[None]
-        return Predictions(among_all_classes(values, estimator.classes_, self.n_classes), predicted)
+        estimator = self.estimator
+        x = _frame_if_wanted(design.x.dense(), design, by_name=self.by_name)
+        with pass_on_warnings():
+            predicted = np.reshape(estimator.predict(x), design.n_rows)
+            if self.classes is None:
+                return Predictions(predicted.astype(float)[None])
+            positions: Ints = pd.Index(self.labels).get_indexer(pd.Index(predicted))
+            if hasattr(estimator, "predict_proba"):
+                columns = pd.Index(estimator.classes_).get_indexer(pd.Index(self.labels))
+                shares = estimator.predict_proba(x)[:, columns]
+            else:
+                shares = one_hot(positions, len(self.classes.present))
+        return Predictions(
+            self.classes.spread(shares.T)[None], self.classes.present[positions][None]
+        )
 
     def describe(self) -> str:
         return f"{self.estimator!r}\nFitted on {self.size}"
@@ -97,44 +196,44 @@ class Estimator(Engine):
         from sklearn.base import clone
 
         settings = dict(arguments)
-        estimator = clone(settings.pop(ESTIMATOR)).set_params(**clone(settings, safe=False))
-        return (_GapEstimator if _handles_gaps(estimator) else Estimator)(estimator)
+        estimator = clone(settings.pop(ESTIMATOR))
+        current = estimator.get_params()
+        settings = {k: _as_integer_if_meant(k, v, current.get(k)) for k, v in settings.items()}
+        estimator.set_params(**clone(settings, safe=False))
+        return (_EstimatorOfMissing if _takes_missing(estimator) else Estimator)(estimator)
 
     @property
     def gives_probabilities(self) -> bool:
-        return hasattr(self.estimator, "predict_proba")
-
-    def _weight_argument(self, weights: Floats | None) -> dict[str, Floats]:
-        from sklearn.utils.validation import has_fit_parameter
-
-        if weights is None:
-            return {}
-        prefix, last = _last_step(self.estimator)
-        if not has_fit_parameter(last, "sample_weight"):
-            raise ArgumentError(f"{type(last).__name__} does not take case weights.")
-        return {f"{prefix}sample_weight": weights}
+        last = _last_step(self.estimator)[1]
+        # A stack's default last estimator, a logistic regression, is made only when it is fitted.
+        by_default = getattr(last, "final_estimator", 0) is None
+        return hasattr(type(last) if by_default else self.estimator, "predict_proba")
 
     def fit(self, training: Training) -> FittedEstimator:
         from sklearn.base import clone
         from sklearn.compose import ColumnTransformer
 
-        estimator, design = clone(self.estimator), training.design
-        settings = estimator.get_params()
-        unseeded = [
-            name
-            for name, value in settings.items()
-            if name.rpartition("__")[2] == "random_state" and value is None
-        ]
-        seeds = {name: (training.seed + place) % 2**32 for place, name in enumerate(unseeded)}
-        by_name = any(isinstance(part, ColumnTransformer) for part in settings.values())
-        x = _named(predictors_of(training), design, by_name=by_name)
-        with passed_warnings():
-            estimator.set_params(**seeds)
-            estimator.fit(x, training.y.copy(), **self._weight_argument(training.weights))
-        n_classes = len(training.classes)
-        return FittedEstimator(estimator, design.names, n_classes, by_name, size_text(training))
+        check_class_count(training)
+        # Cloning copies splitters too, so setting their seeds leaves the user's alone.
+        estimator, design, y = clone(self.estimator), training.design, training.y.copy()
+        parts = list(_parts(estimator))
+        unseeded = [part for part in parts if getattr(part, "random_state", 0) is None]
+        for place, part in enumerate(unseeded):
+            part.random_state = (training.seed + place) % 2**32
+        by_name = any(isinstance(part, ColumnTransformer) for part in parts)
+        x = _frame_if_wanted(predictors_of(training), design, by_name=by_name)
+        weights = training.weights
+        arguments = {} if weights is None else {_weight_argument(estimator): weights.copy()}
+        classes = labels = None
+        if training.classes:
+            classes, labels = Classes.of(training), _labels(training, estimator)
+            y = labels[classes.positions(y)]
+        with pass_on_warnings():
+            estimator.fit(x, y, **arguments)
+        size = size_text(training)
+        return FittedEstimator(estimator, design.names, by_name, size, classes, labels)
 
 
 @frozen(eq=False)
-class _GapEstimator(Estimator):
+class _EstimatorOfMissing(Estimator):
     takes_missing: ClassVar[bool] = True
