@@ -1,0 +1,42 @@
+"""The network's objective, and its corners. R's own answers are in test_learners_against_r.py."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import approx_fprime
+
+from pytidycv import PytidycvError, PytidycvWarning, load_dataset, mlp, set_seed
+from pytidycv.engines.network.nnet import _Layers, _NetworkLoss
+
+AUTO = load_dataset("Auto")
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+def test_the_gradient_is_that_of_the_objective(n_classes):
+    stream, layers = np.random.default_rng(0), _Layers(2, 3, n_classes)
+    x = np.vstack([np.ones(20), stream.normal(size=(2, 20))])
+    targets = np.eye(3)[: layers.outputs, stream.integers(3, size=20)]
+    loss = _NetworkLoss(layers, x, targets, stream.uniform(size=20), 0.3)
+    weights = stream.normal(size=layers.n_weights)
+    slopes = approx_fprime(weights, lambda each: loss(each)[0])
+    np.testing.assert_allclose(loss(weights)[1](), slopes, atol=1e-5)
+
+
+def test_a_network_that_is_stuck_advises_scaling():
+    set_seed(1)
+    with pytest.warns(PytidycvWarning, match="step_normalize"):
+        fitted = mlp("regression").fit("mpg ~ weight", AUTO)
+    np.testing.assert_allclose(fitted.predict(AUTO), AUTO["mpg"].mean())
+
+
+def test_too_many_weights_are_refused():
+    with pytest.raises(PytidycvError, match="lower `hidden_units`"):
+        mlp("regression", hidden_units=2000).fit("mpg ~ weight", AUTO)
+
+
+def test_a_declared_level_without_rows_is_predicted():
+    data = AUTO.assign(g=pd.Categorical(["a", "b"] * 196, ["a", "b", "z"]))
+    fitted = mlp("regression", penalty=0.1).fit("mpg ~ g", data)
+    new = pd.DataFrame({"g": ["a", "z"]})
+    with pytest.warns(PytidycvWarning, match="without an effect"):
+        assert fitted.predict(new)[".pred"].between(20, 27).all()
