@@ -1,11 +1,15 @@
-"""Model specifications."""
+"""Model specifications, and what a model of your own is made from."""
 
+from pytidycv.core.outcome import Predictions
+from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.models.boost_tree import boost_tree
 from pytidycv.models.catalogue import show_engines
 from pytidycv.models.decision_tree import decision_tree
 from pytidycv.models.discrim import discrim_linear, discrim_quad
+from pytidycv.models.kinds import ModelKind
 from pytidycv.models.linear_reg import linear_reg
 from pytidycv.models.logistic_reg import logistic_reg
+from pytidycv.models.mlp import mlp
 from pytidycv.models.multinom_reg import multinom_reg
 from pytidycv.models.naive_bayes import naive_Bayes
 from pytidycv.models.nearest_neighbor import nearest_neighbor
@@ -13,11 +17,24 @@ from pytidycv.models.null_model import null_model
 from pytidycv.models.poisson_reg import poisson_reg
 from pytidycv.models.rand_forest import rand_forest
 from pytidycv.models.sklearn_model import sklearn_model
-from pytidycv.models.spec import ModelSpec, finalize_model, set_args, set_engine, set_mode
+from pytidycv.models.spec import (
+    ModelSpec,
+    finalize_model,
+    new_model_spec,
+    set_args,
+    set_engine,
+    set_mode,
+    translate,
+)
 from pytidycv.models.svm import svm_linear, svm_poly, svm_rbf
 
 __all__ = [
+    "Engine",
+    "Model",
+    "ModelKind",
     "ModelSpec",
+    "Predictions",
+    "Training",
     "boost_tree",
     "decision_tree",
     "discrim_linear",
@@ -25,9 +42,11 @@ __all__ = [
     "finalize_model",
     "linear_reg",
     "logistic_reg",
+    "mlp",
     "multinom_reg",
     "naive_Bayes",
     "nearest_neighbor",
+    "new_model_spec",
     "null_model",
     "poisson_reg",
     "rand_forest",
@@ -39,4 +58,5 @@ __all__ = [
     "svm_linear",
     "svm_poly",
     "svm_rbf",
+    "translate",
 ]

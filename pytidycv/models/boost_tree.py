@@ -1,17 +1,17 @@
 """Boosted trees."""
 
+from pytidycv import dials
 from pytidycv.core.checks import public
-from pytidycv.engines.boosting import Xgboost
+from pytidycv.engines.boosting.engine import Xgboost
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 BOOST_TREE = ModelKind(
     "boost_tree",
     "Boosted Tree",
     BOTH_MODES,
     {"xgboost": Xgboost},
-    parameters={"sample_size": "sample_prop"},
-    ranges={"learn_rate": (-3, -0.5), "sample_size": (0.5, 1)},
+    {"learn_rate": dials.learn_rate((-3, -0.5)), "sample_size": dials.sample_prop((0.5, 1))},
 )
 
 
@@ -61,7 +61,7 @@ def boost_tree(
     >>> model.predict(iris.iloc[[0, 60, 120]])[".pred_class"].tolist()
     ['setosa', 'versicolor', 'virginica']
     """
-    return ModelSpec.of(
+    return new_model_spec(
         BOOST_TREE,
         mode,
         engine,

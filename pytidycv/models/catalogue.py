@@ -1,51 +1,43 @@
 """Which engines each kind of model has."""
 
+import inspect
+from collections.abc import Callable
+from typing import Any
+
 import pandas as pd
 
-from pytidycv.core.checks import check_choice, public
-from pytidycv.models.boost_tree import BOOST_TREE
-from pytidycv.models.decision_tree import DECISION_TREE
-from pytidycv.models.discrim import DISCRIM_LINEAR, DISCRIM_QUAD
-from pytidycv.models.linear_reg import LINEAR_REG
-from pytidycv.models.logistic_reg import LOGISTIC_REG
-from pytidycv.models.multinom_reg import MULTINOM_REG
-from pytidycv.models.naive_bayes import NAIVE_BAYES
-from pytidycv.models.nearest_neighbor import NEAREST_NEIGHBOR
-from pytidycv.models.null_model import NULL_MODEL
-from pytidycv.models.poisson_reg import POISSON_REG
-from pytidycv.models.rand_forest import RAND_FOREST
-from pytidycv.models.svm import SVM_LINEAR, SVM_POLY, SVM_RBF
+from pytidycv import models
+from pytidycv.core.checks import check_choice, check_type, public
+from pytidycv.models.spec import ModelSpec
 
-_KINDS = (
-    BOOST_TREE,
-    DECISION_TREE,
-    DISCRIM_LINEAR,
-    DISCRIM_QUAD,
-    LINEAR_REG,
-    LOGISTIC_REG,
-    MULTINOM_REG,
-    NAIVE_BAYES,
-    NEAREST_NEIGHBOR,
-    NULL_MODEL,
-    POISSON_REG,
-    RAND_FOREST,
-    SVM_LINEAR,
-    SVM_POLY,
-    SVM_RBF,
-)
+
+def _makes_a_spec(function: Any) -> bool:
+    """Whether this is like `linear_reg`: a function that needs no arguments."""
+    if not inspect.isfunction(function):
+        return False
+    parameters = inspect.signature(function).parameters.values()
+    return all(each.default is not each.empty for each in parameters)
 
 
 @public
-def show_engines(x: str) -> pd.DataFrame:
+def show_engines(x: str | Callable[[], ModelSpec] | ModelSpec) -> pd.DataFrame:
     """List a model's engines with their modes, and the library that does each one's work.
+
+    Parameters
+    ----------
+    x
+        A model specification, the function that makes it, or the name of a built-in one.
 
     Examples
     --------
-    >>> show_engines("linear_reg")["engine"].tolist()
-    ['lm', 'glm', 'glmnet']
+    >>> show_engines("logistic_reg")["engine"].tolist()
+    ['glm', 'glmnet']
     """
-    by_name = {kind.name: kind for kind in _KINDS}
-    kind = by_name[check_choice("x", getattr(x, "__name__", x), by_name)]
+    if isinstance(x, str):
+        built_in = [name for name in models.__all__ if _makes_a_spec(getattr(models, name))]
+        x = getattr(models, check_choice("x", x, built_in))
+    spec = x() if callable(x) and _makes_a_spec(x) else x
+    kind = check_type("x", spec, ModelSpec, "a model such as linear_reg(), or its name").kind
     rows = [
         (name, mode, engine.library) for name, engine in kind.engines.items() for mode in kind.modes
     ]

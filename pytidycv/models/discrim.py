@@ -3,7 +3,7 @@
 from pytidycv.core.checks import public
 from pytidycv.engines.classifiers.discriminant import Lda, Qda
 from pytidycv.models.kinds import CLASSIFICATION, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 DISCRIM_LINEAR = ModelKind("discrim_linear", "Linear Discriminant", CLASSIFICATION, {"MASS": Lda})
 DISCRIM_QUAD = ModelKind("discrim_quad", "Quadratic Discriminant", CLASSIFICATION, {"MASS": Qda})
@@ -34,7 +34,7 @@ def discrim_linear(
     >>> int((predicted[".pred_class"] != iris["Species"]).sum())
     3
     """
-    return ModelSpec.of(
+    return new_model_spec(
         DISCRIM_LINEAR, mode, engine, penalty=penalty, regularization_method=regularization_method
     )
 
@@ -61,4 +61,4 @@ def discrim_quad(
     >>> int((predicted[".pred_class"] != iris["Species"]).sum())
     3
     """
-    return ModelSpec.of(DISCRIM_QUAD, mode, engine, regularization_method=regularization_method)
+    return new_model_spec(DISCRIM_QUAD, mode, engine, regularization_method=regularization_method)

@@ -4,15 +4,16 @@ from pytidycv.core.checks import public
 from pytidycv.engines.linear.glm import GaussianGlm
 from pytidycv.engines.linear.lm import Lm
 from pytidycv.engines.net.glmnet import GaussianNet
-from pytidycv.models.kinds import GLMNET_RANGES, REGRESSION, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.engines.subsets.leaps import Leaps
+from pytidycv.models.kinds import GLMNET_PARAMETERS, REGRESSION, ModelKind
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 LINEAR_REG = ModelKind(
     "linear_reg",
     "Linear Regression",
     REGRESSION,
-    {"lm": Lm, "glm": GaussianGlm, "glmnet": GaussianNet},
-    ranges=GLMNET_RANGES,
+    {"lm": Lm, "glm": GaussianGlm, "glmnet": GaussianNet, "leaps": Leaps},
+    GLMNET_PARAMETERS,
 )
 
 
@@ -30,7 +31,8 @@ def linear_reg(
     mode
         Only "regression".
     engine
-        "lm" or "glm" for least squares; "glmnet" for ridge, lasso and the elastic net.
+        "lm" or "glm" for least squares; "glmnet" for ridge, lasso and the elastic net; "leaps" for
+        least squares on the best subset of at most `nvmax` predictors.
     penalty
         The amount of regularisation, on glmnet's scale.
     mixture
@@ -42,4 +44,4 @@ def linear_reg(
     >>> model.tidy()["estimate"].round(4).tolist()
     [46.2165, -0.0076]
     """
-    return ModelSpec.of(LINEAR_REG, mode, engine, penalty=penalty, mixture=mixture)
+    return new_model_spec(LINEAR_REG, mode, engine, penalty=penalty, mixture=mixture)

@@ -3,15 +3,15 @@
 from pytidycv.core.checks import public
 from pytidycv.engines.linear.glm import BinomialGlm
 from pytidycv.engines.net.glmnet import BinomialNet
-from pytidycv.models.kinds import CLASSIFICATION, GLMNET_RANGES, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.models.kinds import CLASSIFICATION, GLMNET_PARAMETERS, ModelKind
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 LOGISTIC_REG = ModelKind(
     "logistic_reg",
     "Logistic Regression",
     CLASSIFICATION,
     {"glm": BinomialGlm, "glmnet": BinomialNet},
-    ranges=GLMNET_RANGES,
+    GLMNET_PARAMETERS,
 )
 
 
@@ -41,4 +41,4 @@ def logistic_reg(
     >>> model.tidy()["estimate"].round(4).tolist()
     [-10.6513, 0.0055]
     """
-    return ModelSpec.of(LOGISTIC_REG, mode, engine, penalty=penalty, mixture=mixture)
+    return new_model_spec(LOGISTIC_REG, mode, engine, penalty=penalty, mixture=mixture)

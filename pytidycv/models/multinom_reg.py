@@ -3,15 +3,15 @@
 from pytidycv.core.checks import public
 from pytidycv.engines.classifiers.multinomial import Multinomial
 from pytidycv.engines.net.glmnet import MultinomialNet
-from pytidycv.models.kinds import CLASSIFICATION, GLMNET_RANGES, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.models.kinds import CLASSIFICATION, GLMNET_PARAMETERS, ModelKind
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 MULTINOM_REG = ModelKind(
     "multinom_reg",
     "Multinomial Regression",
     CLASSIFICATION,
     {"nnet": Multinomial, "glmnet": MultinomialNet},
-    ranges=GLMNET_RANGES,
+    GLMNET_PARAMETERS,
 )
 
 
@@ -42,4 +42,4 @@ def multinom_reg(
     >>> model.tidy()["estimate"].round(1).tolist()
     [-26.1, 4.8, -38.8, 6.8]
     """
-    return ModelSpec.of(MULTINOM_REG, mode, engine, penalty=penalty, mixture=mixture)
+    return new_model_spec(MULTINOM_REG, mode, engine, penalty=penalty, mixture=mixture)

@@ -3,7 +3,7 @@
 from pytidycv.core.checks import public
 from pytidycv.engines.classifiers.naive_bayes import Klar, Naivebayes
 from pytidycv.models.kinds import CLASSIFICATION, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 NAIVE_BAYES = ModelKind(
     "naive_Bayes", "Naive Bayes", CLASSIFICATION, {"klaR": Klar, "naivebayes": Naivebayes}
@@ -40,4 +40,4 @@ def naive_Bayes(
     >>> int((predicted[".pred_class"] != iris["Species"]).sum())
     6
     """
-    return ModelSpec.of(NAIVE_BAYES, mode, engine, smoothness=smoothness, Laplace=Laplace)
+    return new_model_spec(NAIVE_BAYES, mode, engine, smoothness=smoothness, Laplace=Laplace)

@@ -1,16 +1,17 @@
 """Nearest neighbours."""
 
+from pytidycv import dials
 from pytidycv.core.checks import public
 from pytidycv.engines.neighbors.kknn import Kknn
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 NEAREST_NEIGHBOR = ModelKind(
     "nearest_neighbor",
     "K-Nearest Neighbor",
     BOTH_MODES,
     {"kknn": Kknn},
-    ranges={"neighbors": (1, 15), "dist_power": (0.1, 2)},
+    {"neighbors": dials.neighbors((1, 15)), "dist_power": dials.dist_power((0.1, 2))},
 )
 
 
@@ -45,7 +46,7 @@ def nearest_neighbor(
     >>> model.predict(iris.iloc[[0, 60, 120]])[".pred_class"].tolist()
     ['setosa', 'versicolor', 'virginica']
     """
-    return ModelSpec.of(
+    return new_model_spec(
         NEAREST_NEIGHBOR,
         mode,
         engine,

@@ -3,7 +3,7 @@
 from pytidycv.core.checks import public
 from pytidycv.engines.null import Null
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 NULL_MODEL = ModelKind("null_model", "Null", BOTH_MODES, {"parsnip": Null})
 
@@ -25,4 +25,4 @@ def null_model(mode: str = "classification", engine: str = "parsnip") -> ModelSp
     >>> round(model.tidy()["value"].item(), 2)
     23.45
     """
-    return ModelSpec.of(NULL_MODEL, mode, engine)
+    return new_model_spec(NULL_MODEL, mode, engine)

@@ -2,22 +2,25 @@
 
 from typing import Any
 
+from pytidycv import dials
 from pytidycv.core.checks import check_keywords, public, refuse
 from pytidycv.engines.estimator import ESTIMATOR, Estimator
 from pytidycv.models.kinds import BOTH_MODES, CLASSIFICATION, REGRESSION, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 # scikit-learn's usual names for the parameters that have a default range to tune over.
 _PARAMETERS = {
-    "alpha": "penalty",
-    "C": "cost",
-    "l1_ratio": "mixture",
-    "learning_rate": "learn_rate",
-    "max_depth": "tree_depth",
-    "min_samples_leaf": "min_n",
-    "min_samples_split": "min_n",
-    "n_estimators": "trees",
-    "n_neighbors": "neighbors",
+    "alpha": dials.penalty(),
+    "C": dials.cost(),
+    "degree": dials.degree_int(),
+    "l1_ratio": dials.mixture(),
+    "learning_rate": dials.learn_rate(),
+    "max_depth": dials.tree_depth(),
+    "min_samples_leaf": dials.min_n(),
+    "min_samples_split": dials.min_n(),
+    "n_components": dials.num_comp(),
+    "n_estimators": dials.trees(),
+    "n_neighbors": dials.neighbors(),
 }
 
 
@@ -51,7 +54,8 @@ def sklearn_model(estimator: Any, mode: str | None = None, **arguments: Any) -> 
     if isinstance(estimator, type):
         advice = f"Make one: {estimator.__name__}()."
         refuse("estimator", "an estimator, not its class", estimator.__name__, advice)
-    if not all(hasattr(estimator, name) for name in needed):
+    # A stack has no `predict` until it is fitted, though its class has.
+    if not all(hasattr(type(estimator), name) for name in needed):
         refuse("estimator", "a scikit-learn estimator that can fit and predict", estimator)
     title, names = type(estimator).__name__, estimator.get_params()
     check_keywords(title, arguments, names)
@@ -61,7 +65,7 @@ def sklearn_model(estimator: Any, mode: str | None = None, **arguments: Any) -> 
     modes = REGRESSION if is_regressor(estimator) else BOTH_MODES
     modes = CLASSIFICATION if is_classifier(estimator) else modes
     last_names = {name: name.rpartition("__")[2] for name in names}
-    parameters = {name: _PARAMETERS.get(last, last) for name, last in last_names.items()}
+    parameters = {name: _PARAMETERS[x] for name, x in last_names.items() if x in _PARAMETERS}
     kind = ModelKind("sklearn_model", title, modes, {"sklearn": Estimator}, parameters)
     mode = "unknown" if mode is None else mode
-    return ModelSpec.of(kind, mode, "sklearn", **{ESTIMATOR: estimator}, **arguments)
+    return new_model_spec(kind, mode, "sklearn", **{ESTIMATOR: estimator}, **arguments)

@@ -1,37 +1,98 @@
 """A model specification: what to fit, before any data is seen."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from attrs import evolve, frozen
 
 from pytidycv.core.absent import Guided
 from pytidycv.core.checks import check_choice, check_keywords, check_type, public
+from pytidycv.core.display import printable
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.tuning import Tunable, chosen_values, filled, marked
-from pytidycv.core.wording import listed, shown
-from pytidycv.dials import extract_parameter_set_dials
+from pytidycv.core.wording import shown
+from pytidycv.dials import extract_parameter_dials, extract_parameter_set_dials
 from pytidycv.engines.base import Engine
 from pytidycv.evaluation.nested import tune_nested
 from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
 from pytidycv.fitting.fit import fit
 from pytidycv.fitting.plan import Spec
-from pytidycv.models.kinds import ModelKind
+from pytidycv.models.kinds import ModelKind, check_engine
 
 Arguments = tuple[tuple[str, Any], ...]
+_INTERNAL = {*Spec.__abstractmethods__, "translated"} - {"name"}
 
 
-def _kept(arguments: Mapping[str, Any]) -> Arguments:
+def _freeze(arguments: Mapping[str, Any]) -> Arguments:
     """Copy lists, so that the user's later changes do not reach the spec."""
     return tuple((name, tuple(x) if isinstance(x, list) else x) for name, x in arguments.items())
 
 
-def _checked_spec(object: Any) -> "ModelSpec":
-    return check_type("object", object, ModelSpec, "a model such as linear_reg()")
+def _check_spec(value: Any, argument: str = "object") -> "ModelSpec":
+    return check_type(argument, value, ModelSpec, "a model such as linear_reg()")
 
 
 @public
-def set_engine(object: "ModelSpec", engine: str, **arguments: Any) -> "ModelSpec":
+def new_model_spec(kind: ModelKind, mode: str, engine: str, /, **arguments: Any) -> "ModelSpec":
+    """Make the specification that a function such as `linear_reg` returns.
+
+    Parameters
+    ----------
+    kind
+        The model's `ModelKind`.
+    mode
+        One of its modes, or "unknown".
+    engine
+        The name of one of its engines.
+    **arguments
+        Every main argument, with None for those that are left to the engine's default.
+
+    Examples
+    --------
+    >>> new_model_spec(linear_reg().kind, "regression", "glmnet", penalty=1, mixture=None).engine
+    'glmnet'
+    """
+    check_type("kind", kind, ModelKind, "a ModelKind")
+    if mode != "unknown":
+        check_choice("mode", mode, kind.modes)
+    elif len(kind.modes) == 1:
+        mode = kind.modes[0]
+    check_choice("engine", engine, kind.engines)
+    return _check_arguments(ModelSpec(kind, mode, engine, _freeze(arguments)))
+
+
+def _given_arguments(spec: "ModelSpec") -> dict[str, Any]:
+    return {name: value for name, value in (*spec.engine_args, *spec.args) if value is not None}
+
+
+def _known_arguments(spec: "ModelSpec") -> Collection[str]:
+    return spec.engine_class().argument_names(_given_arguments(spec))
+
+
+def _check_arguments(spec: "ModelSpec") -> "ModelSpec":
+    """Refuse bad values now. A main argument may still wait for another engine."""
+    known, given = _known_arguments(spec), _given_arguments(spec)
+    check_keywords(f'The engine "{spec.engine}"', dict(spec.engine_args), known)
+    ready = given.keys() & set(known) - marked(given).keys()
+    spec.engine_class().build({name: given[name] for name in given if name in ready})
+    return spec
+
+
+def _refuse_unused_arguments(spec: "ModelSpec") -> None:
+    given, known = _given_arguments(spec), _known_arguments(spec)
+    for name in given:
+        if name not in known:
+            engines = spec.kind.engines.items()
+            users = [each for each, engine in engines if name in engine.argument_names(given)]
+            other = f', or use set_engine("{users[0]}")' if users else ""
+            raise ArgumentError(
+                f'The engine "{spec.engine}" does not use `{name}`. Leave it out{other}.'
+            )
+
+
+@public
+def set_engine(object: "ModelSpec", engine: str | type[Engine], **arguments: Any) -> "ModelSpec":
     """Choose how a model is fitted, by the name that R code uses.
 
     Parameters
@@ -39,7 +100,7 @@ def set_engine(object: "ModelSpec", engine: str, **arguments: Any) -> "ModelSpec
     object
         A model specification.
     engine
-        One of those that `show_engines` lists.
+        One of those that `show_engines` lists, or your own subclass of `Engine`.
     **arguments
         The engine's own arguments. They replace any that were set before.
 
@@ -48,8 +109,14 @@ def set_engine(object: "ModelSpec", engine: str, **arguments: Any) -> "ModelSpec
     >>> linear_reg().set_engine("lm").engine
     'lm'
     """
-    check_choice("engine", engine, _checked_spec(object).kind.engines)
-    return evolve(object, engine=engine, engine_args=_kept(arguments)).checked()
+    kind = _check_spec(object).kind
+    if isinstance(engine, type | Engine):
+        own = check_engine("engine", engine)
+        kind, engine = evolve(kind, engines={**kind.engines, own.__name__: own}), own.__name__
+    check_choice("engine", engine, kind.engines)
+    return _check_arguments(
+        evolve(object, kind=kind, engine=engine, engine_args=_freeze(arguments))
+    )
 
 
 @public
@@ -61,7 +128,7 @@ def set_mode(object: "ModelSpec", mode: str) -> "ModelSpec":
     >>> decision_tree().set_mode("classification").mode
     'classification'
     """
-    return evolve(object, mode=check_choice("mode", mode, _checked_spec(object).kind.modes))
+    return evolve(object, mode=check_choice("mode", mode, _check_spec(object).kind.modes))
 
 
 @public
@@ -72,11 +139,11 @@ def set_args(object: "ModelSpec", **arguments: Any) -> "ModelSpec":
     --------
     >>> spec = linear_reg(penalty=1).set_engine("glmnet").set_args(penalty=0.1, mixture=0)
     """
-    main = dict(_checked_spec(object).args)
-    check_keywords(f"{object.name}()", arguments, [*main, *object.argument_names()])
+    main = dict(_check_spec(object).args)
+    check_keywords(f"{object.name}()", arguments, [*main, *_known_arguments(object)])
     engine_args = dict(object.engine_args) | {k: v for k, v in arguments.items() if k not in main}
     main |= {name: value for name, value in arguments.items() if name in main}
-    return evolve(object, args=_kept(main), engine_args=_kept(engine_args)).checked()
+    return _check_arguments(evolve(object, args=_freeze(main), engine_args=_freeze(engine_args)))
 
 
 @public
@@ -87,8 +154,30 @@ def finalize_model(x: "ModelSpec", parameters: Any) -> "ModelSpec":
     --------
     >>> spec = finalize_model(linear_reg(engine="glmnet", penalty=tune()), {"penalty": 0.1})
     """
-    ids = [tunable.id for tunable in _checked_spec(x).tunables()]
-    return x.finalized(chosen_values(parameters, ids)).checked()
+    ids = [tunable.id for tunable in _check_spec(x, "x").tunables()]
+    return _check_arguments(x.finalized(chosen_values(parameters, ids)))
+
+
+@public
+def translate(x: "ModelSpec", engine: str | None = None) -> "ModelSpec":
+    """Show what a model's engine will be given, with its defaults filled in.
+
+    Parameters
+    ----------
+    x
+        A model specification.
+    engine
+        Another engine to set first.
+
+    Examples
+    --------
+    >>> print(repr(translate(nearest_neighbor("regression", neighbors=tune()))).splitlines()[-1])
+    kknn(neighbors=tune(), weight_func='optimal', dist_power=2.0)
+    """
+    if engine not in (None, _check_spec(x, "x").engine):
+        x = set_engine(x, engine)
+    _refuse_unused_arguments(x)
+    return evolve(x, translated=True)
 
 
 @frozen(repr=False, eq=False)
@@ -107,16 +196,14 @@ class ModelSpec(Spec, Guided):
     # Every main argument; None where it is not set.
     args: Arguments
     engine_args: Arguments = ()
+    # Whether the printout shows what the engine is given.
+    translated: bool = False
 
-    @classmethod
-    def of(cls, kind: ModelKind, mode: str, engine: str, /, **arguments: Any) -> "ModelSpec":
-        """Make the spec that a constructor such as `linear_reg` returns."""
-        if mode != "unknown":
-            check_choice("mode", mode, kind.modes)
-        elif len(kind.modes) == 1:
-            mode = kind.modes[0]
-        check_choice("engine", engine, kind.engines)
-        return cls(kind, mode, engine, _kept(arguments)).checked()
+    of = staticmethod(new_model_spec)
+
+    def __dir__(self) -> list[str]:
+        """Leave out of completion what only the layers below call."""
+        return [name for name in object.__dir__(self) if name not in _INTERNAL]
 
     @property
     def name(self) -> str:
@@ -125,58 +212,35 @@ class ModelSpec(Spec, Guided):
     def engine_class(self) -> type[Engine]:
         return self.kind.engines[self.engine]
 
-    def _given(self) -> dict[str, Any]:
-        return {name: value for name, value in (*self.engine_args, *self.args) if value is not None}
-
-    def argument_names(self) -> list[str]:
-        return list(self.engine_class().argument_names(self._given()))
-
-    def checked(self) -> "ModelSpec":
-        """Refuse bad values now. A main argument may still wait for another engine."""
-        known, given = self.argument_names(), self._given()
-        check_keywords(f'The engine "{self.engine}"', dict(self.engine_args), known)
-        ready = given.keys() & set(known) - marked(given).keys()
-        self.engine_class().build({name: given[name] for name in given if name in ready})
-        return self
-
     def build_engine(self) -> Engine:
-        given, known = self._given(), self.argument_names()
-        for name in given:
-            if name not in known:
-                engines = self.kind.engines.items()
-                others = [each for each, engine in engines if name in engine.argument_names(given)]
-                raise ArgumentError(
-                    f'The engine "{self.engine}" does not use `{name}`. Leave it out'
-                    + (
-                        f", or use set_engine({listed(others[:1], mark=chr(34))})."
-                        if others
-                        else "."
-                    )
-                )
-        return self.engine_class().build(given)
+        _refuse_unused_arguments(self)
+        self.engine_class().check_installed()
+        return self.engine_class().build(_given_arguments(self))
 
     def tunables(self) -> tuple[Tunable, ...]:
-        kind = self.kind
-        return tuple(
-            Tunable(name, id, kind.parameters.get(name, name), kind.ranges.get(name))
-            for name, id in (marked(dict(self.args)) | marked(dict(self.engine_args))).items()
-        )
+        parameters = {**self.kind.ranges, **self.kind.parameters, **self.engine_class().parameters}
+        ids = marked(dict(self.args)) | marked(dict(self.engine_args))
+        return tuple(Tunable(name, id, parameters.get(name)) for name, id in ids.items())
 
     def finalized(self, values: Mapping[str, Any]) -> "ModelSpec":
         main, own = dict(self.args), dict(self.engine_args)
         main, own = main | filled(main, values), own | filled(own, values)
-        return evolve(self, args=_kept(main), engine_args=_kept(own))
+        return evolve(self, args=_freeze(main), engine_args=_freeze(own))
 
     def __repr__(self) -> str:
         mode = "unknown mode" if self.mode == "unknown" else self.mode
         blocks = [f"{self.kind.title} Model Specification ({mode})"]
         for title, arguments in (("Main", self.args), ("Engine-Specific", self.engine_args)):
-            if lines := [f"  {name} = {_written(x)}" for name, x in arguments if x is not None]:
+            if lines := [
+                f"  {name} = {_describe_value(x)}" for name, x in arguments if x is not None
+            ]:
                 blocks.append("\n".join([f"{title} Arguments:", *lines]))
         blocks.append(
             f"Computational engine: {self.engine} (fitted by {self.engine_class().library})"
         )
-        return "\n\n".join(blocks)
+        if self.translated:
+            blocks.append(f"Model fit template:\n{_describe_call(self)}")
+        return printable("\n\n".join(blocks))
 
     set_engine = set_engine
     set_mode = set_mode
@@ -184,6 +248,8 @@ class ModelSpec(Spec, Guided):
     update = set_args
     finalize_model = finalize_model
     extract_parameter_set_dials = extract_parameter_set_dials
+    extract_parameter_dials = extract_parameter_dials
+    translate = translate
     fit = fit
     fit_resamples = fit_resamples
     tune_grid = tune_grid
@@ -191,5 +257,13 @@ class ModelSpec(Spec, Guided):
     last_fit = last_fit
 
 
-def _written(value: object) -> str:
+def _describe_call(spec: ModelSpec) -> str:
+    parameters = inspect.signature(spec.engine_class()).parameters.values()
+    # Any other default stands for one that depends on the data, or for no argument at all.
+    defaults = {x.name: x.default for x in parameters if type(x.default) in (bool, int, float, str)}
+    arguments = (defaults | _given_arguments(spec)).items()
+    return f"{spec.engine}({', '.join(f'{name}={_describe_value(x)}' for name, x in arguments)})"
+
+
+def _describe_value(value: object) -> str:
     return shown(value) if getattr(value, "ndim", None) is not None else repr(value)

@@ -1,31 +1,32 @@
 """Support vector machines."""
 
+from pytidycv import dials
 from pytidycv.core.checks import public
 from pytidycv.engines.svm.kernlab import KernlabLinear, KernlabPoly, KernlabRbf
 from pytidycv.engines.svm.liblinear import Liblinear
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 SVM_LINEAR = ModelKind(
     "svm_linear",
     "Linear Support Vector Machine",
     BOTH_MODES,
     {"LiblineaR": Liblinear, "kernlab": KernlabLinear},
-    parameters={"margin": "svm_margin"},
+    {"margin": dials.svm_margin()},
 )
 SVM_POLY = ModelKind(
     "svm_poly",
     "Polynomial Support Vector Machine",
     BOTH_MODES,
     {"kernlab": KernlabPoly},
-    parameters={"margin": "svm_margin", "degree": "degree_int"},
+    {"margin": dials.svm_margin(), "degree": dials.degree_int()},
 )
 SVM_RBF = ModelKind(
     "svm_rbf",
     "Radial Basis Function Support Vector Machine",
     BOTH_MODES,
     {"kernlab": KernlabRbf},
-    parameters={"margin": "svm_margin"},
+    {"margin": dials.svm_margin()},
 )
 
 
@@ -57,7 +58,7 @@ def svm_linear(
     >>> model.predict(iris.iloc[[0, 60, 120]])[".pred_class"].tolist()
     ['setosa', 'versicolor', 'virginica']
     """
-    return ModelSpec.of(SVM_LINEAR, mode, engine, cost=cost, margin=margin)
+    return new_model_spec(SVM_LINEAR, mode, engine, cost=cost, margin=margin)
 
 
 @public
@@ -93,7 +94,7 @@ def svm_poly(
     >>> model.predict(iris.iloc[[0, 60, 120]])[".pred_class"].tolist()
     ['setosa', 'versicolor', 'virginica']
     """
-    return ModelSpec.of(
+    return new_model_spec(
         SVM_POLY, mode, engine, cost=cost, degree=degree, scale_factor=scale_factor, margin=margin
     )
 
@@ -129,4 +130,4 @@ def svm_rbf(
     >>> model.predict(iris.iloc[[0, 60, 120]])[".pred_class"].tolist()
     ['setosa', 'versicolor', 'virginica']
     """
-    return ModelSpec.of(SVM_RBF, mode, engine, cost=cost, rbf_sigma=rbf_sigma, margin=margin)
+    return new_model_spec(SVM_RBF, mode, engine, cost=cost, rbf_sigma=rbf_sigma, margin=margin)

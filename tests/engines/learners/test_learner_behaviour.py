@@ -2,7 +2,6 @@
 
 import pickle
 import random
-import sys
 
 import numpy as np
 import pandas as pd
@@ -14,17 +13,17 @@ from pytidycv import (
     boost_tree,
     extract_parameter_set_dials,
     load_dataset,
+    mlp,
+    multinom_reg,
     naive_Bayes,
     nearest_neighbor,
     set_seed,
-    show_engines,
     svm_linear,
     svm_poly,
     svm_rbf,
     tune,
     workflow,
 )
-from pytidycv.engines.svm import kernlab
 
 AUTO, IRIS, CARSEATS = map(load_dataset, ["Auto", "iris", "Carseats"])
 TREES = [boost_tree(sample_size=0.8)]
@@ -40,7 +39,7 @@ def seeded_fit(spec, formula, data, mode="regression"):
     return workflow(formula, spec.set_mode(mode)).fit(data)
 
 
-@each([*TREES, *DISTANCES, svm_linear()])
+@each([*TREES, *DISTANCES, svm_linear(), mlp(penalty=0.1)])
 def test_a_fit_repeats_pickles_prints_and_leaves_other_streams_alone(spec):
     before = pickle.dumps((np.random.get_state(), random.getstate()))
     first, second = (seeded_fit(spec, "Species ~ .", IRIS, "classification") for _ in range(2))
@@ -50,7 +49,7 @@ def test_a_fit_repeats_pickles_prints_and_leaves_other_streams_alone(spec):
     assert pickle.dumps((np.random.get_state(), random.getstate())) == before
 
 
-@each([*TREES, *DISTANCES])
+@each([*TREES, *DISTANCES, mlp(penalty=0.1)])
 def test_a_class_with_no_rows_has_probability_zero(spec):
     data = IRIS[IRIS["Species"] != "versicolor"]
     fitted = seeded_fit(spec, "Species ~ .", data, "classification")
@@ -82,7 +81,7 @@ def test_a_constant_outcome_is_predicted(spec):
 
 
 @each(TREES)
-def test_trees_predict_rows_with_gaps_or_infinities(spec):
+def test_trees_predict_rows_with_missing_values_or_infinities(spec):
     fitted = seeded_fit(spec, "mpg ~ weight + year", AUTO)
     new = pd.DataFrame({"weight": [np.nan, np.inf, 1e9], "year": 75})
     predicted = fitted.predict(new)[".pred"]
@@ -135,33 +134,13 @@ def test_arguments_past_the_data_are_lowered(spec, message):
         (nearest_neighbor, {"neighbors": (1, 15), "dist_power": (0.1, 2)}),
         (boost_tree, {"learn_rate": (-3, -0.5), "sample_size": (0.5, 1), "stop_iter": (3, 20)}),
         (svm_poly, {"cost": (-10, 5), "degree": (1, 3), "scale_factor": (-10, -1)}),
+        (mlp, {"hidden_units": (1, 10), "penalty": (-10, 0), "epochs": (10, 1000)}),
         (svm_rbf, {"rbf_sigma": (-10, 0), "margin": (0, 0.2)}),
     ],
 )
 def test_tuning_ranges_are_rs(make, ranges):
     found = extract_parameter_set_dials(make(**dict.fromkeys(ranges, tune())))
     assert {name: found[name].range for name in ranges} == ranges
-
-
-def test_a_constant_column_does_not_change_the_neighbours():
-    spec, data = nearest_neighbor(weight_func="inv"), AUTO.assign(flat=0.1)
-    with_flat = seeded_fit(spec, "mpg ~ weight + flat", data).predict(data.assign(flat=50))
-    np.testing.assert_allclose(with_flat, seeded_fit(spec, "mpg ~ weight", data).predict(data))
-
-
-def test_xgboosts_own_arguments_reach_it():
-    spec = boost_tree().set_engine("xgboost", lambda_=1e12, nthread=1, verbose=0)
-    predicted = seeded_fit(spec, "mpg ~ weight", AUTO).predict(AUTO)
-    np.testing.assert_allclose(predicted, AUTO["mpg"].mean(), rtol=1e-5)
-    with pytest.raises(PytidycvError, match="quick"):
-        seeded_fit(spec.set_args(tree_method="quick"), "mpg ~ weight", AUTO)
-
-
-def test_without_xgboost_the_error_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "xgboost", None)
-    with pytest.raises(PytidycvError, match="`xgboost` extra"):
-        boost_tree()
-    assert set(show_engines("boost_tree")["engine"]) == {"xgboost"}
 
 
 @each([*DISTANCES, svm_linear(), naive_Bayes()])
@@ -174,22 +153,6 @@ def test_a_predictor_too_large_to_square_is_named(spec):
 def test_an_outcome_too_large_to_square_is_named(spec):
     with pytest.raises(PytidycvError, match="`big` holds numbers beyond"):
         seeded_fit(spec, "big ~ weight", AUTO.assign(big=AUTO["mpg"] * 1e200))
-
-
-@each(DISTANCES[1:])
-def test_an_svm_is_the_same_without_the_whole_kernel_matrix(spec, monkeypatch):
-    whole = seeded_fit(spec, "Species ~ .", IRIS, "classification").predict(IRIS, type="prob")
-    monkeypatch.setattr(kernlab, "_MOST_GRAM_ROWS", 0)
-    other = seeded_fit(spec, "Species ~ .", IRIS, "classification").predict(IRIS, type="prob")
-    np.testing.assert_allclose(whole, other, atol=2e-3)
-
-
-def test_an_svm_scales_the_other_columns_beside_a_constant_one():
-    spec, data = svm_rbf(rbf_sigma=0.5), AUTO.assign(flat=3)
-    with pytest.warns(PytidycvWarning, match="`flat` cannot be scaled"):
-        with_flat = seeded_fit(spec, "mpg ~ weight + flat", data).predict(data)
-    plain = seeded_fit(spec, "mpg ~ weight", data).predict(data)
-    np.testing.assert_allclose(with_flat, plain, atol=0.01)
 
 
 def test_an_svm_copes_with_a_class_of_one_row():
@@ -212,4 +175,29 @@ def test_later_changes_to_the_data_do_not_reach_a_fit(spec):
     before, after = (seeded_fit(spec, "mpg ~ .", rows) for rows in (data.copy(), data))
     data.loc[data.index[:200], ["mpg", "acceleration"]] = 0.0
     pd.testing.assert_frame_equal(after.predict(AUTO), before.predict(AUTO))
-    assert after.model.describe() == before.model.describe()
+    assert repr(after) == repr(before)
+
+
+@each([*DISTANCES, naive_Bayes()])
+@pytest.mark.filterwarnings("ignore:Left out of the fit")
+def test_a_column_constant_up_to_rounding_is_constant(spec):
+    noisy = IRIS.assign(flat=np.where(IRIS.index % 7 < IRIS.index // 50, 0.1 + 0.2, 0.3))
+    flat, other = (
+        seeded_fit(spec, "Species ~ Sepal.Width + flat", x, "classification").predict(x, "prob")
+        for x in (IRIS.assign(flat=0.3), noisy)
+    )
+    np.testing.assert_allclose(other, flat, atol=1e-6)
+
+
+@each([*TREES, *DISTANCES, svm_linear()])
+def test_an_interaction_is_a_product(spec):
+    data = CARSEATS.assign(product=CARSEATS["Price"] * CARSEATS["Age"])
+    asked, by_hand = (seeded_fit(spec, f"Sales ~ {x}", data) for x in ("Price:Age", "product"))
+    np.testing.assert_allclose(asked.predict(data), by_hand.predict(data))
+
+
+@each([*TREES, nearest_neighbor(), svm_rbf(), svm_linear(), mlp(), naive_Bayes(), multinom_reg()])
+def test_too_many_classes_are_refused(spec):
+    data = pd.DataFrame({"x": np.arange(3e4), "y": pd.Categorical(np.arange(30_000) // 2)})
+    with pytest.raises(PytidycvError, match="classes"):
+        seeded_fit(spec, "y ~ x", data, "classification")

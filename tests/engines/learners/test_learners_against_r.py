@@ -9,8 +9,11 @@ import pytest
 
 import pytidycv
 from pytidycv import load_dataset, set_seed, workflow
+from pytidycv.core.random import stream_for
 
 CASES = json.loads((Path(__file__).parent / "r" / "answers.json").read_text())
+# kernlab stops within 1e-3 of the optimum, and xgboost works in single precision.
+TOLERANCES = {"kernlab": 1e-3, "xgboost": 1e-5, "LiblineaR": 1e-6, "nnet": 1e-6}
 
 
 def cases_of(*engines):
@@ -29,17 +32,18 @@ def data_of(name):
     return data
 
 
-def fitted_and_new(case, seed=1, **changes):
+def fitted_and_new(case):
     data = data_of(case["data"])
     place = np.arange(1, len(data) + 1)
     # R's LiblineaR has to be told to converge.
     own = {name: x for name, x in dict(case["engine_args"]).items() if name != "epsilon"}
-    spec = getattr(pytidycv, case["model"])(case["mode"], **dict(case["args"]) | changes)
+    spec = getattr(pytidycv, case["model"])(case["mode"], **dict(case["args"]))
     flow = workflow(case["formula"], spec.set_engine(case["engine"], **own))
     if case["weighted"]:
         data["w"] = 1 + place % 3
-        flow = flow.add_case_weights(pytidycv.importance_weights("w"))
-    set_seed(seed)
+        # R hands xgboost any weights as they are, as we do those that count rows.
+        flow = flow.add_case_weights(pytidycv.frequency_weights("w"))
+    set_seed(1)
     return flow.fit(data[place % 4 != 0]), data[place % 4 == 0].head(25)
 
 
@@ -56,19 +60,20 @@ def assert_importance(case, fitted, share):
     np.testing.assert_allclose(ours, theirs, atol=share * theirs.max())
 
 
-@cases_of("kknn", "xgboost", "kernlab", "LiblineaR")
+@cases_of("kknn", "xgboost", "kernlab", "LiblineaR", "nnet")
 def test_predictions(case):
     fitted, new = fitted_and_new(case)
     if "classes" in case:
         assert fitted.predict(new)[".pred_class"].tolist() == case["classes"]
-    if "classes" in case and case["engine"] == "kernlab":
-        # Both calibrate on random folds, so average ours rather than depend on one draw.
-        ours = np.mean([values_of(case, *fitted_and_new(case, seed)) for seed in range(8)], axis=0)
-        assert np.abs(ours - case["values"]).mean() < 0.04
-    elif "values" in case:
-        # libsvm stops within 1e-3 of the optimum, and xgboost works in single precision.
-        tolerance = {"kernlab": 5e-3, "xgboost": 1e-5, "LiblineaR": 1e-6}.get(case["engine"], 1e-9)
+    if "values" in case:
+        tolerance = TOLERANCES.get(case["engine"], 1e-9)
         np.testing.assert_allclose(values_of(case, fitted, new), case["values"], atol=tolerance)
+
+
+@cases_of("kernlab", "nnet")
+def test_a_fit_leaves_the_stream_where_r_does(case):
+    fitted_and_new(case)
+    assert stream_for(None).uniform(1) == pytest.approx(case["next_draw"])
 
 
 @cases_of("xgboost")

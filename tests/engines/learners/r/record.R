@@ -1,4 +1,4 @@
-# Writes answers.json. Run from the project's root, with parsnip, workflows, jsonlite, kknn,
+# Writes answers.json. Run from the project's root, with parsnip, workflows, jsonlite, kknn, nnet,
 # xgboost, kernlab and LiblineaR. A case whose package is absent keeps its stored answer.
 suppressMessages({ library(parsnip); library(workflows) })
 
@@ -26,6 +26,7 @@ answer <- function(case, kept = 25) {
   }
   set.seed(1)
   capture.output(fitted <- fit(flow, d[!held, ]))
+  case$next_draw <- runif(1)
   new <- head(d[held, ], kept)
   inner <- extract_fit_engine(fitted)
   if (case$mode == "regression") {
@@ -33,6 +34,11 @@ answer <- function(case, kept = 25) {
   } else {
     case$classes <- as.character(predict(fitted, new)$.pred_class)
     if (case$engine != "LiblineaR") case$values <- unname(as.matrix(predict(fitted, new, type = "prob")))
+  }
+  if (case$engine == "nnet" && case$mode == "classification") {
+    # parsnip takes the softmax of what are probabilities already, so ask nnet itself.
+    chances <- unname(predict(inner, hardhat::forge(new, extract_mold(fitted)$blueprint)$predictors))
+    case$values <- if (ncol(chances) == 1) cbind(1 - chances, chances) else chances
   }
   if (case$engine == "xgboost") {
     gains <- xgboost::xgb.importance(model = inner)
@@ -69,7 +75,13 @@ cases <- c(
     case("svm_rbf", "kernlab", on(sales, "Carseats_ordered"), rbf_sigma = 0.05, cost = 4),
     case("svm_rbf", "kernlab", shelf, rbf_sigma = 0.05),
     case("svm_linear", "LiblineaR", c("iris", "Sepal.Length ~ Sepal.Width + Petal.Length", "regression"), own = list(epsilon = 1e-8)),
-    case("svm_linear", "LiblineaR", c("iris", "Species ~ .", "classification"), cost = 0.1)
+    case("svm_linear", "LiblineaR", c("iris", "Species ~ .", "classification"), cost = 0.1),
+    case("svm_rbf", "kernlab", us), case("svm_rbf", "kernlab", sales),
+    case("svm_rbf", "kernlab", c("Carseats", "US ~ Price * Advertising + Urban", "classification"), cost = 8),
+    case("mlp", "nnet", c("iris", "Sepal.Length ~ .", "regression"), epochs = 20),
+    case("mlp", "nnet", c("iris", "Sepal.Length ~ .", "regression"), hidden_units = 2, penalty = 0.1, epochs = 500),
+    case("mlp", "nnet", c("iris", "Species ~ .", "classification"), hidden_units = 3, penalty = 0.01, epochs = 25),
+    case("mlp", "nnet", c("Carseats", "US ~ Sales + Advertising + Urban", "classification"), penalty = 0.1, epochs = 30)
   )
 )
 
