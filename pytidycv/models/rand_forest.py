@@ -1,11 +1,13 @@
 """Random forests."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.trees.ranger import Ranger
+from pytidycv.engines.trees.forest_engines import RandomForest, Ranger
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec
 
-RAND_FOREST = ModelKind("rand_forest", "Random Forest", BOTH_MODES, {"ranger": Ranger})
+RAND_FOREST = ModelKind(
+    "rand_forest", "Random Forest", BOTH_MODES, {"ranger": Ranger, "randomForest": RandomForest}
+)
 
 
 @public
@@ -23,13 +25,15 @@ def rand_forest(
     mode
         "regression" or "classification".
     engine
-        Only "ranger".
+        "ranger" or "randomForest". Each has the defaults and arguments of its R package.
     mtry
-        How many predictors each split may choose from; by default, the root of their number.
+        How many predictors each split may choose from; by default, the root of their number
+        (a third of it, for regression with "randomForest").
     trees
         How many; 500 by default.
     min_n
-        A node with this many rows or fewer is not split; 5 in regression, 10 in classification.
+        A node with this many rows or fewer is not split; 5 in regression, 10 in classification
+        (1 with "randomForest").
 
     Examples
     --------

@@ -1,17 +1,21 @@
 """A decision tree."""
 
 import textwrap
+from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
+from pytidycv.core.arrays import Floats
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
 from pytidycv.plots.thinning import showing
 
 _MOST_ENDS = 20
+_MOST_SHARES = 3
 
 
-def tree(nodes: pd.DataFrame) -> Plot:
+def plot_tree(nodes: pd.DataFrame, classes: Sequence[str]) -> Plot:
     """Draw a tree's nodes, which come each before its branches, as deep as there is room for."""
     p9 = style.plotnine()
     deepest = max(d for d in nodes["depth"].unique() if _ends(nodes, d).sum() <= _MOST_ENDS)
@@ -21,7 +25,8 @@ def tree(nodes: pd.DataFrame) -> Plot:
     for node in shown["node"][~ends][::-1]:
         places[node] = (places[2 * node] + places[2 * node + 1]) / 2
     cut_off = (ends & ~shown["is_leaf"]).map({True: "\n…", False: ""})
-    lines = zip(shown["prediction"], shown["n"], cut_off, strict=True)
+    shares = [_share_lines(row, classes) for row in shown.filter(regex=r"^\.pred_").to_numpy()]
+    lines = zip(shown["prediction"], shares, shown["n"], cut_off, strict=True)
     table = pd.DataFrame(
         {
             "node": shown["node"],
@@ -30,7 +35,8 @@ def tree(nodes: pd.DataFrame) -> Plot:
             "parent_x": shown["parent"].map(places),
             "rule": shown["rule"].map(_wrapped),
             "label": [
-                f"{_wrapped(style.short(value))}\nn = {n:,}{more}" for value, n, more in lines
+                f"{_wrapped(style.short(value))}\n{mix}n = {n:,}{more}"
+                for value, mix, n, more in lines
             ],
             "prediction": shown["prediction"],
         }
@@ -42,7 +48,7 @@ def tree(nodes: pd.DataFrame) -> Plot:
         table["prediction"] = style.names(table["prediction"])
         pale = ["#BBDFF6", "#F7DCA3", "#A9DFD0", "#EBC9DC", "#F9F4B3", style.PALE]
         fills = p9.scale_fill_manual(values=pale * len(table), guide=None)
-    branches = table[1:]
+    branches, layer_height = table[1:], 1.05 + 0.16 * min(len(classes), _MOST_SHARES)
     across = p9.aes(x="parent_x", xend="x", y="y + 1", yend="y + 1")
     parts = [
         p9.geom_segment(across, branches, color=style.GREY),
@@ -63,10 +69,19 @@ def tree(nodes: pd.DataFrame) -> Plot:
         {"x": "x", "y": "y"},
         parts,
         notes=[showing(len(shown), len(nodes), "nodes: print the model for the rest")],
-        size=(max(4, 0.4 + 1.05 * int(ends.sum())), min(1.2 + 1.05 * deepest, 24)),
+        size=(max(4, 0.4 + 1.05 * int(ends.sum())), min(layer_height * (deepest + 1.15), 24)),
         x="",
         y="",
     )
+
+
+def _share_lines(shares: Floats, classes: Sequence[str]) -> str:
+    """Write a line for each class's share; of many classes, for the commonest."""
+    codes = np.sort(np.argsort(-shares, kind="stable")[:_MOST_SHARES])
+    codes = codes if len(classes) <= _MOST_SHARES else codes[shares[codes] > 0]
+    names = (name if len(name) <= 12 else f"{name[:11]}…" for name in np.take(classes, codes))
+    lines = (f"{name} {share:.0%}\n" for name, share in zip(names, shares[codes], strict=True))
+    return style.plain("".join(lines))
 
 
 def _ends(nodes: pd.DataFrame, depth: int) -> "pd.Series[bool]":

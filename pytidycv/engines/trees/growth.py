@@ -1,218 +1,323 @@
-"""Grows a tree by rpart's rules, prunes it, and sends rows down it."""
+"""Grows trees, for a single decision tree and for forests alike."""
 
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+import math
 from typing import Any
 
 import numpy as np
-from attrs import define, field, frozen
+from attrs import frozen
 
-from pytidycv.core.arrays import Bools, Floats, Ints
-from pytidycv.core.design import Design
-from pytidycv.core.errors import FitError
-from pytidycv.engines.base import Training
-from pytidycv.engines.inputs import predictors_of, targets_of
-from pytidycv.engines.trees.search import Lead, SplitSearch
-from pytidycv.engines.trees.splits import (
+from pytidycv.core.arrays import Ints
+from pytidycv.core.compiled import kernel, subroutine
+from pytidycv.engines.trees.impurity import Totals
+from pytidycv.engines.trees.intrinsics import borrow
+from pytidycv.engines.trees.layout import (
+    LEAF,
+    LEFT,
+    NODE,
+    PROGRESS,
+    RIGHT,
     ROUNDING,
-    Sides,
-    Split,
-    fill_sides,
-    surrogates_of,
-    unordered_factors,
+    SPLIT,
+    Entries,
+    GrowthRules,
+    RankedRows,
+    Scratch,
+    draw_uniform,
+    make_scratch,
+    missing_rank,
 )
+from pytidycv.engines.trees.search import search_column
+from pytidycv.engines.trees.surrogates import find_surrogates, place_rows
 
-
-@frozen
-class Rules:
-    cost_complexity: float
-    tree_depth: int
-    min_n: int
-    minbucket: int
-    maxsurrogate: int
-    # scikit-learn's name for it.
-    criterion: str
-
-
-@define(eq=False)
-class Node:
-    # rpart's numbering: the children of node i are 2i and 2i + 1.
-    number: int
-    n: int
-    weight: float
-    # The mean outcome, or the share of each class.
-    value: Floats
-    # The squared error, or the weight of the misclassified rows.
-    risk: float
-    split: Split | None = None
-    # Found when a gap first needs them.
-    surrogates: list[tuple[Split, float]] | None = None
-    # Where training rows go that no split can place; 0 if the sides are equal, and they stay.
-    majority: int = 0
-
-    @property
-    def depth(self) -> int:
-        return self.number.bit_length() - 1
+# The kernel returns after about this many steps, so that Ctrl-C is heard.
+_STEPS_PER_CALL = 2**25
 
 
 @frozen(eq=False)
-class GrownTree:
-    rules: Rules
-    # Kept to find surrogate splits and importance when they are asked for.
-    training: Training
-    # By number, parents first. Pruning removes none: `kept` says which stay split.
-    nodes: dict[int, Node] = field(factory=dict, repr=False)
+class GrownTrees:
+    """Some trees, end to end. A child comes after its parent."""
 
-    @cached_property
-    def search(self) -> SplitSearch:
-        training, weights, rules = self.training, self.training.weights, self.rules
-        return SplitSearch(
-            predictors_of(training),
-            targets_of(training),
-            np.ones(training.design.n_rows) if weights is None else weights,
-            unordered_factors(training.design),
-            rules.criterion,
-            {"min_samples_split": rules.min_n, "min_samples_leaf": rules.minbucket},
+    roots: Ints
+    splits: Any
+    entries: Entries
+    # Of a CART tree only: its nodes, their surrogates, and the rows that `nodes` refer to.
+    nodes: Any
+    surrogates: Any
+    rows: Any
+
+
+def grow_trees(data: RankedRows, rules: GrowthRules, draws: Any, seed: int = 0) -> GrownTrees:
+    """Grow a tree for each row of `draws`, which says how often each training row was drawn."""
+    most_nodes = 2 * np.count_nonzero(draws)
+    roots, splits = np.empty(len(draws), np.int64), np.empty(most_nodes, SPLIT)
+    nodes = np.empty(min(most_nodes, 2 * data.n_rows), NODE)
+    surrogates = np.empty((most_nodes * rules.cart, rules.max_surrogates + 1), SPLIT)
+    scratch, progress = make_scratch(data, seed), np.zeros(1, PROGRESS)
+    entries, margin = Entries(np.empty(0, np.int32), np.empty(0)), most_entries(data)
+    finished, n_entries = False, 0
+    while not finished:
+        if len(entries.codes) < n_entries + margin:
+            entries = resize_entries(entries, n_entries, 2 * (n_entries + margin) + most_nodes)
+        limit = len(entries.codes) - margin
+        finished = _grow(
+            data, rules, scratch, draws, roots, splits, nodes, surrogates, entries, limit, progress
         )
+        n_entries = int(progress["n_entries"][0])
+    n_splits = int(progress["n_splits"][0])
+    n_kept = n_splits * rules.cart
+    splits.resize(n_splits, refcheck=False)
+    return GrownTrees(
+        roots,
+        splits,
+        resize_entries(entries, n_entries, n_entries),
+        nodes[:n_kept].copy(),
+        copy_records(surrogates[:n_kept]),
+        scratch.rows[: data.n_rows * rules.cart].copy(),
+    )
 
-    def _node_of(self, number: int, rows: Ints) -> Node:
-        targets, weights = self.search.targets.take(rows, axis=0), self.search.weights.take(rows)
-        weight, totals = weights.sum(), weights @ targets
-        value = totals / weight
-        if self.training.classes:
-            return Node(number, len(rows), weight, value, weight - totals.max())
-        return Node(number, len(rows), weight, value, weights @ (targets[:, 0] - value[0]) ** 2)
 
-    def _price(self, cost_complexity: Any) -> Any:
-        """Give the fall in risk that a split must beat."""
-        return (cost_complexity * (1 + ROUNDING) + ROUNDING**1.5) * self.nodes[1].risk
+def copy_records(records: Any) -> Any:
+    """Copy as bytes: numpy would go field by field."""
+    return records.view(np.uint8).copy().view(records.dtype)
 
-    @cached_property
-    def _root_rows(self) -> Ints:
-        rows = np.flatnonzero(~np.isnan(self.search.x).all(axis=1))
-        if not len(rows):
-            raise FitError("There are no rows to fit: every predictor is missing in every row.")
-        return rows
 
-    def grow(self) -> None:
-        search, max_depth = self.search, self.rules.tree_depth
-        self.nodes[1] = self._node_of(1, self._root_rows)
-        price = self._price(self.rules.cost_complexity)
-        order = np.arange(search.targets.shape[1]) + 1.0
-        waiting: list[tuple[Node, Ints, Lead | None]] = [(self.nodes[1], self._root_rows, None)]
-        while waiting:
-            node, rows, lead = waiting.pop()
-            small = node.n < self.rules.min_n
-            if small or node.risk <= price or node.depth >= max_depth:
-                continue
-            if (found := search.best(rows, lead, node.depth, max_depth)) is None:
-                continue
-            node.split, leads = found.split, found.leads
-            sides = node.split.sides(search.x, rows)
-            parts = [rows[sides < 0], rows[sides > 0]]
-            children = [self._node_of(0, part) for part in parts]
-            # The side with the lower outcome is the left one.
-            if children[0].value @ order > children[1].value @ order:
-                node.split, sides = node.split.flipped(), -sides
-                parts, children, leads = parts[::-1], children[::-1], leads[::-1]
-            node.majority = int(np.sign(children[1].weight - children[0].weight))
-            if children[0].n + children[1].n < node.n:
-                fill_sides(sides, self._surrogates(node, rows), search.x, rows)
-                sides[sides == 0] = node.majority
-                parts = [rows[sides < 0], rows[sides > 0]]
-                children = [self._node_of(0, part) for part in parts]
-            for offset, child in enumerate(children):
-                child.number = 2 * node.number + offset
-                self.nodes[child.number] = child
-                waiting.append((child, parts[offset], leads[offset]))
+def most_entries(data: RankedRows) -> int:
+    """Give the most entries that one node can add."""
+    return int(np.diff(data.value_starts) @ data.unordered) + data.n_classes
 
-    def _surrogates(self, node: Node, rows: Ints | None = None) -> list[tuple[Split, float]]:
-        if node.surrogates is None:
-            assert node.split is not None
-            search, rows = self.search, self._training_rows[node.number] if rows is None else rows
-            found = surrogates_of(node.split, search.x, rows, search.weights, search.factors)
-            node.surrogates = found[: self.rules.maxsurrogate]
-        return node.surrogates
 
-    def _larger_side(self, node: Node) -> int:
-        """Say where new rows go that no split can place: by count, not weight, as in rpart."""
-        return int(np.sign(self.nodes[2 * node.number + 1].n - self.nodes[2 * node.number].n))
+def resize_entries(entries: Entries, n_used: int, length: int) -> Entries:
+    """Copy the entries in use into arrays of another length."""
+    resized = Entries(np.empty(length, np.int32), np.empty(length))
+    resized.codes[:n_used], resized.values[:n_used] = (each[:n_used] for each in entries)
+    return resized
 
-    def _descend(
-        self, x: Floats, rows: Ints, splitting: Mapping[int, Bools], *, new: bool
-    ) -> Iterator[tuple[Node, Ints, Sides | None]]:
-        """Yield each node that some rows reach, with those rows and where they go from there."""
-        waiting = [(1, rows)]
-        while waiting:
-            number, rows = waiting.pop()
-            node, sides = self.nodes[number], None
-            if node.split is not None and number in splitting:
-                sides = node.split.sides(x, rows)
-                if not sides.all():
-                    fill_sides(sides, self._surrogates(node), x, rows)
-                    sides[sides == 0] = self._larger_side(node) if new else node.majority
-                children = (2 * number, rows[sides < 0]), (2 * number + 1, rows[sides > 0])
-                waiting.extend(child for child in children if len(child[1]))
-            yield node, rows, sides
 
-    @cached_property
-    def _training_rows(self) -> dict[int, Ints]:
-        visits = self._descend(self.search.x, self._root_rows, self.kept, new=False)
-        return {node.number: rows for node, rows, sides in visits if sides is not None}
+@kernel()
+def _grow(
+    data: RankedRows,
+    rules: GrowthRules,
+    scratch: Scratch,
+    draws: Any,
+    roots: Any,
+    splits: Any,
+    nodes: Any,
+    surrogates: Any,
+    entries: Entries,
+    entry_limit: int,
+    progress: Any,
+) -> bool:
+    """Grow depth first until all trees are done (True), or time or room for entries runs out."""
+    ranked, room, pairs = borrow(data), borrow(scratch), borrow(entries)
+    now, steps = progress[0], 0
+    while steps < _STEPS_PER_CALL and now.n_entries <= entry_limit:
+        if not now.n_waiting:
+            if now.n_trees == len(roots):
+                return True
+            roots[now.n_trees] = now.root = room.waiting[0] = now.n_splits
+            _plant(room, draws[now.n_trees], nodes[0])
+            now.n_trees, now.n_splits, now.n_waiting = now.n_trees + 1, now.n_splits + 1, 1
+        now.n_waiting -= 1
+        at = room.waiting[now.n_waiting]
+        node, split = nodes[at - now.root], splits[at]
+        steps += (node.end - node.start) * rules.mtry
+        if not _choose_split(ranked, rules, room, node, split, pairs, now):
+            continue
+        n_unplaced = place_rows(ranked, room, node, split, pairs, split.column != LEAF)
+        if rules.cart:
+            steps += rules.subset_budget * (ranked.n_classes > 2)
+            heavier = _put_lower_outcome_left(ranked, room, node, split, pairs)
+            if n_unplaced:
+                found = surrogates[at]
+                now.n_entries = find_surrogates(
+                    ranked, room, node, split, found, pairs, now.n_entries
+                )
+                for place in range(node.n_surrogates):
+                    place_rows(ranked, room, node, found[place], pairs, not n_unplaced)
+                for place in range(node.end - node.start):
+                    room.sides[place] = room.sides[place] or heavier
+        child = split.child = now.n_splits
+        larger = _divide_rows(room, node, nodes[child - now.root], nodes[child + 1 - now.root])
+        if not (rules.cart or split.missing):
+            split.missing = larger
+        room.waiting[now.n_waiting], room.waiting[now.n_waiting + 1] = child + 1, child
+        now.n_splits, now.n_waiting = child + 2, now.n_waiting + 2
+    return False
 
-    def _splitting(self, cost_complexities: Floats) -> dict[int, Bools]:
-        """Prune: for each node that some value leaves split, mark the values that do."""
-        prices = self._price(cost_complexities)
-        costs: dict[int, Floats] = {}
-        worth: dict[int, Bools] = {}
-        for number, node in reversed(self.nodes.items()):
-            costs[number] = prices + node.risk
-            if node.split is not None:
-                below = costs.pop(2 * number) + costs.pop(2 * number + 1)
-                worth[number] = below < costs[number]
-                costs[number] = np.minimum(below, costs[number])
-        splitting = {0: np.ones(len(prices), dtype=bool)}
-        for number, marks in reversed(worth.items()):
-            if number // 2 in splitting and (both := marks & splitting[number // 2]).any():
-                splitting[number] = both
-        return splitting
 
-    @cached_property
-    def kept(self) -> dict[int, Bools]:
-        return self._splitting(np.array([self.rules.cost_complexity]))
+@subroutine()
+def _plant(scratch: Scratch, draws: Any, root: Any) -> None:
+    n_drawn = 0
+    for row in range(len(draws)):
+        scratch.draws[row], scratch.rows[n_drawn] = draws[row], row
+        n_drawn += draws[row] > 0
+    root.start, root.end, root.depth = 0, n_drawn, 0
 
-    def predict(self, design: Design, cost_complexities: Floats | None) -> Floats:
-        """Give node values shaped (candidates, rows, values)."""
-        splitting = self.kept if cost_complexities is None else self._splitting(cost_complexities)
-        # The node where each row ends, for each candidate, among those that are visited.
-        ends = np.zeros((design.n_rows, len(splitting[0])), dtype=np.intp)
-        predictions: list[Floats] = []
-        visits = self._descend(design.x.dense(), np.arange(len(ends)), splitting, new=True)
-        for node, rows, sides in visits:
-            arrives = splitting[node.number // 2]
-            stops = arrives if sides is None else arrives & ~splitting[node.number]
-            if stops.any():
-                ends[rows[:, None], stops.nonzero()[0]] = len(predictions)
-            if sides is not None and not sides.all():
-                ends[rows[sides == 0, None], arrives.nonzero()[0]] = len(predictions)
-            predictions.append(node.value)
-        return np.array(predictions).take(ends.T, axis=0)
 
-    def pruned(self) -> Iterator[Node]:
-        waiting = [1]
-        while waiting:
-            number = waiting.pop()
-            yield self.nodes[number]
-            if number in self.kept:
-                waiting += [2 * number + 1, 2 * number]
+@subroutine(forceinline=True)
+def _choose_split(
+    data: RankedRows,
+    rules: GrowthRules,
+    scratch: Scratch,
+    node: Any,
+    split: Any,
+    entries: Entries,
+    progress: Any,
+) -> bool:
+    """Give a node its best split among the columns that it may try, or make it a leaf (False)."""
+    if data.n_classes:
+        totals = _summarise_classes(data, rules, scratch, node)
+    else:
+        totals = _summarise_numbers(data, scratch, node)
+    n_labels, node.n_surrogates, split.column = totals.n_labels, -1, LEAF
+    # Forests take a split that gains nothing, as it may lead to one that does.
+    split.gain = node.impurity * ROUNDING if rules.cart else -0.5
+    is_large = node.size >= rules.min_split and node.depth < rules.max_depth
+    if is_large and node.impurity > rules.min_impurity:
+        if n_labels == 2 and not rules.cart:
+            totals = _treat_as_numbers(data, scratch, node)
+        columns = scratch.columns
+        for place in range(rules.mtry):
+            if not rules.cart:
+                other = place + int(draw_uniform(scratch.random_state) * (data.n_columns - place))
+                columns[place], columns[other] = columns[other], columns[place]
+            column, first = np.int64(columns[place]), progress.n_entries
+            search_column(data, rules, scratch, node, totals, column, split, entries, first)
+    if split.column == LEAF:
+        split.cut, split.first, split.count = node.mean, progress.n_entries, 0
+        if n_labels and not rules.cart:
+            _record_shares(data, rules, scratch, n_labels, split, entries)
+    elif split.count:
+        last = split.first + split.count - 1
+        if entries.codes[last] == missing_rank(data, np.int64(split.column)):
+            split.missing = int(entries.values[last])
+    progress.n_entries += split.count
+    return bool(split.column != LEAF)
 
-    def importance(self) -> Floats:
-        """Add up each predictor's gains, with a share of those where it is a surrogate."""
-        totals = np.zeros(len(self.training.design.names))
-        for number, rows in self._training_rows.items():
-            node = self.nodes[number]
-            assert node.split is not None
-            gain = self.search.gain(node.split, rows)
-            for split, share in [(node.split, 1.0), *self._surrogates(node)]:
-                totals[split.column] += share * gain
-        return totals
+
+@subroutine()
+def _summarise_numbers(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
+    """Fill a node and `row_totals`. Amounts are measured from its first row, to keep digits."""
+    origin, size, weight, amount, squares = (
+        data.response[scratch.rows[node.start]],
+        0.0,
+        0.0,
+        0.0,
+        0.0,
+    )
+    for at in range(node.end - node.start):
+        row = scratch.rows[node.start + at]
+        draws, distance = scratch.draws[row], data.response[row] - origin
+        own = draws * data.weights[row]
+        scratch.row_totals[3 * at], scratch.row_totals[3 * at + 1] = draws, own
+        scratch.row_totals[3 * at + 2] = own * distance
+        size, weight = size + draws, weight + own
+        amount, squares = amount + own * distance, squares + own * distance * distance
+    node.size, node.weight, node.mean = size, weight, origin + amount / weight
+    node.impurity = squares - amount * amount / weight
+    return Totals(size, weight, amount, np.int64(0))
+
+
+@subroutine()
+def _summarise_classes(data: RankedRows, rules: GrowthRules, scratch: Scratch, node: Any) -> Totals:
+    """Fill a node, with its Gini impurity, and `row_totals`; and label the classes it has."""
+    size, weight, squares, n_labels = 0.0, 0.0, 0.0, 0
+    for at in range(node.end - node.start):
+        row = scratch.rows[node.start + at]
+        draws, code = scratch.draws[row], int(data.outcome[row])
+        if scratch.class_labels[code] < 0:
+            scratch.class_labels[code], scratch.label_classes[n_labels] = n_labels, code
+            scratch.label_totals[n_labels] = 0.0
+            n_labels += 1
+        own = draws * data.weights[row]
+        label = scratch.labels[at] = scratch.class_labels[code]
+        scratch.label_totals[label] += own
+        scratch.row_totals[3 * at], scratch.row_totals[3 * at + 1] = draws, own
+        scratch.row_totals[3 * at + 2] = 1.0
+        size, weight = size + draws, weight + own
+    for label in range(n_labels):
+        code = scratch.label_classes[label]
+        squares += scratch.label_totals[label] * scratch.label_totals[label]
+        scratch.label_totals[label] *= data.class_scales[code]
+        scratch.class_labels[code] = -1
+    node.size, node.weight, node.mean = size, weight, 0.0
+    node.impurity = weight - squares / weight if n_labels > 1 else 0.0
+    return Totals(size, weight, 0.0, n_labels)
+
+
+@subroutine()
+def _treat_as_numbers(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
+    """Recast a node of two classes, whose Gini impurity is the squared error of an indicator."""
+    first = data.class_scales[scratch.label_classes[0]]
+    second = data.class_scales[scratch.label_classes[1]]
+    scale, amount = math.sqrt(first * first + second * second), 0.0
+    for at in range(node.end - node.start):
+        scratch.row_totals[3 * at + 2] = scratch.row_totals[3 * at + 1] * scratch.labels[at] * scale
+        amount += scratch.row_totals[3 * at + 2]
+    return Totals(node.size, node.weight, amount, np.int64(0))
+
+
+@subroutine()
+def _record_shares(
+    data: RankedRows,
+    rules: GrowthRules,
+    scratch: Scratch,
+    n_labels: int,
+    leaf: Any,
+    entries: Entries,
+) -> None:
+    """List a leaf's classes with their shares; or, to vote, its commonest with equal shares."""
+    totals, most, kept = scratch.label_totals, 0.0, 0.0
+    for label in range(n_labels):
+        totals[label] /= data.class_scales[scratch.label_classes[label]]
+        most = totals[label] if totals[label] > most else most
+    for label in range(n_labels):
+        if totals[label] == most or not rules.votes:
+            entries.codes[leaf.first + leaf.count] = scratch.label_classes[label]
+            entries.values[leaf.first + leaf.count] = totals[label]
+            leaf.count, kept = leaf.count + 1, kept + totals[label]
+    for entry in range(leaf.first, leaf.first + leaf.count):
+        entries.values[entry] /= kept
+
+
+@subroutine()
+def _put_lower_outcome_left(
+    data: RankedRows, scratch: Scratch, node: Any, split: Any, entries: Entries
+) -> int:
+    """Turn a split round unless its left has the lower mean. Give the heavier side, or 0."""
+    origin = data.outcome[scratch.rows[node.start]]
+    weight, amount, weight_pull, amount_pull, case_pull = 0.0, 0.0, 0.0, 0.0, 0.0
+    for at in range(node.end - node.start):
+        row, side = scratch.rows[node.start + at], scratch.sides[at]
+        own, distance = scratch.row_totals[3 * at + 1] * abs(side), data.outcome[row] - origin
+        weight, amount = weight + own, amount + own * distance
+        weight_pull, amount_pull = weight_pull + side * own, amount_pull + side * own * distance
+        case_pull += side * scratch.draws[row] * data.case_weights[row]
+    if amount_pull * weight <= amount * weight_pull:
+        split.below, case_pull = -split.below, -case_pull
+        for entry in range(split.first, split.first + split.count):
+            entries.values[entry] = -entries.values[entry]
+        for at in range(node.end - node.start):
+            scratch.sides[at] = -scratch.sides[at]
+    return (case_pull > 0) - (case_pull < 0)
+
+
+@subroutine()
+def _divide_rows(scratch: Scratch, node: Any, left: Any, right: Any) -> int:
+    """Give the children their rows, and say which has more. Rows without a side go last."""
+    rows, spare, n_rows = scratch.rows, scratch.spare_rows, node.end - node.start
+    middle, n_right, n_unplaced = node.start, 0, 0
+    for at in range(n_rows):
+        row, side = rows[node.start + at], scratch.sides[at]
+        rows[middle] = spare[n_right] = row
+        middle, n_right = middle + (side == LEFT), n_right + (side == RIGHT)
+        if not side:
+            n_unplaced += 1
+            spare[n_rows - n_unplaced] = row
+    for at in range(n_right):
+        rows[middle + at] = spare[at]
+    for at in range(n_rows - n_unplaced, n_rows):
+        rows[node.start + at] = spare[at]
+    left.start, left.end, left.depth = node.start, middle, node.depth + 1
+    right.start, right.end, right.depth = middle, middle + n_right, node.depth + 1
+    return LEFT if middle - node.start >= n_right else RIGHT

@@ -1,172 +1,133 @@
 """A single decision tree, with the arguments and defaults of R's rpart."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Literal
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 from attrs import field, frozen
 
-from pytidycv.core.checks import check_choice, check_keywords, check_number, public, refuse
+from pytidycv.core.checks import check_number, check_whole
 from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.stream import Stream
-from pytidycv.core.wording import counted, number_text
-from pytidycv.engines.arguments import capped, number, whole
+from pytidycv.core.wording import counted
+from pytidycv.engines.arguments import LARGEST_COUNT, capped, number, whole
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.inputs import check_moderate, own_training
+from pytidycv.engines.inputs import check_moderate
 from pytidycv.engines.outputs import importance_table
-from pytidycv.engines.trees.growth import GrownTree, Node, Rules
-from pytidycv.engines.trees.splits import LEFT, RIGHT
+from pytidycv.engines.trees.limits import check_tree_size
+from pytidycv.engines.trees.rpart_settings import (
+    CartSettings,
+    Parms,
+    check_one_per_class,
+    read_parms,
+)
+from pytidycv.engines.trees.rule_list import RuleList
+from pytidycv.plots.style import Plot
+from pytidycv.plots.tree import plot_tree
 
-_MOST_PRINTED = 200
+if TYPE_CHECKING:
+    from pytidycv.engines.trees.cart import CartGrower, CartTree
 
-
-@frozen(eq=False, repr=False)
-class RuleList:
-    """A pruned tree, to read: what `extract_fit_engine` gives for `decision_tree`."""
-
-    _tree: GrownTree
-
-    def _rule(self, node: Node) -> str:
-        split = self._tree.nodes[node.number // 2].split if node.depth else None
-        side = RIGHT if node.number % 2 else LEFT
-        return "root" if split is None else split.rule(side, self._tree.training.design)
-
-    def _prediction(self, node: Node) -> Any:
-        classes = self._tree.training.classes
-        return classes[node.value.argmax()] if classes else float(node.value[0])
-
-    @public
-    def nodes(self) -> pd.DataFrame:
-        """List the nodes of the pruned tree, each before its left branch and then its right.
-
-        Returns
-        -------
-        DataFrame
-            `node` (the root is 1, and the children of i are 2i and 2i + 1), `parent` (0 for the
-            root), `depth`, the `rule` that leads to the node, its number of rows `n`, its `loss`
-            (squared error, or rows misclassified), its `prediction`, and `is_leaf`.
-
-        Examples
-        --------
-        >>> spec = decision_tree("regression", tree_depth=1)
-        >>> tree = spec.fit("mpg ~ weight", load_dataset("Auto")).extract_fit_engine()
-        >>> tree.nodes()["rule"].tolist()
-        ['root', 'weight >= 2764.5', 'weight < 2764.5']
-        """
-        rows = [
-            {
-                "node": node.number,
-                "parent": node.number // 2,
-                "depth": node.depth,
-                "rule": self._rule(node),
-                "n": node.n,
-                "loss": node.risk,
-                "prediction": self._prediction(node),
-                "is_leaf": node.number not in self._tree.kept,
-            }
-            for node in self._tree.pruned()
-        ]
-        return pd.DataFrame(rows)
-
-    def _line(self, node: Node) -> str:
-        if self._tree.training.classes:
-            shares = " ".join(f"{share:.3f}" for share in node.value)
-            prediction = f"{self._prediction(node)} ({shares})"
-        else:
-            prediction = number_text(node.value[0], 7)
-        leaf = "" if node.number in self._tree.kept else " *"
-        figures = f"{node.n}  {number_text(node.risk, 7)}  {prediction}"
-        return f"{'  ' * node.depth}{node.number}) {self._rule(node)}  {figures}{leaf}"
-
-    def __repr__(self) -> str:
-        nodes, classes = list(self._tree.pruned()), self._tree.training.classes
-        last = f"misclassified, class ({' '.join(classes)})" if classes else "squared error, mean"
-        lines = [f"node) rule, rows, {last}; * marks a leaf", ""]
-        lines += map(self._line, nodes[:_MOST_PRINTED])
-        if len(nodes) > _MOST_PRINTED:
-            lines.append(f"… and {len(nodes) - _MOST_PRINTED:,} more: nodes() lists them all")
-        return "\n".join(lines)
+# What a node takes with its surrogates, beside 8 for each class.
+_BYTES_PER_NODE = 300
 
 
 @frozen(eq=False)
-class Tree(Model):
-    grown: GrownTree
+class DecisionTree(Model):
+    tree: "CartTree"
+    names: tuple[str, ...]
+    levels: Mapping[int, tuple[str, ...]]
+    classes: tuple[str, ...]
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
-        least, asked = self.grown.rules.cost_complexity, None
-        if submodels is not None:
-            asked = np.array([check_number("cost_complexity", each, least) for each in submodels])
-        values = self.grown.predict(design, asked)
-        return Predictions(values if self.grown.training.classes else values[..., 0])
+        tree, grown_with = self.tree, self.tree.grower.settings
+        candidates = [
+            (
+                check_number("cost_complexity", cost, grown_with.cost_complexity),
+                check_whole("tree_depth", depth, high=grown_with.tree_depth),
+            )
+            for cost, depth in submodels or ()
+        ]
+        leaves = tree.find_leaves(np.ascontiguousarray(design.x.dense()), candidates)
+        if tree.classes is None:
+            return Predictions(tree.values[:, 0].take(leaves))
+        return Predictions(tree.values.take(leaves, axis=0), tree.classes.take(leaves))
 
     def describe(self) -> str:
         return repr(self.native())
 
-    def nodes(self) -> pd.DataFrame:
-        return self.native().nodes()
-
     def importance(self) -> "pd.Series[float]":
-        return importance_table(self.grown.importance(), self.grown.training.design.names)
+        return importance_table(self.tree.importance(), self.names)
+
+    def plots(self) -> Mapping[str, Callable[..., Any]]:
+        return {"tree": self._plot}
+
+    def _plot(self) -> Plot:
+        return plot_tree(self.native().nodes(), self.classes)
 
     def native(self) -> RuleList:
-        return RuleList(self.grown)
-
-
-def _criterion_of(parms: object) -> str:
-    parms = {} if parms is None else parms
-    if not isinstance(parms, Mapping):
-        refuse("parms", 'a dict such as {"split": "information"}', parms)
-    check_keywords("`parms`", parms, ["split"])
-    split = check_choice("split", parms.get("split", "gini"), ["gini", "information"])
-    return "entropy" if split == "information" else split
+        return RuleList(self)
 
 
 @frozen
-class Rpart(Engine):
-    library: ClassVar[str] = "scikit-learn"
+class CartEngine(Engine):
+    """The arguments that a single tree and bagged trees have in common."""
+
+    library: ClassVar[str] = "numba"
     indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "none"
     takes_missing: ClassVar[bool] = True
     takes_weights: ClassVar[bool] = True
-    submodel: ClassVar[str | None] = "cost_complexity"
+    submodel: ClassVar[tuple[str, ...]] = ("cost_complexity", "tree_depth")
 
     cost_complexity: float = number("cost_complexity", 0.01)
     tree_depth: int = whole("tree_depth", 30, high=30)
     min_n: int | None = whole("min_n")
-    minbucket: int | None = whole("minbucket")
+    minbucket: int | None = whole("minbucket", high=LARGEST_COUNT)
     maxsurrogate: int = whole("maxsurrogate", 5, low=0)
-    # Kept as scikit-learn's name for the criterion.
-    parms: str = field(default=None, converter=_criterion_of)
+    parms: Parms = field(default=None, converter=read_parms)
     # Accepted, as R code passes such arguments, but of no effect on the fit.
     xval: Any = None
     maxcompete: Any = None
     model: Any = None
 
-    def fit(self, training: Training) -> Tree:
+    def covering(self, submodels: Sequence[Any]) -> Any:
+        costs, depths = zip(*submodels, strict=True)
+        return min(costs), max(depths)
+
+    def _make_grower(self, training: Training, parms: Parms, n_trees: int = 1) -> "CartGrower":
         check_moderate(training, predictors=False)
+        check_one_per_class("prior", parms.prior, training.classes)
+        check_one_per_class("loss", parms.loss, training.classes)
         n_rows, min_n = training.design.n_rows, 20 if self.minbucket is None else 3 * self.minbucket
         if self.min_n is not None:
             min_n = capped("min_n", self.min_n, n_rows, counted(n_rows, "row"))
-        rules = Rules(
-            self.cost_complexity,
-            self.tree_depth,
-            max(min_n, 2),
-            self.minbucket or max(round(min_n / 3), 1),
-            self.maxsurrogate,
-            self.parms if training.classes else "squared_error",
+        minbucket = self.minbucket or max(round(min_n / 3), 1)
+        n_nodes = 2 * min(n_rows / minbucket, 2**self.tree_depth)
+        if self.cost_complexity:
+            n_nodes = min(n_nodes, 4 / self.cost_complexity)
+        node_bytes = n_nodes * (_BYTES_PER_NODE + 8 * len(training.classes))
+        check_tree_size(training, n_trees, node_bytes + 12 * n_rows)
+        from pytidycv.engines.trees.cart import CartGrower
+
+        settings = CartSettings(
+            self.cost_complexity, self.tree_depth, min_n, minbucket, self.maxsurrogate, parms
         )
-        grown = GrownTree(rules, own_training(training))
-        grown.grow()
-        return Tree(grown)
+        return CartGrower.of(settings, training)
+
+
+@frozen
+class Rpart(CartEngine):
+    def fit(self, training: Training) -> DecisionTree:
+        tree, design = self._make_grower(training, self.parms).grow(), training.design
+        return DecisionTree(tree, design.names, design.levels, training.classes)
 
     def advance(self, stream: Stream, training: Training) -> None:
         # rpart deals the rows into folds of its own, though parsnip never looks at the result.
         if self.xval is None or (np.ndim(self.xval) == 0 and self.xval):
-            design, gaps = training.design, list(training.design.missing.values())
+            design, missing = training.design, list(training.design.missing.values())
             # It leaves out the rows that lack every predictor.
-            empty = np.logical_and.reduce(gaps).sum() if len(gaps) == len(design.names) > 0 else 0
-            stream.sample(design.n_rows - int(empty))
-
-    def covering(self, submodels: Sequence[Any]) -> Any:
-        return min(submodels)
+            all_lack_some = len(missing) == len(design.names) > 0
+            n_empty = np.logical_and.reduce(missing).sum() if all_lack_some else 0
+            stream.sample(design.n_rows - int(n_empty))

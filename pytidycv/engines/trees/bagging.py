@@ -1,0 +1,71 @@
+"""Bagged decision trees, with the arguments and defaults of R's baguette."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from attrs import evolve, frozen
+
+from pytidycv.core.design import Design
+from pytidycv.core.errors import ArgumentError
+from pytidycv.core.outcome import Predictions
+from pytidycv.core.wording import counted
+from pytidycv.engines.arguments import MOST_TREES, number, positive, whole
+from pytidycv.engines.base import Model, Training
+from pytidycv.engines.outputs import mode_text, size_text
+from pytidycv.engines.trees.bags import Bags
+from pytidycv.engines.trees.rpart import CartEngine, DecisionTree
+from pytidycv.engines.trees.rpart_settings import Parms
+
+
+@frozen(eq=False)
+class BaggedTrees(Model):
+    members: tuple[DecisionTree, ...]
+    heading: str
+
+    def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
+        total: Any = sum(member.predict(design, submodels).values for member in self.members)
+        return Predictions(total / len(self.members))
+
+    def importance(self) -> "pd.Series[float]":
+        total: Any = sum(member.importance() for member in self.members)
+        mean: pd.Series[float] = total / len(self.members)
+        return mean
+
+    def describe(self) -> str:
+        return f"{self.heading}\nTrees: {len(self.members):,}"
+
+
+@frozen
+class BaggedRpart(CartEngine):
+    draws: ClassVar[bool] = True
+
+    cost_complexity: float = number("cost_complexity", 0.0)
+    min_n: int | None = whole("min_n", 2)
+    class_cost: float | None = positive("class_cost")
+    times: int = whole("times", 11, high=MOST_TREES)
+
+    def fit(self, training: Training) -> BaggedTrees:
+        grower = self._make_grower(training, self._costed_parms(training), self.times)
+        design, n_rows = training.design, training.design.n_rows
+        bags = Bags(training.seed, n_rows, self.times, ((np.arange(n_rows), n_rows),))
+        members = tuple(
+            DecisionTree(grower.grow(draws), design.names, design.levels, training.classes)
+            for start in bags.batch_starts
+            for draws in bags.draw_batch(start)
+        )
+        return BaggedTrees(
+            members, f"Bagged trees ({mode_text(training)}) on {size_text(training)}"
+        )
+
+    def _costed_parms(self, training: Training) -> Parms:
+        if self.class_cost in (None, 1):
+            return self.parms
+        if len(training.classes) != 2 or self.parms.loss is not None:
+            raise ArgumentError(
+                "`class_cost` is the cost of missing the first of two classes, and stands in for "
+                f"`loss`. Leave it out here, where the outcome has {counted(len(training.classes), 'level')}"
+                f"{' and `loss` is set' * (self.parms.loss is not None)}."
+            )
+        return evolve(self.parms, loss=((0.0, self.class_cost), (1.0, 0.0)))
