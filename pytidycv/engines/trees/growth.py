@@ -134,7 +134,7 @@ def _grow(
                 )
                 for place in range(node.n_surrogates):
                     place_rows(ranked, room, node, found[place], pairs, not n_unplaced)
-                for place in range(node.end - node.start):
+                for place in range(node.end - node.start if rules.max_surrogates else 0):
                     room.sides[place] = room.sides[place] or heavier
         child = split.child = now.n_splits
         larger = _divide_rows(room, node, nodes[child - now.root], nodes[child + 1 - now.root])

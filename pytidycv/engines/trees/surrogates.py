@@ -18,6 +18,8 @@ from pytidycv.engines.trees.search import record_cut, record_levels
 
 # A surrogate cut must send at least this many rows each way.
 _LEAST_SENT = 2
+# rpart passes over a factor that disagrees with the split on fewer rows than this.
+_LEAST_MISSENT = 2
 
 
 @subroutine()
@@ -71,18 +73,24 @@ def _mimic_with_levels(
     for group in range(n_groups):
         pulled = scratch.group_totals[3 * group + 2]
         side = LEFT if (pulled if pulled else pull) < 0 else RIGHT
+        scratch.by_rank[scratch.group_ranks[group]] = side
         entries.values[first_entry + group] = side * (scratch.group_totals[3 * group + 1] > 0)
         lead += abs(pulled)
     return lead
 
 
 @subroutine()
-def _weight_lacking(data: RankedRows, scratch: Scratch, node: Any, column: int) -> float:
-    weight, missing = 0.0, missing_rank(data, column)
+def _count_failures(
+    data: RankedRows, scratch: Scratch, node: Any, column: int
+) -> tuple[float, float]:
+    """Give the weight that lacks a column, and the rows whose side is not theirs in `by_rank`."""
+    lacking, n_missent, missing = 0.0, 0.0, missing_rank(data, column)
+    scratch.by_rank[missing] = 0
     for at in range(node.end - node.start):
         rank = data.ranks[column * data.n_rows + scratch.rows[node.start + at]]
-        weight += abs(scratch.row_totals[3 * at + 2]) * (rank == missing)
-    return weight
+        lacking += abs(scratch.row_totals[3 * at + 2]) * (rank == missing)
+        n_missent += scratch.row_totals[3 * at + 1] * (scratch.by_rank[rank] == -scratch.sides[at])
+    return lacking, n_missent
 
 
 @subroutine()
@@ -112,14 +120,18 @@ def find_surrogates(
         if column == split.column:
             continue
         n_groups, weight, pull = tally_groups(data, scratch, node, column), total, all_pull
-        if scratch.group_ranks[n_groups - 1] == missing_rank(data, column):
+        has_missing = scratch.group_ranks[n_groups - 1] == missing_rank(data, column)
+        if has_missing:
             n_groups -= 1
-            weight -= _weight_lacking(data, scratch, node, column)
             pull -= scratch.group_totals[3 * n_groups + 2]
         if data.unordered[column]:
             lead, group = _mimic_with_levels(scratch, n_groups, pull, entries, n_entries), 0
         else:
             lead, group = _mimic_with_cut(scratch, n_groups, pull)
+        if has_missing or (data.unordered[column] and total + lead > 2 * majority):
+            lacking, n_missent = _count_failures(data, scratch, node, column)
+            weight -= lacking
+            group = -1 if data.unordered[column] and n_missent < _LEAST_MISSENT else group
         mended, place = (
             ((weight + abs(lead)) / 2 - majority) / (total - majority),
             node.n_surrogates,
