@@ -34,8 +34,8 @@ def select_predictions(x: "Results", parameters: Any, all_configs: bool = False)
     settings = x._candidates.settings
     by_candidate = group_by_candidate(x._predictions, len(settings))
     if parameters is None:
-        shown = mark_shown(x, all_configs).any(axis=1)
-        by_candidate = {at: held for at, held in by_candidate.items() if shown[at]}
+        shown = mark_shown(x, all_configs)
+        by_candidate = {at: held for at, held in by_candidate.items() if shown[at].any()}
     else:
         wanted = chosen_values(parameters, x._candidates.ids).items()
         by_candidate = {

@@ -84,7 +84,8 @@ def tune_race_anova(
 
 def _race(candidates: Candidates, order: Ints, control: RaceControl) -> Strategy:
     everyone, log = frozenset(range(len(candidates))), make_logger(control.verbose_elim)
-    running, done, ties = np.arange(len(candidates)), control.burn_in, 0
+    running: Ints = np.arange(len(candidates))
+    done, ties = control.burn_in, 0
     results = yield Round(candidates, running, np.sort(order[:done]))
     while done < len(order):
         ranking, before = rank_so_far(results), len(running)

@@ -7,7 +7,6 @@ from attrs import frozen
 from pytidycv.core.checks import check_type
 from pytidycv.core.errors import PytidycvError
 from pytidycv.evaluation.results import Results
-from pytidycv.fitting.printing import preprocessor_kind
 from pytidycv.workflows.workflow import Workflow
 
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ class Entry:
 
     def labels(self) -> tuple[str, str]:
         plan = self.workflow.plan()
-        return preprocessor_kind(plan.preprocessor), plan.spec.name
+        return plan.preprocessor.kind, plan.spec.name
 
 
 def check_set(argument: str, value: object) -> "WorkflowSet":

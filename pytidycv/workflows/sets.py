@@ -22,7 +22,6 @@ from pytidycv.evaluation.compare import compare_models
 from pytidycv.evaluation.results import Results
 from pytidycv.evaluation.select import fit_best
 from pytidycv.fitting.plan import Planned, as_preprocessor
-from pytidycv.fitting.printing import preprocessor_kind
 from pytidycv.models.spec import ModelSpec
 from pytidycv.workflows import mapping, plotting, ranking
 from pytidycv.workflows.entries import Entry
@@ -66,7 +65,7 @@ def workflow_set(
     full_lm   formula  linear_reg
     """
     first = _name_items(
-        "preproc", preproc, lambda x: preprocessor_kind(as_preprocessor(x, "preproc"))
+        "preproc", preproc, lambda x: as_preprocessor(x, "preproc").kind
     )
     second = _name_items(
         "models", models, lambda x: check_type("models", x, ModelSpec, "models").name

@@ -18,7 +18,7 @@ from pytidycv.fitting.fit import fit
 from pytidycv.fitting.model_fit import WorkflowFit, extract_recipe, extract_spec_parsnip
 from pytidycv.fitting.model_formula import split_model_formula, with_model_formula
 from pytidycv.fitting.plan import Plan, Planned, Postprocessor, Spec, as_preprocessor
-from pytidycv.fitting.printing import describe_workflow, preprocessor_kind
+from pytidycv.fitting.printing import describe_workflow
 from pytidycv.fitting.variables import Variables
 from pytidycv.formula.formula import Formula, FormulaLike, as_formula
 from pytidycv.models.spec import ModelSpec
@@ -73,7 +73,7 @@ def _check_spec(spec: object) -> ModelSpec:
 def _name_part(x: "Workflow", slot: str) -> str | None:
     """Name what a slot holds."""
     if slot == "preprocessor":
-        return None if x.preprocessor is None else preprocessor_kind(x.preprocessor)
+        return None if x.preprocessor is None else x.preprocessor.kind
     return getattr(x, slot) and _PART_NAMES[slot]
 
 
