@@ -80,7 +80,9 @@ def bootstrap_median(scale):
 def _draws(draw, count, *arguments):
     code = f"set.seed(1); sum({draw.__name__}({', '.join(map(str, (count, *arguments)))}))"
     rival = Rival("R", 1, code=code)
-    return Contest(pd.DataFrame({"y": [0]}), lambda _: draw(count, *arguments, seed=1).sum(), [rival])
+    return Contest(
+        pd.DataFrame({"y": [0]}), lambda _: draw(count, *arguments, seed=1).sum(), [rival]
+    )
 
 
 def draws_normal(scale):

@@ -181,6 +181,8 @@ def boot(
        statistic   bias  std.error
     0     23.446  0.029      0.376
     """
+    from joblib import wrap_non_picklable_objects
+
     data, count = _copy_by_position(data), check_whole("R", R)
     if not callable(statistic):
         refuse("statistic", "a function of the data and the row positions", statistic)
@@ -213,7 +215,9 @@ def boot(
             "The statistic is the same in every resample. Check that it uses its second "
             "argument, as in data.iloc[rows]."
         )
-    return Bootstrap(original, replicates, terms, compute, groups, start)
+    # So that a result pickles even if its statistic is a lambda.
+    kept = wrap_non_picklable_objects(compute)
+    return Bootstrap(original, replicates, terms, kept, groups, start)
 
 
 @public

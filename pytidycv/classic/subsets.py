@@ -1,6 +1,5 @@
 """`regsubsets`: the subset search of R's leaps, thin over the engine of that name."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,16 +8,17 @@ from attrs import frozen
 
 from pytidycv.classic.linear import fit_formula
 from pytidycv.core.absent import Guided
-from pytidycv.core.checks import check_flag, check_whole, public, refuse
+from pytidycv.core.checks import check_choice, check_flag, check_whole, public, refuse
 from pytidycv.core.display import printable
 from pytidycv.core.errors import warn
 from pytidycv.core.matrix import MAX_COLUMNS
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.core.wording import counted
 from pytidycv.engines.subsets.model import TIDY_NAMES, SubsetsModel
-from pytidycv.fitting.model_fit import ModelFit, engine_fit, recast
+from pytidycv.fitting.model_fit import ModelFit, engine_fit
 from pytidycv.fitting.predicting import replay_rows, rows_to_predict
 from pytidycv.models.linear_reg import linear_reg
+from pytidycv.plots.style import Plot
 
 
 def _criterion(name: str) -> Any:
@@ -57,7 +57,7 @@ class SubsetsSummary(Guided):
     @property
     def outmat(self) -> pd.DataFrame:
         """A star where a subset holds a predictor."""
-        stars = np.where(self._model.chosen, "*", "")
+        stars = np.where(self._model.chosen, "*", " ")
         return pd.DataFrame(stars, self._ids, list(self._model.names))
 
     def __repr__(self) -> str:
@@ -66,51 +66,55 @@ class SubsetsSummary(Guided):
 
 
 @frozen(eq=False, repr=False)
-class SubsetsFit(ModelFit):
+class SubsetsFit(Guided):
     """What `regsubsets` returns, and `extract_fit_engine` gives for the engine "leaps".
 
     Its subsets are numbered from 1, as in R: by default, subset k is the best of k predictors.
     """
 
-    @property
-    def _subsets(self) -> SubsetsModel:
-        assert isinstance(self._model, SubsetsModel)
-        return self._model
+    _subsets: SubsetsModel
+    # The same model with its preprocessor.
+    _fit: ModelFit
 
     def __repr__(self) -> str:
         return _heading(self._subsets)
 
     @public
-    def summary(self) -> SubsetsSummary:  # type: ignore[override]
+    def summary(self) -> SubsetsSummary:
         """Give `which` and `outmat`, and the criteria `rsq`, `rss`, `adjr2`, `cp` and `bic`."""
         return SubsetsSummary(self._subsets)
 
     @public
-    def tidy(self) -> pd.DataFrame:  # type: ignore[override]
+    def tidy(self) -> pd.DataFrame:
         """Give a row for each subset: True for the terms that it holds, then its criteria."""
         criteria = self._subsets.criteria()
         scores = pd.DataFrame({name: criteria[ours] for name, ours in TIDY_NAMES.items()})
         return pd.concat([self.summary().which.reset_index(drop=True), scores], axis=1)
 
     @public
-    def coef(self, id: int | Sequence[int]) -> Any:  # type: ignore[override]
+    def coef(self, id: Any = None) -> Any:
         """Give the coefficients of one subset; for several, a list of them."""
-        if isinstance(id, Sequence | np.ndarray) and not isinstance(id, str):
+        if pd.api.types.is_list_like(id):
             return [self.coef(each) for each in id]
-        return self._subsets.coefficients(self._row_of(id))
+        return self._subsets.subset_coefficients(self._row_of(id))
 
     @public
-    def predict(  # type: ignore[override]
+    def predict(
         self, new_data: Data = None, id: int | None = None, *, newdata: Data = None
     ) -> "pd.Series[float]":
         """Predict each row from one subset. A row with a missing predictor gets NaN."""
         row, frame = self._row_of(id), rows_to_predict(_as_table(new_data), _as_table(newdata))
-        design = replay_rows(self, Table.of(frame))
+        design = replay_rows(self._fit, Table.of(frame))
         values = self._subsets.predict_subsets(design, np.array([row]))[0]
         return pd.Series(values, frame.index, name=".pred")
 
+    @public
+    def autoplot(self, type: str = "subsets", **options: Any) -> Plot:
+        """Draw the "subsets", ranked by `scale` ("bic", "Cp", "adjr2", "r2"), or the "criteria"."""
+        return self._fit.autoplot(check_choice("type", type, self._subsets.plots()), **options)
+
     def _row_of(self, id: object) -> int:
-        if id is None or id == 0:
+        if id is None or (np.isscalar(id) and id == 0):
             advice = "Subsets count from 1. To find the best, use summary(fit).bic.idxmin()."
             refuse("id", "the number of a subset", id, advice)
         return check_whole("id", id, 1, len(self._subsets.rss)) - 1
@@ -118,7 +122,7 @@ class SubsetsFit(ModelFit):
 
 @engine_fit.register
 def _subsets_engine_fit(model: SubsetsModel, fit: ModelFit) -> SubsetsFit:
-    return recast(fit, SubsetsFit)
+    return SubsetsFit(model, fit)
 
 
 @public
@@ -187,7 +191,7 @@ def regsubsets(
         force_out=force_out,
         really_big=really_big,
     )
-    fit = recast(fit_formula(spec, x, data, weights, subset), SubsetsFit)
+    fit: SubsetsFit = fit_formula(spec, x, data, weights, subset).extract_fit_engine()
     if redundant := fit._subsets.n_searched - fit._subsets.rank:
         warn(
             f"Of the {fit._subsets.n_searched:,} predictors, {redundant:,} can be computed from the "

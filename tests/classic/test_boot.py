@@ -1,4 +1,5 @@
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -6,8 +7,18 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from pytidycv import PytidycvError, PytidycvWarning, coef, lm, load_dataset, runif, set_seed, tidy
-from pytidycv.classic.bootstrap import boot, boot_ci
+from pytidycv import (
+    PytidycvError,
+    PytidycvWarning,
+    boot,
+    boot_ci,
+    coef,
+    lm,
+    load_dataset,
+    runif,
+    set_seed,
+    tidy,
+)
 
 IN_R = json.loads((Path(__file__).parent / "r" / "boot.json").read_text())
 CARS = load_dataset("mtcars")
@@ -80,6 +91,12 @@ def test_doubtful_results_are_warned_of():
         boot_ci(boot(MPG, mean, 10), type="perc")
     with pytest.warns(PytidycvWarning, match="no BCa interval"):
         assert boot_ci(boot(MPG, lambda v, i: v[i].min(), 99), type="bca")["conf.low"].isna().all()
+
+
+def test_a_result_with_a_lambda_pickles():
+    result = boot(MPG, lambda v, i: v[i].mean(), 25, seed=1)
+    copy = pickle.loads(pickle.dumps(result))
+    pd.testing.assert_frame_equal(boot_ci(copy, 0.5), boot_ci(result, 0.5))
 
 
 def test_the_plot_holds_the_replicates():

@@ -18,7 +18,7 @@ from pytidycv.engines.subsets.triangle import (
 )
 
 # Branches with this many free columns repay sorting them.
-_SORTED_FROM = 19
+_SORTED_FROM = 16
 
 
 @subroutine()

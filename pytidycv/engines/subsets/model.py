@@ -54,7 +54,7 @@ class SubsetsModel(Model):
                 values[:, run] = slopes @ (block - self.means[:-1, None]) + self.means[-1]
         return values if design.offset is None else values + design.offset
 
-    def coefficients(self, row: int) -> "pd.Series[float]":
+    def subset_coefficients(self, row: int) -> "pd.Series[float]":
         columns = np.flatnonzero(self.chosen[row])
         terms, estimates = [self.names[each] for each in columns], self.slopes[row, columns]
         if self.intercept:
@@ -82,7 +82,7 @@ class SubsetsModel(Model):
         return int(best_of_sizes(self.chosen, [len(self.names)])[0])
 
     def describe(self) -> str:
-        estimates = self.coefficients(self._best_row())
+        estimates = self.subset_coefficients(self._best_row())
         count = len(estimates) - self.intercept
         title = f"{count:,} of {len(self.names):,} predictors, by {self.method} search"
         return f"{title}\n\nCoefficients:\n{named_numbers(list(estimates.index), estimates)}"
@@ -93,7 +93,7 @@ class SubsetsModel(Model):
                 "The usual confidence intervals are too narrow for predictors that were chosen "
                 "on the same rows, so none are given. Use lm() on other rows, or the bootstrap."
             )
-        return self.coefficients(self._best_row()).reset_index()
+        return self.subset_coefficients(self._best_row()).reset_index()
 
     def glance(self) -> pd.DataFrame:
         row, criteria = self._best_row(), self.criteria()

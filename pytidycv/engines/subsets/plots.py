@@ -54,12 +54,13 @@ def plot_membership(names: Sequence[str], chosen: Bools, criterion: str, values:
         {"x": "predictor", "y": "place", "fill": "value"},
         parts,
         notes=[
+            "Each row is a subset, with the best on top.",
             showing(len(rows), len(defined), "subsets, the best"),
             showing(len(columns), len(names), "predictors, the most often chosen"),
         ],
         size=(6.4, max(4.2, 1.5 + 0.14 * len(rows))),
         x="",
-        y=f"{title} (number of predictors), best on top",
+        y=f"{title} (size)",
     )
 
 

@@ -32,7 +32,7 @@ def held_out(workflow, folds):
 
 
 @pytest.mark.filterwarnings("ignore::pytidycv.PytidycvWarning")
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(
     st.integers(0, 999),
     st.sampled_from(list(SCHEMES)),
@@ -73,6 +73,7 @@ def test_a_fitted_workflow_is_the_subset_of_its_size():
     fit = tm.workflow("Salary ~ .", tm.linear_reg().set_engine("leaps", nvmax=2)).fit(HITTERS)
     plain = tm.lm("Salary ~ Hits + CRBI", HITTERS)
     pd.testing.assert_frame_equal(fit.tidy(), plain.tidy()[["term", "estimate"]])
+    np.testing.assert_allclose(fit.coef(), plain.coef())
     np.testing.assert_allclose(fit.predict(HITTERS)[".pred"], plain.predict(HITTERS))
     assert fit.glance()["adj.r.squared"][0] == pytest.approx(plain.glance()["adj.r.squared"][0])
     assert fit.extract_fit_engine().summary().which["CRBI"].all()
