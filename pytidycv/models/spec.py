@@ -18,7 +18,9 @@ from pytidycv.evaluation.nested import tune_nested
 from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
 from pytidycv.fitting.fit import fit
 from pytidycv.fitting.plan import Spec
+from pytidycv.fitting.variables import fit_xy
 from pytidycv.models.kinds import ModelKind, check_engine
+from pytidycv.search import tune_bayes, tune_race_anova, tune_sim_anneal
 
 Arguments = tuple[tuple[str, Any], ...]
 _INTERNAL = {*Spec.__abstractmethods__, "translated"} - {"name"}
@@ -251,9 +253,13 @@ class ModelSpec(Spec, Guided):
     extract_parameter_dials = extract_parameter_dials
     translate = translate
     fit = fit
+    fit_xy = fit_xy
     fit_resamples = fit_resamples
     tune_grid = tune_grid
     tune_nested = tune_nested
+    tune_race_anova = tune_race_anova
+    tune_bayes = tune_bayes
+    tune_sim_anneal = tune_sim_anneal
     last_fit = last_fit
 
 
