@@ -185,6 +185,20 @@ CASES = {
     "pct_loss": lambda: tuned().select_by_pct_loss("degree", metric="rmse", limit=5),
     "one_std_err": lambda: tuned().select_by_one_std_err(tm.desc("degree"), metric="rsq"),
     "configs": configs,
+    "bootstrapped_metrics": lambda: tm.int_pctl(
+        tm.linear_reg().fit_resamples(
+            "mpg ~ weight", tm.vfold_cv(auto, 3), control=tm.control_resamples(save_pred=True)
+        )
+    ),
+    "thresholds": lambda: (
+        tm.workflow(
+            "US ~ Price + Advertising",
+            tm.logistic_reg(),
+            tm.tailor().adjust_probability_threshold(tm.tune()),
+        )
+        .tune_grid(tm.vfold_cv(seats, 3), grid={"threshold": [0.3, 0.6]})
+        .collect_metrics()
+    ),
     "set_metrics": lambda: flows().collect_metrics(),
     "set_stream": lambda: next_draws(flows()),
     "cv_glm_uneven": uneven,

@@ -104,7 +104,7 @@ def test_resampling_leaves_every_random_stream_alone():
     assert (np.random.get_state()[1] == before).all()
 
 
-def test_predicting_no_rows_and_rows_with_gaps():
+def test_predicting_no_rows_and_rows_with_missing_values():
     for model in (flow.fit(seats), tm.logistic_reg().fit("US ~ Price", seats)):
         assert model.predict(seats.head(0)).shape == (0, 1)
         with pytest.warns(tm.PytidycvWarning, match="1 row with missing values in `Price`"):

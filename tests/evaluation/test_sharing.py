@@ -43,7 +43,7 @@ PREPROCESSORS = {
         .step_normalize(tm.all_predictors())
     ),
 }
-MESSES = ["gaps", "missing_outcome", "rare_text", "rare_category", "unused", "offset", "outlier"]
+MESSES = ["missing", "missing_outcome", "rare_text", "rare_category", "unused", "offset", "outlier"]
 
 
 def messy(seed, messes, n=44):
@@ -64,7 +64,7 @@ def messy(seed, messes, n=44):
     )
     rows = iter(rng.permutation(n))
     changes = {
-        "gaps": {"b": np.nan, "text": None},
+        "missing": {"b": np.nan, "text": None},
         "missing_outcome": {"y": np.nan, "side": None, "count": np.nan},
         "rare_text": {"text": "a rare one"},
         "rare_category": {"kind": "r"},
@@ -132,7 +132,7 @@ def test_least_squares_needs_no_refit(scheme, preprocessor, monkeypatch):
 @pytest.mark.parametrize("held_cells", [0, 10**9])
 def test_many_blocks_of_rows_give_the_same(held_cells, monkeypatch):
     monkeypatch.setattr(sharing, "_HELD_CELLS", held_cells)
-    data = messy(2, {"gaps", "rare_text"}, n=70_000)
+    data = messy(2, {"missing", "rare_text"}, n=70_000)
     flow = tm.workflow("y ~ a * kind + b + text", tm.linear_reg())
     for folds in (tm.vfold_cv(data, v=3, seed=1), tm.bootstraps(data, times=2, seed=1)):
         shared, plain = (evaluated(flow, folds, None, each) for each in (True, False))
@@ -167,7 +167,7 @@ def test_a_held_out_outcome_does_not_reach_its_fold(share_work):
     ("spec", "outcome"), [(tm.linear_reg(), "y"), (tm.decision_tree("classification"), "side")]
 )
 def test_a_wide_design_made_once_gives_the_same(spec, outcome, scheme):
-    data = messy(4, {"gaps", "missing_outcome"})[[outcome, "a", "b", "w"]]
+    data = messy(4, {"missing", "missing_outcome"})[[outcome, "a", "b", "w"]]
     data = data.join(pd.DataFrame(np.random.default_rng(4).normal(size=(len(data), 110))))
     flow = tm.workflow(f"{outcome} ~ . + log(abs(a))", spec).add_case_weights(
         tm.frequency_weights("w")
@@ -184,7 +184,7 @@ def test_a_wide_design_made_once_gives_the_same(spec, outcome, scheme):
 @given(
     st.sampled_from(["step_pca", "step_pls"]),
     st.sampled_from(["vfold", "bootstraps"]),
-    st.sets(st.sampled_from(["gaps", "missing_outcome", "rare_text"])),
+    st.sets(st.sampled_from(["missing", "missing_outcome", "rare_text"])),
     st.integers(0, 10_000),
 )
 def test_candidates_that_share_steps_score_as_they_do_alone(step, scheme, messes, seed):

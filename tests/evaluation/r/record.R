@@ -1,5 +1,5 @@
 # Records R's answers for test_against_r.py. From the project's root:
-#   Rscript tests/pipeline/r/record.R
+#   Rscript tests/evaluation/r/record.R
 suppressMessages({library(tidymodels); library(splines)})
 auto <- ISLR::Auto[, 1:8]; rownames(auto) <- NULL
 seats <- ISLR::Carseats; hitters <- ISLR::Hitters; penguins <- modeldata::penguins
@@ -80,6 +80,15 @@ cases <- alist(
     steps <- recipe(US ~ ShelveLoc + Advertising, seats) |> step_center(Advertising)
     collect_metrics(fit_resamples(logistic_reg(), steps, vfold_cv(seats, 3)))
   },
+  bootstrapped_metrics = {
+    keep <- control_resamples(save_pred = TRUE)
+    int_pctl(fit_resamples(linear_reg(), mpg ~ weight, vfold_cv(auto, 3), control = keep))
+  },
+  thresholds = {
+    post <- tailor::adjust_probability_threshold(tailor::tailor(), tune())
+    flow <- workflow(US ~ Price + Advertising, logistic_reg(), post)
+    collect_metrics(tune_grid(flow, vfold_cv(seats, 3), grid = tibble(threshold = c(0.3, 0.6))))
+  },
   set_metrics = collect_metrics(flows()),
   set_stream = { flows(); sample(1000, 3) - 1 },
   cv_glm_uneven = boot::cv.glm(auto[1:23, ], glm(mpg ~ weight, data = auto[1:23, ]), K = 7)[c("K", "delta")] |> unlist(),
@@ -100,4 +109,4 @@ answers <- lapply(cases, function(case) {
   lapply(value, function(x) I(if (is.factor(x)) as.character(x) else as.vector(x)))
 })
 lines <- sprintf('"%s": %s', names(answers), sapply(answers, jsonlite::toJSON, digits = I(13), na = "null"))
-writeLines(c("{", paste(lines, collapse = ",\n"), "}"), "tests/pipeline/r/answers.json")
+writeLines(c("{", paste(lines, collapse = ",\n"), "}"), "tests/evaluation/r/answers.json")

@@ -1,4 +1,4 @@
-"""Faults that people meet in cross-validation, each with its right value."""
+"""Resampling of a few rows, with answers that can be worked out by hand."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ import pytest
 import pytidycv as tm
 
 D = pd.DataFrame({"x": np.arange(1.0, 9), "y": [2, 3, 7, 6, 11, 10, 17, 15]})
-WITH_GAP = D.assign(x=D["x"].mask(D.index == 2))
+WITH_MISSING = D.assign(x=D["x"].mask(D.index == 2))
 LINEAR = tm.linear_reg()
 
 
@@ -34,14 +34,14 @@ def test_cv_glm_fits_the_data_that_it_is_given():
     assert delta == pytest.approx([4.466572, 4.329301])
 
 
-def test_cv_glm_takes_an_lm_and_leaves_out_gaps():
+def test_cv_glm_takes_an_lm_and_leaves_out_missing_values():
     with pytest.warns(tm.PytidycvWarning, match="1 row with missing values in `x`"):
-        assert tm.cv_glm(WITH_GAP, tm.lm("y ~ x", D)).delta[0] == pytest.approx(4.958380)
+        assert tm.cv_glm(WITH_MISSING, tm.lm("y ~ x", D)).delta[0] == pytest.approx(4.958380)
 
 
-def test_a_gap_gives_one_warning():
+def test_a_missing_value_gives_one_warning():
     with pytest.warns(tm.PytidycvWarning, match="1 row with missing values in `x`") as caught:
-        row = rmse_of(WITH_GAP)
+        row = rmse_of(WITH_MISSING)
     assert (row["mean"], row["n"], len(caught)) == (pytest.approx(3.2215682), 2, 1)
     assert caught[0].filename == __file__
 
