@@ -1,7 +1,7 @@
 """Trains the candidates of a tuned recipe on one resample, doing once what they have in common."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar, cast
 
 from attrs import evolve, frozen
 
@@ -31,15 +31,20 @@ class _WidestDesigns:
     # Each design's matrix, shaped (columns, rows), with the components last.
     blocks: tuple[Floats, ...]
 
+    def component_names(self, step: Components) -> tuple[str, ...] | None:
+        """Name a candidate's components, unless other columns have those names."""
+        widest = self.trained.steps[-1].learned
+        names = step.component_names(widest)
+        taken = self.trained.outputs.keys() - widest.changes[0].writes
+        return names if taken.isdisjoint(names) and set(names).isdisjoint(widest.columns) else None
+
     def cut(self, step: Components) -> _Designs | None:
-        """Give a candidate's designs, unless other columns have its components' names."""
-        trained, last = self.trained, self.trained.steps[-1]
-        learned = step.truncate(last.learned)
-        n_all, names = len(last.learned.changes[0].writes), learned.changes[0].writes
-        others = list(trained.outputs.items())[:-n_all]
-        outputs = dict(others) | dict.fromkeys(names, trained.outputs[self.designs[0].names[-1]])
-        if len(outputs) < len(others) + len(names) or not set(names).isdisjoint(learned.columns):
+        if (names := self.component_names(step)) is None:
             return None
+        trained, last = self.trained, self.trained.steps[-1]
+        learned, n_all = step.truncate(last.learned), len(last.learned.changes[0].writes)
+        *others, (_, form) = trained.outputs.items()
+        outputs = dict(others[: len(others) + 1 - n_all]) | dict.fromkeys(names, form)
         own = evolve(
             trained,
             steps=(*trained.steps[:-1], AppliedStep(step, learned, last.from_outcome)),
@@ -78,16 +83,44 @@ class CandidateWork:
         self.latest: dict[Hashable, tuple[object, Any, Exception | None, list[str]]] = {}
 
     def designs(self, candidate: int) -> _Designs:
-        steps, depth = self.candidates[candidate], len(self.tuned) - 1
-        if self.tuned and self.tuned[-1] == len(steps) - 1 and _is_nested(last := steps[-1]):
-            assert isinstance(last, Components)
-            key = self._family(candidate, depth)
-            widest, notes = self._try("designs", key, lambda: self._widest_designs(candidate))
-            if widest and (designs := widest.cut(last)):
-                for note in notes:
-                    warn(note)
-                return designs
+        widest, notes = self._cuttable(candidate)
+        if widest and (designs := widest.cut(self._last_step(candidate))):
+            for note in notes:
+                warn(note)
+            return designs
         return self._finish(candidate, self._learner(candidate, len(self.tuned)))
+
+    def leading_columns(self) -> tuple[Design, Design, list[int]] | None:
+        """Give two designs, and how many of their first columns are each candidate's own.
+
+        None unless every candidate is served so, with no warning.
+        """
+        every, depth = range(len(self.candidates)), len(self.tuned) - 1
+        if not all(self._ends_in_components(each) for each in every):
+            return None
+        if any(self._family(each, depth) != self._family(0, depth) for each in every):
+            return None
+        widest, notes = self._cuttable(0)
+        if widest is None or notes:
+            return None
+        names = [widest.component_names(self._last_step(each)) for each in every]
+        training, held_out = widest.designs
+        n_others = len(training.names) - len(widest.trained.steps[-1].learned.changes[0].writes)
+        widths = [n_others + len(own) for own in names if own]
+        return (training, held_out, widths) if len(widths) == len(names) else None
+
+    def _last_step(self, candidate: int) -> Components:
+        return cast(Components, self.candidates[candidate][-1])
+
+    def _ends_in_components(self, candidate: int) -> bool:
+        steps = self.candidates[candidate]
+        return self.tuned[-1:] == [len(steps) - 1] and _is_nested(steps[-1])
+
+    def _cuttable(self, candidate: int) -> tuple[_WidestDesigns | None, list[str]]:
+        if not self._ends_in_components(candidate):
+            return None, []
+        key = self._family(candidate, len(self.tuned) - 1)
+        return self._try("designs", key, lambda: self._widest_designs(candidate))
 
     def _values(self, steps: Sequence[Step], place: int) -> dict[str, object]:
         # With their types, since to scikit-learn 1 and 1.0 mean different things.
@@ -142,7 +175,6 @@ class CandidateWork:
                 return modelling.start_learning(self.roles, self.training, self.encoding).run(steps)
             learner = self._learner(candidate, depth - 1)
             if _is_nested(first := steps[0]) and (widest := self._widest(candidate, depth - 1)):
-                assert isinstance(first, Components)
                 learner = learner.fork()
                 learner.apply(first, first.truncate(widest[1]))
                 return learner.run(steps[1:])
@@ -194,5 +226,5 @@ class CandidateWork:
         return trained, design, modelling.replayed_design(trained, replayer, self.encoding, True)
 
 
-def _is_nested(step: Step) -> bool:
-    return isinstance(step, Components) and step.makes_components and bool(step.terms())
+def _is_nested(step: Step) -> TypeGuard[Components]:
+    return isinstance(step, Components) and step.makes_components and bool(step.selectors.parts)

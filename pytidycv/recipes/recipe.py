@@ -202,14 +202,19 @@ class Recipe(Guided):
 
         Neighbouring candidates share the work on which they agree, so order them by `tunables`.
         """
-        steps = [candidate._steps for candidate in candidates]
-        work = CandidateWork(self._steps, steps, self._roles, training, held_out, encoding)
+        work = self._work_for(candidates, training, held_out, encoding)
 
         def learn(position: int) -> tuple["Recipe", Design, Design]:
             trained, design, replayed = work.designs(position)
             return candidates[position]._fitted(trained, encoding), design, replayed
 
         return (partial(learn, position) for position in range(len(candidates)))
+
+    def _work_for(
+        self, candidates: Sequence["Recipe"], training: Table, held_out: Table, encoding: Encoding
+    ) -> CandidateWork:
+        steps = [candidate._steps for candidate in candidates]
+        return CandidateWork(self._steps, steps, self._roles, training, held_out, encoding)
 
     def _fitted(self, trained: LearnedRecipe, encoding: Encoding) -> "Recipe":
         roles = modelling.without_weights(self._roles, encoding)

@@ -9,7 +9,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytidycv import PytidycvError, all_numeric_predictors, recipe, starts_with, tune
+from pytidycv import (
+    PytidycvError,
+    all_numeric_predictors,
+    control_grid,
+    frequency_weights,
+    linear_reg,
+    recipe,
+    tune,
+    vfold_cv,
+    workflow,
+)
 from pytidycv.core.design import Encoding
 from pytidycv.core.errors import recorded_warnings
 from pytidycv.core.table import Table
@@ -30,7 +40,7 @@ STEPS = {
     "pca": (lambda r: r.step_pca(NUMBERS, num_comp=tune("pca")), COUNTS),
     "share": (lambda r: r.step_pca(NUMBERS, threshold=tune("share"), prefix="S"), [0.5, 0.9, 1]),
     "pls": (lambda r: r.step_pls(NUMBERS, num_comp=tune("pls"), keep_original_cols=True), COUNTS),
-    "some": (lambda r: r.step_pca(starts_with("x"), num_comp=tune("some")), COUNTS),
+    "some": (lambda r: r.step_pca("x", "z", num_comp=tune("some")), COUNTS),
 }
 
 
@@ -112,3 +122,18 @@ def test_one_decomposition_serves_every_number_of_components(train, monkeypatch,
     designs = [learn()[1] for learn in rec._learn_each(candidates, table, table, Encoding())]
     assert [len(design.names) for design in designs] == [2, 4, 1]
     assert len(calls) == 1
+
+
+@pytest.mark.filterwarnings("ignore::pytidycv.PytidycvWarning")
+@pytest.mark.parametrize("step", ["pca", "pls", "share", "some"])
+@pytest.mark.parametrize("formula", ["y ~ x + z + u + v + f", "xm ~ x + z + u + same + k"])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_tuning_components_gives_what_separate_fits_do(mixed, step, formula, weighted):
+    flow = workflow(STEPS[step][0](recipe(formula, mixed)), linear_reg())
+    flow = flow.add_case_weights(frequency_weights("k")) if weighted else flow
+    grid, folds = {step: STEPS[step][1][-3:]}, vfold_cv(mixed, v=2, seed=1)
+    shared, plain = (
+        flow.tune_grid(folds, grid=grid, control=control_grid(share_work=x)).collect_metrics()
+        for x in (True, False)
+    )
+    pd.testing.assert_frame_equal(shared, plain, rtol=1e-8)

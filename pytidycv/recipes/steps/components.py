@@ -45,7 +45,7 @@ class Projection:
 
 
 @functools.lru_cache(maxsize=256)
-def _component_names(prefix: str, count: int) -> tuple[str, ...]:
+def _numbered_names(prefix: str, count: int) -> tuple[str, ...]:
     return tuple(numbered(prefix, number + 1, count) for number in range(count))
 
 
@@ -86,7 +86,8 @@ class Components(Replacing):
         if not names or not self.makes_components:
             return LearnedStep(names)
         projection, tidy = self.decompose(names, data)
-        return self.truncate(LearnedStep(names, [Change(names, (), projection)], tidy=tidy))
+        every = Change(names, _numbered_names(self.prefix, len(projection.loadings)), projection)
+        return self.truncate(LearnedStep(names, [every], tidy=tidy))
 
     def truncate(self, covering: LearnedStep) -> LearnedStep:
         """Give what this step learns, from what one with more components learned."""
@@ -94,6 +95,10 @@ class Components(Replacing):
             return covering
         names, whole = covering.columns, covering.changes[0].make
         assert isinstance(whole, Projection)
-        kept = Projection(whole.centres, whole.scales, whole.loadings[: self.count(covering)])
-        change = Change(names, _component_names(self.prefix, len(kept.loadings)), kept)
-        return LearnedStep(names, [change], self.dropped(names), covering.tidy)
+        writes = self.component_names(covering)
+        kept = Projection(whole.centres, whole.scales, whole.loadings[: len(writes)])
+        return LearnedStep(names, [Change(names, writes, kept)], self.dropped(names), covering.tidy)
+
+    def component_names(self, covering: LearnedStep) -> tuple[str, ...]:
+        count = min(self.count(covering), len(covering.changes[0].writes))
+        return _numbered_names(self.prefix, count)

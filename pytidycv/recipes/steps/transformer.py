@@ -13,6 +13,7 @@ from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import public, refuse
 from pytidycv.core.column import MISSING, Column
 from pytidycv.core.errors import DataError, FitError
+from pytidycv.core.library_warnings import pass_on_warnings
 from pytidycv.core.matrix import check_size
 from pytidycv.core.random import stream_for
 from pytidycv.core.reading import read_column
@@ -68,7 +69,8 @@ class _FittedTransformer:
         if not len(frame):
             return list(self.forms)
         try:
-            return _columns_of(self.transformer.transform(frame))
+            with pass_on_warnings():
+                return _columns_of(self.transformer.transform(frame))
         except ValueError as error:
             raise DataError(f"{type(self.transformer).__name__} failed: {error}") from error
 
@@ -129,7 +131,7 @@ class Transformer(Replacing):
         try:
             frame = data.frame(names)
             # The id comes from R's stream, so `set_seed` decides this seed too.
-            with _numpy_seeded(zlib.crc32(str(self.id).encode())):
+            with _numpy_seeded(zlib.crc32(str(self.id).encode())), pass_on_warnings():
                 made = _columns_of(fitted.fit_transform(frame, y))
         except (ValueError, TypeError) as error:
             raise FitError(
