@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pytidycv.core.arrays import Ints
-from pytidycv.core.checks import check_choice, public, refuse
+from pytidycv.core.checks import check_choice, check_number, public, refuse
 from pytidycv.core.errors import DataError
 from pytidycv.evaluation.tables import (
     find_metric,
@@ -17,7 +17,7 @@ from pytidycv.evaluation.tables import (
 from pytidycv.plots.scores import overall_scores, resample_scores
 from pytidycv.plots.searches import by_iteration
 from pytidycv.plots.style import Plot, names
-from pytidycv.plots.tuning import Axis, tuning_curves
+from pytidycv.plots.tuning import ParameterAxis, tuning_curves
 from pytidycv.scoring.metric import Metric
 
 if TYPE_CHECKING:
@@ -37,7 +37,9 @@ def chosen_metrics(x: "Results", metric: Metrics) -> list[int]:
 
 
 @public
-def autoplot(object: "Results", type: str = "marginals", metric: Metrics = None) -> Plot:
+def autoplot(
+    object: "Results", type: str = "marginals", metric: Metrics = None, std_errs: float = 1
+) -> Plot:
     """Draw tuning curves with error bars or, with nothing tuned, the score of each resample.
 
     Parameters
@@ -47,6 +49,8 @@ def autoplot(object: "Results", type: str = "marginals", metric: Metrics = None)
         "performance" for the scores by iteration, and "parameters" for the values by iteration.
     metric
         The metric or metrics to show; by default, all.
+    std_errs
+        The number of standard errors on each side of a mean; 0 draws no bars.
 
     Examples
     --------
@@ -55,7 +59,7 @@ def autoplot(object: "Results", type: str = "marginals", metric: Metrics = None)
     >>> tuned.autoplot(metric="rmse").data["value"].tolist()
     [5, 25, 50]
     """
-    x, estimates = object, object._estimates
+    x, estimates, std_errs = object, object._estimates, check_number("std_errs", std_errs, 0)
     check_choice(
         "type", type, ["marginals", *["performance", "parameters"] * bool(x._candidates.iterations)]
     )
@@ -70,24 +74,26 @@ def autoplot(object: "Results", type: str = "marginals", metric: Metrics = None)
     means = make_table(x, {"metric": labels.repeat(len(fitted)), **columns})
     if type == "performance":
         iterations = np.tile(np.take(x._candidates.iterations, fitted), len(metrics))
-        renamed = {"metric": "panel", "mean": "value", "std_err": "reach"}
+        renamed = {"metric": "panel", "mean": "value"}
         return by_iteration(
-            means.rename(columns=renamed).assign(iteration=iterations), "Mean score"
+            means.rename(columns=renamed).assign(iteration=iterations), "Mean score", std_errs
         )
     if type == "parameters":
         return by_iteration(_values_by_iteration(x, fitted), "Value")
     if x._candidates.ids:
         settings = x._candidates.columns(np.tile(fitted, len(metrics)))
-        return tuning_curves(means, [_axis(x, id, pd.Series(v)) for id, v in settings.items()])
+        return tuning_curves(
+            means, [_axis(x, id, pd.Series(v)) for id, v in settings.items()], std_errs
+        )
     counted = np.flatnonzero(x._counted)
     if 1 in (len(x._scores.resamples), len(counted)):
-        return overall_scores(means, "Test set" if x._final_fit else x.resamples.title)
+        return overall_scores(means, "Test set" if x._final_fit else x.resamples.title, std_errs)
     each = {
         "metric": labels.repeat(len(counted)),
         "resample": np.tile(counted + 1, len(metrics)),
         "estimate": x._scores.values[metrics, 0][:, counted].ravel(),
     }
-    return resample_scores(means, pd.DataFrame(each), x.resamples.title)
+    return resample_scores(means, pd.DataFrame(each), x.resamples.title, std_errs)
 
 
 def _values_by_iteration(x: "Results", candidates: Ints) -> pd.DataFrame:
@@ -102,13 +108,13 @@ def _values_by_iteration(x: "Results", candidates: Ints) -> pd.DataFrame:
             tables.append(pd.DataFrame({"panel": panel, "value": scaled, "iteration": iterations}))
     if not tables:
         raise DataError('No tuned argument is a number. Use type="performance".')
-    return pd.concat(tables).dropna().assign(reach=np.nan)
+    return pd.concat(tables).dropna().assign(std_err=np.nan)
 
 
-def _axis(x: "Results", id: str, values: "pd.Series[float]") -> Axis:
+def _axis(x: "Results", id: str, values: "pd.Series[float]") -> ParameterAxis:
     parameter = x._parameters.get(id) if x._parameters else None
     if parameter is None:
-        return Axis(id, None, values)
+        return ParameterAxis(id, None, values)
     # As in R, a name that the user gave in `tune()` is the label.
     unnamed = any(each.id == id == each.name for each in x._job.plan.tunables())
-    return Axis(parameter.label if unnamed else id, parameter.log_base, values)
+    return ParameterAxis(parameter.label if unnamed else id, parameter.log_base, values)

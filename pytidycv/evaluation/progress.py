@@ -1,5 +1,6 @@
 """A progress bar that costs a short run nothing."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -7,16 +8,23 @@ from contextlib import ExitStack, contextmanager
 _QUIET_SECONDS = 2
 
 
+def _is_watched() -> bool:
+    """Whether stderr is a terminal or a notebook's cell, rather than a file or a pipe."""
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    return in_notebook or (sys.stderr is not None and sys.stderr.isatty())
+
+
 @contextmanager
 def progress(total: int, unit: str, verbose: bool) -> Iterator[Callable[[int], None]]:
-    """Give a function to call with the amount done so far."""
+    """Give a function to call with the amount done so far. Only `verbose` puts a bar in a log."""
     due, bar = time.monotonic() + (0 if verbose else _QUIET_SECONDS), None
 
     def reached(done: int) -> None:
         nonlocal bar
         if bar is not None:
             bar.update(done - bar.n)
-        elif time.monotonic() >= due and done < total:
+        elif time.monotonic() >= due and done < total and (verbose or _is_watched()):
+            # The bar in text: tqdm's notebook widget warns wherever ipywidgets is absent.
             from tqdm import tqdm
 
             bar = stack.enter_context(tqdm(total=total, initial=done, unit=unit, leave=False))

@@ -58,7 +58,9 @@ def _curves(
         table = _corners(table)
     parts = [
         *behind,
-        p9.geom_path(size=0.7 if n_curves <= style.MOST_KEYS else 0.3),
+        p9.geom_path(
+            p9.aes(color="curve", group="curve"), size=0.7 if n_curves <= style.MOST_KEYS else 0.3
+        ),
         style.colours(table["curve"].nunique()),
         p9.coord_fixed(xlim=(0, 1), ylim=(0, 1)),
     ]
@@ -66,7 +68,7 @@ def _curves(
         parts += [p9.facet_wrap("panel"), p9.theme(panel_spacing_x=0.02)]
     return style.plot(
         table,
-        {"x": "x", "y": "y", "color": "curve", "group": "curve"},
+        {"x": "x", "y": "y"},
         parts,
         notes=[
             showing(_MOST_CURVES, n_curves, "curves"),

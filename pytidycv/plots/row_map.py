@@ -65,7 +65,7 @@ def row_map(splits: Sequence[pd.DataFrame], ids: Sequence[str], title: str, note
     box = {"xmin": "start - 0.5", "xmax": "stop - 0.5", "ymin": "split - 0.4"}
     labels = [style.plain(style.short(each)) for each in ids]
     parts = [
-        p9.geom_rect(size=0),
+        p9.geom_rect(p9.aes(**box, ymax="split + 0.4", fill="role"), size=0),
         p9.scale_fill_manual(values=_COLOURS),
         p9.scale_x_continuous(breaks=style.whole_breaks, labels=style.numbers, expand=(0.01, 0)),
         p9.scale_y_reverse(breaks=list(range(len(ids))), labels=labels, expand=(0, 0.2)),
@@ -78,7 +78,7 @@ def row_map(splits: Sequence[pd.DataFrame], ids: Sequence[str], title: str, note
     ]
     return style.plot(
         table,
-        {**box, "ymax": "split + 0.4", "fill": "role"},
+        {},
         parts,
         notes=[note, showing(_MOST_STRIPES, n_rows, "rows, evenly spaced")],
         size=(6.4, 2 + 0.2 * len(ids) + 0.2 * title.count("\n")),

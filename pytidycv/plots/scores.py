@@ -18,33 +18,35 @@ def _by_metric(table: pd.DataFrame, scales: str) -> tuple[object, tuple[float, f
     return facets, (max(6.4, 3.2 * min(count, 3)), 1 + 3 * -(-count // 3))
 
 
-def overall_scores(means: pd.DataFrame, title: str) -> Plot:
+def overall_scores(means: pd.DataFrame, title: str, std_errs: float) -> Plot:
     """Draw each `metric`'s `mean` and `std_err`, where resamples have no scores of their own."""
     p9, table = style.plotnine(), means.assign(place=0, label=means["mean"].map(style.short))
-    bounded = table.dropna(subset="std_err")
+    bounded = style.with_errors(table, std_errs)
     facets, size = _by_metric(table, "free_y")
     parts = [
-        p9.geom_errorbar(p9.aes(**style.ONE_STD_ERR), bounded, color=style.BLUE, width=0.1),
+        p9.geom_errorbar(
+            p9.aes(**style.error_bounds(std_errs)), bounded, color=style.BLUE, width=0.1
+        ),
         p9.geom_point(color=style.BLUE, size=3),
         p9.geom_text(p9.aes(label="label"), ha="left", nudge_x=0.1, size=10),
         p9.scale_x_continuous(breaks=[], limits=(-1, 1)),
         facets,
     ]
-    notes = ["Bars: ± 1 standard error." * (len(bounded) > 0)]
+    notes = [style.error_note("Bars", std_errs, bounded)]
     mapping = {"x": "place", "y": "mean"}
     return style.plot(
         table, mapping, parts, notes=notes, size=size, title=title, x="", y="Estimate"
     )
 
 
-def resample_scores(means: pd.DataFrame, each: pd.DataFrame, title: str) -> Plot:
+def resample_scores(means: pd.DataFrame, each: pd.DataFrame, title: str, std_errs: float) -> Plot:
     """Draw each `metric`'s `mean` and `std_err`, beside the `estimate` of each `resample`."""
     p9, known = style.plotnine(), each.dropna(subset="estimate")
     count = int(each["resample"].max())
     shown = known[known["resample"].isin(evenly(count, _MOST_RESAMPLES) + 1)]
     facets, size = _by_metric(means, "free_y")
-    bounded = means.dropna(subset="std_err")
-    band = p9.aes(**style.ONE_STD_ERR, xmin=0.5, xmax=count + 0.5)
+    bounded = style.with_errors(means, std_errs)
+    band = p9.aes(**style.error_bounds(std_errs), xmin=0.5, xmax=count + 0.5)
     parts = [
         p9.geom_rect(band, bounded, inherit_aes=False, fill=style.ORANGE, alpha=0.25),
         p9.geom_point(color=style.BLUE, size=2 if count <= 100 else 0.5),
@@ -52,7 +54,7 @@ def resample_scores(means: pd.DataFrame, each: pd.DataFrame, title: str) -> Plot
         p9.scale_x_continuous(breaks=style.whole_breaks, expand=(0, 0)),
         facets,
     ]
-    notes = ["Line and band: the mean ± 1 standard error."]
+    notes = [f"Line: the mean. {style.error_note('Band', std_errs, bounded)}".strip()]
     return style.plot(
         shown,
         {"x": "resample", "y": "estimate"},
@@ -70,14 +72,14 @@ def ranks(ranked: pd.DataFrame, by_id: bool, std_errs: float) -> Plot:
     p9, ranked = style.plotnine(), ranked.dropna(subset="mean")
     texts = {name: style.names(ranked[name]) for name in ("wflow_id", "model", "preprocessor")}
     table = ranked[["rank", "mean", "std_err"]].assign(
-        **texts, metric=style.names(ranked[".metric"]), reach=std_errs * ranked["std_err"]
+        **texts, metric=style.names(ranked[".metric"])
     )
-    colour, bounded = "wflow_id" if by_id else "model", table.dropna(subset="reach")
+    colour, bounded = "wflow_id" if by_id else "model", style.with_errors(table, std_errs)
     facets, (width, height) = _by_metric(table, "free_y")
     places = table.drop_duplicates("rank")
     parts = [
-        p9.geom_errorbar(p9.aes(ymin="mean - reach", ymax="mean + reach"), bounded, width=0.2),
-        p9.geom_point(p9.aes(shape="preprocessor"), size=2),
+        p9.geom_errorbar(p9.aes(**style.error_bounds(std_errs), color=colour), bounded, width=0.2),
+        p9.geom_point(p9.aes(shape="preprocessor", color=colour), size=2),
         style.colours(table[colour].nunique()),
         facets,
     ]
@@ -91,9 +93,9 @@ def ranks(ranked: pd.DataFrame, by_id: bool, std_errs: float) -> Plot:
         parts.append(p9.scale_x_continuous(breaks=style.whole_breaks))
     return style.plot(
         table,
-        {"x": "rank", "y": "mean", "color": colour},
+        {"x": "rank", "y": "mean"},
         parts,
-        notes=[f"Bars: ± {std_errs:.3g} standard errors." * (len(bounded) > 0)],
+        notes=[style.error_note("Bars", std_errs, bounded)],
         size=(width + 1, height),
         x="Workflow rank",
         y="Mean over the resamples",

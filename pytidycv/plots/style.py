@@ -22,7 +22,6 @@ BLUE, ORANGE, GREEN, RED, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56
 PALETTE = (BLUE, ORANGE, GREEN, RED, SKY, "#CC79A7", "#000000", "#F0E442")
 GREY, PALE, DARK = "#999999", "#E5E5E5", "#333333"
 
-ONE_STD_ERR = {"ymin": "mean - std_err", "ymax": "mean + std_err"}
 MOST_PANELS = 12
 MOST_KEYS = 12
 _LONGEST_NAME = 40
@@ -43,7 +42,10 @@ def plot(
     size: tuple[float, float] = (6.4, 4.2),
     **labels: str,
 ) -> Plot:
-    """Put a plot together. `notes` go below it; `labels` are for axes, legends and the title."""
+    """Put a plot together. `notes` go below it; `labels` are for axes, legends and the title.
+
+    `mapping` holds only x and y: a layer that the user adds inherits it, and must find its columns.
+    """
     p9 = plotnine()
     texts = {name: plain(text) for name, text in labels.items()}
     if caption := "\n".join(filter(None, notes)):
@@ -58,6 +60,24 @@ def plot(
     )
     drawn: Plot = p9.ggplot(table, p9.aes(**mapping))
     return drawn + [p9.theme_bw(base_size=10), look, p9.labs(**texts), *parts]  # noqa: RUF005
+
+
+def error_bounds(std_errs: float, centre: str = "mean") -> dict[str, str]:
+    """Map the ends of bars that reach this many `std_err` each way from a column."""
+    return {
+        "ymin": f"{centre} - {std_errs:f} * std_err",
+        "ymax": f"{centre} + {std_errs:f} * std_err",
+    }
+
+
+def with_errors(table: pd.DataFrame, std_errs: float) -> pd.DataFrame:
+    """Keep the rows that get a bar."""
+    return table[table["std_err"].notna() & (std_errs > 0)]
+
+
+def error_note(marks: str, std_errs: float, bounded: pd.DataFrame) -> str:
+    """Say what bars or bands show, if any are drawn."""
+    return f"{marks}: ± {std_errs:.3g} standard error{'s' * (std_errs != 1)}." * (len(bounded) > 0)
 
 
 def plain(text: str) -> str:
@@ -102,20 +122,24 @@ def _distinct(texts: Iterable[str]) -> list[str]:
     return list(taken)
 
 
+def palette(count: int, *, ordered: bool = False) -> list[str]:
+    """Give at least this many colours."""
+    from mizani.palettes import gradient_n_pal
+
+    if count <= len(PALETTE) and not (ordered and count > 2):
+        return list(PALETTE)
+    # Viridis, without the yellow end that is lost on white.
+    ramp = gradient_n_pal(["#440154", "#3E4A89", "#26828E", "#35B779", "#B4DE2C"])
+    return [str(each) for each in ramp(np.linspace(0, 1, count))]
+
+
 def colours(
     count: int, aesthetic: str = "color", *, ordered: bool = False, always_named: bool = False
 ) -> Any:
     """Give a scale for this many groups. One group, or too many to tell apart, gets no legend."""
-    from mizani.palettes import gradient_n_pal
-
-    values = list(PALETTE)
-    if count > len(PALETTE) or (ordered and count > 2):
-        # Viridis, without the yellow end that is lost on white.
-        ramp = gradient_n_pal(["#440154", "#3E4A89", "#26828E", "#35B779", "#B4DE2C"])
-        values = [str(each) for each in ramp(np.linspace(0, 1, count))]
     scale = getattr(plotnine(), f"scale_{aesthetic}_manual")
     named = always_named or 1 < count <= MOST_KEYS
-    return scale(values=values, guide="legend" if named else None)
+    return scale(values=palette(count, ordered=ordered), guide="legend" if named else None)
 
 
 def numbers(breaks: Iterable[float]) -> list[str]:

@@ -23,7 +23,7 @@ def autoplot(
     metric: Metrics = None,
     id: str = "workflow_set",
     select_best: bool = False,
-    std_errs: float = _STD_ERRS,
+    std_errs: float | None = None,
     type: str = "class",
 ) -> Plot:
     """Draw the candidates of every workflow in order of rank, or the results of one workflow.
@@ -37,7 +37,7 @@ def autoplot(
     id
         A workflow's id, to draw its own results.
     std_errs
-        The number of standard errors on each side of a mean.
+        The number of standard errors on each side of a mean: by default 1.645, or 1 with `id`.
     type
         "class" colours by model, and "wflow_id" by workflow.
 
@@ -49,9 +49,11 @@ def autoplot(
     ['weight_lm', 'year_lm']
     """
     by_id = check_choice("type", type, ("class", "wflow_id")) == "wflow_id"
-    std_errs = check_number("std_errs", std_errs, 0)
     if id != "workflow_set":
-        return object.extract_workflow_set_result(id).autoplot(metric=metric)
+        return object.extract_workflow_set_result(id).autoplot(
+            metric=metric, std_errs=1 if std_errs is None else std_errs
+        )
+    std_errs = _STD_ERRS if std_errs is None else check_number("std_errs", std_errs, 0)
     # `rank_results` says which workflows have no results; once is enough.
     with recorded_warnings():
         first = next(iter(object._results_by_id().values()))

@@ -278,11 +278,11 @@ def test_the_truth_is_found_beside_the_predictions():
 
 
 @pytest.mark.parametrize("name", ODD)
-def test_a_named_truth_may_have_gaps_and_any_name(name):
+def test_a_named_truth_may_have_missing_values_and_any_name(name):
     table = pd.DataFrame({".pred": [1.0, 2, 3], name: pd.array([2, None, 5], dtype="Int64")})
     plot = tm.autoplot(table.set_axis([7, 7, 7]), truth=name, type="residuals")
     assert plot.data["y"].tolist() == [1, 2]
-    assert {f"Predicted {name}", "Left out: 1 row with a gap."} <= set(drawn(plot))
+    assert {f"Predicted {name}", "Left out: 1 row with a missing value."} <= set(drawn(plot))
 
 
 def test_many_points_are_binned_with_no_outlier_lost_and_no_random_draw(large):
@@ -342,3 +342,24 @@ def test_without_plotnine_the_error_names_the_extra(monkeypatch):
 def test_importing_the_package_loads_no_plotting_library():
     code = "import sys, pytidycv; print({'plotnine', 'matplotlib', 'mizani'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.fixture(scope="module")
+def tuned():
+    grid = {"penalty": np.logspace(-2, 0, 50), "mixture": [0, 1]}
+    model = glmnet(penalty=tm.tune(), mixture=tm.tune())
+    return model.tune_grid(FORMULA, FOLDS, grid=grid, metrics=tm.rmse)
+
+
+def test_fifty_points_get_bands_as_wide_as_asked(tuned):
+    plot = tuned.autoplot(std_errs=2)
+    assert "Bands: ± 2 standard errors." in drawn(plot)
+    assert plot.layers[1].mapping["ymax"] == "mean + 2.000000 * std_err"
+    assert not tuned.autoplot(std_errs=0).labels.caption
+
+
+def test_an_added_layer_may_bring_its_own_data(tuned, flows):
+    own = pd.DataFrame({"a": [1.0], "b": [1.0], "word": ["mine"]})
+    curve = tm.roc_curve(IRIS.assign(y=IRIS["a"] > 5.5), "y", "b")
+    for plot in (tuned.autoplot(), flows.autoplot(), tm.autoplot(curve), FOLDS.autoplot()):
+        assert "mine" in drawn(plot + p9.geom_text(p9.aes("a", "b", label="word"), own))
