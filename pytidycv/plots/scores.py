@@ -72,13 +72,15 @@ def ranks(ranked: pd.DataFrame, by_id: bool, std_errs: float) -> Plot:
     p9, ranked = style.plotnine(), ranked.dropna(subset="mean")
     texts = {name: style.names(ranked[name]) for name in ("wflow_id", "model", "preprocessor")}
     table = ranked[["rank", "mean", "std_err"]].assign(
-        **texts, metric=style.names(ranked[".metric"])
+        **texts, metric=style.names(ranked[".metric"]), reach=std_errs * ranked["std_err"]
     )
     colour, bounded = "wflow_id" if by_id else "model", style.with_errors(table, std_errs)
     facets, (width, height) = _by_metric(table, "free_y")
     places = table.drop_duplicates("rank")
     parts = [
-        p9.geom_errorbar(p9.aes(**style.error_bounds(std_errs), color=colour), bounded, width=0.2),
+        p9.geom_errorbar(
+            p9.aes(ymin="mean - reach", ymax="mean + reach", color=colour), bounded, width=0.2
+        ),
         p9.geom_point(p9.aes(shape="preprocessor", color=colour), size=2),
         style.colours(table[colour].nunique()),
         facets,

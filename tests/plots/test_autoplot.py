@@ -361,5 +361,5 @@ def test_fifty_points_get_bands_as_wide_as_asked(tuned):
 def test_an_added_layer_may_bring_its_own_data(tuned, flows):
     own = pd.DataFrame({"a": [1.0], "b": [1.0], "word": ["mine"]})
     curve = tm.roc_curve(IRIS.assign(y=IRIS["a"] > 5.5), "y", "b")
-    for plot in (tuned.autoplot(), flows.autoplot(), tm.autoplot(curve), FOLDS.autoplot()):
+    for plot in (tuned.autoplot(), flows.autoplot("rmse"), tm.autoplot(curve), FOLDS.autoplot()):
         assert "mine" in drawn(plot + p9.geom_text(p9.aes("a", "b", label="word"), own))
