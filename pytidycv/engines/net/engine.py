@@ -1,38 +1,25 @@
 """What the glmnet engines have in common: arguments, and glmnet's scale for the penalty."""
 
-import math
 from abc import abstractmethod
-from contextlib import suppress
 from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
-from attrs import converters, evolve, field, frozen
+from attrs import converters, field, frozen
 
 from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.checks import check_number, refuse
-from pytidycv.core.design import Design, Invariance
-from pytidycv.core.errors import ArgumentError, PytidycvError, recorded_warnings
+from pytidycv.core.constant import ROUNDING, is_constant
+from pytidycv.core.design import Design
+from pytidycv.core.errors import ArgumentError
 from pytidycv.core.matrix import Matrix
 from pytidycv.core.wording import counted, listed
 from pytidycv.engines.arguments import flag, number, positive, whole
-from pytidycv.engines.base import Engine, Shared, SharedJob, Training
+from pytidycv.engines.base import Engine, Training
 from pytidycv.engines.classifiers.scores import Classes
-from pytidycv.engines.net.families import Likelihood
-from pytidycv.engines.net.model import (
-    Net,
-    NetModel,
-    checked_penalties,
-    solved_or_warned,
-)
-from pytidycv.engines.net.problem import (
-    Penalty,
-    Problem,
-    RowProblem,
-    Scaling,
-    refuse_overflow,
-)
-from pytidycv.engines.outputs import concatenate_predictions
+from pytidycv.engines.net.model import NetModel
+from pytidycv.engines.net.problem import ColumnScales, NetProblem
+from pytidycv.engines.net.solver import NetLoss
 
 _LONGEST_PATH = 10_000
 
@@ -72,31 +59,31 @@ def _falling(values: object) -> Floats:
 class NetEngine(Engine):
     """Keeps the standardised rows, so that the model can be solved at any penalty later."""
 
-    library: ClassVar[str] = "numpy and scipy"
+    library: ClassVar[str] = "numba"
     takes_weights: ClassVar[bool] = True
     takes_offset: ClassVar[bool] = True
     submodel: ClassVar[str | None] = "penalty"
-    model: ClassVar[type[NetModel]]
+    # glmnet's name for the kind of outcome.
+    family: ClassVar[str]
 
     penalty: float | None = field(default=None, converter=converters.optional(_one_penalty))
     mixture: float = number("mixture", 1.0, high=1)
     standardize: bool = flag("standardize", True)
     intercept: bool = flag("intercept", True)
     penalty_factor: Floats | None = field(default=None, converter=converters.optional(_factors))
-    # These three only choose the penalties of `NetModel.path`.
+    # False reads each penalty's answer off the path, as parsnip does.
+    exact: bool = flag("exact", True)
+    # These three choose the penalties of the path.
     path_values: Floats | None = field(default=None, converter=converters.optional(_falling))
     nlambda: int = whole("nlambda", 100, high=_LONGEST_PATH)
     lambda_min_ratio: float | None = positive("lambda_min_ratio", high=1)
-    # Accepted for R's sake: every fit goes on until little but rounding error is left.
+    # The error that R may leave. Every fit here leaves less: little but rounding error.
     thresh: float = positive("thresh", 1e-7)
     maxit: int = whole("maxit", 100_000)
 
-    @property
-    def shares_from(self) -> Invariance:  # type: ignore[override]
-        return Invariance.SCALE if self.standardize and self.intercept else Invariance.ROWS
-
     @abstractmethod
-    def _likelihood(self, training: Training, weights: Floats) -> Likelihood: ...
+    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> tuple[NetLoss, float]:
+        """Give the loss in these scaled columns, and what was taken from the outcome."""
 
     def fit(self, training: Training) -> NetModel:
         if self.penalty is None:
@@ -104,68 +91,24 @@ class NetEngine(Engine):
                 'The engine "glmnet" needs a `penalty`. Give one, such as penalty=0.1, or mark it '
                 "with penalty=tune() and search with tune_grid()."
             )
+        model = self.prepare_model(training)
+        model.find_coefficients()
+        return model
+
+    def prepare_model(self, training: Training) -> NetModel:
+        """Give a model that has yet to be solved at any penalty."""
         design, weights = training.design, training.weights
         with np.errstate(over="ignore", invalid="ignore"):
-            net = self._net_of(training)
-        return self.model(
-            net,
+            problem = self._pose(training)
+        return NetModel(
+            self,
+            problem,
             design.names,
-            self.penalty,
-            solved_or_warned(net, [self.penalty]),
             design.n_rows,
             design.n_rows if weights is None else float(weights.sum()),
-            self._path_values(design),
-            self.path_values is None,
-            Classes.of(training) if training.classes else Classes((), np.arange(0)),
+            Classes.of(training) if training.classes else None,
+            design.offset is not None,
         )
-
-    def share(self, job: SharedJob) -> Shared | None:
-        design = job.training.design
-        amounts = [self.penalty] if job.submodels is None else job.submodels
-        count = len(design.names)
-        if (
-            None in amounts
-            # `shares_from` counted on an intercept.
-            or (self.intercept and not design.intercept)
-            or (self.penalty_factor is not None and len(self.penalty_factor) != count)
-        ):
-            return None
-        route = self._share_tall if count < design.n_rows else self._share_wide
-        return route(job, checked_penalties(amounts))
-
-    def _share_tall(self, job: SharedJob, amounts: list[float]) -> Shared | None:
-        return None
-
-    def _share_wide(self, job: SharedJob, amounts: list[float]) -> Shared | None:
-        """Share the design alone: with thousands of columns, it costs more than the fit."""
-        columns = job.design.x.dense().T
-        design = evolve(job.design, x=Matrix(((columns,),), job.design.n_rows))
-        trained = np.arange(design.n_rows) if job.training_rows is None else job.training_rows
-        training = evolve(job.training, design=design.take(trained))
-        positions = np.full(design.n_rows, -1)
-        positions[trained] = np.arange(len(trained))
-        varying = np.count_nonzero(np.ptp(columns[:, trained], axis=1))
-        engine, vouched = evolve(self, penalty=max(amounts)), {}
-        for resample in range(len(job.folds)):
-            rows = positions[job.folds.in_id(resample)]
-            part = training.take(rows[rows >= 0])
-            if not len(part.y) or (part.classes and not np.ptp(part.y)):
-                continue
-            with suppress(PytidycvError), recorded_warnings() as warnings:
-                model = engine.fit(part)
-                # A column that is constant in these rows alone may change what a recipe does.
-                if len(model.net.scaling.used) < varying:
-                    continue
-                predictions = model.predict(design.take(job.folds.out_id(resample)), amounts)
-                if not warnings:
-                    vouched[resample] = predictions
-        return concatenate_predictions(vouched)
-
-    def _path_values(self, design: Design) -> Floats:
-        if self.path_values is not None:
-            return self.path_values
-        ratio = self.lambda_min_ratio or (0.01 if design.n_rows < len(design.names) else 1e-4)
-        return ratio ** np.linspace(0, 1, self.nlambda)
 
     def _column_factors(self, design: Design) -> tuple[Floats, Bools]:
         """Give each column's penalty factor, scaled to a mean of one, and whether it may enter."""
@@ -182,14 +125,16 @@ class NetEngine(Engine):
         factors[~allowed] = 1
         return factors / factors.mean(), allowed
 
-    def _net(self, problem: Problem, scaling: Scaling, factors: Floats, y_scale: float) -> Net:
+    def _penalise(
+        self, loss: NetLoss, outcome_centre: float, scales: ColumnScales, factors: Floats
+    ) -> NetProblem:
         """Put glmnet's penalty in terms of scaled columns. It scales a Gaussian outcome too."""
-        units = (scaling.spread if self.standardize else 1) / scaling.scale
-        lasso = factors[scaling.used] * units
-        costs = Penalty(lasso, lasso * units / (y_scale or 1))
-        return Net(problem, scaling, self.mixture, costs, self.maxit)
+        units = (scales.spread if self.standardize else 1) / scales.scale
+        lasso = factors[scales.used] * units
+        ridge = lasso * units / ((self.family == "gaussian" and loss.typical) or 1)
+        return NetProblem(loss, scales, outcome_centre, self.mixture, lasso, ridge, self.maxit)
 
-    def _net_of(self, training: Training) -> Net:
+    def _pose(self, training: Training) -> NetProblem:
         design, intercept = training.design, self.intercept and training.design.intercept
         weights = np.ones(design.n_rows) if training.weights is None else training.weights
         weights = weights / weights.sum()
@@ -197,36 +142,36 @@ class NetEngine(Engine):
         x = np.empty((1 + len(design.names), design.n_rows))
         x[0] = intercept
         design.x.write(slice(None), x[1:])
-        means, variances = _centre(x[1:], weights)
-        scaling = Scaling.of(means, variances, allowed, intercept)
+        means, variances = centre_columns(x[1:], weights, training.weights is not None)
+        usable = allowed & ~find_constant(design.x, means, variances)
+        scales = ColumnScales.of(means, variances, usable, intercept)
         if not intercept:
             x[1:] += means[:, None]
-        if len(scaling.used) < len(means):
-            x = x[np.concatenate([[0], 1 + scaling.used])]
-        x[1:] /= scaling.scale[:, None]
-        likelihood = self._likelihood(training, weights)
-        y_scale = 1.0
-        if likelihood.quadratic:
-            (mean,), (variance,) = _centre(without_offset(training)[None].copy(), weights)
-            y_scale = outcome_scale(mean, variance, intercept)
-        offset = None if design.offset is None else design.offset.copy()
-        return self._net(RowProblem(x, offset, likelihood), scaling, factors, y_scale)
+        if len(scales.used) < len(means):
+            x = x[np.concatenate([[0], 1 + scales.used])]
+        x[1:] *= 1 / scales.scale[:, None]
+        return self._penalise(*self._row_loss(training, x, weights), scales, factors)
 
 
-def _centre(columns: Floats, weights: Floats) -> tuple[Floats, Floats]:
+def centre_columns(columns: Floats, weights: Floats, uneven: bool) -> tuple[Floats, Floats]:
     """Centre columns in place and give their means and variances, exact for a constant one."""
     first = columns[:, 0].copy()
     columns -= first[:, None]
     means = columns @ weights
     columns -= means[:, None]
-    return first + means, np.einsum("ij,ij,j->i", columns, columns, weights)
+    if uneven:
+        return first + means, np.einsum("ij,ij,j->i", columns, columns, weights)
+    return first + means, np.vecdot(columns, columns) * weights[0]
 
 
-def without_offset(training: Training) -> Floats:
-    offset = training.design.offset
-    return np.asarray(training.y if offset is None else training.y - offset, dtype=float)
+def may_be_rounding(means: Floats, variances: Floats) -> Bools:
+    """Mark the columns that vary, but so little that their range must be looked at."""
+    return (variances > 0) & (np.sqrt(abs(variances)) <= ROUNDING * abs(means))
 
 
-def outcome_scale(mean: float, variance: float, intercept: bool) -> float:
-    refuse_overflow(np.array(variance))
-    return math.hypot(math.sqrt(max(variance, 0)), 0 if intercept else mean)
+def find_constant(x: Matrix, means: Floats, variances: Floats) -> Bools:
+    """Mark the columns whose variance is only rounding error."""
+    if not (suspects := may_be_rounding(means, variances)).any():
+        return suspects
+    ends = np.array([(block.min(axis=1), block.max(axis=1)) for _, block in x.blocks()])
+    return is_constant(ends[:, 0].min(axis=0), ends[:, 1].max(axis=0))

@@ -1,13 +1,14 @@
 """Ridge, lasso and the elastic net on glmnet's scale, solved at the very penalty asked for."""
 
+import math
 from functools import cache
 from typing import ClassVar
 
 import numpy as np
 from attrs import frozen
 
-from pytidycv.core.arrays import Floats
-from pytidycv.core.design import Design
+from pytidycv.core.arrays import Bools, Floats
+from pytidycv.core.design import Design, Invariance
 from pytidycv.core.errors import FitError
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.base import Shared, SharedJob, Training
@@ -15,20 +16,11 @@ from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.glm import refuse_negative_counts
 from pytidycv.engines.linear.sharing import held_out_linear, training_cross_products
-from pytidycv.engines.net.engine import NetEngine, outcome_scale, without_offset
-from pytidycv.engines.net.families import Binomial, Gaussian, Likelihood, Multinomial, Poisson
-from pytidycv.engines.net.model import (
-    BinomialModel,
-    MultinomialModel,
-    Net,
-    NetModel,
-    PoissonModel,
-)
-from pytidycv.engines.net.problem import (
-    GramProblem,
-    Scaling,
-)
-from pytidycv.engines.net.quadratic import one_thread
+from pytidycv.engines.net.engine import NetEngine, centre_columns, find_constant, may_be_rounding
+from pytidycv.engines.net.model import check_penalties
+from pytidycv.engines.net.problem import ColumnScales, NetProblem, refuse_overflow
+from pytidycv.engines.net.solver import NetLoss
+from pytidycv.engines.net.state import BINOMIAL, GAUSSIAN, GRAM, MULTINOMIAL, POISSON
 
 # A variance that is a smaller share than this of a shifted column's square has lost digits.
 _CANCELLED = 1e-4
@@ -39,54 +31,94 @@ _UNCLEAR = (1e-13, 1e-6)
 
 @frozen(eq=False)
 class GaussianNet(NetEngine):
-    model: ClassVar[type[NetModel]] = NetModel
+    family: ClassVar[str] = "gaussian"
 
-    def _likelihood(self, training: Training, weights: Floats) -> Likelihood:
-        return Gaussian(weights, np.array(training.y, dtype=float))
+    @property
+    def shares_from(self) -> Invariance | None:  # type: ignore[override]
+        if not self.exact:
+            return None
+        return Invariance.SCALE if self.standardize and self.intercept else Invariance.ROWS
 
-    def _net_of(self, training: Training) -> Net:
+    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> tuple[NetLoss, float]:
+        y, intercept = _less_offset(training)[None].copy(), bool(x[0, 0])
+        (mean,), (variance,) = centre_columns(y, weights, True)
+        y += 0 if intercept else mean
+        scale = _outcome_scale(mean, variance, intercept)
+        loss = NetLoss(GAUSSIAN, x, y, weights, np.zeros(len(weights)), np.zeros(1), scale)
+        return loss, mean * intercept
+
+    def _pose(self, training: Training) -> NetProblem:
         design = training.design
         if len(design.names) >= design.n_rows:
-            return super()._net_of(training)
-        basis = Basis.of(design.x, without_offset(training), training.weights, True)
-        return self._net_from(basis.cross_products(), basis, design)
+            return super()._pose(training)
+        basis = Basis.of(design.x, _less_offset(training), training.weights, True)
+        means, moments = _find_moments(basis.cross_products(), basis)
+        constant = find_constant(design.x, means[:-1], moments.diagonal()[:-1])
+        return self._pose_moments(means, moments, design, constant)
 
-    def _net_from(self, products: Floats, basis: Basis, design: Design) -> Net:
-        intercept = self.intercept and design.intercept
-        offsets = products[0, 1:] / products[0, 0]
-        moments = products[1:, 1:] / products[0, 0] - np.outer(offsets, offsets)
-        means, variances = basis.shift + offsets, moments.diagonal()
+    def _pose_moments(
+        self, means: Floats, moments: Floats, design: Design, constant: Bools
+    ) -> NetProblem:
+        """Pose least squares from the means and covariances of the predictors and the outcome."""
+        intercept, variances = self.intercept and design.intercept, moments.diagonal()
         factors, allowed = self._column_factors(design)
-        scaling = Scaling.of(means[:-1], variances[:-1], allowed, intercept)
-        y_scale = outcome_scale(means[-1], variances[-1], intercept)
+        scales = ColumnScales.of(means[:-1], variances[:-1], allowed & ~constant, intercept)
+        scale = _outcome_scale(means[-1], variances[-1], intercept)
         if not intercept:
             moments = moments + np.outer(means, means)
-        used = moments[scaling.used] / scaling.scale[:, None]
-        gram = used.take(scaling.used, axis=1) / scaling.scale
-        problem = GramProblem(gram, used[:, -1].copy(), means[-1] * intercept, y_scale)
-        return self._net(problem, scaling, factors, y_scale)
+        if (count := len(scales.used)) < len(factors):
+            kept = np.append(scales.used, -1)
+            moments = moments[kept].take(kept, axis=1)
+        gram, with_outcome = np.zeros((count + 1, count + 1)), np.zeros((1, count + 1))
+        np.multiply(moments[:-1, :-1], 1 / scales.scale, out=gram[1:, 1:])
+        gram[1:] *= 1 / scales.scale[:, None]
+        with_outcome[0, 1:] = moments[-1, :-1] / scales.scale
+        weights, offset = np.full(count + 1, 1 / (count + 1)), np.zeros(count + 1)
+        loss = NetLoss(GRAM, gram, with_outcome, weights, offset, np.zeros(1), scale)
+        return self._penalise(loss, means[-1] * intercept, scales, factors)
 
     @np.errstate(over="ignore", invalid="ignore")
-    def _share_tall(self, job: SharedJob, amounts: list[float]) -> Shared | None:
+    def share(self, job: SharedJob) -> Shared | None:
         training, design = job.training, job.training.design
-        count = len(design.names)
-        basis = Basis.of(design.x, without_offset(training), training.weights, True)
-        whole = cache(lambda: _shape_of(basis.cross_products()))
+        count, given = len(design.names), [self.penalty] if job.submodels is None else job.submodels
+        if (
+            None in given
+            or count >= design.n_rows
+            # `shares_from` counted on an intercept.
+            or (self.intercept and not design.intercept)
+            or (self.penalty_factor is not None and len(self.penalty_factor) != count)
+        ):
+            return None
+        amounts = check_penalties("penalty", given)
+        basis = Basis.of(design.x, _less_offset(training), training.weights, True)
+        whole = cache(lambda: _find_moments(basis.cross_products(), basis))
+        whole_rank = cache(lambda: _find_rank(whole()[1]))
         resamples, constants, slopes = [], [], []
         for some, stack in training_cross_products(job, basis):
             for resample, products in zip(some.tolist(), stack, strict=True):
-                # A column that is constant or redundant in these rows alone would leave the
-                # held-out predictions to chance, or change what a recipe does.
-                shape = _shape_of(products)
-                if shape is None or (shape != (count, count) and shape != whole()):
+                means, moments = _find_moments(products, basis)
+                variances, squares = moments.diagonal(), products.diagonal()[1:] / products[0, 0]
+                constant = variances[:-1] == 0
+                # A column that is constant or redundant in these rows alone would change what a
+                # recipe does, or leave the held-out predictions to chance.
+                if (
+                    not (np.isfinite(squares).all() and (variances >= _CANCELLED * squares).all())
+                    or may_be_rounding(means, variances).any()
+                    or (constant.any() and whole()[1].diagonal()[:-1][constant].any())
+                ):
                     continue
-                net = self._net_from(products, basis, design)
-                solved = net.solve(amounts)
-                if solved.converged.all():
+                problem = self._pose_moments(means, moments, design, constant)
+                least_ridge = min(amounts) * (1 - self.mixture) * problem.ridge.min(initial=1)
+                if least_ridge < _UNCLEAR[1]:
+                    rank = _find_rank(moments)
+                    if rank is None or (rank < (~constant).sum() and rank != whole_rank()):
+                        continue
+                found = problem.solve(amounts)
+                if found.converged.all():
                     resamples.append(resample)
-                    slopes.append(solved.slopes[:, 0])
-                    at_shift = slopes[-1] @ (basis.shift[:-1] - net.scaling.centre)
-                    constants.append(solved.constants[:, 0] + at_shift)
+                    slopes.append(found.slopes[:, 0])
+                    at_shift = slopes[-1] @ (basis.shift[:-1] - found.centre)
+                    constants.append(found.constants[:, 0] + at_shift)
         if not resamples:
             return None
         vouched = np.array(resamples)
@@ -96,49 +128,88 @@ class GaussianNet(NetEngine):
         return Shared(vouched, Predictions(values))
 
 
-def _shape_of(products: Floats) -> tuple[int, int] | None:
-    """Count the predictors that vary, and their rank. None if precision is too short to tell."""
-    from scipy.linalg.lapack import dpstrf
+def _less_offset(training: Training) -> Floats:
+    offset = training.design.offset
+    return np.asarray(training.y if offset is None else training.y - offset, dtype=float)
 
-    if not (np.isfinite(products).all() and products[0, 0] > 0):
+
+def _outcome_scale(mean: float, variance: float, intercept: bool) -> float:
+    refuse_overflow(variance)
+    return math.hypot(math.sqrt(max(variance, 0)), 0 if intercept else mean)
+
+
+def _find_moments(products: Floats, basis: Basis) -> tuple[Floats, Floats]:
+    """Give the means and covariances of the predictors, then the outcome."""
+    offsets = products[0, 1:] / products[0, 0]
+    moments = np.outer(offsets, -products[0, 1:])
+    moments += products[1:, 1:]
+    moments *= 1 / products[0, 0]
+    return basis.shift + offsets, moments
+
+
+def _find_rank(moments: Floats) -> int | None:
+    """Give the rank of the predictors; None if precision is too short to tell."""
+    varying = np.flatnonzero(moments.diagonal()[:-1] > 0)
+    if not (len(varying) and np.isfinite(moments).all()):
         return None
-    moments = products[1:, 1:] - np.outer(products[0, 1:], products[0, 1:] / products[0, 0])
-    squares, variances = products.diagonal()[1:], moments.diagonal()
-    varying = np.flatnonzero(squares[:-1])
-    if (variances < _CANCELLED * squares).any() or not len(varying):
-        return None
-    spread = np.sqrt(variances[varying])
+    spread = np.sqrt(moments.diagonal()[varying])
     correlations = moments[varying].take(varying, axis=1) / spread / spread[:, None]
-    with one_thread():
-        triangle, _, rank, _ = dpstrf(correlations, tol=_UNCLEAR[0])
-    return (len(varying), rank) if triangle[rank - 1, rank - 1] ** 2 > _UNCLEAR[1] else None
+    try:
+        if np.linalg.cholesky(correlations).diagonal().min() ** 2 > _UNCLEAR[1]:
+            return len(varying)
+    except np.linalg.LinAlgError:
+        pass
+    values = np.linalg.eigvalsh(correlations)
+    real = values[values > _UNCLEAR[0]]
+    return len(real) if real[0] > _UNCLEAR[1] else None
+
+
+def _likelihood_loss(
+    kind: int, training: Training, x: Floats, y: Floats, weights: Floats, constants: Floats
+) -> NetLoss:
+    """Start from `constants`, the best intercepts if there is no offset."""
+    given = training.design.offset
+    offset = np.zeros(len(weights)) if given is None else np.array(given, dtype=float)
+    constants = (constants - offset @ weights) * x[0, 0]
+    if kind == POISSON:
+        typical = abs(y[0] - np.exp(constants + offset)) @ weights + 0.01 * (y[0] @ weights)
+        refuse_overflow(typical)
+    else:
+        shares = y @ weights
+        typical = 2 * (shares * (1 - shares)).max()
+    return NetLoss(kind, x, y, weights, offset, constants, float(typical))
 
 
 @frozen(eq=False)
 class BinomialNet(NetEngine):
-    model: ClassVar[type[NetModel]] = BinomialModel
+    family: ClassVar[str] = "binomial"
 
-    def _likelihood(self, training: Training, weights: Floats) -> Likelihood:
-        second = Classes.two_of(training).present[1]
-        return Binomial(weights, np.where(training.y == second, 1.0, -1.0))
+    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> tuple[NetLoss, float]:
+        y = (training.y == Classes.two_of(training).present[1])[None].astype(float)
+        log_odds = np.log(y @ weights / ((1 - y) @ weights))
+        return _likelihood_loss(BINOMIAL, training, x, y, weights, log_odds), 0.0
 
 
 @frozen(eq=False)
 class MultinomialNet(NetEngine):
+    family: ClassVar[str] = "multinomial"
     takes_offset: ClassVar[bool] = False
-    model: ClassVar[type[NetModel]] = MultinomialModel
 
-    def _likelihood(self, training: Training, weights: Floats) -> Likelihood:
-        return Multinomial(weights, training.y == Classes.of(training).present[:, None])
+    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> tuple[NetLoss, float]:
+        y = (training.y == Classes.of(training).present[:, None]).astype(float)
+        logs = np.log(y @ weights)
+        return _likelihood_loss(MULTINOMIAL, training, x, y, weights, logs - logs[0]), 0.0
 
 
 @frozen(eq=False)
 class PoissonNet(NetEngine):
-    model: ClassVar[type[NetModel]] = PoissonModel
+    family: ClassVar[str] = "poisson"
 
-    def _likelihood(self, training: Training, weights: Floats) -> Likelihood:
-        counts, name = np.array(training.y, dtype=float), training.design.outcome_name
+    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> tuple[NetLoss, float]:
+        counts, name = np.array([training.y], dtype=float), training.design.outcome_name
         refuse_negative_counts(training)
         if not counts.any():
             raise FitError(f"Poisson regression needs some counts, but `{name}` is always 0.")
-        return Poisson(weights, counts)
+        return _likelihood_loss(
+            POISSON, training, x, counts, weights, np.log(counts @ weights)
+        ), 0.0

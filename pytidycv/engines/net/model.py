@@ -1,7 +1,8 @@
 """A fitted ridge, lasso or elastic net, which can be asked about any penalty."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -15,98 +16,108 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted, listed, number_text
 from pytidycv.engines.base import Model
 from pytidycv.engines.classifiers.scores import Classes
-from pytidycv.engines.net.problem import Penalty, Problem, Scaling, Solved
-from pytidycv.engines.net.quadratic import one_thread
+from pytidycv.engines.net.path import PenaltyPath, trace_default_path, trace_given_path
+from pytidycv.engines.net.problem import NetCoefficients, NetProblem
 from pytidycv.engines.printing import named_numbers
 from pytidycv.plots.paths import coefficient_paths
 from pytidycv.plots.style import MOST_KEYS, Plot
 
-
-@frozen(eq=False)
-class Net:
-    """A loss and a penalty: all that a fit needs but the amount of that penalty."""
-
-    problem: Problem
-    scaling: Scaling
-    mixture: float
-    # For each column in use, what its scaled slope costs in a pure lasso, and in pure ridge.
-    costs: Penalty
-    most_steps: int
-
-    def solve(self, amounts: Sequence[Any]) -> Solved:
-        """Solve at penalties in any order, and give slopes for the columns as they were."""
-        rising, positions = np.unique(np.asarray(amounts, dtype=float), return_inverse=True)
-        mixed = Penalty(self.mixture * self.costs.lasso, (1 - self.mixture) * self.costs.ridge)
-        with one_thread():
-            solved = self.problem.solve(mixed, rising[::-1], self.most_steps)
-        order = len(rising) - 1 - positions
-        slopes = self.scaling.slopes(solved.slopes[order])
-        return Solved(solved.constants[order], slopes, solved.converged[order], solved.steps)
-
-    def largest_penalty(self) -> float:
-        """Give the penalty at which glmnet's path starts: the least that keeps every column out."""
-        free = self.costs.lasso == 0
-        pulls = self.problem.pull(free)[~free] / self.costs.lasso[~free]
-        return float(pulls.max(initial=0)) / max(self.mixture, 1e-3)
+if TYPE_CHECKING:
+    from pytidycv.engines.net.engine import NetEngine
 
 
-def checked_penalties(values: Sequence[Any]) -> list[float]:
-    return [check_number("penalty", value, 0) for value in values]
+def check_penalties(name: str, values: Sequence[Any]) -> list[float]:
+    return [
+        value if type(value) is float and 0 <= value < np.inf else check_number(name, value, 0)
+        for value in values
+    ]
 
 
-def solved_or_warned(net: Net, amounts: Sequence[float]) -> Solved:
-    solved = net.solve(amounts)
-    if not solved.converged.all():
-        failed = [number_text(each, 4) for each in np.array(amounts)[~solved.converged]]
+def warn_if_unconverged(found: NetCoefficients, amounts: Sequence[float] | Floats) -> None:
+    if not found.converged.all():
+        failed = [number_text(each, 4) for each in np.array(amounts)[~found.converged]]
         warn(
             f"The fit did not converge at penalty {listed(failed, mark='')}, so its coefficients "
             "are approximate. The predictors may fit some rows perfectly: use a larger penalty. "
             "If you set `maxit`, raise it."
         )
-    return solved
 
 
-@frozen(eq=False)
+# Without slots, so that what has been solved is pickled too.
+@frozen(eq=False, slots=False)
 class NetModel(Model):
-    """Predicts the linear predictor itself; subclasses turn it into counts or probabilities."""
-
-    net: Net
+    engine: "NetEngine"
+    problem: NetProblem
     names: tuple[str, ...]
-    penalty: float
-    fitted: Solved
     n_rows: int
     total_weight: float
-    # The penalties of `path`: themselves, or as shares of the largest.
-    path_values: Floats
-    path_is_relative: bool
-    # Empty in regression.
-    classes: Classes
+    # None in regression.
+    classes: Classes | None
+    has_offset: bool
 
-    def _at(self, penalties: Sequence[Any] | None) -> Solved:
-        amounts = [self.penalty] if penalties is None else checked_penalties(penalties)
-        return self.fitted if amounts == [self.penalty] else solved_or_warned(self.net, amounts)
+    @cached_property
+    def path(self) -> PenaltyPath:
+        """The answers at glmnet's own penalties, or at `path_values`."""
+        engine = self.engine
+        if engine.path_values is not None:
+            path = trace_given_path(self.problem, engine.path_values)
+        else:
+            share = engine.lambda_min_ratio or (0.01 if self.n_rows < len(self.names) else 1e-4)
+            path = trace_default_path(self.problem, engine.nlambda, share)
+        warn_if_unconverged(path.coefficients, path.penalties)
+        return path
+
+    @cached_property
+    def _fitted(self) -> NetCoefficients:
+        return self._answer(self._amounts(None))
+
+    def _amounts(self, penalties: Sequence[Any] | None) -> list[float]:
+        return check_penalties("penalty", [self.engine.penalty] if penalties is None else penalties)
+
+    def _answer(self, amounts: list[float]) -> NetCoefficients:
+        return self.solve(amounts) if self.engine.exact else self.path.interpolate(amounts)
+
+    def solve(self, amounts: Sequence[float]) -> NetCoefficients:
+        found = self.problem.solve(amounts)
+        warn_if_unconverged(found, amounts)
+        return found
+
+    def find_coefficients(self, penalties: Sequence[Any] | None = None) -> NetCoefficients:
+        """Answer at these penalties, or at the model's own."""
+        amounts = self._amounts(penalties)
+        return self._fitted if amounts == [self.engine.penalty] else self._answer(amounts)
 
     @np.errstate(over="ignore", invalid="ignore")
-    def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
-        solved = self._at(submodels)
-        slopes = solved.slopes.reshape(solved.constants.size, len(self.names))
+    def predict_linear(self, design: Design, found: NetCoefficients) -> Floats:
+        """Give linear predictors, shaped (penalties, outputs, rows)."""
+        slopes = found.slopes.reshape(found.constants.size, len(self.names))
         linear = np.empty((len(slopes), design.n_rows))
         for rows, block in design.x.blocks():
-            block -= self.net.scaling.centre[:, None]
-            linear[:, rows] = slopes @ block + solved.constants.reshape(-1, 1)
+            block -= found.centre[:, None]
+            linear[:, rows] = slopes @ block + found.constants.reshape(-1, 1)
         if design.offset is not None:
             linear += design.offset
-        return self._predictions(linear.reshape(*solved.constants.shape, -1))
+        return linear.reshape(*found.constants.shape, -1)
 
-    def _predictions(self, linear: Floats) -> Predictions:
-        return Predictions(linear[:, 0])
+    @np.errstate(over="ignore", invalid="ignore")
+    def predict_response(self, linear: Floats) -> Predictions:
+        if self.classes is None:
+            counts = self.engine.family == "poisson"
+            return Predictions(np.exp(linear[:, 0]) if counts else linear[:, 0])
+        if self.engine.family == "multinomial":
+            return self.classes.predictions(linear)
+        first, second = (1 / (1 + np.exp(sign * linear[:, 0])) for sign in (1, -1))
+        return self.classes.predictions_of_two(first, second)
 
-    def _estimates(self, solved: Solved) -> Floats:
-        """Give intercepts, then slopes, shaped (penalties, outputs, terms)."""
-        intercepts = solved.constants - solved.slopes @ self.net.scaling.centre
-        return np.concatenate([intercepts[..., None], solved.slopes], axis=-1)
+    def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
+        return self.predict_response(self.predict_linear(design, self.find_coefficients(submodels)))
 
-    def _table(self, terms: Sequence[str], penalties: Floats, estimates: Floats) -> pd.DataFrame:
+    @property
+    def outputs(self) -> list[str]:
+        """Name the classes, if each has coefficients of its own."""
+        return self.classes.names if self.classes and self.engine.family == "multinomial" else []
+
+    def _tabulate(self, terms: Sequence[str], penalties: Floats, estimates: Floats) -> pd.DataFrame:
         """Give a row for each penalty, output and term, in that order."""
         n_outputs = estimates.shape[1]
         columns = {
@@ -114,8 +125,8 @@ class NetModel(Model):
             "estimate": estimates.ravel(),
             "penalty": penalties.repeat(n_outputs * len(terms)),
         }
-        if n_outputs > 1:
-            classes = [name for name in self.classes.names for _ in terms]
+        if self.outputs:
+            classes = [name for name in self.outputs for _ in terms]
             columns = {"class": classes * len(penalties), **columns}
         return pd.DataFrame(columns)
 
@@ -124,28 +135,20 @@ class NetModel(Model):
             raise ArgumentError(
                 "Penalised coefficients have no confidence intervals. Leave out `conf_int`."
             )
-        penalties = checked_penalties([self.penalty if submodel is None else submodel])
-        estimates = self._estimates(self._at(penalties))
-        return self._table(("(Intercept)", *self.names), np.array(penalties), estimates)
-
-    def path(self) -> pd.DataFrame:
-        """Give every slope at each of glmnet's default penalties, from the largest down."""
-        penalties = self.path_values * (self.net.largest_penalty() if self.path_is_relative else 1)
-        table = self._table(self.names, penalties, self._at(penalties.tolist()).slopes)
-        return table[[*table.columns[:-2], "penalty", "estimate"]]
+        amounts = self._amounts(None if submodel is None else [submodel])
+        estimates = self.find_coefficients(amounts).with_intercepts()
+        return self._tabulate(("(Intercept)", *self.names), np.array(amounts), estimates)
 
     def glance(self) -> pd.DataFrame:
-        deviance = self.net.problem.null_deviance() * self.total_weight
-        row = {"nulldev": deviance, "npasses": self.fitted.steps, "nobs": self.n_rows}
+        deviance = self.problem.null_deviance() * self.total_weight
+        row = {"nulldev": deviance, "npasses": self._fitted.steps, "nobs": self.n_rows}
         return pd.DataFrame([row])
 
     def importance(self) -> "pd.Series[float]":
-        return pd.Series(abs(self.fitted.slopes[0]).max(axis=0), index=list(self.names))
+        return pd.Series(abs(self._fitted.slopes[0]).max(axis=0), index=list(self.names))
 
-    def importance_signs(self) -> "pd.Series[float]":
-        slopes = self.fitted.slopes[0]
-        largest = slopes[abs(slopes).argmax(axis=0), np.arange(len(self.names))]
-        return pd.Series(np.sign(largest), index=list(self.names))
+    def importance_signs(self) -> "pd.Series[float] | None":
+        return None if self.outputs else pd.Series(self._fitted.slopes[0, 0], list(self.names))
 
     def plots(self) -> Mapping[str, Callable[..., Plot]]:
         return {"path": self.plot_path}
@@ -154,46 +157,23 @@ class NetModel(Model):
         self, *, min_penalty: float = 0, best_penalty: float | None = None, top_n: int = 3
     ) -> Plot:
         least, top_n = check_number("min_penalty", min_penalty, 0), check_whole("top_n", top_n, 0)
-        best = self.penalty if best_penalty is None else best_penalty
-        marked, path = check_number("best_penalty", best, 0), self.path()
-        shown = path[path["penalty"] >= least]
-        return coefficient_paths(shown, min(top_n, MOST_KEYS), marked if marked >= least else 0)
+        best = (self.engine.penalty or 0) if best_penalty is None else best_penalty
+        marked, shown = check_number("best_penalty", best, 0), self.path.penalties >= least
+        slopes = self.path.coefficients.slopes[shown]
+        table = self._tabulate(self.names, self.path.penalties[shown], slopes)
+        return coefficient_paths(table, min(top_n, MOST_KEYS), marked if marked >= least else 0)
 
     def describe(self) -> str:
-        mixture = self.net.mixture
+        mixture, (penalty,) = self.engine.mixture, self._amounts(None)
         kind = {0.0: "Ridge", 1.0: "Lasso"}.get(mixture, f"Elastic net (mixture {mixture:g})")
-        used = np.count_nonzero(self.fitted.slopes[0].any(axis=0))
+        used = np.count_nonzero(self._fitted.slopes[0].any(axis=0))
         blocks = [
-            f"{kind} at penalty {number_text(self.penalty, 4)}, "
+            f"{kind} at penalty {number_text(penalty, 4)}, "
             f"using {used:,} of {counted(len(self.names), 'predictor')}"
         ]
-        terms, estimates = np.array(["(Intercept)", *self.names]), self._estimates(self.fitted)[0]
-        for output, row in enumerate(estimates):
-            whose = f" for {self.classes.names[output]}" if len(estimates) > 1 else ""
+        terms = np.array(["(Intercept)", *self.names])
+        for output, row in enumerate(self._fitted.with_intercepts()[0]):
+            whose = f" for {self.outputs[output]}" if self.outputs else ""
             numbers = named_numbers(terms[row != 0].tolist(), row[row != 0]) or "none"
             blocks.append(f"Coefficients{whose} that are not zero:\n{numbers}")
         return "\n\n".join(blocks)
-
-
-@frozen(eq=False)
-class PoissonModel(NetModel):
-    def _predictions(self, linear: Floats) -> Predictions:
-        return Predictions(np.exp(linear[:, 0]))
-
-
-@frozen(eq=False)
-class MultinomialModel(NetModel):
-    def _predictions(self, linear: Floats) -> Predictions:
-        return self.classes.predictions(linear)
-
-    def _estimates(self, solved: Solved) -> Floats:
-        estimates = super()._estimates(solved)
-        estimates[..., 0] -= estimates[..., 0].mean(axis=1, keepdims=True)
-        return estimates
-
-
-@frozen(eq=False)
-class BinomialModel(NetModel):
-    def _predictions(self, linear: Floats) -> Predictions:
-        first, second = (1 / (1 + np.exp(sign * linear[:, 0])) for sign in (1, -1))
-        return self.classes.predictions_of_two(first, second)

@@ -1,16 +1,22 @@
 """Training rows, standardised as glmnet does it and kept in a form that any penalty can use."""
 
 import math
-from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.errors import FitError
-from pytidycv.engines.net.families import Likelihood
-from pytidycv.engines.net.newton import TOLERANCE, Newton
-from pytidycv.engines.net.quadratic import ActiveSet, Gram
+from pytidycv.engines.likelihoods import (
+    BinomialFamily,
+    GaussianFamily,
+    MultinomialFamily,
+    PoissonFamily,
+)
+from pytidycv.engines.net.solver import BARRED, NetLoss, PathSolver
+from pytidycv.engines.net.state import BINOMIAL, GAUSSIAN, GRAM, MULTINOMIAL, POISSON
 
 # With more columns than rows, a penalty is approached from above in steps of this ratio,
 _APPROACH = 0.6
@@ -18,10 +24,11 @@ _APPROACH = 0.6
 _MOST_APPROACHES = 25
 # An eigenvalue below this share of the largest is rounding error.
 _NULL = 1e-14
+_FAMILIES = {GAUSSIAN: GaussianFamily(), BINOMIAL: BinomialFamily(), POISSON: PoissonFamily()}
 
 
 @frozen(eq=False)
-class Scaling:
+class ColumnScales:
     """How the columns in use are brought to a mean square of one. The others' slopes are zero."""
 
     # For every column; all zero without an intercept.
@@ -32,22 +39,24 @@ class Scaling:
     spread: Floats
 
     @classmethod
-    def of(cls, means: Floats, variances: Floats, allowed: Bools, intercept: bool) -> "Scaling":
+    def of(cls, means: Floats, variances: Floats, usable: Bools, intercept: bool) -> "ColumnScales":
         refuse_overflow(variances)
-        used = np.flatnonzero(allowed & (variances > 0))
+        used = np.flatnonzero(usable & (variances > 0))
         spread = np.sqrt(variances[used])
         if intercept:
             return cls(means, used, spread, spread)
         return cls(np.zeros_like(means), used, np.hypot(spread, means[used]), spread)
 
-    def slopes(self, scaled: Floats) -> Floats:
+    def unscale_slopes(self, scaled: Floats) -> Floats:
         """Turn the slopes of the scaled columns into those of all columns, as they were."""
+        if len(self.used) == len(self.centre):
+            return scaled / self.scale
         slopes = np.zeros((*scaled.shape[:-1], len(self.centre)))
         slopes[..., self.used] = scaled / self.scale
         return slopes
 
 
-def refuse_overflow(values: Floats) -> None:
+def refuse_overflow(values: Floats | float) -> None:
     if not np.isfinite(values).all():
         raise FitError(
             "The data holds numbers too large to fit. Rescale the largest columns, and check "
@@ -56,87 +65,155 @@ def refuse_overflow(values: Floats) -> None:
 
 
 @frozen(eq=False)
-class Penalty:
-    """For each scaled column, what its size and half its square cost at a penalty of one."""
+class NetCoefficients:
+    """The answers at some penalties."""
 
-    lasso: Floats
-    ridge: Floats
-
-    @property
-    def is_even_ridge(self) -> bool:
-        """Whether it is the same in every direction, so that the columns may be rotated."""
-        return not self.lasso.any() and len(self.ridge) > 0 and not np.ptp(self.ridge)
-
-
-@frozen(eq=False)
-class Solved:
-    # Shaped (penalties, outputs): the linear predictor at the centre.
+    # Shaped (penalties, outputs): the linear predictor where the columns are at `centre`.
     constants: Floats
-    # Shaped (penalties, outputs, scaled columns).
+    # Shaped (penalties, outputs, columns).
     slopes: Floats
+    centre: Floats
     converged: Bools
     steps: int
 
-
-class Problem(ABC):
-    """A loss in scaled columns. It owns its arrays."""
-
-    __slots__ = ()
-
-    @abstractmethod
-    def solve(self, penalty: Penalty, amounts: Floats, most_steps: int) -> Solved:
-        """Find the optimum at each of some falling amounts of a penalty."""
-
-    @abstractmethod
-    def pull(self, free: Bools) -> Floats:
-        """Give the size of each column's gradient, once the `free` columns are fitted."""
-
-    @abstractmethod
-    def null_deviance(self) -> float:
-        """Give the deviance without predictors, per unit of weight."""
-
-
-def _barring(free: Bools) -> Floats:
-    """Give a lasso penalty that keeps all other columns out."""
-    return np.where(free, 0, 1e300)
+    def with_intercepts(self) -> Floats:
+        """Give intercepts, then slopes, shaped (penalties, outputs, terms)."""
+        intercepts = self.constants - self.slopes @ self.centre
+        if intercepts.shape[1] > 1:
+            intercepts -= intercepts.mean(axis=1, keepdims=True)
+        return np.concatenate([intercepts[..., None], self.slopes], axis=-1)
 
 
 @frozen(eq=False)
-class GramProblem(Problem):
-    """Least squares, from mean cross-products."""
+class NetProblem:
+    """A loss and a penalty: all that a fit needs but the amount of that penalty.
 
-    gram: Floats
-    with_outcome: Floats
+    The loss's first column is the intercept's: all ones, or all zeros if there is none to fit.
+    """
+
+    loss: NetLoss
+    scales: ColumnScales
+    # What was taken from the outcome, in least squares.
     outcome_centre: float
-    outcome_scale: float
+    mixture: float
+    # For each column in use, what its scaled slope costs in a pure lasso, and in pure ridge.
+    lasso: Floats
+    ridge: Floats
+    most_steps: int
 
-    def _search(self) -> ActiveSet:
-        search = ActiveSet(Gram(self.gram))
-        search.restart(np.zeros(len(self.gram)), self.with_outcome.copy())
-        return search
+    def solve(self, amounts: Sequence[Any]) -> NetCoefficients:
+        """Solve at penalties in any order."""
+        rising, positions = np.unique(np.asarray(amounts, dtype=float), return_inverse=True)
+        descent = self.start_descent()
+        points, converged = descent.solve(rising[::-1])
+        order = len(rising) - 1 - positions
+        return self.unscale(points[order], converged[order], descent.steps)
 
-    def solve(self, penalty: Penalty, amounts: Floats, most_steps: int) -> Solved:
-        constants = np.full((len(amounts), 1), self.outcome_centre)
-        converged = np.ones(len(amounts), dtype=bool)
-        if penalty.is_even_ridge:
-            values, vectors = _eigen(self.gram)
-            shrunk = self.with_outcome @ vectors / (values + penalty.ridge[0] * amounts[:, None])
-            return Solved(constants, (shrunk @ vectors.T)[:, None], converged, 1)
-        search, tolerance = self._search(), TOLERANCE * self.outcome_scale
-        slopes = np.empty((len(amounts), len(self.gram)))
-        for position, amount in enumerate(amounts.tolist()):
-            lasso, ridge = amount * penalty.lasso, amount * penalty.ridge
-            converged[position] = search.minimise(lasso, ridge, tolerance, most_steps)
-            slopes[position] = search.point
-        return Solved(constants, slopes[:, None], converged, search.steps)
+    def unscale(self, points: Floats, converged: Bools, steps: int) -> NetCoefficients:
+        """Give the solver's answers for the columns as they were."""
+        constants, slopes = points[..., 0], self.scales.unscale_slopes(points[..., 1:])
+        return NetCoefficients(
+            constants + self.outcome_centre, slopes, self.scales.centre, converged, steps
+        )
 
-    def pull(self, free: Bools) -> Floats:
-        search = self._search()
-        search.minimise(_barring(free), np.zeros(len(free)), TOLERANCE * self.outcome_scale, 100)
-        return abs(search.slope)
+    def start_descent(self) -> "PenaltyDescent":
+        lasso, ridge = self.mixture * self.lasso, (1 - self.mixture) * self.ridge
+        return PenaltyDescent(self.loss, lasso, ridge, self.most_steps)
+
+    def _fit_free(self, free: Bools) -> tuple[Floats, Floats]:
+        """Fit some columns with no penalty. Give the answer, and the size of every slope there."""
+        if self.loss.kind == GRAM and not free.any():
+            return np.zeros((1, 1, len(self.loss.x))), abs(self.loss.y[0, 1:])
+        solver = _start_solver(self.loss, np.where(free, 0, BARRED), np.zeros(len(free)), 100)
+        return solver.solve(np.ones(1))[0], abs(solver.find_slopes()[:, 1:]).max(axis=0)
+
+    def largest_penalty(self) -> float:
+        """Give the penalty at which glmnet's path starts: the least that keeps every column out."""
+        free = self.lasso == 0
+        pulls = self._fit_free(free)[1][~free] / self.lasso[~free]
+        return float(pulls.max(initial=0)) / max(self.mixture, 1e-3)
 
     def null_deviance(self) -> float:
-        return self.outcome_scale**2
+        """Give the deviance without predictors, per unit of weight."""
+        return float(self.deviances(self._fit_free(np.zeros(len(self.lasso), dtype=bool))[0])[0])
+
+    def deviances(self, points: Floats) -> Floats:
+        """Give the deviance, per unit of weight, of each of the solver's answers."""
+        loss, used = self.loss, points.any(axis=(0, 1))
+        x, some = (
+            (loss.x, points) if 2 * used.sum() > len(used) else (loss.x[used], points[..., used])
+        )
+        linear = (some.reshape(len(points) * len(loss.y), len(x)) @ x).reshape(-1, *loss.y.shape)
+        if loss.kind == GRAM:
+            return np.asarray(loss.typical**2 + ((linear - 2 * loss.y) * points).sum(axis=(1, 2)))
+        return row_deviances(loss.kind, loss.y, linear + loss.offset) @ loss.weights
+
+
+def row_deviances(kind: int, y: Floats, linear: Floats) -> Floats:
+    """Give each row's deviance, from linear predictors shaped (penalties, outputs, rows)."""
+    if kind == MULTINOMIAL:
+        return 2 * np.array([MultinomialFamily().losses(x[1:] - x[0], y[1:]) for x in linear])
+    family = _FAMILIES[kind]
+    return family.deviances(y[0], family.mean(linear[:, 0]))
+
+
+def _start_solver(loss: NetLoss, lasso: Floats, ridge: Floats, most_steps: int) -> PathSolver:
+    costs = np.zeros((2, len(loss.y), len(loss.x)))
+    costs[0, :, 1:], costs[1, :, 1:] = lasso, ridge
+    if loss.kind == MULTINOMIAL:
+        # Adding one number to every class changes no probability.
+        costs[0, 0, 0] = BARRED
+    return PathSolver(loss, costs[0], costs[1], most_steps)
+
+
+class PenaltyDescent:
+    """Solves at falling penalties, a few at a time or all at once, by the route that suits."""
+
+    def __init__(self, loss: NetLoss, lasso: Floats, ridge: Floats, most_steps: int) -> None:
+        self._lasso, self._last = np.concatenate([[0], lasso]), math.inf
+        self._solver: PathSolver | None = None
+        self._rotate: Callable[[Floats], Floats] = lambda points: points
+        # Penalties to pass through: far below the last, nearly every column would seem worth a try.
+        self._stops = np.empty(0)
+        even_ridge = not lasso.any() and len(ridge) > 0 and not np.ptp(ridge)
+        wide = len(loss.x) - 1 > loss.x.shape[1]
+        if even_ridge and loss.kind == GRAM:
+            values, vectors = _eigen(loss.x[1:, 1:])
+            self._spectrum = values, np.pad(vectors.T, ((0, 0), (1, 0))), loss.y[0], ridge[0]
+            return
+        if even_ridge and wide:
+            loss, self._rotate = _in_row_space(loss)
+            lasso, ridge = lasso[: len(loss.x) - 1], ridge[: len(loss.x) - 1]
+        self._solver = _start_solver(loss, lasso, ridge, most_steps)
+        if wide and lasso.any():
+            pulls = abs(self._solver.find_slopes()[:, 1:]).max(axis=0)
+            top = (pulls[lasso > 0] / lasso[lasso > 0]).max()
+            self._stops = top * _APPROACH ** np.arange(1, _MOST_APPROACHES)
+
+    @property
+    def steps(self) -> int:
+        return self._solver.steps if self._solver else 1
+
+    def solve(self, amounts: Floats) -> tuple[Floats, Bools]:
+        """Give scaled coefficients shaped (amounts, outputs, columns), and if each converged."""
+        if self._solver is None:
+            values, vectors, with_outcome, ridge = self._spectrum
+            shrunk = vectors @ with_outcome / (values + ridge * amounts[:, None])
+            return (shrunk @ vectors)[:, None], np.ones(len(amounts), dtype=bool)
+        above = np.concatenate([[self._last], amounts[:-1]])[:, None]
+        needed = (self._stops < 0.8 * above) & (0.8 * self._stops > amounts[:, None])
+        if needed.any():
+            every = np.sort(np.concatenate([amounts, self._stops[needed.any(axis=0)]]))[::-1]
+            asked = np.arange(len(amounts)) + needed.sum(axis=1).cumsum()
+            points, converged = (each[asked] for each in self._solver.solve(every))
+        else:
+            points, converged = self._solver.solve(amounts)
+        points, self._last = self._rotate(points), amounts[-1]
+        if points.shape[1] > 1:
+            # Where the lasso does not settle what is added to every class, centre on zero.
+            free = (np.outer(amounts, self._lasso) == 0) | (points.shape[1] == 2)
+            points -= points.mean(axis=1, keepdims=True) * free[:, None]
+        return points, converged
 
 
 def _eigen(products: Floats) -> tuple[Floats, Floats]:
@@ -145,73 +222,18 @@ def _eigen(products: Floats) -> tuple[Floats, Floats]:
     return values[real], vectors[:, real]
 
 
-@frozen(eq=False)
-class RowProblem(Problem):
-    """Any likelihood, from the rows themselves."""
+def _in_row_space(loss: NetLoss) -> tuple[NetLoss, Callable[[Floats], Floats]]:
+    """Ridge slopes are a mix of the rows, so as many columns as there are rows will do.
 
-    # Shaped (1 + scaled columns, rows). The first is all ones, or zeros if there is no intercept.
-    x: Floats
-    offset: Floats | None
-    likelihood: Likelihood
+    Gives the loss in those columns, and a function that turns its answers back.
+    """
+    columns = loss.x[1:]
+    values, vectors = _eigen(columns.T @ columns)
 
-    def _start(self) -> Newton:
-        newton = Newton(self.x, self.offset, self.likelihood)
-        refuse_overflow(newton.slope)
-        return newton
+    def rotate(points: Floats) -> Floats:
+        mixes = points[..., 1:].reshape(-1, len(values)) @ (vectors / np.sqrt(values)).T
+        slopes = (mixes @ columns.T).reshape(*points.shape[:2], -1)
+        return np.concatenate([points[..., :1], slopes], axis=-1)
 
-    @np.errstate(over="ignore", invalid="ignore")
-    def solve(self, penalty: Penalty, amounts: Floats, most_steps: int) -> Solved:
-        wide = len(self.x) - 1 > self.x.shape[1]
-        if wide and penalty.is_even_ridge:
-            return self._solve_in_row_space(penalty, amounts, most_steps)
-        newton = self._start()
-        lasso, ridge = (_flat(each, newton) for each in (penalty.lasso, penalty.ridge))
-        points = np.empty((len(amounts), newton.n_outputs, len(self.x)))
-        converged = np.empty(len(amounts), dtype=bool)
-        # Far below the last penalty, nearly every column would seem worth a try.
-        stops = np.empty(0)
-        if wide and lasso.any():
-            top = (abs(newton.slope[lasso > 0]) / lasso[lasso > 0]).max()
-            stops = top * _APPROACH ** np.arange(1, _MOST_APPROACHES)
-        last = math.inf
-        for position, amount in enumerate(amounts.tolist()):
-            for stop in stops[(stops < 0.8 * last) & (0.8 * stops > amount)].tolist():
-                newton.minimise(stop * lasso, stop * ridge, most_steps)
-            converged[position] = newton.minimise(amount * lasso, amount * ridge, most_steps)
-            points[position].flat, last = newton.point, amount
-        if newton.n_outputs > 1:
-            # Adding one number to every class changes no probability. Where the lasso does not
-            # settle that number, centre on zero.
-            free = (np.outer(amounts, lasso[: len(self.x)]) == 0) | (newton.n_outputs == 2)
-            points -= points.mean(axis=1, keepdims=True) * free[:, None]
-        return Solved(points[..., 0], points[..., 1:], converged, newton.steps)
-
-    def _solve_in_row_space(self, penalty: Penalty, amounts: Floats, most_steps: int) -> Solved:
-        """Ridge slopes are a mix of the rows, so as many columns as there are rows will do."""
-        columns = self.x[1:]
-        values, vectors = _eigen(columns.T @ columns)
-        rotated = evolve(self, x=np.vstack([self.x[0], (vectors * np.sqrt(values)).T]))
-        few = Penalty(penalty.lasso[: len(values)], penalty.ridge[: len(values)])
-        solved = rotated.solve(few, amounts, most_steps)
-        mixes = solved.slopes.reshape(-1, len(values)) @ (vectors / np.sqrt(values)).T
-        return evolve(solved, slopes=(mixes @ columns.T).reshape(*solved.constants.shape, -1))
-
-    @np.errstate(over="ignore", invalid="ignore")
-    def _fitted_on(self, free: Bools) -> Newton:
-        newton = self._start()
-        newton.minimise(_flat(_barring(free), newton), np.zeros(len(newton.point)), 100)
-        return newton
-
-    def pull(self, free: Bools) -> Floats:
-        slope = self._fitted_on(free).slope
-        largest: Floats = abs(slope).reshape(-1, len(self.x)).max(axis=0)
-        return largest[1:]
-
-    def null_deviance(self) -> float:
-        none = np.zeros(len(self.x) - 1, dtype=bool)
-        return 2 * self.likelihood.loss(self._fitted_on(none).linear)
-
-
-def _flat(costs: Floats, newton: Newton) -> Floats:
-    """Repeat the columns' costs for each output, after its intercept, which is free."""
-    return np.tile(np.concatenate([[0.0], costs]), newton.n_outputs)
+    x = np.ascontiguousarray(np.vstack([loss.x[0], (vectors * np.sqrt(values)).T]))
+    return evolve(loss, x=x), rotate
