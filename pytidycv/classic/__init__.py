@@ -11,6 +11,8 @@ from pytidycv.classic.families import (
     quasibinomial,
     quasipoisson,
 )
+from pytidycv.classic.glmnet import GlmnetFit, glmnet
+from pytidycv.classic.glmnet_cv import CvGlmnetFit, cv_glmnet
 from pytidycv.classic.inference import (
     AIC,
     BIC,
@@ -33,7 +35,9 @@ from pytidycv.classic.subsets import regsubsets
 __all__ = [
     "AIC",
     "BIC",
+    "CvGlmnetFit",
     "Gamma",
+    "GlmnetFit",
     "LinearFit",
     "anova",
     "binomial",
@@ -43,9 +47,11 @@ __all__ = [
     "contrasts",
     "cooks_distance",
     "cv_glm",
+    "cv_glmnet",
     "deviance",
     "gaussian",
     "glm",
+    "glmnet",
     "hatvalues",
     "lm",
     "logLik",

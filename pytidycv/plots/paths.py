@@ -1,5 +1,6 @@
-"""Coefficient paths."""
+"""Coefficients, and cross-validated error, along a path of penalties."""
 
+import numpy as np
 import pandas as pd
 
 from pytidycv.core.errors import DataError
@@ -8,11 +9,14 @@ from pytidycv.plots.style import Plot
 from pytidycv.plots.thinning import showing
 
 _MOST_TERMS = 100
+_MOST_COUNTS = 16
+_AXES = {"lambda": "Penalty", "norm": "L1 norm", "dev": "Share of deviance explained"}
 
 
-def coefficient_paths(path: pd.DataFrame, top_n: int, marked: float) -> Plot:
-    """Draw each `term`'s `estimate` against the `penalty`, and name the `top_n` largest."""
+def coefficient_paths(path: pd.DataFrame, top_n: int, marked: float, xvar: str) -> Plot:
+    """Draw each `term`'s `estimate` against the `penalty` or `xvar`. Name the `top_n` largest."""
     p9, path = style.plotnine(), path[path["penalty"] > 0]
+    along = "penalty" if xvar == "lambda" else xvar
     if path["penalty"].nunique() < 2:
         raise DataError("A path needs two penalties or more above 0, and above `min_penalty`.")
     sizes = path["estimate"].abs().groupby(path["term"], sort=False).max()
@@ -21,6 +25,7 @@ def coefficient_paths(path: pd.DataFrame, top_n: int, marked: float) -> Plot:
     table = pd.DataFrame(
         {
             "penalty": path["penalty"].to_numpy(),
+            along: path[along].to_numpy(),
             "estimate": path["estimate"].to_numpy(),
             "term": style.names(terms).take(terms.get_indexer(pd.Index(path["term"]))),
             "panel": style.joint_names(path.filter(["class"])),
@@ -32,21 +37,46 @@ def coefficient_paths(path: pd.DataFrame, top_n: int, marked: float) -> Plot:
         p9.geom_line(data=table[~is_top], color=style.GREY, size=0.3),
         p9.geom_line(p9.aes(color="term"), top, size=0.8),
         style.colours(top["term"].nunique(), always_named=True),
-        p9.scale_x_log10(labels=style.numbers),
+        (p9.scale_x_log10 if along == "penalty" else p9.scale_x_continuous)(labels=style.numbers),
     ]
     notes = [showing(len(terms), len(sizes), "terms, the largest")]
     if marked > 0:
-        parts.append(p9.geom_vline(xintercept=marked, linetype="dashed", color=style.DARK))
+        at = marked if along == "penalty" else np.interp(-marked, -path["penalty"], path[along])
+        parts.append(p9.geom_vline(xintercept=at, linetype="dashed", color=style.DARK))
         notes.append(f"Dashed line: a penalty of {style.short(marked)}.")
     if "class" in path:
         parts += [p9.facet_wrap("panel"), p9.theme(panel_spacing_x=0.02)]
     return style.plot(
         table,
-        {"x": "penalty", "y": "estimate", "group": "term"},
+        {"x": along, "y": "estimate", "group": "term"},
         parts,
         notes=notes,
         size=(9, 4.2) if "class" in path else (7, 4.2),
-        x="Penalty",
+        x=_AXES[xvar],
         y="Coefficient",
         color="Term",
     )
+
+
+def penalty_curve(table: pd.DataFrame, measure: str, best: float, simplest: float) -> Plot:
+    """Draw broom's table of `cv.glmnet`, with the number of predictors in use along the top."""
+    p9, table = style.plotnine(), table[table["lambda"] > 0]
+    names = {"lambda": "penalty", "conf.low": "low", "conf.high": "high"}
+    table = table.rename(columns=names).reset_index(drop=True)
+    top = table["high"].max() + 0.06 * (table["high"].max() - table["low"].min())
+    counts = table[:: -(-len(table) // _MOST_COUNTS)].assign(estimate=top)
+    marks = [each for each in (best, simplest) if each > 0]
+    parts = [
+        p9.geom_linerange(p9.aes(ymin="low", ymax="high"), color=style.GREY, size=0.4),
+        p9.geom_vline(xintercept=marks, linetype="dashed", color=style.DARK),
+        p9.geom_point(color=style.RED, size=1.2),
+        p9.geom_label(p9.aes(label="nzero"), counts, size=8, label_size=0, label_padding=0.1),
+        p9.scale_x_log10(labels=style.numbers),
+        p9.scale_y_continuous(labels=style.numbers),
+    ]
+    notes = [
+        "Bars: one standard error. Numbers: the predictors in use.",
+        f"Dashed lines: lambda_min, {style.short(best)}, and lambda_1se, {style.short(simplest)}.",
+    ]
+    mapping = {"x": "penalty", "y": "estimate"}
+    return style.plot(table, mapping, parts, notes=notes, size=(7, 4.2), x="Penalty", y=measure)

@@ -49,9 +49,19 @@ def _factors(values: object) -> Floats:
     return factors
 
 
+def check_amounts(name: str, values: object) -> Floats:
+    """Read one penalty or several."""
+    penalties = _numbers(name, values)
+    check_number(name, penalties.max(), 0)
+    return penalties
+
+
 def _falling(values: object) -> Floats:
-    penalties = np.unique(_numbers("path_values", values))[::-1]
-    check_number("path_values", penalties[0], 0)
+    penalties = np.sort(check_amounts("path_values", values))[::-1]
+    if len(penalties) > _LONGEST_PATH:
+        raise ArgumentError(
+            f"A path has at most {_LONGEST_PATH:,} penalties, but {len(penalties):,} were given."
+        )
     return penalties
 
 

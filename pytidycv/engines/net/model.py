@@ -9,13 +9,13 @@ import pandas as pd
 from attrs import frozen
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import check_number, check_whole
+from pytidycv.core.checks import check_choice, check_number, check_whole
 from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted, listed, number_text
 from pytidycv.engines.base import Model
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import Classes, softmax
 from pytidycv.engines.net.path import PenaltyPath, trace_default_path, trace_given_path
 from pytidycv.engines.net.problem import NetCoefficients, NetProblem
 from pytidycv.engines.printing import named_numbers
@@ -100,17 +100,33 @@ class NetModel(Model):
         return linear.reshape(*found.constants.shape, -1)
 
     @np.errstate(over="ignore", invalid="ignore")
-    def predict_response(self, linear: Floats) -> Predictions:
-        if self.classes is None:
-            counts = self.engine.family == "poisson"
-            return Predictions(np.exp(linear[:, 0]) if counts else linear[:, 0])
+    def find_means(self, linear: Floats) -> Floats:
+        """Give means or probabilities, in the shape of the linear predictors."""
+        if self.engine.family == "binomial":
+            return 1 / (1 + np.exp(-linear))
         if self.engine.family == "multinomial":
-            return self.classes.predictions(linear)
-        first, second = (1 / (1 + np.exp(sign * linear[:, 0])) for sign in (1, -1))
-        return self.classes.predictions_of_two(first, second)
+            return softmax(linear)
+        return np.exp(linear) if self.engine.family == "poisson" else linear
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
-        return self.predict_response(self.predict_linear(design, self.find_coefficients(submodels)))
+        linear = self.predict_linear(design, self.find_coefficients(submodels))
+        if self.classes is None:
+            return Predictions(self.find_means(linear)[:, 0])
+        if self.outputs:
+            return self.classes.predictions(linear)
+        return self.classes.predictions_of_two(
+            *(self.find_means(x * linear[:, 0]) for x in (-1, 1))
+        )
+
+    @property
+    def kind(self) -> str:
+        mixture = self.engine.mixture
+        return {0.0: "Ridge", 1.0: "Lasso"}.get(mixture, f"Elastic net (mixture {mixture:g})")
+
+    @property
+    def title(self) -> str:
+        size = f"{counted(self.n_rows, 'row')} and {counted(len(self.names), 'predictor')}"
+        return f"{self.kind} path, family {self.engine.family}, on {size}"
 
     @property
     def outputs(self) -> list[str]:
@@ -154,21 +170,28 @@ class NetModel(Model):
         return {"path": self.plot_path}
 
     def plot_path(
-        self, *, min_penalty: float = 0, best_penalty: float | None = None, top_n: int = 3
+        self,
+        *,
+        xvar: str = "lambda",
+        min_penalty: float = 0,
+        best_penalty: float | None = None,
+        top_n: int = 3,
     ) -> Plot:
         least, top_n = check_number("min_penalty", min_penalty, 0), check_whole("top_n", top_n, 0)
         best = (self.engine.penalty or 0) if best_penalty is None else best_penalty
-        marked, shown = check_number("best_penalty", best, 0), self.path.penalties >= least
-        slopes = self.path.coefficients.slopes[shown]
-        table = self._tabulate(self.names, self.path.penalties[shown], slopes)
-        return coefficient_paths(table, min(top_n, MOST_KEYS), marked if marked >= least else 0)
+        marked, path = check_number("best_penalty", best, 0), self.path
+        slopes, shown = path.coefficients.slopes, path.penalties >= least
+        places = {"lambda": None, "norm": abs(slopes).sum(axis=(1, 2)), "dev": path.explained}
+        table = self._tabulate(self.names, path.penalties[shown], slopes[shown])
+        if (along := places[check_choice("xvar", xvar, places)]) is not None:
+            table[xvar] = along[shown].repeat(slopes[0].size)
+        return coefficient_paths(table, min(top_n, MOST_KEYS), marked * (marked >= least), xvar)
 
     def describe(self) -> str:
-        mixture, (penalty,) = self.engine.mixture, self._amounts(None)
-        kind = {0.0: "Ridge", 1.0: "Lasso"}.get(mixture, f"Elastic net (mixture {mixture:g})")
+        (penalty,) = self._amounts(None)
         used = np.count_nonzero(self._fitted.slopes[0].any(axis=0))
         blocks = [
-            f"{kind} at penalty {number_text(penalty, 4)}, "
+            f"{self.kind} at penalty {number_text(penalty, 4)}, "
             f"using {used:,} of {counted(len(self.names), 'predictor')}"
         ]
         terms = np.array(["(Intercept)", *self.names])

@@ -120,7 +120,7 @@ def _refuse_redundant(status: Any, values: CoefficientArrays, curvature: Curvatu
 
 @subroutine()
 def _find_step(status: Any, values: CoefficientArrays, curvature: CurvatureArrays) -> None:
-    """Find Newton's step. A coefficient that reaches zero on the way stays, and the others go on."""
+    """Find Newton's step. A coefficient that reaches zero on the way stays there."""
     active, direction, left = curvature.active, curvature.vectors[2], 1.0
     while True:
         for at in range(status.n_active):

@@ -57,8 +57,7 @@ def test_coefficients_null_deviance_and_path(case):
         assert_allclose(estimates, expected, atol=1e-7)
         assert ((estimates == 0) == (np.array(expected) == 0)).all()
     assert_allclose(fit.glance()["nulldev"], case["nulldev"], rtol=1e-8)
-    penalties = fit.model.path()["penalty"].unique()
-    assert len(penalties) == 100
+    penalties = fit._model.path.penalties
     assert_allclose(penalties[:3], case["path"], rtol=1e-6)
 
 

@@ -93,7 +93,7 @@ def test_without_a_useful_column_the_mean_is_predicted(data, model, outcome, rig
     data = data.assign(flat=0.3)
     fit = net(model, 0.1, mixture).fit(f"{outcome} ~ {right}", data)
     assert_allclose(fit.predict(data)[".pred"], data[outcome].mean())
-    assert not fit.model.path()["estimate"].any()
+    assert not fit._model.path.coefficients.slopes.any()
 
 
 def test_a_large_shift_costs_only_the_rounding_of_its_mean(data):
@@ -134,17 +134,16 @@ def test_tables_and_printing():
     assert list(fit.glance()) == ["nulldev", "npasses", "nobs"]
     assert fit.vi()["Variable"].tolist()[:2] == ["Petal.Width", "Petal.Length"]
     assert "Lasso at penalty 0.05, using 3 of 4 predictors" in repr(fit)
-    path = fit.model.path()
-    assert list(path) == ["class", "term", "penalty", "estimate"]
-    assert len(path) == 7 * 3 * 4
-    assert not path["estimate"][:12].any()
+    slopes = fit._model.path.coefficients.slopes
+    assert slopes.shape == (7, 3, 4)
+    assert not slopes[0].any()
 
 
 def test_path_values_choose_the_path_and_leave_the_fit_alone(data):
     fit = net(linear_reg, 0.3, path_values=[0.01, 1]).fit("y ~ a + b", data)
-    path = fit.model.path()
-    assert path["penalty"].tolist() == [1, 1, 0.01, 0.01]
-    assert_allclose(path["estimate"][2:], fit.tidy(penalty=0.01)["estimate"][1:])
+    path = fit._model.path
+    assert path.penalties.tolist() == [1, 0.01]
+    assert_allclose(path.coefficients.slopes[1, 0], fit.tidy(penalty=0.01)["estimate"][1:])
     pd.testing.assert_frame_equal(fit.tidy(), net(linear_reg, 0.3).fit("y ~ a + b", data).tidy())
 
 

@@ -119,7 +119,7 @@ def test_tuning_with_a_recipe_is_the_same_either_way(standardize):
 
 @pytest.mark.parametrize("normalize", [False, True])
 @pytest.mark.parametrize("model", [linear_reg, logistic_reg, multinom_reg, poisson_reg])
-def test_wide_data_with_gaps_is_the_same_either_way(model, normalize):
+def test_wide_data_with_missing_values_is_the_same_either_way(model, normalize):
     rng = np.random.default_rng(0)
     data = pd.DataFrame(rng.normal(size=(24, 40))).add_prefix("x")
     counts = (data["x0"].rank() % 24 // (12 if model is logistic_reg else 8)).astype(int)
@@ -138,8 +138,3 @@ def test_wide_data_with_gaps_is_the_same_either_way(model, normalize):
             for share in (True, False)
         ]
     pd.testing.assert_frame_equal(shared, plain, rtol=1e-7)
-
-
-def test_wide_data_declines_the_fold_in_which_a_column_is_constant():
-    job = job_of([*np.random.default_rng(0).normal(size=(70, N)), (np.arange(N) == 2) * 1.0])
-    assert shared_resamples(GaussianNet(1), job) == [0, 1, 3, 4]

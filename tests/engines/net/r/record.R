@@ -1,4 +1,4 @@
-# Run from the project's root: Rscript tests/glmnet/r/record.R
+# Run from the project's root: Rscript tests/engines/net/r/record.R
 suppressMessages(library(glmnet))
 
 set.seed(1)
@@ -55,6 +55,6 @@ on_hitters <- lapply(c(lasso = 1, ridge = 0, net = 0.5), function(mixture) {
 })
 
 jsonlite::write_json(
-  list(data = data, cases = cases, hitters = on_hitters), "tests/glmnet/r/glmnet.json",
+  list(data = data, cases = cases, hitters = on_hitters), "tests/engines/net/r/glmnet.json",
   auto_unbox = TRUE, digits = I(11)
 )
