@@ -2,6 +2,7 @@
 
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.base import Engine, Model, Training
+from pytidycv.models.bag_tree import bag_tree
 from pytidycv.models.boost_tree import boost_tree
 from pytidycv.models.catalogue import show_engines
 from pytidycv.models.decision_tree import decision_tree
@@ -35,6 +36,7 @@ __all__ = [
     "ModelSpec",
     "Predictions",
     "Training",
+    "bag_tree",
     "boost_tree",
     "decision_tree",
     "discrim_linear",
