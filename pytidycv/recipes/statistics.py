@@ -50,10 +50,24 @@ def block_moments(block: Floats) -> tuple[Floats, Floats]:
     return means, sds
 
 
+def _are_clearly_independent(matrix: Floats) -> bool:
+    """Settle the usual case by cross-products, which are quick but lose half the digits."""
+    if not 0 < matrix.shape[1] <= len(matrix):
+        return False
+    products = matrix.T @ matrix
+    lengths = np.sqrt(products.diagonal())
+    if not ((lengths > 1e-100) & (lengths < 1e100)).all():
+        return False
+    return bool(np.linalg.eigvalsh(products / lengths / lengths[:, None])[0] > _ALIASED)
+
+
 def independent_columns(matrix: Floats) -> Bools:
     """Mark the columns that are no linear combination of earlier ones, by `lm`'s tolerance."""
-    sizes = abs(matrix).max(axis=0, initial=0)
-    triangle = np.asarray(np.linalg.qr(matrix / np.where(sizes > 0, sizes, 1), mode="r"))
+    if _are_clearly_independent(matrix):
+        return np.ones(matrix.shape[1], dtype=bool)
+    triangle = np.asarray(np.linalg.qr(matrix, mode="r"))
+    sizes = abs(triangle).max(axis=0, initial=0)
+    triangle /= np.where(sizes > 0, sizes, 1)
     least = _ALIASED * np.linalg.norm(triangle, axis=0)
     independent = np.zeros(len(least), dtype=bool)
     # Up to the first dependent column, the diagonal is what the earlier columns leave of each.

@@ -25,11 +25,13 @@ _CUBIC = 3
 
 def _place_knots(values: Floats, count: int, options: Mapping[str, Any]) -> tuple[Floats, Floats]:
     """Return inner knots at quantiles, even where ties put them on the boundary; and that."""
-    # This checks the values and the boundary.
-    ends = learn_bs(values, degree=1, boundary_knots=options.get("boundary_knots")).knots[[0, -1]]
     values = known_values(values)
-    inside = values[(values >= ends[0]) & (values <= ends[1])]
-    return quantiles(inside, np.arange(1, count + 1) / (count + 1)), ends
+    if (boundary := options.get("boundary_knots")) is None:
+        ends = np.array([values.min(), values.max()])
+    else:
+        ends = learn_bs(values, boundary_knots=boundary).knots[[0, -1]]
+        values = values[(values >= ends[0]) & (values <= ends[1])]
+    return quantiles(values, np.arange(1, count + 1) / (count + 1)), ends
 
 
 def _derivatives_at_ends(splines: Splines, order: int) -> Floats:
@@ -110,10 +112,12 @@ class _SplinesOfSplines2(Expansion):
         knots, (low, high) = _place_knots(values, max(count, 0), self.options)
         if given is not None:
             knots = np.sort(np.atleast_1d(given))
-        elif not (np.diff([low, *knots, high]) > 0).all():
+        elif low < high and not (np.diff([low, *knots, high]) > 0).all():
             warn(f"{self.call} spaced its knots evenly, as ties would have put some together.")
             knots = np.linspace(low, high, count + 2)[1:-1]
-        splines = learn_bs(values, None, knots, max(degree, 1), True, (low, high))
+        splines = learn_bs(
+            values, None, knots, max(degree, 1), True, self.options.get("boundary_knots")
+        )
         if len(knots) and not low < knots[0] <= knots[-1] < high:
             raise DataError(f"The knots must lie strictly between {low:g} and {high:g}.")
         return splines if degree else Splines(splines.knots[1:-1], 0, np.eye(len(knots) + 1))
