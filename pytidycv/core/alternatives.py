@@ -17,12 +17,12 @@ _STAND_INS = {
     "autoplot() of a fitted decision_tree()": "rpart_plot",
     'rand_forest().set_engine("randomForest")': "randomForest",
     "rand_forest()": "ranger",
-    "bag_tree()": "bagging bagger",
+    "rand_forest(), with `mtry` set to the number of predictors": "bagging bagger",
     "boost_tree()": "gbm xgboost xgb_train lightgbm",
     "svm_linear(), svm_poly() or svm_rbf()": "svm ksvm",
     "multinom_reg()": "multinom",
     "mlp()": "nnet neuralnet",
-    "gen_additive_mod()": "gam bam smooth_spline loess",
+    'linear_reg() with splines in its formula, such as "y ~ ns(x, 4)"': "gam bam smooth_spline loess",
     "regsubsets()": "leaps step stepAIC",
     "sklearn_model(), with an estimator of your own": "bag_mlp bart C5_rules rule_fit "
     "discrim_flexible",
@@ -30,7 +30,7 @@ _STAND_INS = {
     # Fits and workflows.
     "predict(penalty=)": "multi_predict",
     "extract_fit_parsnip()": "pull_workflow_fit",
-    "extract_recipe()": "pull_workflow_prepped_recipe extract_preprocessor extract_mold",
+    "extract_recipe()": "pull_workflow_prepped_recipe extract_mold",
     "extract_workflow_set_result()": "pull_workflow_set_result",
     "vi()": "importance varImp varImpPlot",
     "tidy()": "coeftest",

@@ -144,7 +144,12 @@ class FittedPreprocessor(Protocol):
 
 @runtime_checkable
 class Preprocessor(Protocol):
-    """A formula or a recipe."""
+    """A formula, a recipe or a choice of columns."""
+
+    @property
+    def kind(self) -> str:
+        """What messages call it: "formula", "recipe" or "variables"."""
+        ...
 
     @property
     def outcome_columns(self) -> tuple[str, ...]:

@@ -187,5 +187,5 @@ def _parse_text(text: str) -> Expression:
 
 
 def parse_expression(text: str) -> Expression:
-    """ReadColumn an expression, or raise an error that points at what is wrong with it."""
+    """Read an expression, or raise an error that points at what is wrong with it."""
     return _parse_text(check_type("expression", text, str, 'a string, such as "log(x) / 2"'))
