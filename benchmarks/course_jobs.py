@@ -11,7 +11,8 @@ x <- model.matrix(y ~ ., d)
 rowMeans(sapply(folds$splits, function(split) {
   fit <- leaps::regsubsets(x[split$in_id, -1], d$y[split$in_id], nvmax = %(nvmax)d)
   held <- x[-split$in_id, ]
-  sapply(coef(fit, 1:%(nvmax)d), function(b) sqrt(mean((d$y[-split$in_id] - held[, names(b)] %%*%% b)^2)))
+  y <- d$y[-split$in_id]
+  sapply(coef(fit, 1:%(nvmax)d), function(b) sqrt(mean((y - held[, names(b)] %%*%% b)^2)))
 }))
 """
 

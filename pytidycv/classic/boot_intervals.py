@@ -53,7 +53,8 @@ def _quantiles(replicates: Floats, tails: Floats) -> Floats:
             "An interval ends at the most extreme resample, so it may be too narrow. "
             "Run boot() with a larger `R`."
         )
-    return np.interp(ndtri(tails.clip(places[0], places[-1])), ndtri(places), np.sort(replicates))
+    wanted = ndtri(tails.clip(places[0], places[-1]))
+    return np.asarray(np.interp(wanted, ndtri(places), np.sort(replicates)))
 
 
 def regress_on_counts(replicates: Floats, counts: Ints, strata: Sequence[Ints]) -> Floats | None:

@@ -274,6 +274,7 @@ def _as_list(name: str, value: Any) -> list[Any]:
 
 
 def _copy_by_position(data: Any) -> Any:
+    rows: Any
     if isinstance(data, pd.DataFrame | pd.Series):
         rows = data.reset_index(drop=True)
     elif isinstance(data, list | tuple | range):

@@ -192,10 +192,11 @@ def regsubsets(
         really_big=really_big,
     )
     fit: SubsetsFit = fit_formula(spec, x, data, weights, subset).extract_fit_engine()
-    if redundant := fit._subsets.n_searched - fit._subsets.rank:
+    width, rank = fit._subsets.n_searched, fit._subsets.rank
+    if rank < width:
         warn(
-            f"Of the {fit._subsets.n_searched:,} predictors, {redundant:,} can be computed from the "
-            f"others in these rows, so no subset holds more than {fit._subsets.rank:,}."
+            f"Of the {width:,} predictors, {width - rank:,} can be computed from the "
+            f"others in these rows, so no subset holds more than {rank:,}."
         )
     return fit
 

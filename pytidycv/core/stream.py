@@ -112,9 +112,11 @@ class Stream:
         return self._ahead[:count]
 
     def _peek_uniform(self, count: int) -> Floats:
-        numbers = self._peek(count) * 2.0**-32
+        numbers: Floats = self._peek(count).astype(np.float64)
+        numbers *= 2.0**-32
         # R never gives exactly 0.
-        return np.maximum(numbers, 0.5 / (2**32 - 1), out=numbers)
+        np.maximum(numbers, 0.5 / (2**32 - 1), out=numbers)
+        return numbers
 
     def _use(self, count: int) -> None:
         self._ahead = self._ahead[count:]

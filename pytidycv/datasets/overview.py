@@ -10,6 +10,7 @@ import pandas as pd
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_whole, public
 from pytidycv.core.column import Column, Kind
+from pytidycv.core.display import printable
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Data, as_frame
 from pytidycv.core.wording import number_text
@@ -58,7 +59,7 @@ def glimpse(data: Data, width: int | None = None) -> None:
         kind = "ord" if column.ordered else _TYPES[column.kind]
         line = f"$ {name:{longest}} <{kind}> {', '.join(_cells(column))}"
         lines.append(line if len(line) < width else line[: width - 2] + "…")
-    print("\n".join(lines))
+    print(printable("\n".join(lines)))
 
 
 def _cells(column: Column) -> list[str]:

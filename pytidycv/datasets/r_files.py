@@ -151,8 +151,8 @@ def _parse_file(file: object, extension: str) -> _SavedObject:
     except Exception as error:  # rdata has no error class of its own.
         raise DataError(
             f"{file} cannot be read as one of R's data files. It may be damaged, or of another "
-            "kind, such as a CSV or a web page. If R can open it, save the table alone with "
-            "saveRDS()."
+            "kind, such as a CSV or a web page. If R can open it, it holds an object that only R "
+            "can read: save the table alone there, with saveRDS()."
         ) from error
 
 
@@ -180,7 +180,8 @@ def _convert_table(saved: _SavedObject) -> pd.DataFrame:
         names = names or [f"V{j + 1}" for j in range(width)]
     else:
         index, names, parts = saved.texts("row.names"), [], []
-        for name, parsed in zip(saved.texts("names"), saved.value, strict=True):
+        given = saved.texts("names") or [f"V{j + 1}" for j in range(len(saved.value))]
+        for name, parsed in zip(given, saved.value, strict=True):
             column = _SavedObject(parsed)
             if not column.is_table:
                 names.append(name)
@@ -194,7 +195,9 @@ def _convert_table(saved: _SavedObject) -> pd.DataFrame:
         pd.DataFrame(dict(enumerate(parts))).set_axis(names, axis=1) if parts else pd.DataFrame()
     )
     # Row numbers that survived a filter are saved as text, and are no names.
-    return table if all(map(str.isdigit, index)) or not parts else table.set_axis(index)
+    return (
+        table if all(str(each).isdigit() for each in index) or not parts else table.set_axis(index)
+    )
 
 
 def _convert_vector(saved: _SavedObject) -> Any:
@@ -245,5 +248,11 @@ def _convert_times(saved: _SavedObject, numbers: Any) -> Any:
         return np.round(numbers * _SECONDS[saved.texts("units")[0]] * 1e6).astype("timedelta64[us]")
     instants = pd.DatetimeIndex(np.round(numbers * 1e6).astype("datetime64[us]"), tz="UTC")
     zone = next(iter(saved.texts("tzone")), "")
-    # With no zone, R shows this computer's clock.
-    return instants.tz_convert(zone) if zone else instants.tz_convert("tzlocal()").tz_localize(None)
+    if not zone:
+        # R shows this computer's clock.
+        return instants.tz_convert("tzlocal()").tz_localize(None)
+    try:
+        return instants.tz_convert(zone)
+    except KeyError:
+        # R, too, reads a name that it does not know, such as "CDT", as UTC.
+        return instants

@@ -33,6 +33,10 @@ def test_each_type_of_column_is_kept():
     pd.testing.assert_frame_equal(read_rds(FOLDER / "table.rds"), pd.DataFrame(expected))
 
 
+def test_a_nameless_column_in_an_unknown_zone_is_read():
+    assert read_rds(FOLDER / "odd.rds")["V1"].tolist() == [pd.Timestamp(0, tz="UTC")]
+
+
 @pytest.mark.filterwarnings("error")
 def test_tables_and_vectors_are_read_from_among_other_objects():
     held = read_rdata(str(FOLDER / "several.RData"))

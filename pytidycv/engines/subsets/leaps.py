@@ -179,6 +179,6 @@ def _factor_soundly(products: Floats, columns: Ints, shift: Floats) -> tuple[Boo
     lengths = np.sqrt(squares.diagonal(axis1=1, axis2=2))
     scaled = centred / lengths[..., None] / lengths[:, None]
     varies = lengths > ROUNDING / _LEAST_VARIANCE * abs(shift[columns]) * np.sqrt(totals)
-    sound = varies.all(axis=1) & np.isfinite(scaled).all(axis=(1, 2))
+    sound = np.asarray(varies.all(axis=1) & np.isfinite(scaled).all(axis=(1, 2)))
     sound[sound] = np.linalg.eigvalsh(scaled[sound])[:, 0] > _LEAST_VARIANCE
     return sound, means[sound], np.linalg.cholesky(centred[sound]).transpose(0, 2, 1)

@@ -21,7 +21,8 @@ from pytidycv.plots.style import Plot
 def best_of_sizes(chosen: Bools, limits: Sequence[int]) -> Ints:
     """For each limit, give the row of the best subset of that size, or else of the largest."""
     sizes = chosen.sum(axis=1)
-    return sizes.searchsorted(np.minimum(limits, sizes[-1]))
+    rows: Ints = sizes.searchsorted(np.minimum(limits, sizes[-1]))
+    return rows
 
 
 @frozen(eq=False)

@@ -74,7 +74,11 @@ def _search_exhaustively(
     depth = len(rss)
     if depth * x.size > _MOST_CELLS:
         raise FitError(_TOO_LARGE)
-    xs, ys, orders = (np.repeat(each[None], depth, axis=0) for each in (x, y, order))
+    xs, ys, orders = (
+        x[None].repeat(depth, 0),
+        y[None].repeat(depth, 0),
+        order[None].repeat(depth, 0),
+    )
     ends, kept, steps = np.full(depth, len(order)), start, _WORK_PER_CALL // x.size + 1
     while kept >= start:
         kept = search_branches(xs, ys, orders, ends, start, kept, steps, rss, chosen)

@@ -16,6 +16,7 @@ table <- tibble::tibble(
   items = list(1:2, NULL, "z")
 )
 saveRDS(dplyr::group_by(table, rank), "table.rds")
+saveRDS(unname(data.frame(.POSIXct(0, "CDT"))), "odd.rds")
 fit <- lm(mpg ~ wt, mtcars[1:4, ])
 saveRDS(fit, "fit.rds", compress = "xz")
 cars <- mtcars[1:2, 1:2]
