@@ -32,6 +32,10 @@ _ID_CHARACTERS = string.ascii_lowercase + string.ascii_uppercase + string.digits
 _STAND_IN = Column("double", np.empty(0))
 
 
+def _as_names(names: Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
 @frozen(eq=False)
 class TrainingRows:
     """The rows that a step learns from, as the earlier steps left them."""
@@ -89,7 +93,7 @@ class Change:
         cls, reads: Sequence[str], writes: Sequence[str], function: Callable[[pd.DataFrame], Any]
     ) -> "Change":
         """Make the columns `writes` by a function of a DataFrame that has the columns `reads`."""
-        reads, writes = (tuple([x] if isinstance(x, str) else x) for x in (reads, writes))
+        reads, writes = _as_names(reads), _as_names(writes)
         return cls(reads, writes, partial(_call_on_frame, reads, writes, function))
 
     def narrow(self, names: Container[str]) -> "Change":
@@ -156,7 +160,7 @@ class LearnedStep:
     ('x',)
     """
 
-    columns: tuple[str, ...] = field(converter=tuple)
+    columns: tuple[str, ...] = field(converter=_as_names)
     changes: Sequence[Change] = ()
     drops: Sequence[str] = ()
     tidy: Mapping[str, Any] = field(factory=dict)
@@ -306,7 +310,7 @@ class Step(ABC):
 
     def __init__(self, *columns: Selection, **arguments: Any) -> None:
         arguments.setdefault("selectors", Sequenced.of(*columns))
-        declared = {each.alias: each.default for each in fields(type(self))}  # type: ignore[misc]
+        declared = {str(each.alias): each.default for each in _declared(self)}
         check_keywords(self.call, arguments, declared)
         if absent := [x for x in declared if declared[x] is NOTHING and x not in arguments]:
             raise ArgumentError(f"{self.call} needs a value for {listed(absent)}.")
@@ -367,14 +371,18 @@ class Step(ABC):
 
     def arguments(self) -> dict[str, Any]:
         """Return the arguments that may be marked with `tune()`."""
-        return _field_values(self)
+        return dict(self._values)
 
     def with_arguments(self, **changed: Any) -> Self:
-        return type(self)(**_field_values(self) | changed)
+        return type(self)(**self._values | changed)
+
+    @cached_property
+    def _values(self) -> dict[str, Any]:
+        return {str(each.alias): getattr(self, each.name) for each in _declared(self)}
 
     @cached_property
     def tunables(self) -> list[Tunable]:
-        rules = {each.name: each.validator for each in fields(type(self))}  # type: ignore[misc]
+        rules = {each.name: each.validator for each in _declared(self)}
         found = []
         for name, id in marked(self.arguments()).items():
             rule = rules.get(name)
@@ -386,8 +394,8 @@ class Step(ABC):
         return self.with_arguments(**filled(self.arguments(), values)) if self.tunables else self
 
 
-def _field_values(step: Step) -> dict[str, Any]:
-    return {each.alias: getattr(step, each.name) for each in fields(type(step))}  # type: ignore[misc]
+def _declared(step: Any) -> "tuple[Attribute[Any], ...]":
+    return tuple(fields(type(step)))
 
 
 class Replacing(Step):

@@ -128,7 +128,7 @@ class Discretize(Step):
                 "values. Lower `num_breaks` or `min_unique`."
             )
             return None
-        breaks = np.unique(quantiles(values, np.arange(count + 1) * (1 / count)))
+        breaks = np.unique(quantiles(values, np.linspace(0.0, 1.0, count + 1)))
         if len(breaks) <= count:
             bins = counted(len(breaks) - 1, "bin")
             warn(f"{self.call} cut `{name}` into only {bins}, because many of its values are tied.")

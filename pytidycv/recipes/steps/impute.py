@@ -99,7 +99,7 @@ class ImputeMedian(_ImputingNumbers):
         order = values.argsort()
         ends = weights[order].cumsum()
         # The two middle values, if each row were repeated as often as its weight says.
-        middle = [ends.searchsorted(ends[-1] / 2, side) for side in ("left", "right")]  # type: ignore[call-overload]
+        middle = [ends.searchsorted(ends[-1] / 2, side) for side in ("left", "right")]
         return float(values[order[middle]].mean())
 
 

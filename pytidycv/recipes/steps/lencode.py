@@ -32,7 +32,7 @@ def _log_odds(shares: Floats, sizes: Floats) -> Floats:
     previous = np.inf
     for _ in range(_MOST_ITERATIONS - 1):
         against, towards = np.logaddexp(0, -odds), np.logaddexp(0, odds)
-        deviance = 2 * sizes @ (shares * against + (1 - shares) * towards)
+        deviance = 2 * float(sizes @ (shares * against + (1 - shares) * towards))
         if abs(deviance - previous) < _TOLERANCE * (deviance + 0.1):
             break
         previous, yes, no = deviance, np.exp(-against), np.exp(-towards)

@@ -85,7 +85,7 @@ class _Donors:
         check_size(int(starts[-1]), self.neighbors, "Lower `neighbors`.")
         nearest = np.full((starts[-1], self.neighbors), -1, dtype=np.intp)
         # A worker may be handed a read-only array, for which the kernel would be compiled again.
-        features = np.require(self.features, requirements="CW")
+        features = np.require(self.features, requirements=["C", "W"])
         step = max(_BLOCK_CELLS // features.size, 1)
         for start in range(0, len(ours), step):
             block = slice(start, start + step)

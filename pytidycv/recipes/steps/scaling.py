@@ -89,7 +89,7 @@ class _Standardise(Step):
         return found[0], found[1]
 
     def _divisors(self, names: Sequence[str], sds: Floats) -> Floats:
-        _warn_of_constants(self, [names[place] for place in np.flatnonzero(sds == 0)])
+        _warn_of_constants(self, [names[place] for place in np.flatnonzero(sds == 0).tolist()])
         return np.where(sds == 0, 1.0, sds)
 
 

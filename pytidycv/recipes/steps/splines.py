@@ -140,7 +140,8 @@ def _natural_combinations(knots: Floats) -> Floats:
         rows[0, :3] = rows[-1, -3:] = rows[1, 1] = rows[-2, -2] = 1
         rows[1, 2] = 1 + (inner[1] - low) / (inner[0] - low)
         rows[-2, -3] = 1 + (high - inner[-2]) / (high - inner[-1])
-    return (rows / rows.sum(axis=1, keepdims=True)).T
+    rows /= rows.sum(axis=1, keepdims=True)
+    return rows.T
 
 
 class SplineNatural(_SplinesOfSplines2):
