@@ -5,12 +5,13 @@ from typing import Any, TypeGuard, TypeVar, cast
 
 from attrs import evolve, frozen
 
-from pytidycv.core.arrays import Floats, read_only
+from pytidycv.core.arrays import Floats, Ints, read_only
 from pytidycv.core.design import Design, Encoding
 from pytidycv.core.errors import PytidycvError, recorded_warnings, warn
 from pytidycv.core.matrix import Matrix
 from pytidycv.core.table import Table
 from pytidycv.recipes import modelling
+from pytidycv.recipes.component_regression import leading_components
 from pytidycv.recipes.replaying import Replayer
 from pytidycv.recipes.selection import Roles
 from pytidycv.recipes.step import LearnedStep, Step
@@ -90,20 +91,32 @@ class CandidateWork:
             return designs
         return self._finish(candidate, self._learner(candidate, len(self.tuned)))
 
-    def leading_columns(self) -> tuple[Design, Design, list[int]] | None:
+    def leading_columns(
+        self, table: Table | None = None, rows: tuple[Ints, Ints] | None = None
+    ) -> tuple[Design, Design, list[int]] | None:
         """Give two designs, and how many of their first columns are each candidate's own.
 
-        None unless every candidate is served so, with no warning.
+        None unless every candidate is served so, with no warning. `rows` are the positions of the
+        training and the held-out rows in `table`.
         """
         every, depth = range(len(self.candidates)), len(self.tuned) - 1
         if not all(self._ends_in_components(each) for each in every):
             return None
-        if any(self._family(each, depth) != self._family(0, depth) for each in every):
+        key = self._family(0, depth)
+        if any(self._family(each, depth) != key for each in every):
             return None
+        family, earlier = [self._last_step(each) for each in every], self.candidates[0][:-1]
+        if (
+            table is not None
+            and rows
+            and not self.encoding.weights
+            and (found := leading_components(earlier, family, self.roles, table, rows))
+        ):
+            return found
         widest, notes = self._cuttable(0)
         if widest is None or notes:
             return None
-        names = [widest.component_names(self._last_step(each)) for each in every]
+        names = [widest.component_names(step) for step in family]
         training, held_out = widest.designs
         n_others = len(training.names) - len(widest.trained.steps[-1].learned.changes[0].writes)
         widths = [n_others + len(own) for own in names if own]

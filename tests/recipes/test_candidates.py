@@ -126,11 +126,15 @@ def test_one_decomposition_serves_every_number_of_components(train, monkeypatch,
 
 @pytest.mark.filterwarnings("ignore::pytidycv.PytidycvWarning")
 @pytest.mark.parametrize("step", ["pca", "pls", "share", "some"])
-@pytest.mark.parametrize("formula", ["y ~ x + z + u + v + f", "xm ~ x + z + u + same + k"])
-@pytest.mark.parametrize("weighted", [False, True])
-def test_tuning_components_gives_what_separate_fits_do(mixed, step, formula, weighted):
-    flow = workflow(STEPS[step][0](recipe(formula, mixed)), linear_reg())
-    flow = flow.add_case_weights(frequency_weights("k")) if weighted else flow
+@pytest.mark.parametrize(
+    "formula", ["y ~ x + z + u + v + k", "y ~ x + z + f + k", "xm ~ x + z + same + k"]
+)
+@pytest.mark.parametrize("first", ["nothing", "normalize", "weights"])
+def test_tuning_components_gives_what_separate_fits_do(mixed, step, formula, first):
+    rec = recipe(formula, mixed)
+    rec = rec.step_normalize(NUMBERS) if first == "normalize" else rec
+    flow = workflow(STEPS[step][0](rec), linear_reg())
+    flow = flow.add_case_weights(frequency_weights("k")) if first == "weights" else flow
     grid, folds = {step: STEPS[step][1][-3:]}, vfold_cv(mixed, v=2, seed=1)
     shared, plain = (
         flow.tune_grid(folds, grid=grid, control=control_grid(share_work=x)).collect_metrics()

@@ -3,7 +3,7 @@
 import functools
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from attrs import frozen
@@ -13,7 +13,7 @@ from pytidycv.core.checks import check_flag, check_whole
 from pytidycv.core.column import Column
 from pytidycv.core.wording import numbered
 from pytidycv.dials import of_steps as dials
-from pytidycv.recipes.inputs import as_doubles
+from pytidycv.recipes.inputs import as_doubles, complete_block
 from pytidycv.recipes.step import (
     Change,
     LearnedStep,
@@ -36,12 +36,14 @@ class Projection:
 
     def __call__(self, *columns: Column) -> list[Column]:
         out = np.empty((len(self.loadings), len(columns[0])))
-        weights = self.loadings / self.scales
         for rows in row_blocks(len(columns[0]), len(columns)):
-            block = np.array([column.values[rows] for column in columns])
-            block -= self.centres[:, None]
-            out[:, rows] = weights @ block
+            out[:, rows] = self.project(np.array([column.values[rows] for column in columns]))
         return as_doubles(out)
+
+    def project(self, block: Floats) -> Floats:
+        """Give the components of an array shaped (columns, rows), which is written over."""
+        block -= self.centres[:, None]
+        return (self.loadings / self.scales) @ block
 
 
 @functools.lru_cache(maxsize=256)
@@ -66,7 +68,7 @@ class Components(Replacing):
 
     @abstractmethod
     def decompose(
-        self, names: tuple[str, ...], data: TrainingRows
+        self, names: tuple[str, ...], block: Floats, data: TrainingRows
     ) -> tuple[Projection, dict[str, Any]]:
         """Find at least the components that are wanted, and what `report` needs of them."""
 
@@ -85,7 +87,11 @@ class Components(Replacing):
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         if not names or not self.makes_components:
             return LearnedStep(names)
-        projection, tidy = self.decompose(names, data)
+        return self.learn_from(names, complete_block(names, data.columns), data)
+
+    def learn_from(self, names: tuple[str, ...], block: Floats, data: TrainingRows) -> LearnedStep:
+        """Learn from an array of the columns, shaped (columns, rows), which is written over."""
+        projection, tidy = self.decompose(names, block, data)
         every = Change(names, _numbered_names(self.prefix, len(projection.loadings)), projection)
         return self.truncate(LearnedStep(names, [every], tidy=tidy))
 
@@ -93,11 +99,13 @@ class Components(Replacing):
         """Give what this step learns, from what one with more components learned."""
         if not covering.changes:
             return covering
-        names, whole = covering.columns, covering.changes[0].make
-        assert isinstance(whole, Projection)
+        names, whole = covering.columns, self.projection(covering)
         writes = self.component_names(covering)
         kept = Projection(whole.centres, whole.scales, whole.loadings[: len(writes)])
         return LearnedStep(names, [Change(names, writes, kept)], self.dropped(names), covering.tidy)
+
+    def projection(self, learned: LearnedStep) -> Projection:
+        return cast(Projection, learned.changes[0].make)
 
     def component_names(self, covering: LearnedStep) -> tuple[str, ...]:
         count = min(self.count(covering), len(covering.changes[0].writes))

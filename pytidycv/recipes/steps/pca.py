@@ -12,9 +12,6 @@ from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import MAX_COLUMNS
 from pytidycv.core.wording import listed
 from pytidycv.dials import of_steps as dials
-from pytidycv.recipes.inputs import (
-    complete_block,
-)
 from pytidycv.recipes.selection import Selection
 from pytidycv.recipes.step import (
     LearnedStep,
@@ -52,9 +49,8 @@ class PrincipalComponents(Components):
         return super().covering(others)
 
     def decompose(
-        self, names: tuple[str, ...], data: TrainingRows
+        self, names: tuple[str, ...], block: Floats, data: TrainingRows
     ) -> tuple[Projection, dict[str, Any]]:
-        block = complete_block(names, data.columns)
         if self.options.get("scale") and self.options.get("center"):
             _refuse_constant(names, constant_columns(block, axis=1))
         weights = np.ones(data.n_rows) if data.weights is None else data.weights

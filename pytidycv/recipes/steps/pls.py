@@ -16,7 +16,6 @@ from pytidycv.dials import of_steps as dials
 from pytidycv.recipes.inputs import (
     SHORT_ROWS,
     check_kinds,
-    complete_block,
     factor_of,
 )
 from pytidycv.recipes.selection import Selection, Sequenced
@@ -48,7 +47,8 @@ def _standardise(block: Floats, scale: bool) -> tuple[Floats, Floats]:
     scales = np.where(scale & (sds > 0), sds, 1.0)
     block -= centres[:, None]
     block /= scales[:, None]
-    block[sds == 0] *= 0
+    if not sds.all():
+        block[sds == 0] *= 0
     return centres, scales
 
 
@@ -100,9 +100,9 @@ class PartialLeastSquares(Components):
     outcome: Sequenced = argument(converter=partial(selection_or, all_outcomes()))
 
     def decompose(
-        self, names: tuple[str, ...], data: TrainingRows
+        self, names: tuple[str, ...], block: Floats, data: TrainingRows
     ) -> tuple[Projection, dict[str, Any]]:
-        x, y = complete_block(names, data.columns), self._targets(data)
+        x, y = block, self._targets(data)
         if (~np.isnan(y)).sum(axis=1).min() < 2:
             raise DataError("It needs at least 2 training rows whose outcome is not missing.")
         scale = self.options.get("scale", True)
