@@ -92,7 +92,7 @@ class CandidateWork:
         return self._finish(candidate, self._learner(candidate, len(self.tuned)))
 
     def leading_columns(
-        self, table: Table | None = None, rows: tuple[Ints, Ints] | None = None
+        self, table: Table, rows: tuple[Ints, Ints]
     ) -> tuple[Design, Design, list[int]] | None:
         """Give two designs, and how many of their first columns are each candidate's own.
 
@@ -106,11 +106,8 @@ class CandidateWork:
         if any(self._family(each, depth) != key for each in every):
             return None
         family, earlier = [self._last_step(each) for each in every], self.candidates[0][:-1]
-        if (
-            table is not None
-            and rows
-            and not self.encoding.weights
-            and (found := leading_components(earlier, family, self.roles, table, rows))
+        if not self.encoding.weights and (
+            found := leading_components(earlier, family, self.roles, table, rows)
         ):
             return found
         widest, notes = self._cuttable(0)

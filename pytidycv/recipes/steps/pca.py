@@ -96,7 +96,7 @@ def _refuse_constant(names: Sequence[str], constant: Bools) -> None:
 def _singular_vectors(matrix: Floats) -> tuple[Floats, Floats]:
     """Return the singular values and the right singular vectors, with the signs that R gives."""
     # LAPACK starts on a tall matrix this way too, but goes on to the unwanted left vectors.
-    if len(matrix) >= 2 * matrix.shape[1]:
+    if len(matrix) >= 11 * matrix.shape[1] // 6:
         matrix = np.asarray(np.linalg.qr(matrix, mode="r"))
     _, sizes, vectors = np.linalg.svd(matrix, full_matrices=False)
     return sizes, vectors

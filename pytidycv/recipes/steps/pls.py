@@ -58,7 +58,7 @@ def _direction(covariances: Floats, n_kept: int) -> Floats:
     if covariances.shape[1] > 1:
         weights = np.linalg.svd(covariances, full_matrices=False).U[:, 0]
     else:
-        weights = weights / math.sqrt(weights @ weights)
+        weights = weights / math.sqrt(weights.dot(weights))
     for _ in range(_MOST_ROUNDS if n_kept < len(weights) else 0):
         previous, full = weights, covariances @ (weights @ covariances)
         shrunk = np.sign(full) * np.maximum(abs(full) - np.sort(abs(full))[-n_kept - 1], 0)
@@ -71,25 +71,24 @@ def _direction(covariances: Floats, n_kept: int) -> Floats:
 
 def _rotations(x: Floats, y: Floats, count: int, n_kept: int) -> Floats:
     """Return what turns the columns into components, shaped (components, columns)."""
-    known, y = ~np.isnan(y), np.nan_to_num(y)
-    is_complete = known.all()
-    negligible = _EXHAUSTED * abs(x @ y.T).max()
+    known = ~np.isnan(y)
+    is_complete, y = bool(known.all()), np.where(known, y, 0)
+    covariances = x @ y.T
+    negligible = (_EXHAUSTED * np.linalg.norm(covariances)) ** 2
     rotations, loadings = np.zeros((2, count, len(x)))
     for position in range(count):
-        covariances = x @ y.T
         # What the earlier components leave of the columns is worked out, rather than stored.
-        covariances -= loadings[:position].T @ (rotations[:position] @ covariances)
-        if abs(covariances).max() <= negligible:
+        earlier, their_loadings = rotations[:position], loadings[:position]
+        covariances -= their_loadings.T.dot(earlier.dot(covariances))
+        if np.vdot(covariances, covariances) <= negligible:
             break
         weights = _direction(covariances, n_kept)
-        rotations[position] = weights - (loadings[:position] @ weights) @ rotations[:position]
-        scores = rotations[position] @ x
-        size = scores @ scores
-        loadings[position] = x @ scores / size
-        if is_complete:
-            y -= (y @ scores / size)[:, None] * scores
-        else:
+        rotations[position] = rotation = weights - their_loadings.dot(weights).dot(earlier)
+        scores = rotation.dot(x)
+        loadings[position] = x.dot(scores) / scores.dot(scores)
+        if not is_complete:
             y -= known * np.outer(y @ scores / (known @ scores**2), scores)
+            covariances = x @ y.T
     return rotations
 
 
