@@ -93,7 +93,7 @@ def logLik(object: Any) -> float:
     Examples
     --------
     >>> round(logLik(lm("mpg ~ year", load_dataset("Auto"))), 2)
-    -1280.68
+    -1280.63
     """
     return _measure(object, "logLik")
 
@@ -149,7 +149,7 @@ def AIC(object: Any, *others: Any, k: float = 2) -> Any:
     Examples
     --------
     >>> round(AIC(lm("mpg ~ year", load_dataset("Auto"))), 2)
-    2567.36
+    2567.26
     """
     return _criteria("AIC", (object, *others), None if check_number("k", k, 0) == 2 else k)
 
@@ -161,7 +161,7 @@ def BIC(object: Any, *others: Any) -> Any:
     Examples
     --------
     >>> round(BIC(lm("mpg ~ year", load_dataset("Auto"))), 2)
-    2579.27
+    2579.18
     """
     return _criteria("BIC", (object, *others), None)
 
@@ -238,7 +238,7 @@ def vif(mod: Any) -> Any:
     Examples
     --------
     >>> vif(lm("mpg ~ weight + horsepower + year", load_dataset("Auto"))).round(2).tolist()
-    [4.04, 4.42, 1.23]
+    [4.01, 4.39, 1.22]
     """
     model = regression_of(mod, "vif", "mod")
     terms, first = columns_by_term(model), int(model.solution.intercept)

@@ -1,6 +1,7 @@
 """`lm` and `glm`: a fit in one call."""
 
-from typing import Any
+from contextlib import suppress
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,9 @@ from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_choice, check_flag, check_keywords, public, refuse
 from pytidycv.core.column import Column
 from pytidycv.core.conversion import without_string_views
-from pytidycv.core.design import CaseWeights, Design
+from pytidycv.core.design import CaseWeights, Design, Encoding, FittedPreprocessor, Invariance
 from pytidycv.core.display import printable
-from pytidycv.core.errors import ArgumentError, DataError, recorded_warnings
+from pytidycv.core.errors import ArgumentError, DataError, PytidycvError, recorded_warnings
 from pytidycv.core.outcome import is_indicator
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Data, Table, as_frame, lazy_copy
@@ -47,6 +48,7 @@ from pytidycv.models.logistic_reg import logistic_reg
 _WEIGHTS = CaseWeights("(weights)", frequency=False)
 _INTERVALS = {"confidence": "conf_int", "prediction": "pred_int"}
 _LM = linear_reg()
+_Fit = TypeVar("_Fit", bound=ModelFit)
 
 
 @frozen(eq=False)
@@ -224,7 +226,11 @@ class LinearFit(ModelFit):
                 "update() needs a fit by lm() or glm(), which keeps its data. For a workflow, use "
                 "update_formula() and fit it again."
             )
-        arguments = {"data": given.data, "subset": given.subset, "weights": given.weights}
+        arguments: dict[str, Any] = {
+            "data": given.data,
+            "subset": given.subset,
+            "weights": given.weights,
+        }
         arguments |= {} if given.family is None else {"family": given.family}
         check_keywords("update() of this fit", changes, ["formula", *arguments])
         if formula is None:
@@ -343,35 +349,54 @@ def fit_formula(
     spec: Spec, formula: FormulaLike, data: Data, weights: Any = None, subset: Any = None
 ) -> ModelFit:
     """Fit any spec with the arguments of `lm`."""
-    plan, table, index = _plan_call(_checked_call(formula, data, subset, weights), spec)
-    return fit_table(ModelFit, plan, plan.checked(table), index)[0]
-
-
-def _plan_call(call: LinearCall, spec: Spec) -> tuple[Plan, Table, "pd.Index[Any]"]:
-    table, index = table_with_weights(call.data, call.weights), call.data.index
-    if call.subset is not None:
-        table, index = table.take(call.subset), index.take(call.subset)
-    weights = None if call.weights is None else _WEIGHTS
-    return Plan(call.formula, spec, weights, as_workflow=False), table, index
+    return _fit_spec(ModelFit, spec, _checked_call(formula, data, subset, weights))
 
 
 def _fit_call(call: LinearCall) -> LinearFit:
-    plan, table, index = _plan_call(call, _LM)
+    spec = _LM
     if call.family is not None:
-        classifies = isinstance(call.family, BinomialFamily) and _has_classes(plan, table)
-        spec = logistic_reg() if classifies else _LM
-        plan = evolve(plan, spec=spec.set_engine("glm", family=call.family))
-    return evolve(fit_table(LinearFit, plan, plan.checked(table), index)[0], arguments=call)
+        classifies = isinstance(call.family, BinomialFamily) and _has_classes(call)
+        spec = (logistic_reg() if classifies else _LM).set_engine("glm", family=call.family)
+    return evolve(_fit_spec(LinearFit, spec, call), arguments=call)
 
 
-def _has_classes(plan: Plan, table: Table) -> bool:
+def _fit_spec(kind: type[_Fit], spec: Spec, call: LinearCall) -> _Fit:
+    plan = Plan(call.formula, spec, None if call.weights is None else _WEIGHTS, as_workflow=False)
+    table, index, rows = table_with_weights(call.data, call.weights), call.data.index, call.subset
+    if rows is None:
+        return fit_table(kind, plan, plan.checked(table), index)[0]
+    chosen = plan.checked(table.take(rows))
+    preprocessed = _learn_common_basis(plan, table.select(chosen.names), rows)
+    return fit_table(kind, plan, chosen, index.take(rows), preprocessed=preprocessed)[0]
+
+
+def _learn_common_basis(
+    plan: Plan, table: Table, rows: Ints
+) -> tuple[FittedPreprocessor, Design] | None:
+    """Learn `poly` or `scale` from all rows, as R does, where no prediction can depend on that.
+
+    The coefficients of different subsets, such as a bootstrap's, then mean the same.
+    """
+    if plan.preprocessor.invariance(table, plan.encoding) in (Invariance.NONE, Invariance.ROWS):
+        return None
+    with suppress(PytidycvError), recorded_warnings() as warnings:
+        learned, design = plan.preprocessor.learn(table, plan.encoding)
+        design = evolve(design.take(rows), rows=None)
+        if not warnings and all(factor.counts().all() for factor in design.learned_levels):
+            return learned, design
+    return None
+
+
+def _has_classes(call: LinearCall) -> bool:
     """Whether a binomial outcome is classes rather than proportions."""
-    assert isinstance(plan.preprocessor, Formula)
-    if (name := plan.preprocessor.outcome_name) in table:
-        outcome: Column | None = table[name]
+    table, formula = Table.of(call.data), call.formula
+    table = table if call.subset is None else table.take(call.subset)
+    if formula.outcome_name in table:
+        outcome: Column | None = table[formula.outcome_name]
     else:
         with recorded_warnings():
-            outcome = plan.preprocessor.learn(plan.checked(table), plan.encoding)[1].outcome
+            formula.check(table, Encoding())
+            outcome = formula.learn(table, Encoding())[1].outcome
     assert outcome is not None
     return not outcome.is_numeric or is_indicator(outcome)
 

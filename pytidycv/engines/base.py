@@ -73,8 +73,8 @@ class SharedJob:
         rows = self.folds.in_id(resample)
         if self.training_rows is None:
             return rows
-        places = self.training_rows.searchsorted(rows).clip(max=len(self.training_rows) - 1)
-        return places[self.training_rows[places] == rows]
+        places: Ints = self.training_rows.searchsorted(rows).clip(max=len(self.training_rows) - 1)
+        return places.compress(self.training_rows[places] == rows)
 
     def training_of(self, resample: int) -> Training:
         return self.training.take(self.training_positions(resample))
@@ -230,6 +230,8 @@ class Engine(ABC):
     submodel: ClassVar[str | tuple[str, ...] | None] = None
     # What `share` needs of a preprocessor; None if the engine does not share.
     shares_from: ClassVar[Invariance | None] = None
+    # Whether it has `predict_leading`.
+    shares_leading: ClassVar[bool] = False
 
     @classmethod
     def argument_names(cls, given: Mapping[str, Any]) -> Collection[str]:
@@ -270,6 +272,12 @@ class Engine(ABC):
         if isinstance(self.submodel, tuple):
             return tuple(map(max, zip(*submodels, strict=True)))
         return max(submodels)
+
+    def predict_leading(
+        self, training: Training, design: Design, widths: Sequence[int]
+    ) -> Predictions | None:
+        """Predict as the fit to each number of the first columns would, or decline."""
+        return None
 
     def share(self, job: SharedJob) -> Shared | None:
         """Predict the held-out rows of many resamples at once, or decline.

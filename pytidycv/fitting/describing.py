@@ -1,6 +1,8 @@
 """The tables and plots that describe a fit. Each verb asks the fit's `Model`."""
 
 import inspect
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,6 +10,7 @@ import pandas as pd
 
 from pytidycv.core.checks import check_choice, check_flag, check_keywords, check_number, public
 from pytidycv.core.errors import ArgumentError, warn
+from pytidycv.fitting.boundary import plot_boundary
 from pytidycv.fitting.predicting import DEFAULT_LEVEL, submodel_at
 from pytidycv.plots.importance import vip
 from pytidycv.plots.style import Plot
@@ -144,10 +147,12 @@ def autoplot(object: "ModelFit", type: str | None = None, **options: Any) -> Plo
     ----------
     type
         "residuals" for "lm" and "glm", "path" for "glmnet", "tree" for a decision tree, or
-        "importance". By default, the first of these that the model has.
+        "importance". By default, the first of these that the model has. "boundary" draws the
+        classes that a classifier of two numeric columns predicts.
     **options
         For a path: `min_penalty`, the least penalty to show; `best_penalty`, the one to mark; and
-        `top_n`, how many of the largest terms to name. For importance: those of `vip`.
+        `top_n`, how many of the largest terms to name. For importance: those of `vip`. For a
+        boundary: `data`, the rows to draw, which alone makes it the default type.
 
     Examples
     --------
@@ -166,17 +171,12 @@ def autoplot(object: "ModelFit", type: str | None = None, **options: Any) -> Plo
             ) from None
         return vip(ranked, num_features, geom)
 
-    plots = {
-        **(object._model.plots() or _until_moved(object._model)),
+    plots: dict[str, Callable[..., Plot]] = {
+        **object._model.plots(),
         "importance": plot_importance,
+        "boundary": partial(plot_boundary, object),
     }
-    type = next(iter(plots)) if type is None else check_choice("type", type, plots)
+    default = "boundary" if "data" in options else next(iter(plots))
+    type = default if type is None else check_choice("type", type, plots)
     check_keywords(f'autoplot(type="{type}")', options, inspect.signature(plots[type]).parameters)
-    plot: Plot = plots[type](**options)
-    return plot
-
-
-def _until_moved(model: Any) -> dict[str, Any]:
-    from pytidycv.plots import tree
-
-    return {"tree": lambda: tree.tree(model.nodes())} if hasattr(model, "nodes") else {}
+    return plots[type](**options)

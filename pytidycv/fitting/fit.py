@@ -6,7 +6,7 @@ import pandas as pd
 from attrs import evolve
 
 from pytidycv.core.checks import public, refuse
-from pytidycv.core.design import Preprocessor
+from pytidycv.core.design import Design, FittedPreprocessor, Preprocessor
 from pytidycv.core.errors import warn
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, as_frame
@@ -75,10 +75,11 @@ def fit_table(
     table: Table,
     index: "pd.Index[Any] | None" = None,
     seed: int | None = None,
+    preprocessed: tuple[FittedPreprocessor, Design] | None = None,
 ) -> tuple[_Fit, Prepared]:
     """Fit a table that the plan has checked. A fit that a user will hold needs the rows' labels."""
     engine, stream = plan.spec.build_engine(), stream_for(seed)
-    learned, design = plan.preprocessor.learn(table, plan.encoding, stream)
+    learned, design = preprocessed or plan.preprocessor.learn(table, plan.encoding, stream)
     prepared = prepare(plan, engine, design, table, stream)
     if prepared.dropped:
         warn(describe_missing(prepared.dropped, "left out of the fit"))

@@ -74,7 +74,7 @@ def extract_recipe(x: Any, estimated: bool = True) -> Recipe:
     """
     fit = fit_inside("x", x) if check_flag("estimated", estimated) else None
     plan = fit._plan if fit else check_type("x", x, Planned, "a workflow").plan()  # type: ignore[type-abstract]
-    found = fit._learned if fit else plan.preprocessor
+    found = _before_model_formula(fit._learned if fit else plan.preprocessor)
     if not isinstance(found, Recipe):
         raise ArgumentError(f"This workflow uses its {plan.preprocessor.kind}, not a recipe.")
     return found
@@ -103,10 +103,20 @@ def fit_inside(argument: str, value: Any) -> "ModelFit":
     return fit
 
 
+def _before_model_formula(preprocessor: object) -> object:
+    """`add_model(formula=)` wraps a workflow's own preprocessor, learned or not."""
+    return getattr(preprocessor, "preprocessor", preprocessor)
+
+
 def _without_rows(plan: Plan) -> Plan:
     """A recipe holds the data that it was written for, with columns that a fit does not use."""
-    emptied = getattr(plan.preprocessor, "_without_rows", None)
-    return plan if emptied is None else evolve(plan, preprocessor=emptied())
+    outer: Any = plan.preprocessor
+    if not isinstance(recipe := _before_model_formula(outer), Recipe):
+        return plan
+    emptied = recipe._without_rows()
+    return evolve(
+        plan, preprocessor=emptied if recipe is outer else evolve(outer, preprocessor=emptied)
+    )
 
 
 @frozen(eq=False, repr=False)
@@ -139,11 +149,8 @@ class ModelFit(Guided):
     def __repr__(self) -> str:
         return printable(f"parsnip model object\n\n{self._describe()}")
 
-    # Until evaluation/, workflows/ and the tests have moved.
-    model = property(lambda self: self._model)
-
     def __dir__(self) -> list[str]:
-        return [name for name in dir(type(self)) if name not in ("model", "plan", "tunables")]
+        return [name for name in dir(type(self)) if name not in ("plan", "tunables")]
 
     predict = predicting.predict
     augment = predicting.augment

@@ -82,6 +82,9 @@ def augment(
     design = replay_rows(x, Table.of(frame), with_outcome=True)
     types = {"class", "prob"} if x._engine.gives_probabilities else {"class"}
     predictions = _predict_design(x, design, submodel_at(x, penalty))
+    if x._classes is not None and "prob" in types:
+        # R predicts twice: classes, and then probabilities.
+        x._model.advance(stream_for(None), design)
     columns = prediction_columns(predictions, x._classes, types)
     if design.outcome is not None and not design.outcome.is_nominal:
         columns[".resid"] = design.outcome.values - columns[".pred"]

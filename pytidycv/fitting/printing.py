@@ -18,10 +18,6 @@ def format_call(function: str, preprocessor: Preprocessor, **arguments: object) 
     )
 
 
-def preprocessor_kind(preprocessor: Preprocessor) -> str:
-    return preprocessor.kind
-
-
 def describe_workflow(
     preprocessor: Preprocessor | None,
     spec: Spec | None,

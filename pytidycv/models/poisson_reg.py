@@ -3,15 +3,15 @@
 from pytidycv.core.checks import public
 from pytidycv.engines.linear.glm import PoissonGlm
 from pytidycv.engines.net.glmnet import PoissonNet
-from pytidycv.models.kinds import GLMNET_RANGES, REGRESSION, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.models.kinds import GLMNET_PARAMETERS, REGRESSION, ModelKind
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 POISSON_REG = ModelKind(
     "poisson_reg",
     "Poisson Regression",
     REGRESSION,
     {"glm": PoissonGlm, "glmnet": PoissonNet},
-    ranges=GLMNET_RANGES,
+    GLMNET_PARAMETERS,
 )
 
 
@@ -41,4 +41,4 @@ def poisson_reg(
     >>> model.tidy()["estimate"].round(4).tolist()
     [0.7354, 0.0003]
     """
-    return ModelSpec.of(POISSON_REG, mode, engine, penalty=penalty, mixture=mixture)
+    return new_model_spec(POISSON_REG, mode, engine, penalty=penalty, mixture=mixture)

@@ -44,6 +44,17 @@ def test_later_changes_to_the_data_or_to_an_answer_do_not_reach_a_fit():
     assert_series_equal(fit.coef(), before[2])
 
 
+@pytest.mark.parametrize("term", ["poly(horsepower, 2)", "ns(horsepower, 3)"])
+def test_a_subset_shares_the_basis_of_all_rows_only_where_nothing_leaks(term):
+    rows, formula = np.arange(0, 392, 3), f"mpg ~ {term} + factor(origin)"
+    fit, alone = tm.lm(formula, AUTO, subset=rows), tm.lm(formula, AUTO.iloc[rows])
+    assert_series_equal(fit.predict(AUTO), alone.predict(AUTO))
+    if term.startswith("poly"):
+        x = tm.model_matrix(formula, AUTO).iloc[rows]
+        assert_allclose(fit.coef(), np.linalg.lstsq(x, AUTO["mpg"].iloc[rows])[0])
+    assert "factor(origin)2" not in tm.lm(formula, AUTO, subset=AUTO["origin"] != 2).coef()
+
+
 def test_update_keeps_the_other_arguments():
     fit = tm.glm("cylinders ~ weight", "poisson", AUTO, weights="year", subset=AUTO["mpg"] > 20)
     expected = tm.glm("cylinders ~ weight + mpg", "poisson", AUTO[AUTO["mpg"] > 20], "year")

@@ -15,6 +15,7 @@ def test_a_fit_keeps_no_column_that_it_does_not_use():
     fits = [
         tm.linear_reg().fit("mpg ~ weight", data),
         tm.workflow(steps, tm.linear_reg()).fit(data),
+        tm.workflow(steps).add_model(tm.linear_reg(), formula="mpg ~ year").fit(data),
         tm.linear_reg().last_fit(steps, tm.initial_split(data, seed=1)).extract_workflow(),
     ]
     for fit in fits:

@@ -26,6 +26,11 @@ def write_shifted(x: Matrix, rows: Rows, shift: Floats, out: Floats) -> None:
     out -= shift[:, None]
 
 
+def reuse_buffer(buffer: Floats | None, *shape: int) -> Floats:
+    """Give the last block's memory if it fits: fresh pages cost as much as writing them."""
+    return buffer if buffer is not None and buffer.shape == shape else np.empty(shape)
+
+
 def short_row_blocks(n_rows: int, width: int) -> Iterator[slice]:
     """Cut rows so that a block and its products stay in the cache together."""
     return row_blocks(n_rows, 4 * width)
@@ -67,10 +72,10 @@ class Basis:
         predictors = self.intercept + self.x.n_columns
         return 1 + (predictors if self.rotation is None else len(self.rotation))
 
-    def block(self, rows: Rows) -> Floats:
+    def block(self, rows: Rows, buffer: Floats | None = None) -> Floats:
         """Return some rows, each times the root of its weight, shaped (width, rows)."""
         y = self.y[rows]
-        block = np.empty((self.intercept + self.x.n_columns + 1, len(y)))
+        block = reuse_buffer(buffer, self.intercept + self.x.n_columns + 1, len(y))
         if self.intercept:
             block[0] = 1
             write_shifted(self.x, rows, self.shift[:-1], block[1:-1])
@@ -85,7 +90,11 @@ class Basis:
         return block
 
     def blocks(self) -> Iterator[tuple[slice, Floats]]:
-        return ((rows, self.block(rows)) for rows in short_row_blocks(self.x.n_rows, self.width))
+        """Yield runs of rows, each with a block that the next one overwrites."""
+        block = None
+        for rows in short_row_blocks(self.x.n_rows, self.width):
+            block = self.block(rows, block)
+            yield rows, block
 
     def cross_products(self) -> Floats:
         return sum((block @ block.T for _, block in self.blocks()), np.zeros(()))

@@ -125,12 +125,12 @@ class GaussianGlm(Engine):
 
 @frozen
 class PoissonGlm(GaussianGlm):
-    family: Family = field(default="poisson", converter=as_family)
+    family: Family = field(default=PoissonFamily(), converter=as_family)
 
 
 @frozen
 class BinomialGlm(GaussianGlm):
-    family: Family = field(default="binomial", converter=as_family)
+    family: Family = field(default=BinomialFamily(), converter=as_family)
     # Short for `family=binomial(link)`.
     link: str | None = choice("link", None, BinomialFamily.links)
 

@@ -10,7 +10,7 @@ from pytidycv.core import constant
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.errors import FitError
 from pytidycv.core.matrix import Matrix
-from pytidycv.engines.linear.basis import Basis, short_row_blocks, write_shifted
+from pytidycv.engines.linear.basis import Basis, reuse_buffer, short_row_blocks, write_shifted
 
 # A column is aliased if the earlier ones leave less than this share of its spread (R's figure),
 _RANK_TOLERANCE = 1e-7
@@ -41,13 +41,14 @@ class Solution:
     clear_rank: bool
 
     def _products(self, x: Matrix, factors: Floats) -> Iterator[tuple[slice, Floats]]:
-        first = int(self.intercept)
+        first, block, product = int(self.intercept), None, None
         for rows in short_row_blocks(x.n_rows, x.n_columns):
-            block = np.empty((first + x.n_columns, rows.stop - rows.start))
+            block = reuse_buffer(block, first + x.n_columns, rows.stop - rows.start)
+            product = reuse_buffer(product, len(factors), rows.stop - rows.start)
             block[:first] = 1
             with np.errstate(invalid="ignore", over="ignore"):
                 write_shifted(x, rows, self.shift[:-1], block[first:])
-                product = factors @ block
+                np.matmul(factors, block, out=product)
             yield rows, product
 
     def predict(self, x: Matrix) -> Floats:

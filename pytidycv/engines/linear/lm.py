@@ -16,6 +16,7 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import number_text
 from pytidycv.engines.base import Engine, Shared, SharedJob, Training
 from pytidycv.engines.linear.basis import Basis
+from pytidycv.engines.linear.leading import predict_leading
 from pytidycv.engines.linear.least_squares import (
     MARGIN,
     ROUNDING,
@@ -56,7 +57,7 @@ class LeastSquaresModel(RegressionModel):
             "adj.r.squared": 1 - (1 - r_squared) * (self.n_rows - first) / df if df else np.nan,
             "sigma": math.sqrt(self.dispersion),
             "statistic": statistic,
-            "p.value": special.fdtrc(model_df, df, statistic),
+            "p.value": float(special.fdtrc(model_df, df, statistic)),
             "df": model_df or np.nan,
             **self.likelihood_measures(),
         }
@@ -84,6 +85,9 @@ class Lm(Engine):
     takes_weights: ClassVar[bool] = True
     takes_offset: ClassVar[bool] = True
     shares_from: ClassVar[Invariance | None] = Invariance.SPAN
+    shares_leading: ClassVar[bool] = True
+
+    predict_leading = staticmethod(predict_leading)
 
     def fit(self, training: Training) -> LeastSquaresModel:
         solution = _solved(training)

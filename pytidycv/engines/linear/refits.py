@@ -36,7 +36,7 @@ def batched_refits(
 
     @lru_cache(maxsize=1)
     def batch(number: int) -> tuple[Ints, Floats, Floats, Floats]:
-        counts = count_rows(job, resamples[number * size : (number + 1) * size])
+        counts = count_rows(job, resamples[number * size : (number + 1) * size]).astype(float)
         steps, before, after, hessians = _iterate(
             problem, columns, counts * problem.weights, epsilon
         )
