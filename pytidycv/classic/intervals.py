@@ -162,7 +162,7 @@ def _find_unidentified(design: Design, terms: Ints) -> Ints:
     x = x[~np.isnan(x).any(axis=1)][:, terms]
     x /= np.linalg.norm(x, axis=0).clip(1e-300)
     known = np.linalg.pinv(x, rtol=1e-12) @ x
-    return terms[known.diagonal() < 1 - 1e-6]
+    return terms[np.flatnonzero(known.diagonal() < 1 - 1e-6)]
 
 
 def _share_fits(

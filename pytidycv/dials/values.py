@@ -39,7 +39,7 @@ def values_at(parameter: Parameter, places: Floats, original: bool = True) -> ND
     if parameter.values is not None:
         count = len(parameter.values)
         slices = np.ceil(places * count).astype(np.intp) - 1
-        return _as_array(parameter.values)[slices.clip(0, count - 1)]
+        return np.take(_as_array(parameter.values), slices.clip(0, count - 1))
     low, high = usable_ends(parameter)
     return _unscale(parameter, (low + (high - low) * places).clip(low, high), original, np.rint)
 
@@ -73,7 +73,8 @@ def places_of(id: str, parameter: Parameter, values: Sequence[Any]) -> Floats:
         # Zero, as in a penalty of 0, has no logarithm: it is put at the low end.
         positive = np.where(scaled > 0, scaled, float(parameter.log_base) ** low)
         scaled = np.log(positive) / np.log(parameter.log_base)
-    return (scaled - low) / (high - low or 1)
+    places: Floats = (scaled - low) / (high - low or 1)
+    return places
 
 
 def _unscale(parameter: Parameter, scaled: Floats, original: bool, whole: np.ufunc) -> NDArray[Any]:

@@ -198,7 +198,8 @@ def _interval_table(
     lower, upper = np.transpose(ends)
     with np.errstate(invalid="ignore"):
         columns = {".lower": lower, ".estimate": np.nanmean(estimates, axis=1), ".upper": upper}
-    return terms.assign(**columns, **{".alpha": alpha, ".method": method})
+    settings: dict[str, Any] = {".alpha": alpha, ".method": method}
+    return terms.assign(**columns, **settings)
 
 
 def _sample_results(resamples: Any, statistic: Statistic) -> Iterator[Any]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import refuse
-from pytidycv.core.display import SHOWN_ROWS
+from pytidycv.core.display import SHOWN_ROWS, printable
 
 _T = TypeVar("_T")
 
@@ -45,7 +45,7 @@ class LazySequence(Sequence[_T]):
 
     def __repr__(self) -> str:
         more = f", … and {len(self) - SHOWN_ROWS:,} more" if len(self) > SHOWN_ROWS else ""
-        return f"[{', '.join(map(self._shown, self[:SHOWN_ROWS]))}{more}]"
+        return printable(f"[{', '.join(map(self._shown, self[:SHOWN_ROWS]))}{more}]")
 
     def _shown(self, item: _T) -> str:
         return repr(item)

@@ -121,7 +121,8 @@ class Resamples(Summarised):
         cells = (SplitCell(*astuple(split, recurse=False)) for split in self)
         columns = {"splits": np.fromiter(cells, object), **self.id_columns(np.arange(len(self)))}
         if self.inner_resamples is not None:
-            columns["inner_resamples"] = np.fromiter(self.inner_resamples, object)
+            inner = (_ResamplesCell(*astuple(x, recurse=False)) for x in self.inner_resamples)
+            columns["inner_resamples"] = np.fromiter(inner, object)
         return pd.DataFrame(columns)
 
     @public
@@ -197,10 +198,21 @@ class Resamples(Summarised):
         def row(index: int) -> list[str]:
             sizes = f"{len(self.folds.in_id(index))}/{len(self.folds.out_id(index))}"
             names = [ids[0] for ids in self.id_columns(np.array([index])).values()]
-            nested = [f"<{inner[index].scheme} [{len(inner[index])}]>"] if inner else []
+            nested = [_abbreviate(inner[index])] if inner else []
             return [f"<split [{sizes}]>", *names, *nested]
 
         header = ["splits", *self.id_columns(np.arange(0)), *(["inner_resamples"] if inner else [])]
         return Summary(self.title.splitlines(), header, *first_rows(len(self), row))
 
     autoplot = autoplot
+
+
+def _abbreviate(resamples: Resamples) -> str:
+    return f"<{resamples.scheme} [{len(resamples)}]>"
+
+
+class _ResamplesCell(Resamples):
+    """Inner resamples in a column of a DataFrame, where they have one line to print on."""
+
+    __slots__ = ()
+    __str__ = _abbreviate

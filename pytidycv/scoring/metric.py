@@ -10,6 +10,7 @@ from attrs import evolve, field, frozen
 from pytidycv.core.absent import Guided
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, check_keywords, check_type, public, refuse
+from pytidycv.core.display import printable
 from pytidycv.core.outcome import EventLevel
 from pytidycv.core.table import Data
 from pytidycv.scoring.frames import MetricCall
@@ -74,7 +75,8 @@ class Metric(Guided):
         return call.frame([metric])
 
     def __repr__(self) -> str:
-        return f"{self.name}(), a {KIND_WORDS[self.needs]} metric | direction: {self.direction}"
+        kind = KIND_WORDS[self.needs]
+        return printable(f"{self.name}(), a {kind} metric | direction: {self.direction}")
 
     def __dir__(self) -> list[str]:
         return ["direction", "name", "needs"]

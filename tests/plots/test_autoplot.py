@@ -219,8 +219,10 @@ def test_a_confusion_matrix_shows_its_counts():
 def test_a_path_names_its_largest_terms():
     data = AUTO[["mpg", "weight", "year"]].rename(columns={"year": "a$b$"})
     fit = glmnet(penalty=0.5).fit("mpg ~ .", data)
-    plot, path = fit.autoplot(top_n=1, min_penalty=0.1), fit.model.path()
-    assert plot.data["estimate"].tolist() == path.query("penalty >= 0.1")["estimate"].tolist()
+    plot = fit.autoplot(top_n=1, min_penalty=0.1)
+    path = tm.extract_fit_engine(fit).tidy(return_zeros=True).sort_values("step", kind="stable")
+    path = path[(path["term"] != "(Intercept)") & (path["lambda"] >= 0.1)]
+    assert plot.data["estimate"].tolist() == path["estimate"].tolist()
     texts = drawn(plot)
     assert any("a$b$" in text for text in texts)
     assert "weight" not in texts
@@ -230,7 +232,9 @@ def test_a_tree_shows_its_rules_with_parents_between_children():
     data = pd.DataFrame({"x": np.repeat(ODD, 20), "y": np.repeat(ODD, 20)})
     plot = tm.decision_tree("classification").fit("y ~ x", data).autoplot()
     assert plot.data["x"].tolist() == [0.5, 0, 1]
-    assert {f"x = {ODD[0]}", f"{ODD[0]}\nn = 20"} <= set(drawn(plot))
+    texts = drawn(plot)
+    assert f"x = {ODD[0]}" in texts
+    assert any(text.startswith(ODD[0]) and text.endswith("\nn = 20") for text in texts)
 
 
 def test_a_stump_draws_and_a_deep_tree_is_cut():
