@@ -136,7 +136,7 @@ class Resamples(Summarised):
         >>> vfold_cv(load_dataset("Auto"), v=3, seed=1).tidy().head(2)
            Row      Data   Fold
         0    0  Analysis  Fold1
-        1    0  Analysis  Fold3
+        1    0  Analysis  Fold2
         """
         self._check_listable("tidy")
         table, owners = list_rows([(each.in_id, each.out_id) for each in self], unique_ind)

@@ -33,7 +33,7 @@ def test_a_plain_table_takes_new_columns():
 def test_nested_resamples_keep_their_inner_ones_in_the_table():
     nested = tm.nested_cv(DATA, tm.vfold_cv(DATA, 2), lambda rows: tm.vfold_cv(rows, 3))
     assert nested.to_frame()["inner_resamples"].map(len).tolist() == [3, 3]
-    assert "<vfold_cv [3]>" in repr(nested.to_frame())
+    assert str(nested.to_frame()["inner_resamples"][0]) == "<vfold_cv [3]>"
 
 
 def test_what_is_handed_out_is_a_copy():
