@@ -18,7 +18,7 @@ from pytidycv.evaluation.record import score_held_out
 from pytidycv.evaluation.tables import config_column, make_table
 from pytidycv.fitting.predicting import refuse_without_probabilities
 from pytidycv.resampling.intervals import check_alpha, percentile_table
-from pytidycv.scoring.metric import metrics_for
+from pytidycv.scoring import metrics_for
 
 if TYPE_CHECKING:
     from pytidycv.evaluation.results import Results

@@ -21,7 +21,7 @@ from pytidycv.evaluation.schedule import Stage, make_schedule
 from pytidycv.fitting.plan import Plan
 from pytidycv.fitting.predicting import refuse_without_probabilities
 from pytidycv.fitting.training import engine_seeds, read_weights
-from pytidycv.scoring.metric import Metric, metrics_for
+from pytidycv.scoring import Metric, metrics_for
 
 # The most scores, and the most saved predictions, that a run may hold.
 MOST_SCORES = 200_000_000

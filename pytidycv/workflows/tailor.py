@@ -59,7 +59,7 @@ class Tailor(Guided):
 
     def tunables(self) -> tuple[Tunable, ...]:
         ids = marked({"threshold": self.threshold})
-        return tuple(Tunable(name, id, "threshold", (0, 1)) for name, id in ids.items())
+        return tuple(Tunable(name, id) for name, id in ids.items())
 
     def finalized(self, values: Mapping[str, Any]) -> "Tailor":
         chosen = filled({"threshold": self.threshold}, values)
