@@ -75,6 +75,9 @@ def refit(job: Job, task: Task) -> Iterator[tuple[int, Record]]:
     pending = iter(task.pending.tolist())
     work = [(stage, [fit for fit in stage.fits if next(pending)]) for stage in job.schedule]
     work = [(stage, fits) for stage, fits in work if fits]
+    if (whole := _fit_leading(job, task, work, (training, held))) is not None:
+        yield len(work), whole
+        return
     learners = _learn_each(job, task, [stage.plan for stage, _ in work], training, held)
     for (stage, fits), learn in zip(work, learners, strict=True):
         record = Record()
@@ -97,6 +100,46 @@ def refit_on_worker(job: Job, task: Task) -> tuple[int, Bools, Record]:
     for _, part in refit(job, task):
         record.append(part)
     return task.resample, task.pending, record
+
+
+def _fit_leading(
+    job: Job, task: Task, work: list[tuple[Stage, list[ScheduledFit]]], tables: tuple[Table, Table]
+) -> Record | None:
+    """Serve with one fit the candidates that differ only in their number of components."""
+    plan, fits = job.plan, [fit for _, own in work for fit in own]
+    if len(work) < 2 or not (
+        fits[0].engine.shares_leading and isinstance(plan.preprocessor, Recipe)
+    ):
+        return None
+    if (
+        plan.spec.tunables()
+        or plan.postprocessor
+        or job.control.extract
+        or not job.control.share_work
+    ):
+        return None
+    if any(len(fit.candidates) > 1 for fit in fits):
+        return None
+    recipes: Any = [stage.plan.preprocessor for stage, _ in work]
+    found = plan.preprocessor._work_for(recipes, *tables, plan.encoding).leading_columns(
+        job.table, (task.in_id, task.out_id)
+    )
+    if found is None or found[1].missing:
+        return None
+    record, resamples, (design, held_out, widths) = Record(), np.array([task.resample]), found
+    # Whatever would fail or warn is left to the separate fits, which say where.
+    with suppress(StepFailed), record.noting(resamples, ""):
+        output = _preprocess(
+            job, task, work[0][0], lambda: (None, design, held_out), tables, record
+        )
+        predictions = fits[0].engine.predict_leading(output.prepared.training, held_out, widths)
+        if predictions is None:
+            return None
+        fit = evolve(fits[0], candidates=np.concatenate([each.candidates for each in fits]))
+        where = resamples, np.array([0, held_out.n_rows]), task.out_id
+        held = HeldOut.of(fit, held_out, where, output.truth, predictions, output.weights)
+        record.add_predictions(job, held)
+    return None if record.notes else record
 
 
 def _learn_each(

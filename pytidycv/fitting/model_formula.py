@@ -14,7 +14,6 @@ from pytidycv.core.tuning import Tunable
 from pytidycv.fitting.variables import Variables, for_engine_formula
 from pytidycv.formula.formula import Formula
 from pytidycv.formula.syntax import without_backticks
-from pytidycv.recipes import Recipe
 
 
 def with_model_formula(preprocessor: Preprocessor, formula: Formula | None) -> Preprocessor:
@@ -49,11 +48,6 @@ class WithModelFormula:
     @property
     def outcome_columns(self) -> tuple[str, ...]:
         return self.preprocessor.outcome_columns
-
-    def _without_rows(self) -> "WithModelFormula":
-        if not isinstance(self.preprocessor, Recipe):
-            return self
-        return evolve(self, preprocessor=self.preprocessor._without_rows())
 
     def outline(self) -> str:
         return self.preprocessor.outline()
