@@ -36,7 +36,7 @@ def copy_columns(frame: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
     used = [
         position for position, label in enumerate(frame.columns.tolist()) if str(label) in names
     ]
-    return snapshot(frame) if len(used) == frame.shape[1] else frame.take(used, axis=1)
+    return snapshot(frame if len(used) == frame.shape[1] else frame.take(used, axis=1))
 
 
 @public
@@ -138,7 +138,10 @@ def prep(
     if not n_earlier and training is not None:
         frame = copy_columns(as_frame(training, "training"), x._roles)
     if frame is None:
-        refuse("training", "a table, with fresh=True: this recipe kept no rows", training)
+        raise ArgumentError(
+            "This recipe kept no rows to learn from, as it comes from a fit or from "
+            "prep(retain=False). Pass them: prep(training=data, fresh=True)."
+        )
     if n_earlier and x._retained:
         learner = x._retained.fork()
         learner.stream = stream_for(None)

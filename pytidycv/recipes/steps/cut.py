@@ -11,6 +11,7 @@ import pandas as pd
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_flag, check_number, check_whole, public, refuse
 from pytidycv.core.column import MISSING, Column
+from pytidycv.core.constant import is_constant
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.quantiles import quantiles
@@ -122,7 +123,8 @@ class Discretize(Step):
         values, count = known_values(name, column)[0], int(self.num_breaks)
         needed = (count + 1) * self.min_unique
         # The first few values usually settle it.
-        if all(len(pd.unique(x)) < needed for x in (column.values[:1000], column.values)):
+        few = all(len(pd.unique(x)) < needed for x in (column.values[:1000], column.values))
+        if few or is_constant(values.min(), values.max()):
             warn(
                 f"{self.call} left `{name}` as numbers: {count} bins need {needed:,} distinct "
                 "values. Lower `num_breaks` or `min_unique`."

@@ -1,5 +1,6 @@
 """The step that wraps a scikit-learn transformer."""
 
+import threading
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -34,6 +35,8 @@ from pytidycv.recipes.step import (
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
+
+_NUMPY_STREAM = threading.RLock()
 
 
 def _columns_of(result: Any) -> list[Column]:
@@ -78,12 +81,14 @@ class _FittedTransformer:
 @contextmanager
 def _numpy_seeded(seed: int) -> Iterator[None]:
     """Serve what draws from numpy's global stream whatever its arguments, as TargetEncoder does."""
-    state = np.random.get_state()
-    np.random.seed(seed)
-    try:
-        yield
-    finally:
-        np.random.set_state(state)
+    # Threads take turns, or each would restore the state that another had set.
+    with _NUMPY_STREAM:
+        state = np.random.get_state()
+        np.random.seed(seed)
+        try:
+            yield
+        finally:
+            np.random.set_state(state)
 
 
 def _cloned(transformer: Any) -> Any:
