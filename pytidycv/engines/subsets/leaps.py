@@ -181,4 +181,5 @@ def _factor_soundly(products: Floats, columns: Ints, shift: Floats) -> tuple[Boo
     varies = lengths > ROUNDING / _LEAST_VARIANCE * abs(shift[columns]) * np.sqrt(totals)
     sound = np.asarray(varies.all(axis=1) & np.isfinite(scaled).all(axis=(1, 2)))
     sound[sound] = np.linalg.eigvalsh(scaled[sound])[:, 0] > _LEAST_VARIANCE
-    return sound, means[sound], np.linalg.cholesky(centred[sound]).transpose(0, 2, 1)
+    lower = np.asarray(np.linalg.cholesky(centred[sound]), np.float64)
+    return sound, means[sound], lower.transpose(0, 2, 1)
