@@ -46,7 +46,6 @@ class Tunable:
     id: str
     # Its `dials.Parameter`. None stands for the one named like the argument, if there is one.
     parameter: Any = None
-    range: tuple[float, float] | None = None
 
 
 def marked(arguments: Mapping[str, Any]) -> dict[str, str]:

@@ -178,12 +178,9 @@ def parameter_set(tunables: Sequence[Tunable]) -> ParameterSet:
 
 
 def _parameter_of(tunable: Tunable) -> Parameter | None:
-    if isinstance(tunable.parameter, Parameter):
-        return tunable.parameter
-    make = _CATALOGUE.get(tunable.parameter or tunable.name)
-    if make is None:
-        return None
-    parameter: Parameter = make() if tunable.range is None else make(tunable.range)
+    parameter: Parameter | None = tunable.parameter
+    if parameter is None and tunable.name in _CATALOGUE:
+        parameter = _CATALOGUE[tunable.name]()
     return parameter
 
 

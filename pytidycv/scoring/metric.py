@@ -203,10 +203,3 @@ def _write_docstring(metric: Metric) -> str:
     ]
     listing = "\n".join(filter(None, arguments))
     return f"{text}\n\nParameters\n----------\n{listing}\n\nExamples{example}\n"
-
-
-def metrics_for(value: object, mode: str) -> tuple[Metric, ...]:
-    """Moved to `scoring.sets`."""
-    from pytidycv.scoring import sets
-
-    return sets.metrics_for(value, mode)

@@ -28,9 +28,9 @@ from pytidycv.dials.sets import parameter_set
 from pytidycv.generics import update
 
 MARKED = [
-    Tunable("neighbors", "k", "neighbors", (1, 15)),
-    Tunable("mtry", "mtry", "mtry"),
-    Tunable("alpha", "alpha", "alpha"),
+    Tunable("neighbors", "k", neighbors((1, 15))),
+    Tunable("mtry", "mtry"),
+    Tunable("alpha", "alpha"),
 ]
 
 

@@ -24,7 +24,7 @@ from pytidycv.scoring import (
     rsq,
     sens,
 )
-from pytidycv.scoring.metric import metrics_for
+from pytidycv.scoring.sets import metrics_for
 
 DATA = pd.DataFrame(
     {
