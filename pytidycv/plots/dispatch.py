@@ -1,4 +1,4 @@
-"""`autoplot`: an object draws itself by its method of that name, and our tables are known by their columns."""
+"""`autoplot`: an object draws itself, and our tables are known by their columns."""
 
 import inspect
 from collections.abc import Callable
