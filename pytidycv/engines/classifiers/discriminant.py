@@ -8,6 +8,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.constant import ROUNDING, constant_columns
 from pytidycv.core.design import Design, Invariance
 from pytidycv.core.errors import FitError, recorded_warnings, warn
 from pytidycv.core.outcome import Predictions
@@ -15,7 +16,6 @@ from pytidycv.core.wording import counted, listed
 from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
 from pytidycv.engines.classifiers.scores import Classes, prior_field
 from pytidycv.engines.linear.basis import Basis
-from pytidycv.engines.linear.least_squares import ROUNDING
 from pytidycv.engines.linear.sharing import training_cross_products
 from pytidycv.engines.outputs import concatenate_predictions
 from pytidycv.engines.printing import matrix_text, named_numbers
@@ -24,7 +24,7 @@ from pytidycv.engines.printing import matrix_text, named_numbers
 _LDA_TOLERANCE = 1e-8
 _QDA_TOLERANCE = 1e-12
 # Above this, sums taken in another order give the same predictions.
-_WELL_CONDITIONED = 1e-6
+_WELL_CONDITIONED = 1e-7
 # The most numbers in the classes' covariance matrices; for sharing, in those of all resamples.
 MAX_COVARIANCE_CELLS = 2**27
 _MOST_SHARED_CELLS = 2**24
@@ -53,7 +53,7 @@ class _Moments:
     def flat(self) -> Bools:
         """Mark, for each class, the columns that vary by no more than rounding."""
         squares = self.scatters.diagonal(axis1=1, axis2=2)
-        flat: Bools = np.sqrt(abs(squares) / self.counts[:, None]) <= ROUNDING * abs(self.means)
+        flat: Bools = np.sqrt(abs(squares) / self.counts[:, None]) <= ROUNDING / 2 * abs(self.means)
         return flat
 
     def named(self, marks: Bools) -> str:
@@ -67,8 +67,9 @@ class _Sphering:
     # Shaped (rank, columns).
     matrix: Floats
     log_determinant: float
-    # The smallest eigenvalue of the correlations, and the columns that take part in any dropped.
-    smallest: float
+    # Whether sums taken in another order would keep the same directions, and as accurately.
+    clear_rank: bool
+    # The columns that take part in any direction that was dropped.
     collinear: Bools
 
     @classmethod
@@ -81,7 +82,8 @@ class _Sphering:
         matrix[:, used] = vectors.T[kept] / np.sqrt(values[kept, None]) / spreads
         collinear[used] = (abs(vectors[:, ~kept]) > 1e-3).any(axis=1)
         log_determinant = np.log(values[kept]).sum() + 2 * np.log(spreads).sum()
-        return cls(matrix, float(log_determinant), float(values[0]), collinear)
+        clear = (values > _WELL_CONDITIONED) | (values < _QDA_TOLERANCE / 10)
+        return cls(matrix, float(log_determinant), bool(clear.all()), collinear)
 
 
 @frozen(eq=False)
@@ -164,7 +166,7 @@ class _Normal(Engine):
 
     def _model(self, moments: _Moments) -> _Discriminant:
         flat, means = moments.flat(), moments.means
-        constant = flat.all(axis=0) & (np.ptp(means, axis=0) <= ROUNDING * abs(means[0]))
+        constant = flat.all(axis=0) & constant_columns(means)
         if constant.all():
             raise FitError("Discriminant analysis needs a predictor that varies; there is none.")
         if constant.any():
@@ -203,6 +205,15 @@ class _Normal(Engine):
             shifts[position] = basis.shift[:-1]
             for resamples, stack in training_cross_products(own, basis):
                 products[resamples, position] = stack
+        try:
+            with recorded_warnings() as common_notes:
+                whole = self.fit(job.training)
+        except FitError:
+            return None
+        # A direction may be left out only if no row at all leaves it, whatever its class.
+        ranks = [len(each.matrix) for each in whole.spherings]
+        if min(ranks) < len(design.names) and not _lies_within(design, whole):
+            return None
         vouched = {}
         for resample in np.flatnonzero(_near_shift(products)).tolist():
             with recorded_warnings() as notes:
@@ -210,10 +221,21 @@ class _Normal(Engine):
                     model = self._model(_Moments.of(classes, design, shifts, products[resample]))
                 except FitError:
                     continue
-            if not notes and min(each.smallest for each in model.spherings) > _WELL_CONDITIONED:
+            alike = notes == common_notes and ranks == [len(x.matrix) for x in model.spherings]
+            if alike and all(each.clear_rank for each in model.spherings):
                 held = job.design.x.take(job.folds.out_id(resample))
                 vouched[resample] = model.predict(Design(held, design.names))
+        for note in common_notes:
+            warn(note)
         return concatenate_predictions(vouched)
+
+
+def _lies_within(design: Design, model: _Discriminant) -> bool:
+    """Whether the rows vary in no more directions than the model uses."""
+    (sphering,), x = model.spherings, design.x.dense()
+    used = ~constant_columns(x)
+    total = _Sphering.of(np.atleast_2d(np.cov(x.T)), used, _LDA_TOLERANCE)
+    return total.clear_rank and len(total.matrix) == len(sphering.matrix)
 
 
 def _bases(training: Training, classes: Classes) -> Iterator[tuple[Ints, Basis]]:
