@@ -5,8 +5,7 @@ from copy import copy
 from typing import Any
 
 import numpy as np
-from attrs import evolve, frozen
-from numpy.typing import NDArray
+from attrs import evolve
 
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.constant import constant_columns
@@ -94,40 +93,6 @@ def spreads_of(x: Floats) -> Floats:
     return np.where(constant_columns(x), 0.0, x.std(axis=0, ddof=1))
 
 
-def targets_of(training: Training) -> Floats:
-    """Give the outcome as columns whose means are predictions: itself, or one for each class."""
-    y: Floats = training.y
-    return one_hot(training.y, len(training.classes)) if training.classes else y[:, None]
-
-
 def one_hot(codes: Ints, n_classes: int) -> Floats:
     indicators: Floats = (codes[..., None] == np.arange(n_classes)).astype(float)
     return indicators
-
-
-@frozen(eq=False)
-class SinglePrecision:
-    """Moves columns to where float32, which the tree libraries use, tells their values apart.
-
-    A column is left as it is unless it lies far from zero beside its range (timestamps), or its
-    range is tiny or huge.
-    """
-
-    origin: Floats
-    unit: Floats
-
-    @classmethod
-    def of(cls, x: Floats) -> "SinglePrecision":
-        low, high = (np.nan_to_num(end.reduce(x, axis=0)) for end in (np.fmin, np.fmax))
-        nearest_zero, span = np.clip(0, low, high), high - low
-        # A power of two changes no digits.
-        power = np.frexp(span)[1]
-        unit = np.where((power < 0) | (power > 64), np.ldexp(1.0, power - 20), 1.0)
-        return cls(np.where(np.abs(nearest_zero) / 8 > span, nearest_zero, 0.0), unit)
-
-    def convert(self, x: Floats) -> NDArray[np.float32]:
-        """Convert rows, using up the array that holds them."""
-        with np.errstate(over="ignore"):
-            x -= self.origin
-            x /= self.unit
-        return np.clip(x, -LARGEST_SINGLE, LARGEST_SINGLE, out=x).astype(np.float32)

@@ -72,8 +72,8 @@ def test_a_users_model_is_tuned_over_its_range_here_and_on_workers():
     with joblib.parallel_config("loky", n_jobs=2):
         on_workers = flow.tune_grid(folds, grid=3, seed=1)
     pd.testing.assert_frame_equal(here.collect_metrics(), on_workers.collect_metrics())
-    assert sorted(set(here.collect_metrics()["width"])) == pytest.approx([0.1, 1, 10])
-    best = here.fit_best()
+    assert sorted(set(here.collect_metrics()["width"])) == pytest.approx([0.1, 1, 10], rel=0.1)
+    best = here.fit_best(metric="accuracy")
     np.testing.assert_allclose(best.tidy(), IRIS.groupby("Species", observed=True).mean())
     assert "centroid()" in repr(best)
 

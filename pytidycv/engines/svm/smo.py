@@ -1,6 +1,5 @@
 """Sequential minimal optimisation, compiled. `solver.py` states the problem."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.compiled import kernel, subroutine
+from pytidycv.engines.exponential import expm1
 
 _LEAST_CURVATURE = 1e-12
 
@@ -41,12 +41,27 @@ def _find_slot(cache: KernelRows, row: int, spared: int) -> int:
     if cache.row_in[slot] >= 0:
         cache.slot_of[cache.row_in[slot]] = -1
     cache.row_in[slot], cache.slot_of[row] = row, slot
-    products, values = np.dot(cache.left[row], cache.right), cache.values[slot]
-    for other in range(len(products)):
-        product = products[other]
-        value = product**cache.degree if cache.degree else math.exp(product)
-        values[other] = value - cache.constant
+    _fill_row(cache, np.dot(cache.left[row], cache.right), cache.values[slot])
     return slot
+
+
+@subroutine()
+def _fill_row(cache: KernelRows, products: Floats, values: NDArray[np.float32]) -> None:
+    degree, constant = cache.degree, cache.constant
+    if degree:
+        for other in range(len(products)):
+            values[other] = products[other] ** degree - constant
+    else:
+        for other in range(len(products)):
+            values[other] = expm1(products[other]) + (1 - constant)
+
+
+@kernel()
+def fill_rows(cache: KernelRows, first: int, products: Floats) -> None:
+    """Put consecutive rows, given as products of factors, in the slots of their own numbers."""
+    for row in range(first, first + len(products)):
+        cache.slot_of[row] = cache.row_in[row] = row
+        _fill_row(cache, products[row - first], cache.values[row])
 
 
 @kernel()

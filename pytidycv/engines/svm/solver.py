@@ -12,11 +12,11 @@ from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.errors import FitError, warn
 from pytidycv.engines.inputs import LARGEST_SINGLE
 from pytidycv.engines.svm.kernels import KernelFunction
-from pytidycv.engines.svm.smo import KernelRows, add_rows, take_steps
+from pytidycv.engines.svm.smo import KernelRows, add_rows, fill_rows, take_steps
 
 _CACHED_CELLS = 2**26
 # With this many columns, one product of matrices makes all rows sooner than they come singly.
-_WIDE = 24
+_WIDE, _ROWS_AT_ONCE = 24, 96
 # Steps between looks at which coefficients can be set aside; fewer if they would take a second.
 _SLICE_STEPS, _LONG_SLICE_CELLS, _MOST_SLICE_CELLS = 1000, 10**6, 2**30
 _MOST_STEPS = 10**8
@@ -57,16 +57,13 @@ class DualSolver:
         slots = min(len(x), max(_CACHED_CELLS // len(x), 2))
         values = np.empty((slots, len(x)), np.float32)
         slot_of, row_in = np.full(len(x), -1), np.full(slots, -1)
-        if slots == len(x) and x.shape[1] >= _WIDE:
-            slot_of[:] = row_in[:] = np.arange(slots)
-            for start in range(0, slots, 64):
-                rows = slice(start, start + 64)
-                values[rows, start:] = function.finish(left[rows] @ right[:, start:]) - constant
-                values[start + 64 :, rows] = values[rows, start + 64 :].T
         left, next_slot = np.ascontiguousarray(left), np.zeros(1, np.intp)
         self.cache = KernelRows(
             left, right, function.degree, constant, values, slot_of, row_in, next_slot
         )
+        if slots == len(x) and x.shape[1] >= _WIDE:
+            for start in range(0, slots, _ROWS_AT_ONCE):
+                fill_rows(self.cache, start, left[start : start + _ROWS_AT_ONCE] @ right)
 
     def separate(self, rows: Ints, is_positive: Bools) -> Machine:
         """Fit a classifier whose scores are positive for the marked rows."""

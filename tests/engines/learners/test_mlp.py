@@ -6,7 +6,8 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from pytidycv import PytidycvError, PytidycvWarning, load_dataset, mlp, set_seed
-from pytidycv.engines.network.nnet import _Layers, _NetworkLoss
+from pytidycv.engines.network.nnet import _Layers
+from pytidycv.engines.network.passes import loss, loss_gradient
 
 AUTO = load_dataset("Auto")
 
@@ -14,12 +15,12 @@ AUTO = load_dataset("Auto")
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
 def test_the_gradient_is_that_of_the_objective(n_classes):
     stream, layers = np.random.default_rng(0), _Layers(2, 3, n_classes)
-    x = np.vstack([np.ones(20), stream.normal(size=(2, 20))])
-    targets = np.eye(3)[: layers.outputs, stream.integers(3, size=20)]
-    loss = _NetworkLoss(layers, x, targets, stream.uniform(size=20), 0.3)
+    targets = np.eye(3)[: layers.outputs].take(stream.integers(3, size=20), axis=1)
+    problem = layers.allocate(stream.normal(size=(20, 2))), targets, stream.uniform(size=20), 0.3
     weights = stream.normal(size=layers.n_weights)
-    slopes = approx_fprime(weights, lambda each: loss(each)[0])
-    np.testing.assert_allclose(loss(weights)[1](), slopes, atol=1e-5)
+    slopes = approx_fprime(weights, loss, 1e-7, *problem)
+    loss(weights, *problem)
+    np.testing.assert_allclose(loss_gradient(weights, *problem), slopes, atol=1e-5)
 
 
 def test_a_network_that_is_stuck_advises_scaling():
