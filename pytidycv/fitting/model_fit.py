@@ -94,6 +94,7 @@ def extract_spec_parsnip(x: Any) -> Any:
 
 def fit_inside(argument: str, value: Any) -> "ModelFit":
     """Accept a fit, or the results of `last_fit`, which hold one."""
+    # `Results` is defined a layer above, so it is known by a method that nothing else has.
     are_results = hasattr(type(value), "conf_mat_resampled")
     fit = value.extract_workflow() if are_results else value
     if not isinstance(fit, ModelFit):

@@ -53,15 +53,15 @@ def as_family(value: object) -> Family:
 
 
 @frozen
-class GaussianGlm(Engine):
-    """It takes any family. The subclasses have other defaults."""
+class _Glm(Engine):
+    """It takes any family. Each subclass has its own default."""
 
     codes_categories: ClassVar[bool] = True
     takes_weights: ClassVar[bool] = True
     takes_offset: ClassVar[bool] = True
     shares_from: ClassVar[Invariance | None] = Invariance.SPAN
 
-    family: Family = field(default=LEAST_SQUARES, converter=as_family)
+    family: Family
     epsilon: float = positive("epsilon", EPSILON)
     maxit: int = whole("maxit", MAXIT)
 
@@ -124,12 +124,17 @@ class GaussianGlm(Engine):
 
 
 @frozen
-class PoissonGlm(GaussianGlm):
+class GaussianGlm(_Glm):
+    family: Family = field(default=LEAST_SQUARES, converter=as_family)
+
+
+@frozen
+class PoissonGlm(_Glm):
     family: Family = field(default=PoissonFamily(), converter=as_family)
 
 
 @frozen
-class BinomialGlm(GaussianGlm):
+class BinomialGlm(_Glm):
     family: Family = field(default=BinomialFamily(), converter=as_family)
     # Short for `family=binomial(link)`.
     link: str | None = choice("link", None, BinomialFamily.links)

@@ -15,6 +15,8 @@ from pytidycv.engines.linear.basis import Basis, blocks_by_fold
 _STACK_CELLS = 2**24
 # A larger basis is written anew for each resample: with many dummies it dwarfs the data.
 _HELD_CELLS = 2**27
+# Windows share their sums once the average row is in this many of them.
+_OVERLAP = 16
 # With fewer products than this for each resample, a call for each costs more than the products.
 _FEW_PRODUCTS = 1000
 
@@ -56,7 +58,7 @@ def training_cross_products(job: SharedJob, basis: Basis) -> Iterator[tuple[Ints
             yield repeat * folds.v + np.arange(folds.v), _of_other_folds(basis, trained, folds.v)
         return
     step = max(_STACK_CELLS // cells, 1)
-    if isinstance(folds, Windows):
+    if isinstance(folds, Windows) and np.diff(folds.edges[:, :2]).sum() > _OVERLAP * folds.n_rows:
         edges = folds.edges[:, :2]
         edges = edges if job.training_rows is None else job.training_rows.searchsorted(edges)
         for start in range(0, len(folds), step):
