@@ -22,7 +22,7 @@ from pytidycv.fitting.training import Prepared, prepare, read_outcome
 # The most predictions that are held at once.
 _BATCH_CELLS = 2**24
 # From this many columns on, reading them again for each fold shows in the time.
-_WIDE = 100
+_WIDE = 10
 # A larger design is not copied: its rows, not its columns, then take the time.
 _COPIED_CELLS = 2**24
 
