@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from pytidycv.core.compiled import subroutine
 from pytidycv.engines.trees.intrinsics import LANES, count_below, lowest_bit
-from pytidycv.engines.trees.layout import RankedRows, Scratch, missing_rank
+from pytidycv.engines.trees.layout import Groups, RankedRows, Scratch, missing_rank
 
 
 @subroutine()
@@ -12,13 +14,12 @@ def tally_groups(data: RankedRows, scratch: Scratch, node: Any, column: int) -> 
     """Fill `group_ranks` and `group_totals`, in rising order of rank, and count the groups."""
     n_ranks, n_rows = missing_rank(data, column) + 1, node.end - node.start
     offset = column * data.n_rows
-    if n_rows <= LANES and n_rows < n_ranks < 2**31 // LANES:
-        return _tally_few(data.ranks, offset, scratch, node.start, n_rows)
     is_sparse = n_ranks > 2 * n_rows
     for at in range(n_rows):
         rank = data.ranks[offset + scratch.rows[node.start + at]]
-        for total in range(3):
-            scratch.rank_totals[3 * rank + total] += scratch.row_totals[3 * at + total]
+        scratch.rank_totals[3 * rank] += scratch.row_totals[3 * at]
+        scratch.rank_totals[3 * rank + 1] += scratch.row_totals[3 * at + 1]
+        scratch.rank_totals[3 * rank + 2] += scratch.row_totals[3 * at + 2]
         if is_sparse:
             scratch.words[rank >> 6] |= 1 << (rank & 63)
             scratch.blocks[rank >> 12] |= 1 << (rank >> 6 & 63)
@@ -45,47 +46,68 @@ def _list_marked_ranks(scratch: Scratch, n_ranks: int) -> int:
         marked_words, scratch.blocks[block] = scratch.blocks[block], 0
         while marked_words:
             word = 64 * block + lowest_bit(marked_words)
-            marked_ranks = scratch.words[word]
-            scratch.group_ranks[n_groups] = 64 * word + lowest_bit(marked_ranks)
-            n_groups += 1
-            scratch.words[word] = rest = marked_ranks & (marked_ranks - 1)
-            marked_words &= marked_words - (rest == 0)
+            marked_ranks, scratch.words[word] = scratch.words[word], 0
+            marked_words &= marked_words - 1
+            while marked_ranks:
+                # Four at a time, whether or not there are four, spares mispredicted branches.
+                for _ in range(4):
+                    scratch.group_ranks[n_groups] = 64 * word + lowest_bit(marked_ranks)
+                    n_groups += marked_ranks != 0
+                    marked_ranks &= marked_ranks - 1
     return n_groups
 
 
 @subroutine()
-def _tally_few(ranks: Any, offset: int, scratch: Scratch, start: int, n_rows: int) -> int:
-    """Order a few rows by counting smaller keys, which takes no branches; then merge ties."""
-    keys = scratch.keys
+def order_few_rows(data: RankedRows, scratch: Scratch, node: Any, column: int) -> Groups:
+    """Make each of a few rows a group, even if ranks tie; or give no groups, if this will not do.
+
+    A row's place is the count of smaller keys, which takes no branches to find.
+    """
+    n_rows, missing, keys = np.int64(node.end - node.start), missing_rank(data, column), scratch.keys
+    if n_rows > LANES or not n_rows < missing < 2**31 // LANES or data.unordered[column]:
+        n_rows = 0
     for at in range(n_rows):
-        keys[at] = ranks[offset + scratch.rows[start + at]] * LANES + at
+        keys[at] = data.ranks[column * data.n_rows + scratch.rows[node.start + at]] * LANES + at
     for at in range(n_rows):
-        scratch.sorted_keys[count_below(keys, n_rows, keys[at])] = keys[at]
-    group, previous, size, weight, amount = -1, -1, 0.0, 0.0, 0.0
-    for place in range(n_rows):
-        rank, at = scratch.sorted_keys[place] >> 5, scratch.sorted_keys[place] & (LANES - 1)
-        tied = rank == previous
-        group, previous = group + 1 - tied, rank
-        scratch.group_ranks[group] = rank
-        scratch.group_totals[3 * group] = size = tied * size + scratch.row_totals[3 * at]
-        weight = tied * weight + scratch.row_totals[3 * at + 1]
-        amount = tied * amount + scratch.row_totals[3 * at + 2]
-        scratch.group_totals[3 * group + 1], scratch.group_totals[3 * group + 2] = weight, amount
-    return group + 1
+        place = count_below(keys, n_rows, keys[at])
+        scratch.order[place], scratch.group_ranks[place] = at, keys[at] // LANES
+    if n_rows and scratch.group_ranks[n_rows - 1] == missing:
+        n_rows = 0
+    return Groups(
+        n_rows, scratch.order, scratch.row_totals, scratch.rising, scratch.labels, scratch.class_amounts
+    )
 
 
 @subroutine()
-def list_members(data: RankedRows, scratch: Scratch, node: Any, column: int, n_groups: int) -> None:
-    """List each group's rows, by a counting sort. Each row's amount must have been 1."""
+def tabulate_members(
+    data: RankedRows, scratch: Scratch, node: Any, column: int, n_groups: int, n_labels: int
+) -> None:
+    """Give each group one member for each class."""
+    for group in range(n_groups):
+        scratch.group_starts[group] = scratch.by_rank[scratch.group_ranks[group]] = group * n_labels
+        for label in range(n_labels):
+            scratch.member_labels[group * n_labels + label] = label
+            scratch.member_amounts[group * n_labels + label] = 0.0
+    scratch.group_starts[n_groups] = n_groups * n_labels
+    for at in range(node.end - node.start):
+        start = scratch.by_rank[data.ranks[column * data.n_rows + scratch.rows[node.start + at]]]
+        scratch.member_amounts[start + scratch.labels[at]] += scratch.class_amounts[at]
+
+
+@subroutine()
+def sort_members(data: RankedRows, scratch: Scratch, node: Any, column: int, n_groups: int) -> None:
+    """Give each group one member for each row, by a counting sort. Amounts must count rows."""
     start = 0
     for group in range(n_groups):
         scratch.group_starts[group] = scratch.by_rank[scratch.group_ranks[group]] = start
-        start += int(scratch.group_totals[3 * group + 2])
+        start += np.int64(scratch.group_totals[3 * group + 2])
     scratch.group_starts[n_groups] = start
     for at in range(node.end - node.start):
         rank = data.ranks[column * data.n_rows + scratch.rows[node.start + at]]
-        scratch.members[scratch.by_rank[rank]] = at
-        scratch.by_rank[rank] += 1
+        member = scratch.by_rank[rank]
+        scratch.by_rank[rank] = member + 1
+        scratch.member_labels[member] = scratch.labels[at]
+        scratch.member_amounts[member] = scratch.class_amounts[at]
 
 
 @subroutine()

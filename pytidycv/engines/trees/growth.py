@@ -121,7 +121,19 @@ def _grow(
         at = room.waiting[now.n_waiting]
         node, split = nodes[at - now.root], splits[at]
         steps += (node.end - node.start) * rules.mtry
-        if not _choose_split(ranked, rules, room, node, split, pairs, now):
+        if ranked.n_classes:
+            totals = _summarise_classes(ranked, room, node)
+        else:
+            totals = _summarise_numbers(ranked, room, node)
+        n_labels = totals.n_labels
+        if _open_node(rules, node, split):
+            if n_labels == 2 and not rules.cart:
+                totals = _treat_as_numbers(ranked, room, node)
+            for place in range(rules.mtry):
+                column = place if rules.cart else _draw_column(room, place, ranked.n_columns)
+                search_column(ranked, rules, room, node, totals, column, split, pairs, now.n_entries)
+        _close_node(ranked, rules, room, node, n_labels, split, pairs, now)
+        if split.column == LEAF:
             continue
         n_unplaced = place_rows(ranked, room, node, split, pairs, split.column != LEAF)
         if rules.cart:
@@ -154,45 +166,47 @@ def _plant(scratch: Scratch, draws: Any, root: Any) -> None:
     root.start, root.end, root.depth = 0, n_drawn, 0
 
 
-@subroutine(forceinline=True)
-def _choose_split(
+@subroutine()
+def _open_node(rules: GrowthRules, node: Any, split: Any) -> bool:
+    """Make a node a leaf for now, and say whether it may be split."""
+    node.n_surrogates, split.column = -1, LEAF
+    # Forests take a split that gains nothing, as it may lead to one that does.
+    split.gain = node.impurity * ROUNDING if rules.cart else -0.5
+    is_large: bool = (node.size >= rules.min_split) & (node.depth < rules.max_depth)
+    return is_large & (node.impurity > rules.min_impurity)
+
+
+@subroutine()
+def _draw_column(scratch: Scratch, place: int, n_columns: int) -> int:
+    """Draw one of the columns that are not among the first `place` drawn."""
+    columns = scratch.columns
+    other = place + np.int64(draw_uniform(scratch.random_state) * (n_columns - place))
+    columns[place], columns[other] = columns[other], columns[place]
+    column: int = columns[place]
+    return column
+
+
+@subroutine()
+def _close_node(
     data: RankedRows,
     rules: GrowthRules,
     scratch: Scratch,
     node: Any,
+    n_labels: int,
     split: Any,
     entries: Entries,
     progress: Any,
-) -> bool:
-    """Give a node its best split among the columns that it may try, or make it a leaf (False)."""
-    if data.n_classes:
-        totals = _summarise_classes(data, rules, scratch, node)
-    else:
-        totals = _summarise_numbers(data, scratch, node)
-    n_labels, node.n_surrogates, split.column = totals.n_labels, -1, LEAF
-    # Forests take a split that gains nothing, as it may lead to one that does.
-    split.gain = node.impurity * ROUNDING if rules.cart else -0.5
-    is_large = node.size >= rules.min_split and node.depth < rules.max_depth
-    if is_large and node.impurity > rules.min_impurity:
-        if n_labels == 2 and not rules.cart:
-            totals = _treat_as_numbers(data, scratch, node)
-        columns = scratch.columns
-        for place in range(rules.mtry):
-            if not rules.cart:
-                other = place + int(draw_uniform(scratch.random_state) * (data.n_columns - place))
-                columns[place], columns[other] = columns[other], columns[place]
-            column, first = np.int64(columns[place]), progress.n_entries
-            search_column(data, rules, scratch, node, totals, column, split, entries, first)
+) -> None:
+    """Record what a leaf predicts, or where a split by levels sends missing values."""
     if split.column == LEAF:
         split.cut, split.first, split.count = node.mean, progress.n_entries, 0
         if n_labels and not rules.cart:
             _record_shares(data, rules, scratch, n_labels, split, entries)
     elif split.count:
         last = split.first + split.count - 1
-        if entries.codes[last] == missing_rank(data, np.int64(split.column)):
-            split.missing = int(entries.values[last])
+        if entries.codes[last] == missing_rank(data, split.column):
+            split.missing = entries.values[last]
     progress.n_entries += split.count
-    return bool(split.column != LEAF)
 
 
 @subroutine()
@@ -219,12 +233,12 @@ def _summarise_numbers(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
 
 
 @subroutine()
-def _summarise_classes(data: RankedRows, rules: GrowthRules, scratch: Scratch, node: Any) -> Totals:
+def _summarise_classes(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
     """Fill a node, with its Gini impurity, and `row_totals`; and label the classes it has."""
     size, weight, squares, n_labels = 0.0, 0.0, 0.0, 0
     for at in range(node.end - node.start):
         row = scratch.rows[node.start + at]
-        draws, code = scratch.draws[row], int(data.outcome[row])
+        draws, code = scratch.draws[row], np.int64(data.outcome[row])
         if scratch.class_labels[code] < 0:
             scratch.class_labels[code], scratch.label_classes[n_labels] = n_labels, code
             scratch.label_totals[n_labels] = 0.0
@@ -232,6 +246,7 @@ def _summarise_classes(data: RankedRows, rules: GrowthRules, scratch: Scratch, n
         own = draws * data.weights[row]
         label = scratch.labels[at] = scratch.class_labels[code]
         scratch.label_totals[label] += own
+        scratch.class_amounts[at] = own * data.class_scales[code]
         scratch.row_totals[3 * at], scratch.row_totals[3 * at + 1] = draws, own
         scratch.row_totals[3 * at + 2] = 1.0
         size, weight = size + draws, weight + own

@@ -4,8 +4,8 @@ import math
 from typing import Any, NamedTuple
 
 from pytidycv.core.compiled import subroutine
-from pytidycv.engines.trees.intrinsics import lowest_bit
-from pytidycv.engines.trees.layout import ROUNDING, GrowthRules, RankedRows, Scratch
+from pytidycv.engines.trees.intrinsics import choose, lowest_bit
+from pytidycv.engines.trees.layout import ROUNDING, Groups, GrowthRules, Scratch
 
 # The gain of a division that the rules forbid.
 FORBIDDEN = -1.0
@@ -29,20 +29,18 @@ def _is_allowed(min_bucket: float, totals: Totals, size: float, weight: float) -
 
 
 @subroutine()
-def score_cuts(
-    scratch: Scratch, min_bucket: float, totals: Totals, order: Any, n_groups: int
-) -> float:
-    """Write the fall in squared error for a cut after each group in order; give the greatest."""
+def score_cuts(groups: Groups, ranks: Any, totals: Totals, min_bucket: float, gains: Any) -> float:
+    """Write the fall in squared error for a cut after each place, and give the greatest."""
     size, weight, amount, best = 0.0, 0.0, 0.0, FORBIDDEN
-    for place in range(n_groups - 1):
-        group = order[place]
-        size += scratch.group_totals[3 * group]
-        weight += scratch.group_totals[3 * group + 1]
-        amount += scratch.group_totals[3 * group + 2]
+    for place in range(groups.count - 1):
+        group = groups.order[place]
+        size += groups.totals[3 * group]
+        weight += groups.totals[3 * group + 1]
+        amount += groups.totals[3 * group + 2]
         excess = amount * totals.weight - totals.amount * weight
         gain = excess * excess / (totals.weight * weight * (totals.weight - weight))
-        gain = gain if _is_allowed(min_bucket, totals, size, weight) else FORBIDDEN
-        scratch.gains[place] = gain
+        is_allowed = _is_allowed(min_bucket, totals, size, weight)
+        gains[place] = gain = choose(is_allowed & (ranks[place] != ranks[place + 1]), gain, FORBIDDEN)
         best = gain if gain > best else best
     return best
 
@@ -62,55 +60,37 @@ def _purity(terms: float, weight: float, entropy: bool) -> float:
 
 
 @subroutine()
-def _start_sides(data: RankedRows, scratch: Scratch, n_labels: int, skipped: int) -> None:
-    """Put all classes on the right, but for the rows of one group, if it is not -1."""
+def start_sides(scratch: Scratch, n_labels: int, skipped: int) -> None:
+    """Put all classes on the right, but for one group's members, if it is not -1."""
     for label in range(n_labels):
         scratch.left[label], scratch.right[label] = 0.0, scratch.label_totals[label]
     if skipped >= 0:
         for member in range(scratch.group_starts[skipped], scratch.group_starts[skipped + 1]):
-            at = scratch.members[member]
-            scratch.right[scratch.labels[at]] -= _class_amount(data, scratch, at)
+            scratch.right[scratch.member_labels[member]] -= scratch.member_amounts[member]
 
 
 @subroutine()
-def _class_amount(data: RankedRows, scratch: Scratch, at: int) -> float:
-    scale = data.class_scales[scratch.label_classes[scratch.labels[at]]]
-    amount: float = scratch.row_totals[3 * at + 1] * scale
-    return amount
-
-
-@subroutine()
-def score_class_cuts(
-    data: RankedRows,
-    rules: GrowthRules,
-    scratch: Scratch,
-    totals: Totals,
-    order: Any,
-    n_groups: int,
-    skipped: int,
-) -> float:
-    """Do as `score_cuts` for classes. Rows move one by one, so many classes cost no more."""
-    left, right, entropy = scratch.left, scratch.right, rules.entropy
-    _start_sides(data, scratch, totals.n_labels, skipped)
+def score_class_cuts(groups: Groups, rules: GrowthRules, scratch: Scratch, totals: Totals) -> float:
+    """Do as `score_cuts` for classes. Members move one by one, so many classes cost no more."""
+    left, right, ranks, entropy = scratch.left, scratch.right, scratch.group_ranks, rules.entropy
     size, weight, left_terms, right_terms, best = 0.0, 0.0, 0.0, 0.0, FORBIDDEN
     for label in range(totals.n_labels):
         right_terms += _term(right[label], entropy)
     before = _purity(right_terms, totals.weight, entropy)
-    for place in range(n_groups - 1):
-        group = order[place]
-        for member in range(scratch.group_starts[group], scratch.group_starts[group + 1]):
-            at = scratch.members[member]
-            label, amount = scratch.labels[at], _class_amount(data, scratch, at)
+    for place in range(groups.count - 1):
+        group = groups.order[place]
+        for member in range(groups.starts[group], groups.starts[group + 1]):
+            label, amount = groups.labels[member], groups.amounts[member]
             on_left, on_right = left[label], right[label]
             left_terms += _term(on_left + amount, entropy) - _term(on_left, entropy)
             right_terms += _term(on_right - amount, entropy) - _term(on_right, entropy)
             left[label], right[label] = on_left + amount, on_right - amount
-        size += scratch.group_totals[3 * group]
-        weight += scratch.group_totals[3 * group + 1]
+        size += groups.totals[3 * group]
+        weight += groups.totals[3 * group + 1]
         after = _purity(left_terms, weight, entropy)
         after += _purity(right_terms, totals.weight - weight, entropy)
-        gain = abs(after - before)
-        gain = gain if _is_allowed(rules.min_bucket, totals, size, weight) else FORBIDDEN
+        is_allowed = _is_allowed(rules.min_bucket, totals, size, weight)
+        gain = choose(is_allowed & (ranks[place] != ranks[place + 1]), abs(after - before), FORBIDDEN)
         scratch.gains[place] = gain
         best = gain if gain > best else best
     return best
@@ -118,23 +98,11 @@ def score_class_cuts(
 
 @subroutine()
 def find_best_subset(
-    data: RankedRows,
-    rules: GrowthRules,
-    scratch: Scratch,
-    totals: Totals,
-    n_groups: int,
-    skipped: int,
+    rules: GrowthRules, scratch: Scratch, totals: Totals, n_groups: int
 ) -> tuple[float, int]:
-    """Try every subset of groups, in a Gray code's order. Give the best gain and its bits."""
-    left, right, table, entropy = scratch.left, scratch.right, scratch.level_table, rules.entropy
+    """Try every subset of tabulated groups, in a Gray code's order. Give the best and its bits."""
+    left, right, table, entropy = scratch.left, scratch.right, scratch.member_amounts, rules.entropy
     n_labels, terms = totals.n_labels, 0.0
-    _start_sides(data, scratch, n_labels, skipped)
-    for cell in range(n_groups * n_labels):
-        table[cell] = 0.0
-    for group in range(n_groups):
-        for member in range(scratch.group_starts[group], scratch.group_starts[group + 1]):
-            at = scratch.members[member]
-            table[group * n_labels + scratch.labels[at]] += _class_amount(data, scratch, at)
     for label in range(n_labels):
         terms += _term(right[label], entropy)
     before = _purity(terms, totals.weight, entropy)
@@ -170,8 +138,7 @@ def key_groups_by_classes(scratch: Scratch, totals: Totals, n_groups: int) -> No
         for group in range(n_groups):
             total = 0.0
             for member in range(scratch.group_starts[group], scratch.group_starts[group + 1]):
-                at = scratch.members[member]
-                total += scratch.row_totals[3 * at + 1] * scores[scratch.labels[at]]
+                total += scratch.member_amounts[member] * scores[scratch.member_labels[member]]
             keys[group] = total / scratch.group_totals[3 * group + 1]
             mean += total / totals.weight
         if totals.n_labels == 2:
@@ -181,5 +148,4 @@ def key_groups_by_classes(scratch: Scratch, totals: Totals, n_groups: int) -> No
         for group in range(n_groups):
             pull = (keys[group] - mean) / totals.weight
             for member in range(scratch.group_starts[group], scratch.group_starts[group + 1]):
-                at = scratch.members[member]
-                scores[scratch.labels[at]] += scratch.row_totals[3 * at + 1] * pull
+                scores[scratch.member_labels[member]] += scratch.member_amounts[member] * pull

@@ -39,6 +39,18 @@ def borrow(_: Any, fields: Any) -> Any:
 
 
 @_intrinsic
+def choose(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """Pick one of two floats by masking bits, where a branch would often be mispredicted."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        word = ir.IntType(64)
+        chosen = builder.select(arguments[0], *(builder.bitcast(x, word) for x in arguments[1:]))
+        return builder.bitcast(chosen, ir.DoubleType())
+
+    return types.float64(types.boolean, types.float64, types.float64), generate
+
+
+@_intrinsic
 def lowest_bit(_: Any, word: Any) -> Any:
     """Give the place of the lowest bit that is set."""
 

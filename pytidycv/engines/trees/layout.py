@@ -116,37 +116,52 @@ class Scratch(NamedTuple):
     # For each row of the node at hand: its size, weight and amount side by side; and the rest.
     row_totals: Any
     labels: Any
+    class_amounts: Any
     sides: Any
     # By rank: the same three totals, and a bitmap in two levels of the ranks that are present.
     # They are all zero between uses.
     rank_totals: Any
     words: Any
     blocks: Any
-    # A group is the node's rows of one rank.
+    # A group is the node's rows of one rank. See `Groups`.
     group_ranks: Any
     group_totals: Any
     group_keys: Any
     group_starts: Any
-    members: Any
+    member_labels: Any
+    member_amounts: Any
     by_rank: Any
     rising: Any
     order: Any
     gains: Any
     keys: Any
-    sorted_keys: Any
     # The node's classes are labelled from 0 as they appear.
     class_labels: Any
     label_classes: Any
     label_totals: Any
     left: Any
     right: Any
-    level_table: Any
+
+
+class Groups(NamedTuple):
+    """A node's rows in groups, which a cut divides into those before it and those after."""
+
+    count: int
+    # The group at each place.
+    order: Any
+    # Each group's size, weight and amount, side by side.
+    totals: Any
+    # With classes, each group's run of members: a class's label, and an amount of that class.
+    starts: Any
+    labels: Any
+    amounts: Any
 
 
 def make_scratch(data: RankedRows, seed: int = 0) -> Scratch:
     """Allocate what one thread needs to grow trees on these rows."""
     n_rows, n_classes = data.n_rows, data.n_classes + 1
-    n_ranks = max(int(np.diff(data.value_starts).max()), LANES) + 1
+    n_ranks = max(int(np.diff(data.value_starts).max()), LANES) + 4
+    n_members = max(n_rows, MOST_SUBSET_LEVELS * n_classes)
 
     def whole(length: int) -> Any:
         return np.empty(length, np.int32)
@@ -156,10 +171,11 @@ def make_scratch(data: RankedRows, seed: int = 0) -> Scratch:
         draws=np.empty(n_rows),
         spare_rows=whole(n_rows + 1),
         waiting=whole(n_rows + 1),
-        columns=np.arange(data.n_columns, dtype=np.int32),
+        columns=np.arange(data.n_columns, dtype=np.int64),
         random_state=np.array([seed], np.uint64),
         row_totals=np.empty(3 * n_rows),
         labels=whole(n_rows),
+        class_amounts=np.empty(n_rows),
         sides=np.empty(n_rows, np.int8),
         rank_totals=np.zeros(3 * n_ranks),
         words=np.zeros(n_ranks // 64 + 1, np.int64),
@@ -168,19 +184,18 @@ def make_scratch(data: RankedRows, seed: int = 0) -> Scratch:
         group_totals=np.empty(3 * n_ranks),
         group_keys=np.empty(n_ranks),
         group_starts=whole(n_ranks),
-        members=whole(n_rows),
+        member_labels=whole(n_members),
+        member_amounts=np.empty(n_members),
         by_rank=whole(n_ranks),
         rising=np.arange(n_ranks, dtype=np.int32),
         order=whole(n_ranks),
         gains=np.empty(n_ranks),
         keys=whole(LANES),
-        sorted_keys=whole(LANES),
         class_labels=np.full(n_classes, -1, np.int32),
         label_classes=whole(n_classes),
         label_totals=np.empty(n_classes),
         left=np.empty(n_classes),
         right=np.empty(n_classes),
-        level_table=np.empty(MOST_SUBSET_LEVELS * n_classes),
     )
 
 

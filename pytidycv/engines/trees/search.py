@@ -3,13 +3,14 @@
 from typing import Any
 
 from pytidycv.core.compiled import subroutine
-from pytidycv.engines.trees.groups import list_members, order_groups, tally_groups
+from pytidycv.engines.trees.groups import (order_few_rows, order_groups, sort_members, tabulate_members, tally_groups)
 from pytidycv.engines.trees.impurity import (
     Totals,
     find_best_subset,
     key_groups_by_classes,
     score_class_cuts,
     score_cuts,
+    start_sides,
 )
 from pytidycv.engines.trees.layout import (
     LEFT,
@@ -17,6 +18,7 @@ from pytidycv.engines.trees.layout import (
     RIGHT,
     ROUNDING,
     Entries,
+    Groups,
     GrowthRules,
     RankedRows,
     Scratch,
@@ -38,19 +40,27 @@ def search_column(
     first_entry: int,
 ) -> None:
     """Replace a split by this column's best, if that gains more."""
-    n_groups = tally_groups(data, scratch, node, column)
-    if n_groups < 2:
+    groups, unordered = order_few_rows(data, scratch, node, column), data.unordered[column]
+    n_groups, n_labels, tries_subsets = groups.count, totals.n_labels, False
+    if not n_groups:
+        n_groups = tally_groups(data, scratch, node, column)
+    last, skipped = n_groups - 1, -1
+    if scratch.group_ranks[0] == scratch.group_ranks[last]:
         return
-    if totals.n_labels:
-        list_members(data, scratch, node, column, n_groups)
-    last, skipped, unordered = n_groups - 1, -1, data.unordered[column]
     has_missing = scratch.group_ranks[last] == missing_rank(data, column)
     if has_missing and rules.cart:
         # A column is judged on the rows that have it.
         n_groups, skipped, has_missing = last, last, False
         totals = _without_group(scratch, totals, last)
-    if unordered and totals.n_labels and _can_try_subsets(data, rules, totals, n_groups):
-        gain, subset = find_best_subset(data, rules, scratch, totals, n_groups, skipped)
+    if n_labels and not groups.count:
+        tries_subsets = unordered and _can_try_subsets(data, rules, totals, n_groups)
+        if tries_subsets or (last + 1) * n_labels <= node.end - node.start:
+            tabulate_members(data, scratch, node, column, last + 1, n_labels)
+        else:
+            sort_members(data, scratch, node, column, last + 1)
+    if tries_subsets:
+        start_sides(scratch, n_labels, skipped)
+        gain, subset = find_best_subset(rules, scratch, totals, n_groups)
         if gain > split.gain + ROUNDING * abs(split.gain):
             for group in range(n_groups):
                 entries.values[first_entry + group] = LEFT if subset >> group & 1 else RIGHT
@@ -58,19 +68,27 @@ def search_column(
         return
     order, place, cut = scratch.rising, -1, 0.0
     if unordered:
-        order, place = scratch.order, _order_levels(rules, scratch, totals, n_groups)
+        if n_labels and not rules.random_cuts:
+            key_groups_by_classes(scratch, totals, n_groups)
+        order, place = scratch.order, _key_levels(rules, scratch, totals, n_groups)
+        order_groups(scratch, n_groups)
     elif rules.random_cuts:
         place, cut = _draw_cut(data, scratch, column, n_groups - has_missing)
+    is_tallied = not groups.count
     # Missing values, which rank last, are tried on the right and then on the left.
     for on_left in range(2 if has_missing and not unordered and n_groups > 2 else 1):
         if on_left:
             order = scratch.order
             for at in range(n_groups):
                 order[at] = at - 1 if at else last
-        if totals.n_labels:
-            gain = score_class_cuts(data, rules, scratch, totals, order, n_groups, skipped)
+        if is_tallied:
+            members = scratch.group_starts, scratch.member_labels, scratch.member_amounts
+            groups = Groups(n_groups, order, scratch.group_totals, *members)
+        if n_labels:
+            start_sides(scratch, n_labels, skipped)
+            gain = score_class_cuts(groups, rules, scratch, totals)
         else:
-            gain = score_cuts(scratch, rules.min_bucket, totals, order, n_groups)
+            gain = score_cuts(groups, scratch.group_ranks, totals, rules.min_bucket, scratch.gains)
         if rules.random_cuts:
             gain = scratch.gains[place + on_left]
         if gain <= split.gain + ROUNDING * abs(split.gain):
@@ -105,20 +123,15 @@ def _can_try_subsets(data: RankedRows, rules: GrowthRules, totals: Totals, n_gro
 
 
 @subroutine()
-def _order_levels(rules: GrowthRules, scratch: Scratch, totals: Totals, n_groups: int) -> int:
-    """Order levels by their outcome; or at random, and give the place of a random cut."""
-    place = 0
-    if rules.random_cuts:
-        for group in range(n_groups):
+def _key_levels(rules: GrowthRules, scratch: Scratch, totals: Totals, n_groups: int) -> int:
+    """Key levels by their mean amount; or at random, and give the place of a random cut."""
+    place, sums = 0, scratch.group_totals
+    for group in range(n_groups):
+        if rules.random_cuts:
             scratch.group_keys[group] = draw_uniform(scratch.random_state)
             place += (group > 1) & (draw_uniform(scratch.random_state) < 0.5)
-    elif totals.n_labels:
-        key_groups_by_classes(scratch, totals, n_groups)
-    else:
-        for group in range(n_groups):
-            amount = scratch.group_totals[3 * group + 2]
-            scratch.group_keys[group] = amount / scratch.group_totals[3 * group + 1]
-    order_groups(scratch, n_groups)
+        elif not totals.n_labels:
+            scratch.group_keys[group] = sums[3 * group + 2] / sums[3 * group + 1]
     return place
 
 

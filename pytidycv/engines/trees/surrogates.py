@@ -33,7 +33,7 @@ def place_rows(
         for at in range(node.start, node.end):
             scratch.by_rank[data.ranks[offset + scratch.rows[at]]] = 0
         for entry in range(split.first, split.first + split.count):
-            scratch.by_rank[entries.codes[entry]] = int(entries.values[entry])
+            scratch.by_rank[entries.codes[entry]] = entries.values[entry]
     for at in range(node.end - node.start):
         rank = data.ranks[offset + scratch.rows[node.start + at]]
         if by_level:
@@ -116,7 +116,7 @@ def find_surrogates(
         scratch.row_totals[3 * at + 1] = abs(side) * scratch.draws[row]
         total, all_pull = total + abs(pull), all_pull + pull
     majority, node.n_surrogates = (total + abs(all_pull)) / 2, 0
-    for column in range(data.n_columns if most else 0):
+    for column in range(data.n_columns * (most > 0)):
         if column == split.column:
             continue
         n_groups, weight, pull = tally_groups(data, scratch, node, column), total, all_pull
