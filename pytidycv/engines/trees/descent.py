@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pytidycv.core.compiled import kernel, subroutine
-from pytidycv.engines.trees.intrinsics import borrow
+from pytidycv.engines.trees.borrowing import borrow
 from pytidycv.engines.trees.layout import LEAF, RIGHT, Entries, draw_uniform
 
 
@@ -17,12 +17,13 @@ def _side_of(split: Any, value: float, entries: Entries) -> int:
     if math.isnan(value):
         return side
     if not split.count:
-        return int(split.below * (1 - 2 * (value >= split.cut)))
+        side = split.below * (1 - 2 * (value >= split.cut))
+        return side
     at, count = np.int64(split.first), np.int64(split.count)
     while count > 1:
         at += (count >> 1) * (entries.codes[at + (count >> 1)] <= value)
         count -= count >> 1
-    return int(entries.values[at]) if entries.codes[at] == value else side
+    return np.int64(entries.values[at]) if entries.codes[at] == value else side
 
 
 @kernel()

@@ -13,13 +13,11 @@ from pytidycv.engines.trees.layout import Groups, RankedRows, Scratch, missing_r
 def tally_groups(data: RankedRows, scratch: Scratch, node: Any, column: int) -> int:
     """Fill `group_ranks` and `group_totals`, in rising order of rank, and count the groups."""
     n_ranks, n_rows = missing_rank(data, column) + 1, node.end - node.start
-    offset = column * data.n_rows
+    offset, start = column * data.n_rows, node.start
     is_sparse = n_ranks > 2 * n_rows
     for at in range(n_rows):
-        rank = data.ranks[offset + scratch.rows[node.start + at]]
-        scratch.rank_totals[3 * rank] += scratch.row_totals[3 * at]
-        scratch.rank_totals[3 * rank + 1] += scratch.row_totals[3 * at + 1]
-        scratch.rank_totals[3 * rank + 2] += scratch.row_totals[3 * at + 2]
+        rank = data.ranks[offset + scratch.rows[start + at]]
+        _add_totals(scratch.rank_totals, rank, scratch.row_totals, at)
         if is_sparse:
             scratch.words[rank >> 6] |= 1 << (rank & 63)
             scratch.blocks[rank >> 12] |= 1 << (rank >> 6 & 63)
@@ -31,11 +29,23 @@ def tally_groups(data: RankedRows, scratch: Scratch, node: Any, column: int) -> 
             scratch.group_ranks[n_groups] = rank
             n_groups += scratch.rank_totals[3 * rank] > 0
     for group in range(n_groups):
-        rank = scratch.group_ranks[group]
-        for total in range(3):
-            scratch.group_totals[3 * group + total] = scratch.rank_totals[3 * rank + total]
-            scratch.rank_totals[3 * rank + total] = 0
+        _move_totals(scratch.group_totals, group, scratch.rank_totals, scratch.group_ranks[group])
     return n_groups
+
+
+@subroutine(forceinline=True)
+def _add_totals(target: Any, to: int, source: Any, at: int) -> None:
+    size, weight, amount = source[3 * at], source[3 * at + 1], source[3 * at + 2]
+    target[3 * to] += size
+    target[3 * to + 1] += weight
+    target[3 * to + 2] += amount
+
+
+@subroutine(forceinline=True)
+def _move_totals(target: Any, to: int, source: Any, at: int) -> None:
+    totals = source[3 * at], source[3 * at + 1], source[3 * at + 2]
+    target[3 * to], target[3 * to + 1], target[3 * to + 2] = totals
+    source[3 * at] = source[3 * at + 1] = source[3 * at + 2] = 0.0
 
 
 @subroutine()

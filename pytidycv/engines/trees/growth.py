@@ -9,7 +9,7 @@ from attrs import frozen
 from pytidycv.core.arrays import Ints
 from pytidycv.core.compiled import kernel, subroutine
 from pytidycv.engines.trees.impurity import Totals
-from pytidycv.engines.trees.intrinsics import borrow
+from pytidycv.engines.trees.borrowing import borrow
 from pytidycv.engines.trees.layout import (
     LEAF,
     LEFT,

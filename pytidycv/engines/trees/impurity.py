@@ -22,7 +22,7 @@ class Totals(NamedTuple):
     n_labels: int
 
 
-@subroutine()
+@subroutine(forceinline=True)
 def _is_allowed(min_bucket: float, totals: Totals, size: float, weight: float) -> bool:
     has_rows = (size >= min_bucket) & (totals.size - size >= min_bucket)
     return has_rows & (weight < totals.weight * (1 - 1e-14))
@@ -45,7 +45,7 @@ def score_cuts(groups: Groups, ranks: Any, totals: Totals, min_bucket: float, ga
     return best
 
 
-@subroutine()
+@subroutine(forceinline=True)
 def _term(total: float, entropy: bool) -> float:
     """Give one class's part in the purity of a node."""
     if entropy:
@@ -53,7 +53,7 @@ def _term(total: float, entropy: bool) -> float:
     return total * total
 
 
-@subroutine()
+@subroutine(forceinline=True)
 def _purity(terms: float, weight: float, entropy: bool) -> float:
     """Give a measure that adds up over nodes, and rises as Gini impurity or entropy falls."""
     return terms - _term(weight, entropy) if entropy else terms / weight

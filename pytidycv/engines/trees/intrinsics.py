@@ -17,30 +17,8 @@ def _intrinsic(definition: Callable[..., Any]) -> Any:
 
 
 @_intrinsic
-def borrow(_: Any, fields: Any) -> Any:
-    """Turn the flat arrays of a named tuple into pointers, which take only `[index]`.
-
-    numba counts references to an array at every call, which costs more than searching a small
-    node. The arrays must be arguments of the kernel, so that they outlive it.
-    """
-    kinds = [types.CPointer(x.dtype) if isinstance(x, types.Array) else x for x in fields]
-    borrowed = types.BaseTuple.from_types(kinds, fields.instance_class)
-
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        values = [
-            cgutils.create_struct_proxy(kind)(context, builder, value).data
-            if isinstance(kind, types.Array)
-            else value
-            for kind, value in zip(fields, cgutils.unpack_tuple(builder, arguments[0]), strict=True)
-        ]
-        return context.make_tuple(builder, borrowed, values)
-
-    return borrowed(fields), generate
-
-
-@_intrinsic
 def choose(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
-    """Pick one of two floats by masking bits, where a branch would often be mispredicted."""
+    """Pick one of two floats without a branch, which would often be mispredicted."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         word = ir.IntType(64)

@@ -204,14 +204,14 @@ def power_of_two_near(values: Floats) -> float:
     return math.ldexp(1.0, math.frexp(float(np.abs(values).max()))[1] - 1)
 
 
-@subroutine()
+@subroutine(forceinline=True)
 def missing_rank(data: RankedRows, column: int) -> int:
     """Give the rank of a column's missing values, which is the number of its other ranks."""
     rank: int = data.value_starts[column + 1] - data.value_starts[column] - 1
     return rank
 
 
-@subroutine()
+@subroutine(forceinline=True)
 def draw_uniform(state: Any) -> float:
     """Draw from 0 up to 1: the top bits of a linear congruential generator, Knuth's for MMIX."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
