@@ -3,7 +3,7 @@
 from pytidycv.core.checks import public
 from pytidycv.engines.trees.bagging import BaggedRpart
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 BAG_TREE = ModelKind("bag_tree", "Bagged Decision Tree", BOTH_MODES, {"rpart": BaggedRpart})
 
@@ -37,7 +37,7 @@ def bag_tree(
     >>> model.predict(iris.iloc[[0, 60, 120]])[".pred_class"].tolist()
     ['setosa', 'versicolor', 'virginica']
     """
-    return ModelSpec.of(
+    return new_model_spec(
         BAG_TREE,
         mode,
         engine,

@@ -3,7 +3,7 @@
 from pytidycv.core.checks import public
 from pytidycv.engines.trees.rpart import Rpart
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 DECISION_TREE = ModelKind("decision_tree", "Decision Tree", BOTH_MODES, {"rpart": Rpart})
 
@@ -38,7 +38,7 @@ def decision_tree(
     >>> model.predict(iris.iloc[[0, 60, 120]])[".pred_class"].tolist()
     ['setosa', 'versicolor', 'virginica']
     """
-    return ModelSpec.of(
+    return new_model_spec(
         DECISION_TREE,
         mode,
         engine,

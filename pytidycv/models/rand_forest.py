@@ -3,7 +3,7 @@
 from pytidycv.core.checks import public
 from pytidycv.engines.trees.forest_engines import RandomForest, Ranger
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
-from pytidycv.models.spec import ModelSpec
+from pytidycv.models.spec import ModelSpec, new_model_spec
 
 RAND_FOREST = ModelKind(
     "rand_forest", "Random Forest", BOTH_MODES, {"ranger": Ranger, "randomForest": RandomForest}
@@ -42,4 +42,4 @@ def rand_forest(
     >>> model.predict(iris.iloc[[0, 60, 120]])[".pred_class"].tolist()
     ['setosa', 'versicolor', 'virginica']
     """
-    return ModelSpec.of(RAND_FOREST, mode, engine, mtry=mtry, trees=trees, min_n=min_n)
+    return new_model_spec(RAND_FOREST, mode, engine, mtry=mtry, trees=trees, min_n=min_n)

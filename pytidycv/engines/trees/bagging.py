@@ -10,7 +10,6 @@ from attrs import evolve, frozen
 from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import MOST_TREES, number, positive, whole
 from pytidycv.engines.base import Model, Training
 from pytidycv.engines.outputs import mode_text, size_text
@@ -26,7 +25,9 @@ class BaggedTrees(Model):
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         total: Any = sum(member.predict(design, submodels).values for member in self.members)
-        return Predictions(total / len(self.members))
+        loss = self.members[0].tree.grower.settings.parms.loss
+        classes = None if loss is None else (total @ np.array(loss)).argmin(axis=-1)
+        return Predictions(total / len(self.members), classes)
 
     def importance(self) -> "pd.Series[float]":
         total: Any = sum(member.importance() for member in self.members)
@@ -62,10 +63,11 @@ class BaggedRpart(CartEngine):
     def _costed_parms(self, training: Training) -> Parms:
         if self.class_cost in (None, 1):
             return self.parms
-        if len(training.classes) != 2 or self.parms.loss is not None:
+        if len(training.classes) != 2:
             raise ArgumentError(
-                "`class_cost` is the cost of missing the first of two classes, and stands in for "
-                f"`loss`. Leave it out here, where the outcome has {counted(len(training.classes), 'level')}"
-                f"{' and `loss` is set' * (self.parms.loss is not None)}."
+                "`class_cost` is the cost of missing the first of two classes, but "
+                f"`{training.design.outcome_name}` does not have two classes. Leave it out."
             )
+        if self.parms.loss is not None:
+            raise ArgumentError("`class_cost` and `loss` both set the losses. Give only one.")
         return evolve(self.parms, loss=((0.0, self.class_cost), (1.0, 0.0)))

@@ -167,7 +167,7 @@ class Forest(Model):
         return totals[1:]
 
     def _total_rises(self) -> tuple[Floats, Floats]:
-        """Add up how far each tree's out-of-bag error rises when a column is shuffled; and squares."""
+        """Add up each tree's rise in out-of-bag error when a column is shuffled, and its square."""
         x, y = self._read(self.training.design), self.training.y
         truth = (y == 0) * 1.0 if len(self.training.classes) == 2 else y / self.unit
         totals, squares = np.zeros((2, x.shape[1]))

@@ -73,7 +73,11 @@ def order_few_rows(data: RankedRows, scratch: Scratch, node: Any, column: int) -
 
     A row's place is the count of smaller keys, which takes no branches to find.
     """
-    n_rows, missing, keys = np.int64(node.end - node.start), missing_rank(data, column), scratch.keys
+    n_rows, missing, keys = (
+        np.int64(node.end - node.start),
+        missing_rank(data, column),
+        scratch.keys,
+    )
     if n_rows > LANES or not n_rows < missing < 2**31 // LANES or data.unordered[column]:
         n_rows = 0
     for at in range(n_rows):
@@ -84,7 +88,12 @@ def order_few_rows(data: RankedRows, scratch: Scratch, node: Any, column: int) -
     if n_rows and scratch.group_ranks[n_rows - 1] == missing:
         n_rows = 0
     return Groups(
-        n_rows, scratch.order, scratch.row_totals, scratch.rising, scratch.labels, scratch.class_amounts
+        n_rows,
+        scratch.order,
+        scratch.row_totals,
+        scratch.rising,
+        scratch.labels,
+        scratch.class_amounts,
     )
 
 

@@ -8,8 +8,8 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.compiled import kernel, subroutine
-from pytidycv.engines.trees.impurity import Totals
 from pytidycv.engines.trees.borrowing import borrow
+from pytidycv.engines.trees.impurity import Totals
 from pytidycv.engines.trees.layout import (
     LEAF,
     LEFT,
@@ -58,9 +58,9 @@ def grow_trees(data: RankedRows, rules: GrowthRules, draws: Any, seed: int = 0) 
     while not finished:
         if len(entries.codes) < n_entries + margin:
             entries = resize_entries(entries, n_entries, 2 * (n_entries + margin) + most_nodes)
-        limit = len(entries.codes) - margin
+        limits = _STEPS_PER_CALL, len(entries.codes) - margin
         finished = _grow(
-            data, rules, scratch, draws, roots, splits, nodes, surrogates, entries, limit, progress
+            data, rules, scratch, draws, roots, splits, nodes, surrogates, entries, limits, progress
         )
         n_entries = int(progress["n_entries"][0])
     n_splits = int(progress["n_splits"][0])
@@ -104,13 +104,13 @@ def _grow(
     nodes: Any,
     surrogates: Any,
     entries: Entries,
-    entry_limit: int,
+    limits: tuple[int, int],
     progress: Any,
 ) -> bool:
-    """Grow depth first until all trees are done (True), or time or room for entries runs out."""
+    """Grow depth first until all trees are done (True), or the steps or entries pass `limits`."""
     ranked, room, pairs = borrow(data), borrow(scratch), borrow(entries)
     now, steps = progress[0], 0
-    while steps < _STEPS_PER_CALL and now.n_entries <= entry_limit:
+    while steps < limits[0] and now.n_entries <= limits[1]:
         if not now.n_waiting:
             if now.n_trees == len(roots):
                 return True
@@ -131,7 +131,9 @@ def _grow(
                 totals = _treat_as_numbers(ranked, room, node)
             for place in range(rules.mtry):
                 column = place if rules.cart else _draw_column(room, place, ranked.n_columns)
-                search_column(ranked, rules, room, node, totals, column, split, pairs, now.n_entries)
+                search_column(
+                    ranked, rules, room, node, totals, column, split, pairs, now.n_entries
+                )
         _close_node(ranked, rules, room, node, n_labels, split, pairs, now)
         if split.column == LEAF:
             continue

@@ -40,7 +40,9 @@ def score_cuts(groups: Groups, ranks: Any, totals: Totals, min_bucket: float, ga
         excess = amount * totals.weight - totals.amount * weight
         gain = excess * excess / (totals.weight * weight * (totals.weight - weight))
         is_allowed = _is_allowed(min_bucket, totals, size, weight)
-        gains[place] = gain = choose(is_allowed & (ranks[place] != ranks[place + 1]), gain, FORBIDDEN)
+        gains[place] = gain = choose(
+            is_allowed & (ranks[place] != ranks[place + 1]), gain, FORBIDDEN
+        )
         best = gain if gain > best else best
     return best
 
@@ -90,7 +92,9 @@ def score_class_cuts(groups: Groups, rules: GrowthRules, scratch: Scratch, total
         after = _purity(left_terms, weight, entropy)
         after += _purity(right_terms, totals.weight - weight, entropy)
         is_allowed = _is_allowed(rules.min_bucket, totals, size, weight)
-        gain = choose(is_allowed & (ranks[place] != ranks[place + 1]), abs(after - before), FORBIDDEN)
+        gain = choose(
+            is_allowed & (ranks[place] != ranks[place + 1]), abs(after - before), FORBIDDEN
+        )
         scratch.gains[place] = gain
         best = gain if gain > best else best
     return best

@@ -2,20 +2,15 @@
 
 from pytidycv.core.errors import FitError
 from pytidycv.engines.base import Training
+from pytidycv.engines.inputs import check_class_count
 
-MOST_CLASS_CELLS = 200_000_000
 MOST_BYTES = 16_000_000_000
 
 
 def check_tree_size(training: Training, n_trees: int, bytes_per_tree: float) -> None:
     """Refuse too many classes for the rows, or trees that would fill the memory."""
     n_rows, n_classes = training.design.n_rows, len(training.classes)
-    if n_rows * n_classes > MOST_CLASS_CELLS:
-        raise FitError(
-            f"`{training.design.outcome_name}` has {n_classes:,} classes in {n_rows:,} rows, and "
-            f"rows times classes may be at most {MOST_CLASS_CELLS:,}. Check that it is not an "
-            "identifier or a number read as text, or merge its rare classes."
-        )
+    check_class_count(training, lambda _: n_classes)
     if (needed := n_trees * bytes_per_tree) > MOST_BYTES:
         classes = f" and {n_classes:,} classes" if n_classes else ""
         raise FitError(

@@ -3,7 +3,13 @@
 from typing import Any
 
 from pytidycv.core.compiled import subroutine
-from pytidycv.engines.trees.groups import (order_few_rows, order_groups, sort_members, tabulate_members, tally_groups)
+from pytidycv.engines.trees.groups import (
+    order_few_rows,
+    order_groups,
+    sort_members,
+    tabulate_members,
+    tally_groups,
+)
 from pytidycv.engines.trees.impurity import (
     Totals,
     find_best_subset,

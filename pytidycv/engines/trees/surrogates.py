@@ -3,8 +3,8 @@
 from typing import Any
 
 from pytidycv.core.compiled import kernel, subroutine
-from pytidycv.engines.trees.groups import tally_groups
 from pytidycv.engines.trees.borrowing import borrow
+from pytidycv.engines.trees.groups import tally_groups
 from pytidycv.engines.trees.layout import (
     LEFT,
     RIGHT,
