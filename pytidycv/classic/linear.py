@@ -1,6 +1,7 @@
 """`lm` and `glm`: a fit in one call."""
 
 from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -43,6 +44,7 @@ from pytidycv.formula.syntax import Call, Name
 from pytidycv.formula.updating import update_formula_terms
 from pytidycv.models.linear_reg import linear_reg
 from pytidycv.models.logistic_reg import logistic_reg
+from pytidycv.models.spec import ModelSpec
 
 # The weights get a column of their own, so that `y ~ .` keeps the user's, as it does in R.
 _WEIGHTS = CaseWeights("(weights)", frequency=False)
@@ -349,20 +351,26 @@ def fit_formula(
     spec: Spec, formula: FormulaLike, data: Data, weights: Any = None, subset: Any = None
 ) -> ModelFit:
     """Fit any spec with the arguments of `lm`."""
-    return _fit_spec(ModelFit, spec, _checked_call(formula, data, subset, weights))
+    call = _checked_call(formula, data, subset, weights)
+    return _fit_spec(ModelFit, spec, call, table_with_weights(call.data, call.weights))
 
 
 def _fit_call(call: LinearCall) -> LinearFit:
-    spec = _LM
+    spec, table = _LM, table_with_weights(call.data, call.weights)
     if call.family is not None:
-        classifies = isinstance(call.family, BinomialFamily) and _has_classes(call)
-        spec = (logistic_reg() if classifies else _LM).set_engine("glm", family=call.family)
-    return evolve(_fit_spec(LinearFit, spec, call), arguments=call)
+        classifies = isinstance(call.family, BinomialFamily) and _has_classes(call, table)
+        spec = _glm_spec(call.family, classifies)
+    return evolve(_fit_spec(LinearFit, spec, call, table), arguments=call)
 
 
-def _fit_spec(kind: type[_Fit], spec: Spec, call: LinearCall) -> _Fit:
+@cache
+def _glm_spec(family: Family, classifies: bool) -> ModelSpec:
+    return (logistic_reg() if classifies else _LM).set_engine("glm", family=family)
+
+
+def _fit_spec(kind: type[_Fit], spec: Spec, call: LinearCall, table: Table) -> _Fit:
     plan = Plan(call.formula, spec, None if call.weights is None else _WEIGHTS, as_workflow=False)
-    table, index, rows = table_with_weights(call.data, call.weights), call.data.index, call.subset
+    index, rows = call.data.index, call.subset
     if rows is None:
         return fit_table(kind, plan, plan.checked(table), index)[0]
     chosen = plan.checked(table.take(rows))
@@ -387,9 +395,9 @@ def _learn_common_basis(
     return None
 
 
-def _has_classes(call: LinearCall) -> bool:
+def _has_classes(call: LinearCall, table: Table) -> bool:
     """Whether a binomial outcome is classes rather than proportions."""
-    table, formula = Table.of(call.data), call.formula
+    formula, table = call.formula, table.drop([_WEIGHTS.column])
     table = table if call.subset is None else table.take(call.subset)
     if formula.outcome_name in table:
         outcome: Column | None = table[formula.outcome_name]

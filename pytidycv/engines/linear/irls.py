@@ -23,6 +23,8 @@ SAFE_GAIN = 0.9
 # Steps taken past R's last, to tell a slow approach to the optimum from a flight to infinity.
 _PROBES = 10
 _HALVINGS = 60
+# A design this small is written out once, not term by term in every step.
+_COPIED_CELLS = 2**18
 
 
 @frozen(eq=False)
@@ -136,7 +138,9 @@ def _steps(
         return linear, mean, float(problem.deviances(mean).sum()) if possible else math.inf
 
     linear, mean, deviance = assessed(problem.start() if start is None else start)
-    iteration, probing = 0, False
+    iteration, probing, x = 0, False, problem.x
+    if x.n_rows * x.n_columns <= _COPIED_CELLS:
+        x = x.compact()
     while True:
         iteration += 1
         before, previous = linear, deviance
@@ -145,8 +149,8 @@ def _steps(
             # The floor under a weight would let one very far row hold the fit back.
             weights[problem.edge & (abs(problem.y - mean) < 2 * SMALLEST_MEAN)] *= SMALLEST_MEAN
         target = linear - problem.offset + residuals
-        solution = least_squares(problem.x, target, weights, problem.intercept)
-        linear, mean, deviance = assessed(solution.predict(problem.x) + problem.offset)
+        solution = least_squares(x, target, weights, problem.intercept)
+        linear, mean, deviance = assessed(solution.predict(x) + problem.offset)
         converged = has_converged(deviance, previous, epsilon)
         probing |= converged
         fit = IrlsStep(solution, before, linear, deviance, iteration, converged)
