@@ -6,8 +6,9 @@ from contextlib import suppress
 import numpy as np
 from attrs import evolve, frozen
 
+from pytidycv.classic.call import table_with_weights
 from pytidycv.classic.inference import regression_of
-from pytidycv.classic.linear import LinearFit, table_with_weights
+from pytidycv.classic.linear import LinearFit
 from pytidycv.core.absent import Guided
 from pytidycv.core.arrays import Floats, Ints, read_only
 from pytidycv.core.checks import check_whole, public, refuse

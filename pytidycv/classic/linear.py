@@ -1,8 +1,7 @@
 """`lm` and `glm`: a fit in one call."""
 
-from contextlib import suppress
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,23 +9,27 @@ from attrs import evolve, field, frozen
 
 from pytidycv.classic import inference
 from pytidycv.classic.anova import anova
-from pytidycv.core.arrays import Floats, Ints
+from pytidycv.classic.call import (
+    LinearCall,
+    as_proportions,
+    check_call,
+    fit_spec,
+    has_classes,
+    table_with_weights,
+)
+from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, check_flag, check_keywords, public, refuse
-from pytidycv.core.column import Column
 from pytidycv.core.conversion import without_string_views
-from pytidycv.core.design import CaseWeights, Design, Encoding, FittedPreprocessor, Invariance
+from pytidycv.core.design import Design
 from pytidycv.core.display import printable
-from pytidycv.core.errors import ArgumentError, DataError, PytidycvError, recorded_warnings
-from pytidycv.core.outcome import is_indicator
-from pytidycv.core.reading import read_column
-from pytidycv.core.table import Data, Table, as_frame, lazy_copy
+from pytidycv.core.errors import ArgumentError, recorded_warnings
+from pytidycv.core.table import Data, Table
 from pytidycv.engines.base import usable_rows
 from pytidycv.engines.likelihoods import BinomialFamily, Family
 from pytidycv.engines.linear.glm import as_family
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel
-from pytidycv.fitting.fit import fit_table
 from pytidycv.fitting.model_fit import ModelFit, engine_fit, recast
-from pytidycv.fitting.plan import Plan, Spec
+from pytidycv.fitting.plan import Spec
 from pytidycv.fitting.predicting import (
     DEFAULT_LEVEL,
     beside,
@@ -37,34 +40,14 @@ from pytidycv.fitting.predicting import (
     warn_of_idle_level,
 )
 from pytidycv.fitting.printing import format_call
-from pytidycv.formula.expression import Expression, parse_expression
-from pytidycv.formula.formula import Formula, FormulaLike, as_formula
-from pytidycv.formula.parser import parse_sides
-from pytidycv.formula.syntax import Call, Name
+from pytidycv.formula.formula import FormulaLike
 from pytidycv.formula.updating import update_formula_terms
 from pytidycv.models.linear_reg import linear_reg
 from pytidycv.models.logistic_reg import logistic_reg
 from pytidycv.models.spec import ModelSpec
 
-# The weights get a column of their own, so that `y ~ .` keeps the user's, as it does in R.
-_WEIGHTS = CaseWeights("(weights)", frequency=False)
 _INTERVALS = {"confidence": "conf_int", "prediction": "pred_int"}
 _LM = linear_reg()
-_Fit = TypeVar("_Fit", bound=ModelFit)
-
-
-@frozen(eq=False)
-class LinearCall:
-    """The arguments of `lm` or `glm`, kept for `update` and `cv_glm`."""
-
-    formula: Formula
-    data: pd.DataFrame
-    # Positions.
-    subset: Ints | None
-    # The name of a column, the numbers, or the trials of a `cbind` outcome.
-    weights: str | Floats | Expression | None
-    # None for `lm`.
-    family: Family | None = None
 
 
 @frozen(eq=False, repr=False)
@@ -286,7 +269,7 @@ def lm(formula: FormulaLike, data: Data, subset: Any = None, weights: Any = None
     (Intercept)   horsepower
         39.9359      -0.1578
     """
-    return _fit_call(_checked_call(formula, data, subset, weights))
+    return _fit_call(check_call(formula, data, subset, weights))
 
 
 @public
@@ -320,132 +303,26 @@ def glm(
             "family", "a family's name", family, "Pass the data by keyword: glm(formula, data=...)."
         )
     if isinstance(family := as_family(family), BinomialFamily):
-        formula, weights = _as_proportions(formula, weights)
-    return _fit_call(_checked_call(formula, data, subset, weights, family))
-
-
-def _as_proportions(formula: FormulaLike, weights: Any) -> tuple[FormulaLike, Any]:
-    """Rewrite R's outcome `cbind(successes, failures)` as a proportion weighted by its trials."""
-    if not (isinstance(formula, str) and formula.lstrip().startswith("cbind")):
-        return formula, weights
-    left, right = parse_sides(formula)
-    if not (isinstance(left, Call) and left.function == "cbind" and len(left.children) == 2):
-        return formula, weights
-    if weights is not None:
-        refuse("weights", "left out when the outcome is cbind(successes, failures)", weights)
-    hits, misses = (x if isinstance(x, Name) else f"({x})" for x in left.children)
-    return f"I({hits} / ({hits} + {misses})) ~ {right}", parse_expression(f"{hits} + {misses}")
-
-
-def _checked_call(
-    formula: FormulaLike, data: Data, subset: Any, weights: Any, family: Family | None = None
-) -> LinearCall:
-    parsed, frame = as_formula(formula), as_frame(data)
-    rows = None if subset is None else _subset_positions(subset, frame)
-    if weights is not None and not isinstance(weights, str | Expression):
-        weights = np.array(_read_weights(weights, frame).to_array())
-    return LinearCall(parsed, lazy_copy(frame), rows, weights, family)
+        formula, weights = as_proportions(formula, weights)
+    return _fit_call(check_call(formula, data, subset, weights, family))
 
 
 def fit_formula(
     spec: Spec, formula: FormulaLike, data: Data, weights: Any = None, subset: Any = None
 ) -> ModelFit:
     """Fit any spec with the arguments of `lm`."""
-    call = _checked_call(formula, data, subset, weights)
-    return _fit_spec(ModelFit, spec, call, table_with_weights(call.data, call.weights))
+    call = check_call(formula, data, subset, weights)
+    return fit_spec(ModelFit, spec, call, table_with_weights(call.data, call.weights))
 
 
 def _fit_call(call: LinearCall) -> LinearFit:
     spec, table = _LM, table_with_weights(call.data, call.weights)
     if call.family is not None:
-        classifies = isinstance(call.family, BinomialFamily) and _has_classes(call, table)
+        classifies = isinstance(call.family, BinomialFamily) and has_classes(call, table)
         spec = _glm_spec(call.family, classifies)
-    return evolve(_fit_spec(LinearFit, spec, call, table), arguments=call)
+    return evolve(fit_spec(LinearFit, spec, call, table), arguments=call)
 
 
 @cache
 def _glm_spec(family: Family, classifies: bool) -> ModelSpec:
     return (logistic_reg() if classifies else _LM).set_engine("glm", family=family)
-
-
-def _fit_spec(kind: type[_Fit], spec: Spec, call: LinearCall, table: Table) -> _Fit:
-    plan = Plan(call.formula, spec, None if call.weights is None else _WEIGHTS, as_workflow=False)
-    index, rows = call.data.index, call.subset
-    if rows is None:
-        return fit_table(kind, plan, plan.checked(table), index)[0]
-    chosen = plan.checked(table.take(rows))
-    preprocessed = _learn_common_basis(plan, table.select(chosen.names), rows)
-    return fit_table(kind, plan, chosen, index.take(rows), preprocessed=preprocessed)[0]
-
-
-def _learn_common_basis(
-    plan: Plan, table: Table, rows: Ints
-) -> tuple[FittedPreprocessor, Design] | None:
-    """Learn `poly` or `scale` from all rows, as R does, where no prediction can depend on that.
-
-    The coefficients of different subsets, such as a bootstrap's, then mean the same.
-    """
-    if plan.preprocessor.invariance(table, plan.encoding) in (Invariance.NONE, Invariance.ROWS):
-        return None
-    with suppress(PytidycvError), recorded_warnings() as warnings:
-        learned, design = plan.preprocessor.learn(table, plan.encoding)
-        design = evolve(design.take(rows), rows=None)
-        if not warnings and all(factor.counts().all() for factor in design.learned_levels):
-            return learned, design
-    return None
-
-
-def _has_classes(call: LinearCall, table: Table) -> bool:
-    """Whether a binomial outcome is classes rather than proportions."""
-    formula, table = call.formula, table.drop([_WEIGHTS.column])
-    table = table if call.subset is None else table.take(call.subset)
-    if formula.outcome_name in table:
-        outcome: Column | None = table[formula.outcome_name]
-    else:
-        with recorded_warnings():
-            formula.check(table, Encoding())
-            outcome = formula.learn(table, Encoding())[1].outcome
-    assert outcome is not None
-    return not outcome.is_numeric or is_indicator(outcome)
-
-
-def _refuse_other_labels(argument: str, value: object, frame: pd.DataFrame) -> None:
-    if isinstance(value, pd.Series) and not value.index.equals(frame.index):
-        advice = "Use .reindex(data.index) to match by label, or .to_numpy() to match by position."
-        refuse(argument, "under the same index as the data", value, advice)
-
-
-def _read_weights(weights: Any, frame: pd.DataFrame) -> Column:
-    _refuse_other_labels("weights", weights, frame)
-    if not (pd.api.types.is_list_like(weights) and len(weights) == len(frame)):
-        rule = f"a column's name, or a number for each of the {len(frame):,} rows"
-        refuse("weights", rule, weights)
-    return read_column(weights)
-
-
-def table_with_weights(frame: pd.DataFrame, weights: Any) -> Table:
-    table = Table.of(frame)
-    if weights is None:
-        return table
-    if isinstance(weights, Expression):
-        column = weights.learn(table)[1]
-    elif isinstance(weights, str):
-        column = table.column_for("weights", weights)
-    else:
-        column = _read_weights(weights, frame)
-    return table.assign({_WEIGHTS.column: column})
-
-
-def _subset_positions(subset: Any, frame: pd.DataFrame) -> Ints:
-    rows, count = np.array(subset), len(frame)
-    if rows.dtype == bool and rows.shape == (count,):
-        _refuse_other_labels("subset", subset, frame)
-        rows = np.flatnonzero(rows)
-    elif isinstance(subset, pd.Index) and not frame.index.equals(pd.RangeIndex(count)):
-        refuse("subset", "positions, not labels", subset, "For labels, pass data.loc[labels].")
-    if not rows.size:
-        raise DataError("`subset` chooses no rows, so there is nothing to fit.")
-    if not (rows.dtype.kind in "iu" and rows.ndim == 1 and 0 <= rows.min() <= rows.max() < count):
-        rule = f"positions from 0 to {count - 1:,}, or True or False for each row"
-        refuse("subset", rule, subset)
-    return rows
