@@ -1,17 +1,19 @@
 """Linear support vector machines with squared loss, as parsnip asks R's LiblineaR for them."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from attrs import frozen
 
+from pytidycv.core.arrays import Floats
 from pytidycv.core.design import Design
-from pytidycv.core.library_warnings import pass_on_warnings
+from pytidycv.core.errors import warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.arguments import number, positive
 from pytidycv.engines.base import Engine, Model, Training
+from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.inputs import (
     check_class_count,
     check_finite,
@@ -21,44 +23,92 @@ from pytidycv.engines.inputs import (
 )
 from pytidycv.engines.outputs import mode_text, size_text
 
-# Far past this the solver overflows, and then loops for ever where Ctrl-C cannot reach it.
+# The solver multiplies squares of the data together.
 _LARGEST = 1e30
+_MOST_STEPS = 500
+# With more columns than this, a step is found without forming the Hessian.
+_MOST_HESSIAN_COLUMNS = 1000
+
+
+def _newton_step(x: Floats, gradient: Floats, ridge: float) -> Floats:
+    """Solve `(x'x + ridge I) step = gradient`, with the columns brought to one size."""
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    sizes = np.sqrt(np.einsum("ij,ij->j", x, x) + ridge)
+    x /= sizes
+    # The least value keeps columns that are equal up to rounding solvable.
+    added, width = np.maximum(ridge / sizes**2, 1e-14), len(sizes)
+    if width <= _MOST_HESSIAN_COLUMNS:
+        return np.linalg.solve(x.T @ x + np.diag(added), gradient / sizes) / sizes
+    hessian: Any = LinearOperator((width, width), lambda v: x @ v @ x + added * v, dtype=float)
+    step: Floats = cg(hessian, gradient / sizes, rtol=1e-4)[0]
+    return step / sizes
+
+
+def _minimise(x: Floats, low: Floats, high: Floats, cost: float) -> Floats:
+    """Minimise `w'w / 2`, plus `cost` times the squared distances of `x w` from its intervals.
+
+    The objective is piecewise quadratic, so Newton's method ends (Keerthi and DeCoste, 2005).
+    """
+    if x.shape[1] > len(x):
+        # The weights lie in the span of the rows, which has fewer dimensions.
+        basis, triangle = np.linalg.qr(x.T)
+        spanned: Floats = basis @ _minimise(triangle.T.copy(), low, high, cost)
+        return spanned
+    ridge, weights, scores = 0.5 / cost, np.zeros(x.shape[1]), np.zeros(len(x))
+
+    def objective(weights: Floats, scores: Floats) -> float:
+        excess = scores - scores.clip(low, high)
+        return float(ridge * (weights @ weights) + excess @ excess) / 2
+
+    for _ in range(_MOST_STEPS):
+        excess, value = scores - scores.clip(low, high), objective(weights, scores)
+        gradient = ridge * weights + excess @ x
+        step = _newton_step(x[excess != 0], gradient, ridge)
+        move, promise, length = x @ step, gradient @ step, 1.0
+        if promise <= 1e-14 * value:
+            return weights - step
+        while objective(weights - length * step, scores - length * move) >= (
+            value - 1e-4 * length * promise
+        ):
+            length /= 2
+            if length * promise <= 1e-16 * value:
+                return weights
+        weights, scores = weights - length * step, scores - length * move
+    warn("The support vector machine did not converge. Lower `cost`, or rescale the predictors.")
+    return weights
 
 
 @frozen(eq=False)
 class LinearMachine(Model):
-    estimator: Any
+    # Shaped (scores, terms), with the bias last. Of two classes, a positive score is the first;
+    # with more, each class has a score against the rest.
+    coefficients: Floats
     names: tuple[str, ...]
-    n_classes: int
+    classes: Classes | None
     description: str
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
-        predicted = self.estimator.predict(check_finite(design.x.dense(), design))
-        return Predictions(
-            one_hot(predicted, self.n_classes)[None] if self.n_classes else predicted[None]
-        )
+        x = check_finite(design.x.dense(), design)
+        scores = self.coefficients[:, :-1] @ x.T + self.coefficients[:, -1:]
+        if self.classes is None:
+            return Predictions(scores)
+        winners = (scores[0] <= 0).astype(int) if len(scores) == 1 else scores.argmax(axis=0)
+        return Predictions(one_hot(self.classes.present[winners], len(self.classes.levels))[None])
 
     def describe(self) -> str:
         return self.description
 
     def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
-        estimates = np.append(self.estimator.coef_, self.estimator.intercept_)
         if conf_level is not None:
             raise self._lacks("confidence intervals")
-        if len(estimates) > len(self.names) + 1:
+        if len(self.coefficients) > 1:
             raise self._lacks("single set of coefficients with three classes or more")
-        # Positive values favour the first class.
-        sign = -1 if self.n_classes else 1
-        return pd.DataFrame({"term": [*self.names, "Bias"], "estimate": sign * estimates})
-
-    def native(self) -> Any:
-        return self.estimator
+        return pd.DataFrame({"term": [*self.names, "Bias"], "estimate": self.coefficients[0]})
 
 
 @frozen
 class Liblinear(Engine):
-    library: ClassVar[str] = "scikit-learn"
-
     cost: float = positive("cost", 1.0)
     margin: float = number("margin", 0.1)
     # Accepted, as R code passes such arguments, but of no effect on the fit.
@@ -69,21 +119,21 @@ class Liblinear(Engine):
         return False
 
     def fit(self, training: Training) -> LinearMachine:
-        from sklearn.svm import LinearSVC, LinearSVR
-
         check_moderate(training, _LARGEST)
         check_class_count(training)
-        # The primal solver is deterministic, and converges on columns that are not scaled.
-        settings = {"C": self.cost, "dual": False, "tol": 1e-8, "random_state": 0}
-        estimator = (
-            LinearSVC(**settings)
-            if training.classes
-            else LinearSVR(epsilon=self.margin, loss="squared_epsilon_insensitive", **settings)
-        )
-        with pass_on_warnings():
-            estimator.fit(predictors_of(training), training.y)
+        # As in LiblineaR, the bias is the weight of a column of ones, and is penalised too.
+        x, y = np.column_stack([predictors_of(training), np.ones(len(training.y))]), training.y
+        x, classes = np.ascontiguousarray(x), Classes.of(training) if training.classes else None
+        if classes is None:
+            rows = [_minimise(x, y - self.margin, y + self.margin, self.cost)]
+        else:
+            codes = classes.present[:1] if len(classes.present) == 2 else classes.present
+            rows = [
+                _minimise(x, np.where(own, 1, -np.inf), np.where(own, np.inf, -1), self.cost)
+                for own in y == codes[:, None]
+            ]
         description = (
             f"Linear support vector machine ({mode_text(training)}) on {size_text(training)}\n"
             f"Cost: {self.cost:g}"
         )
-        return LinearMachine(estimator, training.design.names, len(training.classes), description)
+        return LinearMachine(np.array(rows), training.design.names, classes, description)

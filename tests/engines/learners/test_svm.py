@@ -12,10 +12,11 @@ from pytidycv import (
     load_dataset,
     roc_auc_vec,
     set_seed,
+    svm_linear,
     svm_poly,
     svm_rbf,
 )
-from pytidycv.engines.svm import solver
+from pytidycv.engines.svm import liblinear, solver
 from pytidycv.engines.svm.kernels import KernelFunction
 
 AUTO, TWO = load_dataset("Auto"), load_dataset("two_class_dat")[:300]
@@ -87,3 +88,20 @@ def test_true_and_false_are_a_factor():
     flags, text = (AUTO.assign(heavy=x) for x in (heavy, heavy.astype(str)))
     first, second = (spec.fit("mpg ~ year + heavy", x).predict(x) for x in (flags, text))
     np.testing.assert_allclose(first, second)
+
+
+@pytest.mark.parametrize("most_columns", [0, 1000])
+@pytest.mark.parametrize(("cost", "n_rows"), [(1e-3, 392), (1, 392), (1e3, 392), (1, 2)])
+def test_liblinear_reaches_the_optimum_on_columns_that_are_not_scaled(
+    monkeypatch, most_columns, cost, n_rows
+):
+    monkeypatch.setattr(liblinear, "_MOST_HESSIAN_COLUMNS", most_columns)
+    data = AUTO.assign(heavy=AUTO["weight"] > 3000, ones=1.0)[13:][:n_rows]
+    fitted = svm_linear("classification", cost=cost).fit("heavy ~ displacement + year", data)
+    x, sign = (
+        data[["displacement", "year", "ones"]].to_numpy(float),
+        1 - 2 * data["heavy"].to_numpy(),
+    )
+    weights = fitted.tidy()["estimate"].to_numpy()
+    pulls = 2 * cost * sign * np.maximum(1 - sign * (x @ weights), 0)
+    np.testing.assert_allclose(pulls @ x, weights, atol=1e-9 * (abs(pulls) @ x).max())
