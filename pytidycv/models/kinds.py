@@ -17,7 +17,6 @@ BOTH_MODES = ("classification", "regression")
 
 # As in parsnip, a search over `mixture` stops short of pure ridge.
 GLMNET_PARAMETERS = {"mixture": mixture(range=(0.05, 1.0))}
-GLMNET_RANGES = GLMNET_PARAMETERS
 
 
 def check_engine(argument: str, engine: Any) -> type[Engine]:
@@ -77,4 +76,3 @@ class ModelKind(Guided):
     modes: tuple[str, ...] = field(converter=_check_modes)
     engines: Mapping[str, type[Engine]] = field(converter=_check_engines)
     parameters: Mapping[str, Parameter] = field(factory=dict, converter=_check_parameters)
-    ranges: Mapping[str, Parameter] = field(factory=dict)

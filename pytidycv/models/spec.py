@@ -201,8 +201,6 @@ class ModelSpec(Spec, Guided):
     # Whether the printout shows what the engine is given.
     translated: bool = False
 
-    of = staticmethod(new_model_spec)
-
     def __dir__(self) -> list[str]:
         """Leave out of completion what only the layers below call."""
         return [name for name in object.__dir__(self) if name not in _INTERNAL]
@@ -220,7 +218,7 @@ class ModelSpec(Spec, Guided):
         return self.engine_class().build(_given_arguments(self))
 
     def tunables(self) -> tuple[Tunable, ...]:
-        parameters = {**self.kind.ranges, **self.kind.parameters, **self.engine_class().parameters}
+        parameters = {**self.kind.parameters, **self.engine_class().parameters}
         ids = marked(dict(self.args)) | marked(dict(self.engine_args))
         return tuple(Tunable(name, id, parameters.get(name)) for name, id in ids.items())
 
