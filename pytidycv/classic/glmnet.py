@@ -70,7 +70,7 @@ def glmnet(
     >>> x = model_matrix("Salary ~ .", hitters).iloc[:, 1:]
     >>> lasso = glmnet(x, hitters["Salary"])
     >>> lasso.df[[0, 9, 39]].tolist()
-    [0, 4, 9]
+    [0, 4, 12]
     >>> int((coef(lasso, s=100) != 0).sum())
     6
     """

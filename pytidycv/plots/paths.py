@@ -34,8 +34,8 @@ def coefficient_paths(path: pd.DataFrame, top_n: int, marked: float, xvar: str) 
     is_top = table["term"].cat.codes < top_n
     top = table[is_top].assign(term=lambda x: x["term"].cat.remove_unused_categories())
     parts = [
-        p9.geom_line(data=table[~is_top], color=style.GREY, size=0.3),
-        p9.geom_line(p9.aes(color="term"), top, size=0.8),
+        p9.geom_line(p9.aes(group="term"), table[~is_top], color=style.GREY, size=0.3),
+        p9.geom_line(p9.aes(color="term", group="term"), top, size=0.8),
         style.colours(top["term"].nunique(), always_named=True),
         (p9.scale_x_log10 if along == "penalty" else p9.scale_x_continuous)(labels=style.numbers),
     ]
@@ -48,7 +48,7 @@ def coefficient_paths(path: pd.DataFrame, top_n: int, marked: float, xvar: str) 
         parts += [p9.facet_wrap("panel"), p9.theme(panel_spacing_x=0.02)]
     return style.plot(
         table,
-        {"x": along, "y": "estimate", "group": "term"},
+        {"x": along, "y": "estimate"},
         parts,
         notes=notes,
         size=(9, 4.2) if "class" in path else (7, 4.2),

@@ -1,12 +1,11 @@
 """A fitted ridge, lasso or elastic net, which can be asked about any penalty."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
-from attrs import frozen
+from attrs import field, frozen
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, check_number, check_whole
@@ -43,8 +42,7 @@ def warn_if_unconverged(found: NetCoefficients, amounts: Sequence[float] | Float
         )
 
 
-# Without slots, so that what has been solved is pickled too.
-@frozen(eq=False, slots=False)
+@frozen(eq=False)
 class NetModel(Model):
     engine: "NetEngine"
     problem: NetProblem
@@ -54,10 +52,23 @@ class NetModel(Model):
     # None in regression.
     classes: Classes | None
     has_offset: bool
+    # The path and the answer at the model's own penalty, once they have been asked for.
+    _solved: dict[str, Any] = field(factory=dict, init=False)
 
-    @cached_property
+    @property
     def path(self) -> PenaltyPath:
         """The answers at glmnet's own penalties, or at `path_values`."""
+        if "path" not in self._solved:
+            self._solved["path"] = self._trace_path()
+        return cast(PenaltyPath, self._solved["path"])
+
+    @property
+    def _fitted(self) -> NetCoefficients:
+        if "own" not in self._solved:
+            self._solved["own"] = self._answer(self._amounts(None))
+        return cast(NetCoefficients, self._solved["own"])
+
+    def _trace_path(self) -> PenaltyPath:
         engine = self.engine
         if engine.path_values is not None:
             path = trace_given_path(self.problem, engine.path_values)
@@ -66,10 +77,6 @@ class NetModel(Model):
             path = trace_default_path(self.problem, engine.nlambda, share)
         warn_if_unconverged(path.coefficients, path.penalties)
         return path
-
-    @cached_property
-    def _fitted(self) -> NetCoefficients:
-        return self._answer(self._amounts(None))
 
     def _amounts(self, penalties: Sequence[Any] | None) -> list[float]:
         return check_penalties("penalty", [self.engine.penalty] if penalties is None else penalties)

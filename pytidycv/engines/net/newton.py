@@ -2,289 +2,318 @@
 
 It minimises loss + amount * (lasso @ abs(b) + ridge @ b**2 / 2) at each of some falling amounts.
 Once it is known which coefficients are zero and what signs the others have, the objective is
-smooth. Each step is Newton's on that guess, with a curvature that is renewed only when that pays;
-a coefficient leaves when it reaches zero, and enters when its slope passes its penalty. So
-collinear columns, on which coordinate descent crawls, cost no more than any others.
+smooth. Each step is Newton's on that guess, with a curvature that L-BFGS corrects and that is
+renewed only when that pays. A coefficient leaves when it reaches zero, and enters when its slope
+passes its penalty. So collinear columns, on which coordinate descent crawls, cost no more than any
+others.
+
+numba compiles a function again within each one that calls it, so calls are kept shallow.
 """
 
 import math
 from typing import Any
 
-from pytidycv.core.arrays import Bools, Floats
+from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.compiled import kernel, subroutine
+from pytidycv.engines.net.algebra import rotate_factor
 from pytidycv.engines.net.curvature import (
-    deactivate,
+    change_rank,
     divide_by_curvature,
-    extend_factor,
+    drop_active,
+    finish_rows,
     hold_curvature,
+    recall_steps,
+    write_products,
 )
-from pytidycv.engines.net.losses import screen_columns, try_step
-from pytidycv.engines.net.state import GRAM, CoefficientArrays, CurvatureArrays, RowArrays
+from pytidycv.engines.net.losses import measure_move, screen_columns, try_step
+from pytidycv.engines.net.state import GAUSSIAN, GRAM, LINEAR, TRIED
 
 # The solver returns after about this many multiplications, so that Ctrl-C is heard.
 _MOST_WORK = 5e8
 # The held curvature is never out by more than the exponential of this.
 _MOST_DRIFT = 3.0
-# The slopes of a last step are within this share of their lasso penalties.
+# The slopes before a last step are within this share of their lasso penalties.
 _SETTLED = 1e-5
+# A factor that takes more multiplications than this is left to LAPACK, which is 4 times as quick.
+_LAPACK_WORK = 4e5
+# The rows that the factor gains at once.
+_BLOCK = 12
 
 
 @subroutine()
-def _choose_working(status: Any, values: CoefficientArrays, width: int, amount: float) -> None:
-    """Work on the coefficients that are active, or that would enter at this penalty."""
-    count = 0
-    for output in range(len(values.edges) - 1):
-        for column in range(width):
-            each = output * width + column
-            in_use = values.is_active[each] or values.point[each] != 0
-            if in_use or abs(values.slope[each]) >= amount * values.lasso[each]:
-                values.working[count], values.columns[count] = each, column
-                values.is_redundant[each] = False
-                count += 1
-        values.edges[output + 1] = count
+def _choose_working(status: Any, coefficients: Any, working: Ints, amount: float) -> None:
+    """Move to a penalty, and work on the coefficients that are in use or may enter there.
+
+    Those pass the strong rule of Tibshirani and others (2012), and their slopes over the penalty
+    are not expected to stay well below it. `screen_columns` checks the others in the end.
+    """
+    last, count = status.amount, 0
+    stride, moves = 1 / amount - 1 / last, amount != last
+    least = max(2 * amount - last, amount / 2) if moves else 0.9 * amount
+    for each in range(len(coefficients)):
+        one = coefficients[each]
+        if moves:
+            # In least squares the ratio is linear in one over the penalty, until a column enters.
+            ratio = abs(one.slope) / last
+            trend = (ratio - one.ratio) * stride / status.stride if one.ratio else math.nan
+            one.expected, one.ratio = ratio + trend if last < math.inf else math.inf, ratio
+        near = abs(one.slope) >= least * one.lasso and not (
+            moves and one.expected < 0.9 * one.lasso
+        )
+        one.is_working = one.is_active or one.value != 0 or near
+        if one.is_working:
+            working[count], one.is_redundant, one.reach = each, False, math.inf
+            count += 1
+    status.n_working, status.amount, status.overlooked = count, amount, False
+    status.stride = stride if moves else status.stride
 
 
 @subroutine()
-def _noise(status: Any, values: CoefficientArrays) -> float:
-    """Give the rounding error that a slope may hold."""
-    total = 0.0
-    for at in range(values.edges[-1]):
-        total += abs(values.point[values.working[at]])
-    return float(status.tolerance + 1e-15 * total * status.held_variance)
+def _find_downhill(amount: float, one: Any, value: float) -> float:
+    """Give minus the objective's derivative in a coefficient, with the sign that is held."""
+    return float(one.slope - amount * (one.ridge * value + one.lasso * one.sign))
 
 
 @subroutine()
-def _downhill(amount: float, values: CoefficientArrays, each: int) -> float:
-    """Give minus the objective's derivative at the point last tried, with the sign that is held."""
-    cost = values.ridge[each] * values.tried[each] + values.lasso[each] * values.signs[each]
-    return float(values.slope[each] - amount * cost)
-
-
-@subroutine()
-def _admit(status: Any, values: CoefficientArrays, curvature: CurvatureArrays) -> None:
+def _admit(status: Any, coefficients: Any, working: Ints, active: Ints, width: int) -> None:
     """Activate the coefficients whose slopes pass their penalties most."""
-    excesses, noise = curvature.vectors[0], _noise(status, values)
-    count, unsettled, top, status.waiting = 0, 0.0, 0.0, False
+    size = unsettled = top = cut = 0.0
     for at in range(status.n_active):
-        unsettled += abs(_downhill(status.amount, values, curvature.active[at]))
-    for at in range(values.edges[-1]):
-        each = values.working[at]
-        if values.is_active[each]:
-            continue
-        excess = abs(values.slope[each]) - status.amount * values.lasso[each]
-        if values.point[each] != 0:
-            # A step that was to bring it to zero was cut short.
-            excess = math.inf
-        elif excess > noise + 2 * unsettled * values.is_redundant[each]:
-            top = max(top, excess)
-        else:
-            continue
-        values.listed[count], excesses[count] = each, excess
-        count += 1
+        one = coefficients[active[at]]
+        one.downhill = _find_downhill(status.amount, one, one.value)
+        size, unsettled = size + abs(one.value), unsettled + abs(one.downhill)
+    status.noise = status.tolerance + 1e-15 * size * status.held_variance
+    # Those that may enter wait behind the active ones.
+    first = stop = status.n_active
+    status.waiting = False
+    for at in range(status.n_working):
+        one = coefficients[working[at]]
+        if not one.is_active:
+            # One that is not zero was to be made so, by a step that was cut short.
+            one.sign = 1.0 if (one.value if one.value else one.slope) > 0 else -1.0
+            one.downhill = _find_downhill(status.amount, one, one.value)
+            excess, others = one.downhill * one.sign, 0
+            # What all the classes share changes no probability.
+            for each in range(one.column, len(coefficients) if excess > 0 else 0, width):
+                others += coefficients[each].is_active
+            one.is_redundant |= not one.ridge and 0 < others * width == len(coefficients) - width
+            if one.value or excess > status.noise + 2 * unsettled * one.is_redundant:
+                # Most slopes fall with the penalty, once the first step has been taken.
+                if one.value or status.steps or one.expected > one.lasso:
+                    active[stop], top, stop = working[at], max(top, excess), stop + 1
+                else:
+                    status.waiting = True
     # Correlated columns pull together, though few of them will stay.
-    room, cut, above = 8 + status.n_active // 2, 0.0, count
+    room, above = 8 + first // 2, stop - first
     while above > room and cut < 0.999 * top:
         cut, above = cut + (top - cut) / 8, 0
-        for at in range(count):
-            above += excesses[at] > cut
-    for at in range(count):
-        each = values.listed[at]
-        if excesses[at] == math.inf or (excesses[at] > cut and room > 0):
-            leading = values.point[each] if values.point[each] != 0 else values.slope[each]
-            values.signs[each], values.is_active[each] = math.copysign(1.0, leading), True
-            curvature.active[status.n_active] = each
-            status.n_active += 1
-            status.n_pairs, room = 0, room - 1
-        else:
-            status.waiting = True
+        for at in range(first, stop):
+            above += abs(coefficients[active[at]].downhill) > cut
+    for at in range(first, stop):
+        one = coefficients[active[at]]
+        if one.value or (abs(one.downhill) > cut and status.n_active < first + room):
+            one.is_active, active[status.n_active] = True, active[at]
+            status.n_active, status.n_pairs = status.n_active + 1, 0
+    status.admitted, status.waiting = True, status.waiting or status.n_active < stop
 
 
 @subroutine()
-def _refuse_redundant(status: Any, values: CoefficientArrays, curvature: CurvatureArrays) -> None:
-    """Keep out an entering column that others can stand in for, unless it gains where they cannot.
+def _check_gradient(status: Any, coefficients: Any, active: Ints, leaving: Floats) -> int:
+    """Give 0 if the gradient is all rounding error, 1 if it is small beside the lasso, else 2.
 
-    Of two copies of a column, the first is so the one that enters.
+    Mark as `leaving` each entering column that others can stand in for, unless it gains where
+    they cannot. Of two copies of a column, the first is so the one that enters.
     """
-    unsettled = 0.0
+    unsettled, grade = 0.0, 0
     for at in range(status.n_active):
-        each = curvature.active[at]
-        if values.point[each] != 0 or not values.is_redundant[each]:
-            unsettled += abs(_downhill(status.amount, values, each))
-    for at in range(status.n_active - 1, -1, -1):
-        each = curvature.active[at]
-        suspect = values.is_redundant[each] and values.point[each] == 0
-        if suspect and abs(_downhill(status.amount, values, each)) <= 2 * unsettled:
-            deactivate(status, values, curvature, at)
-            status.n_pairs = 0
+        one = coefficients[active[at]]
+        unsettled += abs(one.downhill) if one.value or not one.is_redundant else 0.0
+    for at in range(status.n_active):
+        one = coefficients[active[at]]
+        size, lasso = abs(one.downhill), status.amount * one.lasso
+        leaving[at] = one.is_redundant and not one.value and size <= 2 * unsettled
+        if not (leaving[at] or size <= status.noise):
+            grade = max(grade, 1 + (size > _SETTLED * lasso > 0))
+    return grade
 
 
 @subroutine()
-def _find_step(status: Any, values: CoefficientArrays, curvature: CurvatureArrays) -> None:
-    """Find Newton's step. A coefficient that reaches zero on the way stays there."""
-    active, direction, left = curvature.active, curvature.vectors[2], 1.0
-    while True:
-        for at in range(status.n_active):
-            direction[at] = left * _downhill(status.amount, values, active[at])
-        divide_by_curvature(status, curvature, direction)
-        share, shares = 1.0, curvature.vectors[1]
-        for at in range(status.n_active):
-            each, shares[at] = active[at], 2.0
-            # Without a lasso penalty, a coefficient may pass through zero.
-            if direction[at] * values.signs[each] < 0 < status.amount * values.lasso[each]:
-                shares[at] = max(-(values.point[each] + values.step[each]) / direction[at], 0.0)
-                share = min(share, shares[at])
-        if share < 1 and status.n_pairs:
-            status.n_pairs = 0
-            continue
-        for at in range(status.n_active - 1, -1, -1):
-            each = active[at]
-            values.step[each] += share * direction[at]
-            if shares[at] <= share < 1:
-                values.step[each] = -values.point[each]
-                deactivate(status, values, curvature, at)
-        if not share < 1:
-            return
-        # What remains of the gradient is this share of it, in every coefficient.
-        left *= 1 - share
+def _extend_step(
+    status: Any, coefficients: Any, active: Ints, direction: Floats, leaving: Floats
+) -> float:
+    """Add to the step the share of a direction that changes no sign, and give that share.
+
+    Mark as `leaving` the coefficients that it brings to zero.
+    """
+    share = 1.0
+    for at in range(status.n_active):
+        one, leaving[at] = coefficients[active[at]], 2.0
+        # Without a lasso penalty, a coefficient may pass through zero.
+        if direction[at] * one.sign < 0 < status.amount * one.lasso:
+            leaving[at] = abs((one.value + one.step) / direction[at])
+            share = min(share, leaving[at])
+    for at in range(status.n_active):
+        one = coefficients[active[at]]
+        leaving[at] = leaving[at] <= share < 1
+        one.step = -one.value if leaving[at] else one.step + share * direction[at]
+    return share
 
 
 @subroutine()
-def _take_step(
-    status: Any, rows: RowArrays, values: CoefficientArrays, curvature: CurvatureArrays
-) -> None:
-    """Take as much of the step as is sure to go downhill, and tell L-BFGS of it.
+def _judge_step(status: Any, coefficients: Any, working: Ints, active: Ints, past: Floats) -> None:
+    """Keep the share that was tried if it surely went downhill, and tell L-BFGS; or shorten it.
 
     Along a step that moves no linear predictor by more than m, the curvature changes by a factor
     of exp(2 m) at most. The derivatives at both ends then show whether the objective fell.
     """
-    working, slot = values.working[: values.edges[-1]], status.n_pairs % len(curvature.past_steps)
-    steps, changes, active = (
-        curvature.past_steps[slot],
-        curvature.past_changes[slot],
-        curvature.active,
-    )
-    fall, share = 0.0, 1.0
-    for at in range(len(working)):
-        fall += values.step[working[at]] * _downhill(status.amount, values, working[at])
+    share, fall, rise = status.share, 0.0, 0.0
+    for at in range(status.n_working):
+        one = coefficients[working[at]]
+        if one.step:
+            fall += one.step * one.downhill
+            rise -= one.step * _find_downhill(status.amount, one, one.value + share * one.step)
+    if not rise <= abs(fall) / (2 + 2 * status.move) and share > 1e-30:
+        status.share *= min(0.6, 10 / status.move) if status.move < 1e30 else 1e-9
+        return
+    slot, bend = status.n_pairs % past.shape[1], share * (fall + rise)
+    scale = 1 / math.sqrt(abs(bend))
     for at in range(status.n_active):
-        changes[at] = _downhill(status.amount, values, active[at])
-    for _ in range(60):
-        status.move, rise = try_step(status, rows, values, share), 0.0
-        for at in range(len(working)):
-            rise -= values.step[working[at]] * _downhill(status.amount, values, working[at])
-        if rise <= abs(fall) / (2 + 2 * status.move):
-            break
-        share *= min(0.6, 10 / status.move) if status.move < math.inf else 1e-9
-    bend, whole = 0.0, True
-    for at in range(status.n_active):
-        steps[at] = share * values.step[active[at]]
-        changes[at] -= _downhill(status.amount, values, active[at])
-        bend += steps[at] * changes[at]
-    for at in range(len(working)):
-        each = working[at]
-        whole &= values.is_active[each] or values.step[each] == 0
-        values.point[each], values.step[each] = values.tried[each], 0.0
-    if whole and bend > 0:
-        for at in range(status.n_active):
-            steps[at] /= math.sqrt(bend)
-            changes[at] /= math.sqrt(bend)
-        status.n_pairs += 1
-    else:
-        status.n_pairs = 0
-    for output in range(len(rows.y)):
-        for row in range(len(rows.weights)):
-            rows.linear[output, row] = rows.tried[output, row]
-    status.drift += status.move
+        one = coefficients[active[at]]
+        now = _find_downhill(status.amount, one, one.value + share * one.step)
+        past[0, slot, at], past[1, slot, at] = (
+            share * one.step * scale,
+            (one.downhill - now) * scale,
+        )
+    usable = bend > 0
+    for at in range(status.n_working):
+        one = coefficients[working[at]]
+        usable &= one.is_active or not one.step
+        one.value, one.step = one.value + share * one.step, 0.0
+    status.n_pairs = status.n_pairs + 1 if usable else 0
+    status.drift, status.share = status.drift + status.move, 0.0
 
 
 @subroutine()
-def _is_stale(status: Any, n_rows: int, n_working: int) -> bool:
+def _is_stale(status: Any, n_rows: int) -> bool:
     """Renew the curvature once the steps that it would have saved have cost as much as it does."""
-    drift = status.drift
+    drift, count = status.drift, status.n_active
     if status.has_ridge and status.held_amount != status.amount:
         drift += math.log(status.held_amount / status.amount)
-    size = float(min(status.n_active, status.most_columns))
-    cost = size**3 / 6 + (0 if status.loss == GRAM else n_rows * size * size / 2)
-    if status.steps > 1:
-        status.wasted += 2 * (n_rows * (2 * n_working + 30) + size * size) + 20_000
-    return bool(drift > _MOST_DRIFT or (status.steps > 0 and drift > 0.02 and status.wasted > cost))
-
-
-@subroutine()
-def _check_gradient(status: Any, values: CoefficientArrays, curvature: CurvatureArrays) -> float:
-    """Give 0 if the gradient is all rounding error, 1 if it is small beside the lasso, else 2."""
-    noise, grade = _noise(status, values), 0.0
-    for at in range(status.n_active):
-        each = curvature.active[at]
-        size, lasso = (
-            abs(_downhill(status.amount, values, each)),
-            status.amount * values.lasso[each],
-        )
-        if not size <= noise:
-            grade = max(grade, 1.0 if lasso == 0 or size <= _SETTLED * lasso else 2.0)
-    return grade
+    size = min(count, status.most_columns)
+    cost = count * (size * size / 6 + (0 if status.loss == GRAM else n_rows * (size / 2 + 8)))
+    if status.steps > 2:
+        status.wasted += n_rows * (2 * status.n_working + 30) + 2 * size * size + 20_000
+    stale = drift > _MOST_DRIFT or (status.steps > 0 and drift > 0.02 and status.wasted > cost)
+    # Many entering rows are quicker made with all the others than one by one.
+    many = 4 * (count - status.n_factored) > count + _BLOCK
+    status.wants_lapack = (stale or many) and cost > _LAPACK_WORK
+    return bool(stale or status.wants_lapack)
 
 
 @kernel()
 def follow_path(
     status: Any,
-    rows: RowArrays,
-    values: CoefficientArrays,
-    curvature: CurvatureArrays,
+    x: Floats,
+    rows: Floats,
+    coefficients: Any,
+    working: Ints,
+    active: Ints,
+    lower: Floats,
+    root: Floats,
+    past: Floats,
+    lists: Ints,
+    scratch: Floats,
     amounts: Floats,
     points: Floats,
     converged: Bools,
 ) -> bool:
     """Write the optimum at each amount, from `status.position` on. Call it until all are done.
 
-    It gives True if it stopped because it cannot extend the factor itself.
+    It gives True if it stopped because it needs a factor that is larger, or made by LAPACK.
     """
-    (width, n_rows), status.work = rows.x.shape, 0.0
-    if not status.started:
-        status.started = True
-        try_step(status, rows, values, status.work)
-    while status.position < len(amounts) and status.work < _MOST_WORK:
-        amount = amounts[status.position]
-        if amount != status.amount:
-            if status.amount == math.inf:
-                status.amount = amount
-                hold_curvature(status, rows, curvature)
-            # The strong rule of Tibshirani and others (2012), which `screen_columns` checks.
-            _choose_working(status, values, width, max(2 * amount - status.amount, amount / 2))
-            status.amount = amount
+    direction, leaving, weights, status.work = scratch[3], scratch[4], scratch[5], 0.0
+    while status.work < _MOST_WORK:
+        if status.share:
+            try_step(status, x, rows, coefficients, working, lists, scratch)
+            status.move = measure_move(rows) if status.all_steps and status.loss > GAUSSIAN else 0.0
+            _judge_step(status, coefficients, working, active, past)
+            for output in range(0 if status.share else rows.shape[1]):
+                for row in range(rows.shape[2]):
+                    rows[LINEAR, output, row] = rows[TRIED, output, row]
+            continue
+        if status.position == len(amounts):
+            break
+
+        amount, fresh = amounts[status.position], status.amount == math.inf
+        if amount != status.amount or status.overlooked:
+            _choose_working(status, coefficients, working, amount)
         if not status.admitted:
-            if _is_stale(status, n_rows, values.edges[-1]):
-                hold_curvature(status, rows, curvature)
-            _admit(status, values, curvature)
-            status.admitted = True
-        if status.n_factored < status.n_active:
+            _admit(status, coefficients, working, active, len(x))
+            if _is_stale(status, x.shape[1]) or fresh:
+                hold_curvature(status, rows)
+
+        first = status.n_factored
+        if first < status.n_active:
             if status.woodbury_rounds:
-                if not status.n_factored or status.n_active - status.n_factored > 48:
+                if not first or status.n_active - first > _BLOCK:
                     return True
-            elif status.n_active > min(len(curvature.lower), status.most_columns):
+            elif status.wants_lapack or status.n_active > min(len(lower), status.most_columns):
                 return True
-            extend_factor(status, rows, values, curvature)
+            while status.n_factored < min(first + _BLOCK, status.n_active):
+                if status.woodbury_rounds:
+                    change_rank(lower, root, active[status.n_factored], 1.0, scratch)
+                else:
+                    write_products(status, x, rows, active, lower, lists, scratch)
+                status.n_factored += 1
+            if not status.woodbury_rounds:
+                finish_rows(status, coefficients, active, lower, first)
             continue
-        status.admitted = False
-        _refuse_redundant(status, values, curvature)
-        grade, length = _check_gradient(status, values, curvature), 0.0
-        if grade:
-            _find_step(status, values, curvature)
-        for at in range(values.edges[-1]):
-            length = max(length, abs(values.step[values.working[at]]))
-        reached = grade < 2 and length <= status.accuracy and not status.waiting
+
+        # Find Newton's step. A coefficient that reaches zero on the way stays there, and what
+        # is left of the gradient is then the same share of it in all the others.
+        status.admitted, left = False, 1.0
+        grade = _check_gradient(status, coefficients, active, leaving)
+        while left:
+            for at in range(status.n_active - 1, -1, -1):
+                if leaving[at]:
+                    each = active[at]
+                    drop_active(status, coefficients, active, lower, at, scratch[0])
+                    if status.woodbury_rounds:
+                        change_rank(lower, root, each, -1.0, scratch)
+                    else:
+                        rotate_factor(lower, at, status.n_active, 1.0, scratch)
+            if not grade:
+                break
+            for at in range(status.n_active):
+                direction[at] = left * coefficients[active[at]].downhill
+            for back in range(2):
+                if back:
+                    divide_by_curvature(status, active, lower, root, direction, scratch)
+                recall_steps(status, past, direction, weights, back > 0)
+            left *= 1 - _extend_step(status, coefficients, active, direction, leaving)
+
+        reached = grade < 2 and not status.waiting
+        for at in range(status.n_working):
+            reached &= abs(coefficients[working[at]].step) <= status.accuracy
         if not reached and status.steps < status.most_steps:
-            _take_step(status, rows, values, curvature)
-            status.steps, status.all_steps = status.steps + 1, status.all_steps + 1
+            status.share, status.steps, status.all_steps = (
+                1.0,
+                status.steps + 1,
+                status.all_steps + 1,
+            )
             continue
-        for each in range(len(values.point)):
-            points[status.position, each] = values.point[each] + reached * values.step[each]
-            values.step[each] = 0.0
-        if screen_columns(status, rows, values) and reached:
-            _choose_working(status, values, width, amount * 0.9)
-            continue
-        # A gradient that vanishes in full stride, with no penalty, has its optimum at infinity.
-        unbounded = not (grade or (amount and status.has_penalty)) and status.move > 0.3
-        converged[status.position] = reached and not unbounded
-        status.position, status.steps = status.position + 1, 0
+        for at in range(status.n_working):
+            one = coefficients[working[at]]
+            points[status.position, working[at]], one.step = one.value + reached * one.step, 0.0
+        status.overlooked = (
+            screen_columns(status, x, rows, coefficients, lists, scratch) and reached
+        )
+        if status.overlooked:
+            for at in range(status.n_working):
+                points[status.position, working[at]] = 0.0
+        else:
+            # A gradient that vanishes in full stride, with no penalty, has its optimum at infinity.
+            unbounded = not (grade or (amount > 0 and status.has_penalty)) and status.move > 0.3
+            converged[status.position] = reached and not unbounded
+            status.position, status.steps = status.position + 1, 0
     return False

@@ -1,32 +1,25 @@
 """Sets up the compiled solver, and does for it what takes memory or large matrix products."""
 
-import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from attrs import frozen
 
-from pytidycv.core.arrays import Bools, Floats
+from pytidycv.core.arrays import Bools, Floats, row_blocks
 from pytidycv.core.errors import FitError
-from pytidycv.engines.net.state import (
-    GAUSSIAN,
-    GRAM,
-    STATUS,
-    CoefficientArrays,
-    CurvatureArrays,
-    RowArrays,
-)
+from pytidycv.engines.net import state
 
 # A lasso penalty that no slope passes.
 BARRED = 1e300
 # Rounding leaves this share of a typical residual in a slope.
 _ROUNDING = 1e-14
 # The length of a last step: in standard deviations of the outcome, or on the scale of the link.
-_ACCURACY_OF_SQUARES, _ACCURACY_OF_LIKELIHOODS = 1e-10, 1e-8
+_ACCURACY_OF_SQUARES, _ACCURACY_OF_LIKELIHOODS = 1e-10, 1e-7
 _MOST_STEPS = 3000
 _REMEMBERED_STEPS = 8
-# The coefficients that the factor gains at once, and the rows that it reads at once.
-_BLOCK = (12, 264)
+# The fewest rows that are weighed at once for the factor.
+_WEIGHED_ROWS = 2048
 _FIRST_FACTOR = 264
 _MOST_FACTORED = 21_000
 _MOST_ROOT_CELLS = 2**28
@@ -34,11 +27,13 @@ _MOST_ROOT_CELLS = 2**28
 
 @frozen(eq=False)
 class NetLoss:
-    """What the solver minimises, before any penalty. `RowArrays` describes the arrays."""
+    """What the solver minimises, before any penalty."""
 
     kind: int
+    # Shaped (columns, rows) and (outputs, rows).
     x: Floats
     y: Floats
+    # They sum to one.
     weights: Floats
     offset: Floats
     # Each output's first coefficient at the start.
@@ -52,15 +47,14 @@ class PathSolver:
 
     def __init__(self, loss: NetLoss, lasso: Floats, ridge: Floats, most_steps: int) -> None:
         """`lasso` and `ridge` are shaped (outputs, columns)."""
-        count, shape = lasso.size, loss.y.shape
-        self._status: Any = np.zeros(1, STATUS)[0]
-        status, has_ridge = self._status, bool(ridge.any())
-        status["loss"], status["amount"] = loss.kind, math.inf
+        (n_outputs, width), count, has_ridge = lasso.shape, lasso.size, bool(ridge.any())
+        self._status: Any = np.zeros(1, state.STATUS)[0]
+        status, squares = self._status, loss.kind in (state.GRAM, state.GAUSSIAN)
+        status["loss"], status["share"], status["n_working"] = loss.kind, 1, count
+        status["amount"] = status["held_amount"] = np.inf
         status["tolerance"] = _ROUNDING * loss.typical
         status["accuracy"] = (
-            _ACCURACY_OF_LIKELIHOODS
-            if loss.kind > GAUSSIAN
-            else _ACCURACY_OF_SQUARES * loss.typical
+            _ACCURACY_OF_SQUARES * loss.typical if squares else _ACCURACY_OF_LIKELIHOODS
         )
         status["most_steps"] = min(most_steps, _MOST_STEPS)
         status["has_ridge"] = has_ridge
@@ -68,38 +62,18 @@ class PathSolver:
         by_rows = has_ridge and count * loss.y.size <= _MOST_ROOT_CELLS
         status["most_columns"] = 2 * loss.y.size if by_rows else count
 
-        over_rows = np.zeros((8, *shape))
-        over_rows[0] = loss.constants[:, None] + loss.offset
-        over_rows[3] = 1
-        self._rows = RowArrays(loss.x, loss.y, loss.weights, loss.offset, *over_rows[:6])
-
-        numbers = np.zeros((6, count))
-        numbers[0, :: len(loss.x)] = loss.constants
-        numbers[5] = math.inf
-        self._values = CoefficientArrays(
-            lasso.ravel(),
-            ridge.ravel(),
-            *numbers,
-            *np.zeros((2, count), dtype=bool),
-            np.arange(count),
-            np.arange(count) % len(loss.x),
-            np.arange(len(lasso) + 1) * len(loss.x),
-            np.empty(count, dtype=np.int64),
-            np.zeros(len(lasso) + 1, dtype=np.int64),
-        )
-        room = max(count, _BLOCK[0])
-        self._curvature = CurvatureArrays(
-            np.empty(count, dtype=np.int64),
-            np.empty((min(count, _FIRST_FACTOR),) * 2),
-            *over_rows[6:],
-            np.empty((0, 0)),
-            np.empty(0),
-            *np.empty((2, _REMEMBERED_STEPS, count)),
-            np.empty(_BLOCK),
-            np.empty((3, room)),
-            np.empty((2, count)),
-            np.arange(room),
-        )
+        self._x = loss.x
+        self._rows = rows = np.zeros((state.N_LAYERS, *loss.y.shape))
+        rows[state.Y], rows[state.WEIGHTS], rows[state.OFFSET] = loss.y, loss.weights, loss.offset
+        rows[state.VARIANCES] = 1
+        self._working, self._active = np.arange(count), np.empty(count, dtype=np.int64)
+        self._coefficients = every = np.zeros(count, state.COEFFICIENT)
+        every["lasso"], every["ridge"], every["reach"] = lasso.ravel(), ridge.ravel(), np.inf
+        every["value"][::width], every["column"] = loss.constants, self._working % width
+        self._lower, self._root = np.empty((min(count, _FIRST_FACTOR),) * 2), np.empty((0, 0))
+        self._past = np.empty((2, _REMEMBERED_STEPS, count))
+        self._lists = np.empty((2 * n_outputs, width + 1), dtype=np.int64)
+        self._scratch = np.empty((6, max(count, _WEIGHED_ROWS)))
 
     @property
     def steps(self) -> int:
@@ -107,73 +81,109 @@ class PathSolver:
 
     def solve(self, amounts: Floats) -> tuple[Floats, Bools]:
         """Give coefficients shaped (amounts, outputs, columns), and whether each converged."""
-        points = np.empty((len(amounts), len(self._values.point)))
+        from pytidycv.engines.net.newton import follow_path
+
+        points = np.zeros((len(amounts), len(self._coefficients)))
         converged, amounts = np.empty(len(amounts), dtype=bool), np.array(amounts, dtype=float)
-        self._status["position"] = 0
-        while self._status["position"] < len(amounts):
-            if self._follow(amounts, points, converged):
-                if self._status["woodbury_rounds"] or (
-                    self._status["n_active"] > self._status["most_columns"]
-                ):
+        status = self._status
+        status["position"] = 0
+        while status["share"] or status["position"] < len(amounts):
+            model = self._x, self._rows, self._coefficients, self._working, self._active
+            curvature, room = (self._lower, self._root, self._past), (self._lists, self._scratch)
+            if follow_path(status, *model, *curvature, *room, amounts, points, converged):
+                if status["woodbury_rounds"] or status["n_active"] > status["most_columns"]:
                     self._factor_over_rows()
-                else:
+                elif status["n_active"] > len(self._lower):
                     self._enlarge_factor()
-        return points.reshape(len(amounts), len(self._rows.y), -1), converged
+                else:
+                    self._factor_columns()
+        return points.reshape(len(amounts), self._rows.shape[1], len(self._x)), converged
 
     def find_slopes(self) -> Floats:
         """Give minus the loss's gradient in every coefficient, shaped (outputs, columns)."""
-        if self._status["amount"] == math.inf:
-            self._follow(np.empty(0), np.empty((0, 0)), np.empty(0, dtype=bool))
-        if self._status["loss"] == GRAM or self._status["amount"] == math.inf:
-            return self._values.slope.reshape(len(self._rows.y), -1)
-        return self._rows.residuals @ self._rows.x.T
-
-    def _follow(self, amounts: Floats, points: Floats, converged: Bools) -> bool:
-        from pytidycv.engines.net.newton import follow_path
-
-        arrays = self._rows, self._values, self._curvature
-        return follow_path(self._status, *arrays, amounts, points, converged)
+        self.solve(np.empty(0))
+        if self._status["loss"] == state.GRAM or self._status["amount"] == np.inf:
+            return np.asarray(self._coefficients["slope"].reshape(-1, len(self._x)))
+        return np.asarray(self._rows[state.RESIDUALS] @ self._x.T)
 
     def _enlarge_factor(self) -> None:
-        needed, old = int(self._status["n_active"]), self._curvature.lower
+        needed, old = int(self._status["n_active"]), self._lower
         if needed > _MOST_FACTORED:
             raise FitError(
                 f"This model would have more than {_MOST_FACTORED:,} coefficients that are not "
                 "zero. Use a larger `penalty` or `mixture`, or fewer predictors or classes."
             )
-        lower = np.empty((min(2 * needed + 1, len(self._values.point), _MOST_FACTORED),) * 2)
-        lower[: len(old), : len(old)] = old
-        self._curvature = self._curvature._replace(lower=lower)
+        self._lower = np.empty((min(2 * needed + 1, len(self._coefficients), _MOST_FACTORED),) * 2)
+        self._lower[: len(old), : len(old)] = old
+
+    def _factor_columns(self) -> None:
+        """Factor the whole curvature. If a column is redundant, leave that to the kernel."""
+        status = self._status
+        status["wants_lapack"], active = False, self._active[: status["n_active"]]
+        if status["loss"] == state.GRAM:
+            matrix = self._x[active].take(active, axis=1)
+        else:
+            matrix = self._multiply_columns()
+        matrix.flat[:: len(active) + 1] += (
+            status["held_amount"] * self._coefficients["ridge"][active]
+        )
+        # It is usually an entering one, and those come last.
+        old = len(np.trim_zeros(self._coefficients["value"][active], "b"))
+        for size in dict.fromkeys([len(active), old]):
+            with suppress(np.linalg.LinAlgError):
+                lower = np.linalg.cholesky(matrix[:size, :size])
+                if (lower.diagonal() ** 2 > state.REDUNDANT * matrix.diagonal()[:size]).all():
+                    self._lower[:size, :size], status["n_factored"] = lower, size
+                    return
+
+    def _multiply_columns(self) -> Floats:
+        """Give the loss's second derivatives in the active coefficients."""
+        outputs, columns = np.divmod(self._active[: self._status["n_active"]], len(self._x))
+        shares, roots = self._rows[state.HELD_SHARES], np.sqrt(self._rows[state.HELD_VARIANCES])
+        matrix = np.zeros((len(columns),) * 2)
+        blocks = list(row_blocks(self._x.shape[1], 4 * len(columns)))
+        for rows in blocks if len(roots) > 1 else ():
+            block = self._x[columns, rows] * shares[outputs, rows]
+            matrix -= block @ block.T
+        for output, root in enumerate(roots):
+            own, products = np.flatnonzero(outputs == output), np.zeros(())
+            for rows in blocks:
+                block = self._x[columns[own], rows]
+                block *= root[rows]
+                products = products + block @ block.T
+            if len(roots) == 1:
+                return products
+            matrix[own[:, None], own] = products
+        return matrix
 
     def _factor_over_rows(self) -> None:
         """Factor I + root.T @ root, by which Woodbury's identity divides by the curvature."""
-        status, curvature = self._status, self._curvature
-        active = curvature.active[: status["n_active"]]
+        status = self._status
+        active = self._active[: status["n_active"]]
         if not (status["woodbury_rounds"] and status["n_factored"]):
-            curvature = self._with_root()
-        rows = curvature.root[active]
+            self._root = self._find_root()
+        rows = self._root[active, :-1]
         inner = rows.T @ rows
         inner.flat[:: len(inner) + 1] += 1 + _ROUNDING * inner.diagonal()
-        self._curvature = curvature._replace(lower=np.linalg.cholesky(inner))
+        self._lower = np.linalg.cholesky(inner)
         status["n_factored"], status["n_pairs"] = len(active), 0
 
-    def _with_root(self) -> CurvatureArrays:
-        status, curvature, x = self._status, self._curvature, self._rows.x
-        n_outputs, variance = len(self._rows.y), float(status["held_variance"])
+    def _find_root(self) -> Floats:
+        status, rows, x = self._status, self._rows, self._x
+        n_outputs, size, variance = rows.shape[1], rows[0].size, float(status["held_variance"])
         if n_outputs == 1:
-            roots = np.sqrt(curvature.variances)[None]
+            roots = np.sqrt(rows[state.HELD_VARIANCES])[None]
         else:
-            weights = np.sqrt(self._rows.weights)
-            shares = curvature.shares / weights
+            weights = np.sqrt(rows[state.WEIGHTS])
+            shares = rows[state.HELD_SHARES] / weights
             roots = (np.eye(n_outputs)[:, :, None] - shares[:, None]) * np.sqrt(shares) * weights
         # The identity divides by the ridge, so the columns with least of it borrow a little. That
         # only shortens a step, and the next one makes up for it.
-        ridge = status["held_amount"] * self._values.ridge
-        among_active = np.sort(ridge[curvature.active[: status["n_active"]]])
-        typical = among_active[min(self._rows.y.size, len(among_active) - 1)]
-        ridge = np.maximum(ridge, max(1e-4 * typical, 1e-13 * variance))
+        ridge = status["held_amount"] * self._coefficients["ridge"]
+        among_active = np.sort(ridge[self._active[: status["n_active"]]])
+        typical = among_active[min(size, len(among_active) - 1)]
         status["woodbury_rounds"] = 1 if typical > 1e-4 * variance else 3
-        scale = ridge**-0.5
-        root = (roots[:, None] * x[:, None]).reshape(len(scale), -1)
-        root *= scale[:, None]
-        return curvature._replace(root=root, scale=scale)
+        root = np.ones((len(ridge), size + 1))
+        root[:, :-1] = (roots[:, None] * x[:, None]).reshape(len(ridge), size)
+        root *= np.maximum(ridge, max(1e-4 * typical, 1e-13 * variance))[:, None] ** -0.5
+        return root
