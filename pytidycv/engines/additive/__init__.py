@@ -1,0 +1,1 @@
+"""Generalised additive models: penalised regression splines, as in R's mgcv."""

@@ -1,0 +1,171 @@
+"""The engine "mgcv": it lays out the columns and penalties, and has the smoothness chosen."""
+
+from typing import ClassVar
+
+import numpy as np
+from attrs import frozen
+
+from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.errors import FitError, warn
+from pytidycv.core.wording import listed
+from pytidycv.engines.additive.columns import AdditiveColumns, learn_columns
+from pytidycv.engines.additive.model import AdditiveModel, Goodness, inverse_link
+from pytidycv.engines.additive.penalised import GcvProblem, PenalisedFit, UbreProblem
+from pytidycv.engines.additive.search import SmoothnessSearch
+from pytidycv.engines.arguments import choice, flag, positive
+from pytidycv.engines.base import Engine, Training
+from pytidycv.engines.classifiers.scores import Classes
+
+_ALIASED = 1e-7
+_BLOCK_ROWS = 2048
+# The variance of a unit column's coefficient is 4 at even odds; this needs odds near zero.
+_UNBOUNDED = 1e7
+# The search starts where a penalised coefficient has roughly this many degrees of freedom.
+_STARTING_EDF = 0.4
+
+
+@frozen
+class Mgcv(Engine):
+    codes_categories: ClassVar[bool] = True
+    takes_smooths: ClassVar[bool] = True
+    takes_weights: ClassVar[bool] = True
+    takes_offset: ClassVar[bool] = True
+
+    select_features: bool = flag("select_features", False)
+    adjust_deg_free: float = positive("adjust_deg_free", 1.0)
+    method: str = choice("method", "GCV.Cp", ["GCV.Cp"])
+
+    def fit(self, training: Training) -> AdditiveModel:
+        design, n_rows, gamma = training.design, training.design.n_rows, self.adjust_deg_free
+        classes = _two_classes(training) if training.classes else None
+        columns, x = learn_columns(design)
+        y = np.asarray(training.y if classes is None else classes.positions(training.y), float)
+        weights = np.ones(n_rows) if training.weights is None else training.weights
+        offset = np.zeros(n_rows) if design.offset is None else design.offset
+        triangle = _triangle(x, y - offset, weights)
+
+        rotation, penalties, given = self._penalties(columns)
+        working = np.ones(n_rows)
+        if classes is not None:
+            # The working weights at probabilities between the outcomes and a half.
+            working = weights * (weights + 0.5) / (weights + 1) ** 2 / 2
+        sizes, free = np.einsum("i,ij,ij->j", working, x, x), np.isnan(given)
+        starts = _starting_parameters(penalties @ rotation.T**2, sizes)
+        penalties *= np.where(free, starts, given)[:, None]
+        change, kept = _conditioning(triangle[:, :-1] @ rotation, penalties.any(axis=0))
+        change = rotation @ change
+        if aliased := [name for place, name in enumerate(columns.names) if place not in kept]:
+            warn(
+                f"No coefficient for {listed(aliased)} (rank deficiency). In the training rows, "
+                "each is constant or a combination of earlier columns. Predictions count it as 0."
+            )
+
+        problem = (
+            GcvProblem(triangle[:, :-1] @ change, triangle[:, -1], n_rows, gamma)
+            if classes is None
+            else UbreProblem(change.T @ x.T, y, weights, offset, gamma)
+        )
+        fit = SmoothnessSearch(problem, penalties[:, kept], free).run()
+        if classes is not None and _is_separated(fit):
+            warn(
+                "The predictors separate the classes, in all rows or in some, so some effects grow "
+                "without limit: their sizes, standard errors and p-values mean nothing. Remove or "
+                "merge the predictors at fault."
+            )
+        mean = inverse_link(x @ (change @ fit.coefficients) + offset, classes)
+        goodness = _goodness(y, mean, weights, fit.deviance, is_binomial=classes is not None)
+        formula = f"{design.outcome_name} ~ {' + '.join(design.term_labels or design.names) or 1}"
+        return AdditiveModel(
+            formula, columns, classes, fit, change, kept, problem.score(fit), goodness
+        )
+
+    def _penalties(self, columns: AdditiveColumns) -> tuple[Floats, Floats, Floats]:
+        """Give the rotation that makes the penalties diagonal, their diagonals, and each `sp`."""
+        rotation, diagonals, given = np.eye(columns.width), [], []
+        for basis, block in columns.blocks():
+            rotation[block, block] = basis.rotation
+            if basis.term.fx:
+                continue
+            own = [(basis.roughness, np.nan if basis.term.sp is None else basis.term.sp)]
+            if self.select_features:
+                # A second penalty, on the straight line, lets the whole term shrink to nothing.
+                own.append((basis.roughness == 0, np.nan))
+            for values, sp in own:
+                diagonals.append(np.zeros(columns.width))
+                diagonals[-1][block] = values
+                given.append(sp)
+        return rotation, np.reshape(diagonals, (len(given), columns.width)), np.array(given)
+
+
+def _triangle(x: Floats, y: Floats, weights: Floats) -> Floats:
+    """Give the R of the weighted rows' QR, with the outcome as the last column."""
+    triangle, roots = np.empty((0, x.shape[1] + 1)), np.sqrt(weights)[:, None]
+    size = max(_BLOCK_ROWS, 8 * x.shape[1])
+    for start in range(0, len(x), size):
+        rows = slice(start, start + size)
+        block = np.column_stack([x[rows], y[rows]]) * roots[rows]
+        triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
+    return triangle
+
+
+def _starting_parameters(diagonals: Floats, sizes: Floats) -> Floats:
+    """Balance each penalty against its columns' sums of squares, judging by diagonals alone."""
+    if not len(diagonals):
+        return np.empty(0)
+    acts = diagonals > 1e-12 * diagonals.max(axis=1, keepdims=True)
+    parameters: Floats = acts @ sizes / diagonals.sum(axis=1)
+    used = acts.any(axis=0)
+    factors = 10.0 ** np.arange(-12, 13)
+    edf = (sizes[used] / (sizes + np.outer(factors, parameters @ diagonals))[:, used]).mean(axis=1)
+    return parameters * factors[max(np.count_nonzero(edf >= _STARTING_EDF) - 1, 0)]
+
+
+def _conditioning(x: Floats, penalised: Bools) -> tuple[Floats, Ints]:
+    """Give a change of columns that leaves the penalties alone, and the columns that it keeps.
+
+    Columns without a penalty become orthonormal, and the others orthogonal to them. One that
+    earlier ones determine is dropped.
+    """
+    plain, curved = np.flatnonzero(~penalised), np.flatnonzero(penalised)
+    norms = np.linalg.norm(x, axis=0)
+    plain = plain[norms[plain] > 0]
+    while True:
+        q, r = np.linalg.qr(x[:, plain])
+        weak = np.flatnonzero(abs(r.diagonal()) < _ALIASED * norms[plain[: len(r)]])
+        if not len(weak) and len(r) == len(plain):
+            break
+        plain = np.delete(plain, weak[0]) if len(weak) else plain[: len(r)]
+    change, whitening = np.eye(x.shape[1]), np.linalg.inv(r)
+    change[np.ix_(plain, plain)] = whitening
+    change[np.ix_(plain, curved)] = -whitening @ (q.T @ x[:, curved])
+    kept = np.union1d(plain, curved)
+    return change[:, kept], kept
+
+
+def _two_classes(training: Training) -> Classes:
+    classes = Classes.of(training)
+    if len(classes.present) > 2:
+        raise FitError(
+            f"An additive model needs two classes, but `{training.design.outcome_name}` has "
+            f"{len(classes.present):,}. Use multinom_reg() with terms such as ns(x, 4)."
+        )
+    return classes
+
+
+def _is_separated(fit: PenalisedFit) -> bool:
+    """Whether the rows say next to nothing of an effect that no penalty holds back."""
+    unpenalised = ~fit.penalties.any(axis=0)
+    return bool(fit.deviance < 1e-3 or (fit.inverse.diagonal()[unpenalised] > _UNBOUNDED).any())
+
+
+def _goodness(
+    y: Floats, mean: Floats, weights: Floats, deviance: float, *, is_binomial: bool
+) -> Goodness:
+    n_rows, centre, roots = len(y), weights @ y / weights.sum(), np.sqrt(weights)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        unexplained = np.var(roots * (y - mean)) / np.var(roots * (y - centre))
+        if is_binomial:
+            entropy = -centre * np.log(centre) - (1 - centre) * np.log1p(-centre)
+            return Goodness(n_rows, 2 * weights.sum() * entropy, -deviance / 2, unexplained)
+        twice = np.log(weights).sum() - n_rows * (np.log(2 * np.pi * deviance / n_rows) + 1)
+    return Goodness(n_rows, weights @ (y - centre) ** 2, twice / 2, unexplained)

@@ -1,0 +1,253 @@
+"""What a fitted additive model predicts, reports and draws."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from attrs import frozen
+
+from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.checks import check_flag
+from pytidycv.core.design import Design
+from pytidycv.core.errors import ArgumentError, warn
+from pytidycv.core.outcome import Predictions
+from pytidycv.core.wording import number_text
+from pytidycv.engines.additive.columns import AdditiveColumns
+from pytidycv.engines.additive.penalised import PenalisedFit
+from pytidycv.engines.additive.significance import wald_test
+from pytidycv.engines.base import Model
+from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.linear.glm_model import predictions_of
+from pytidycv.engines.linear.summary import ModelSummary
+from pytidycv.engines.printing import aligned_numbers, p_value_texts, starred_table
+from pytidycv.plots.smooths import smooth_curves
+from pytidycv.plots.style import Plot
+
+_CURVE_POINTS = 200
+
+
+def inverse_link(linear: Floats, classes: Classes | None) -> Floats:
+    from scipy.special import expit
+
+    return linear if classes is None else expit(linear)
+
+
+@frozen
+class Goodness:
+    """What the measures of fit need of the training rows, which a model does not keep."""
+
+    n_rows: int
+    null_deviance: float
+    log_likelihood: float
+    # The variance of the weighted residuals, as a share of that about the mean.
+    unexplained: float
+
+
+@frozen(eq=False)
+class AdditiveModel(Model):
+    formula: str
+    columns: AdditiveColumns
+    classes: Classes | None
+    # In the columns that the search worked with: `columns` times `change`.
+    fit: PenalisedFit
+    change: Floats
+    # The position in `columns` of each of those; the others are aliased.
+    kept: Ints
+    score: float
+    goodness: Goodness
+
+    @property
+    def residual_df(self) -> float:
+        return self.goodness.n_rows - self.fit.edf
+
+    @property
+    def scale(self) -> float:
+        if self.classes is not None:
+            return 1.0
+        return self.fit.deviance / self.residual_df if self.residual_df > 1e-8 else math.nan
+
+    @property
+    def beta(self) -> Floats:
+        return self.change @ self.fit.coefficients
+
+    def _errors(self, combinations: Floats) -> Floats:
+        """Give the Bayesian standard error of each row's combination of the search's columns."""
+        variances = ((combinations @ self.fit.inverse) * combinations).sum(axis=1)
+        errors: Floats = np.sqrt(self.scale * variances.clip(0))
+        return errors
+
+    def _linear(self, x: Floats, design: Design) -> Floats:
+        return x @ self.beta + (0 if design.offset is None else design.offset)
+
+    def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
+        linear = self._linear(self.columns.matrix(design), design)
+        return predictions_of(inverse_link(linear, self.classes), self.classes)
+
+    def interval(self, design: Design, level: float, *, prediction: bool) -> tuple[Floats, Floats]:
+        from scipy.special import stdtrit
+
+        if prediction:
+            raise self._lacks("prediction intervals", 'type="conf_int" bounds the mean.')
+        x = self.columns.matrix(design)
+        # parsnip takes the t quantile, even where the scale is known.
+        reach = stdtrit(self.residual_df, (1 + level) / 2) * self._errors(x @ self.change)
+        centre = self._linear(x, design)
+        low, high = (inverse_link(centre + each, self.classes) for each in (-reach, reach))
+        if self.classes is None:
+            return low, high
+        return self.classes.spread([1 - high, low]), self.classes.spread([1 - low, high])
+
+    def _term_sums(self, matrix: Floats) -> list[float]:
+        """Sum, over each smooth, the diagonal of a map from coefficients to coefficients."""
+        diagonal = np.zeros(self.columns.width)
+        diagonal[self.kept] = matrix.diagonal()
+        return [float(diagonal[block].sum()) for _, block in self.columns.blocks()]
+
+    def _edfs(self) -> list[float]:
+        return self._term_sums(self.fit.inverse @ self.fit.information)
+
+    def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
+        if conf_level is not None:
+            warn("A smooth term has no one estimate to bound. autoplot() draws its band.")
+        fit, is_gaussian, rows = self.fit, self.classes is None, []
+        shrinking = fit.inverse @ fit.information
+        edfs = self._edfs()
+        ranks = self._term_sums(2 * shrinking - shrinking @ shrinking)
+        undo = np.linalg.pinv(self.change)
+        for (basis, block), edf, rank in zip(self.columns.blocks(), edfs, ranks, strict=True):
+            # Rounding must not take the rank of an unpenalised term below a whole number.
+            change, rank = self.change[block], round(rank, 9)
+            statistic, p = wald_test(
+                self.beta[block],
+                np.nan_to_num(self.scale) * change @ fit.inverse @ change.T,
+                undo[:, block].T @ fit.information @ undo[:, block],
+                rank,
+                self.residual_df if is_gaussian else None,
+            )
+            rows.append((basis.label, edf, rank, statistic / max(rank * is_gaussian, 1), p))
+        return pd.DataFrame(rows, columns=["term", "edf", "ref.df", "statistic", "p.value"])
+
+    def _unshifted(self) -> Floats:
+        """Give the map to the coefficients of the columns as the user wrote them."""
+        change, shift = self.change.copy(), self.columns.shift
+        change[0] -= shift @ change[: len(shift)]
+        return change
+
+    def coefficients(self, submodel: Any = None) -> "pd.Series[float]":
+        names = list(self.columns.names)
+        for basis, block in self.columns.blocks():
+            names += [f"{basis.label}.{number + 1}" for number in range(block.stop - block.start)]
+        values = self._unshifted() @ self.fit.coefficients
+        return pd.Series(values, pd.Index(names, name="term"), name="estimate")
+
+    def glance(self) -> pd.DataFrame:
+        n, log_likelihood = self.goodness.n_rows, self.goodness.log_likelihood
+        df = self.fit.edf + (self.classes is None)
+        row = {
+            "df": self.fit.edf,
+            "logLik": log_likelihood,
+            "AIC": 2 * df - 2 * log_likelihood,
+            "BIC": math.log(n) * df - 2 * log_likelihood,
+            "deviance": self.fit.deviance,
+            "df.residual": self.residual_df,
+            "nobs": n,
+            "adj.r.squared": self._adjusted_r_squared(),
+            "npar": self.columns.width,
+        }
+        return pd.DataFrame([row])
+
+    def _adjusted_r_squared(self) -> float:
+        if self.residual_df <= 1e-8:
+            return math.nan
+        return 1 - self.goodness.unexplained * (self.goodness.n_rows - 1) / self.residual_df
+
+    def _heading(self) -> str:
+        family, link = ("gaussian", "identity") if self.classes is None else ("binomial", "logit")
+        return f"Family: {family}\nLink function: {link}\n\nFormula:\n{self.formula}"
+
+    @property
+    def _criterion(self) -> str:
+        return "GCV" if self.classes is None else "UBRE"
+
+    def describe(self) -> str:
+        edfs = aligned_numbers(np.round(self._edfs(), 4), 3)
+        total = number_text(round(self.fit.edf, 2), 7)
+        freedom = (
+            f"Estimated degrees of freedom:\n{' '.join(edfs)}  total = {total}"
+            if edfs
+            else f"Total model degrees of freedom {total}"
+        )
+        score = number_text(self.score, 7)
+        return f"{self._heading()}\n\n{freedom}\n\n{self._criterion} score: {score}"
+
+    def _parametric_table(self) -> pd.DataFrame:
+        from scipy.special import stdtr
+
+        positions = self.kept[self.kept < len(self.columns.names)]
+        combinations = self._unshifted()[positions]
+        estimate, error = combinations @ self.fit.coefficients, self._errors(combinations)
+        letter, df = ("t", self.residual_df) if self.classes is None else ("z", math.inf)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            statistic = estimate / error
+        table = {
+            "Estimate": estimate,
+            "Std. Error": error,
+            f"{letter} value": statistic,
+            f"Pr(>|{letter}|)": 2 * stdtr(df, -abs(statistic)),
+        }
+        return pd.DataFrame(table, [self.columns.names[position] for position in positions])
+
+    def summary(self, call: str) -> ModelSummary:
+        table, smooths = self._parametric_table(), self.tidy(None)
+        blocks = [self._heading(), f"Parametric coefficients:\n{_coefficient_lines(table)}"]
+        if len(smooths):
+            edf, rank, statistic, p = smooths.iloc[:, 1:].to_numpy(float).T
+            cells = {
+                "edf": aligned_numbers(edf.round(3)),
+                "Ref.df": aligned_numbers(rank.round(3)),
+                "F" if self.classes is None else "Chi.sq": aligned_numbers(statistic.round(3)),
+                "p-value": p_value_texts(p, 3),
+            }
+            lines = starred_table(list(smooths["term"]), cells, p)
+            blocks.append(f"Approximate significance of smooth terms:\n{lines}")
+        null, adjusted = self.goodness.null_deviance, self._adjusted_r_squared()
+        explained = 1 - self.fit.deviance / null if null else math.nan
+        blocks.append(
+            f"R-sq.(adj) = {adjusted:6.3g}   Deviance explained = {100 * explained:.3g}%\n"
+            f"{self._criterion} = {self.score:.5g}  Scale est. = {self.scale:<8.5g}  "
+            f"n = {self.goodness.n_rows}"
+        )
+        text = "\n\n".join(blocks)
+        return ModelSummary(table, text, self.scale, math.nan, adjusted, math.sqrt(self.scale))
+
+    def plots(self) -> Mapping[str, Callable[..., Any]]:
+        return {"smooths": self._plot_smooths}
+
+    def _plot_smooths(self, se: bool = True, rug: bool = True) -> Plot:
+        if not self.columns.bases:
+            raise ArgumentError("There is no smooth to draw. Write a term such as s(x).")
+        curves, marks = [], []
+        edfs = self._edfs()
+        for (basis, block), edf in zip(self.columns.blocks(), edfs, strict=True):
+            term = f"s({basis.term.variable}, {edf:.2f})"
+            x = np.linspace(basis.rug[0], basis.rug[-1], _CURVE_POINTS)
+            combinations = basis.at(x) @ self.change[block]
+            effect, error = combinations @ self.fit.coefficients, self._errors(combinations)
+            curves.append(pd.DataFrame({"term": term, "x": x, "effect": effect, "std_err": error}))
+            marks.append(pd.DataFrame({"term": term, "x": basis.rug}))
+        return smooth_curves(
+            pd.concat(curves, ignore_index=True),
+            pd.concat(marks, ignore_index=True) if check_flag("rug", rug) else None,
+            2 * check_flag("se", se),
+            "Effect" if self.classes is None else f"Log odds of {self.classes.names[1]}",
+        )
+
+
+def _coefficient_lines(table: pd.DataFrame) -> str:
+    estimate, error, statistic, p = table.to_numpy().T
+    numbers = aligned_numbers([*estimate, *error])
+    cells = [numbers[: len(p)], numbers[len(p) :], aligned_numbers(statistic.round(3))]
+    columns = dict(zip(table.columns, [*cells, p_value_texts(p, 3)], strict=True))
+    return starred_table(list(table.index), columns, p)
