@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pytidycv.classic.call import table_with_weights
 from pytidycv.classic.inference import regression_of
-from pytidycv.classic.linear import glm, lm, table_with_weights
+from pytidycv.classic.linear import glm, lm
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_choice, check_flag, public, refuse
 from pytidycv.core.design import Design, Invariance

@@ -57,4 +57,6 @@ def _load_bundled(name: str) -> pd.DataFrame:
     )
     for column in dates:
         data[column] = pd.to_datetime(data[column])
+    # The copy joins the columns into a few blocks, from which pandas takes rows far sooner.
+    data = data.copy()
     return data.set_index(_ROW_NAMES).rename_axis(None) if _ROW_NAMES in data else data
