@@ -143,7 +143,7 @@ class FittedEstimator(Model):
     size: str
     classes: Classes | None
     # The estimator's label for each class that is present.
-    labels: NDArray[Any] | None
+    labels: "pd.Index[Any]"
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         estimator = self.estimator
@@ -152,9 +152,9 @@ class FittedEstimator(Model):
             predicted = np.reshape(estimator.predict(x), design.n_rows)
             if self.classes is None:
                 return Predictions(predicted.astype(float)[None])
-            positions: Ints = pd.Index(self.labels).get_indexer(pd.Index(predicted))
+            positions: Ints = self.labels.get_indexer(pd.Index(predicted))
             if hasattr(estimator, "predict_proba"):
-                columns = pd.Index(estimator.classes_).get_indexer(pd.Index(self.labels))
+                columns = pd.Index(estimator.classes_).get_indexer(self.labels)
                 shares = estimator.predict_proba(x)[:, columns]
             else:
                 shares = one_hot(positions, len(self.classes.present))
@@ -224,14 +224,14 @@ class Estimator(Engine):
         x = _frame_if_wanted(predictors_of(training), design, by_name=by_name)
         weights = training.weights
         arguments = {} if weights is None else {_weight_argument(estimator): weights.copy()}
-        classes = labels = None
+        classes, labels = None, np.empty(0)
         if training.classes:
             classes, labels = Classes.of(training), _labels(training, estimator)
             y = labels[classes.positions(y)]
         with pass_on_warnings():
             estimator.fit(x, y, **arguments)
         size = size_text(training)
-        return FittedEstimator(estimator, design.names, by_name, size, classes, labels)
+        return FittedEstimator(estimator, design.names, by_name, size, classes, pd.Index(labels))
 
 
 @frozen(eq=False)

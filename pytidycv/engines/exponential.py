@@ -14,7 +14,7 @@ def expm1(x: float) -> float:
 
     A Taylor series gives it for x / 128. Each doubling of x turns m into m (m + 2).
     """
-    small, series = min(max(x, -_LARGEST), _LARGEST) / 2**_HALVINGS, 0.0
+    small, series = min(max(x, -_LARGEST), _LARGEST) / (1 << _HALVINGS), 0.0
     for coefficient in _TAYLOR:
         series = series * small + coefficient
     series *= small

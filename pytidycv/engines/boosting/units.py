@@ -3,6 +3,8 @@
 Numbers that it can hold are left as they are, so that the fit is R's and its Booster is the user's.
 """
 
+from typing import Any
+
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
@@ -51,7 +53,7 @@ class Units:
         changed: Bools = (self.origin != 0) | (self.unit != 1)
         return changed
 
-    def convert(self, values: Floats) -> NDArray[np.float32]:
+    def convert(self, values: NDArray[Any]) -> NDArray[np.float32]:
         with np.errstate(over="ignore"):
             if self.changed.any():
                 values = (values - self.origin) / self.unit

@@ -82,7 +82,7 @@ def scan_all(
     found, which = np.empty(len(points)), np.empty(len(points), np.intp)
     count = nearest.distances.shape[1]
     for query in range(len(queries)):
-        size, reach, floor = np.intp(0), np.inf, floors[query]
+        size, reach, floor = 0, np.inf, floors[query]
         for point in range(len(points)):
             if floor[point] > reach:
                 continue
@@ -171,7 +171,7 @@ def scan_tree(tree: KdTree, queries: Floats, power: float, nearest: Nearest) -> 
     waiting, floors = np.empty(len(nodes) + 1, np.intp), np.empty(len(nodes) + 1)
     count, measured = nearest.distances.shape[1], 0
     for position in range(len(queries)):
-        query, size, reach, depth = queries[position], np.intp(0), np.inf, 1
+        query, size, reach, depth = queries[position], 0, np.inf, 1
         waiting[0], floors[0] = 0, 0.0
         while depth:
             depth -= 1
@@ -190,7 +190,7 @@ def scan_tree(tree: KdTree, queries: Floats, power: float, nearest: Nearest) -> 
                 depth += 2
                 continue
             start, length = np.uintp(nodes[node, 0]), np.uintp(nodes[node, 1] - nodes[node, 0])
-            measured += int(length)
+            measured += nodes[node, 1] - nodes[node, 0]
             for point in range(length):
                 sums[point] = 0.0
             for column in range(len(query)):

@@ -77,9 +77,9 @@ class SupportVectors(Model):
 
     coding: _KernlabCoding
     function: KernelFunction
-    # The coded support rows, and their coefficients, shaped (rows, scores).
+    # The coded support rows, and their dual coefficients, shaped (rows, scores).
     points: Floats
-    coefficients: Floats
+    duals: Floats
     intercepts: Floats
     description: str
     classes: Classes | None = None
@@ -96,7 +96,7 @@ class SupportVectors(Model):
         return Predictions(values[None], self.classes.present[np.hstack(winners)][None])
 
     def _scores(self, x: Floats) -> Floats:
-        return self.function.combine(x, self.points, self.coefficients) + self.intercepts
+        return self.function.combine(x, self.points, self.duals) + self.intercepts
 
     def _vote(self, scores: Floats) -> tuple[Floats, Ints]:
         """Give each row's probabilities, and the class that wins most pairs."""

@@ -39,10 +39,12 @@ def _newton_step(x: Floats, gradient: Floats, ridge: float) -> Floats:
     # The least value keeps columns that are equal up to rounding solvable.
     added, width = np.maximum(ridge / sizes**2, 1e-14), len(sizes)
     if width <= _MOST_HESSIAN_COLUMNS:
-        return np.linalg.solve(x.T @ x + np.diag(added), gradient / sizes) / sizes
-    hessian: Any = LinearOperator((width, width), lambda v: x @ v @ x + added * v, dtype=float)
-    step: Floats = cg(hessian, gradient / sizes, rtol=1e-4)[0]
-    return step / sizes
+        step: Floats = np.linalg.solve(x.T @ x + np.diag(added), gradient / sizes)
+    else:
+        hessian: Any = LinearOperator((width, width), lambda v: x @ v @ x + added * v, dtype=float)
+        step = cg(hessian, gradient / sizes, rtol=1e-4)[0]
+    step /= sizes
+    return step
 
 
 def _minimise(x: Floats, low: Floats, high: Floats, cost: float) -> Floats:
@@ -83,14 +85,14 @@ def _minimise(x: Floats, low: Floats, high: Floats, cost: float) -> Floats:
 class LinearMachine(Model):
     # Shaped (scores, terms), with the bias last. Of two classes, a positive score is the first;
     # with more, each class has a score against the rest.
-    coefficients: Floats
+    weights: Floats
     names: tuple[str, ...]
     classes: Classes | None
     description: str
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         x = check_finite(design.x.dense(), design)
-        scores = self.coefficients[:, :-1] @ x.T + self.coefficients[:, -1:]
+        scores = self.weights[:, :-1] @ x.T + self.weights[:, -1:]
         if self.classes is None:
             return Predictions(scores)
         winners = (scores[0] <= 0).astype(int) if len(scores) == 1 else scores.argmax(axis=0)
@@ -102,9 +104,9 @@ class LinearMachine(Model):
     def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
         if conf_level is not None:
             raise self._lacks("confidence intervals")
-        if len(self.coefficients) > 1:
+        if len(self.weights) > 1:
             raise self._lacks("single set of coefficients with three classes or more")
-        return pd.DataFrame({"term": [*self.names, "Bias"], "estimate": self.coefficients[0]})
+        return pd.DataFrame({"term": [*self.names, "Bias"], "estimate": self.weights[0]})
 
 
 @frozen

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pytidycv.core.arrays import Floats
+from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.compiled import kernel, subroutine
 from pytidycv.engines.exponential import expm1
 
@@ -31,10 +31,10 @@ class KernelRows(NamedTuple):
 @subroutine()
 def _find_slot(cache: KernelRows, row: int, spared: int) -> int:
     """Give the slot that holds a row. A new row replaces the oldest, unless that is spared."""
-    slot: int = cache.slot_of[row]
+    slot = int(cache.slot_of[row])
     if slot >= 0:
         return slot
-    slot = cache.next_slot[0]
+    slot = int(cache.next_slot[0])
     if slot == spared:
         slot = (slot + 1) % len(cache.row_in)
     cache.next_slot[0] = (slot + 1) % len(cache.row_in)
@@ -65,10 +65,10 @@ def fill_rows(cache: KernelRows, first: int, products: Floats) -> None:
 
 
 @kernel()
-def add_rows(cache: KernelRows, rows: NDArray[np.intp], times: Floats, totals: Floats) -> None:
+def add_rows(cache: KernelRows, rows: Ints, times: Floats, totals: Floats) -> None:
     """Add multiples of some rows of the kernel matrix to `totals`."""
     for place in range(len(rows)):
-        values = cache.values[_find_slot(cache, rows[place], np.intp(-1))]
+        values = cache.values[_find_slot(cache, rows[place], -1)]
         for other in range(len(totals)):
             totals[other] += times[place] * values[other]
 
@@ -96,7 +96,7 @@ def take_steps(
             gains[each] = residuals[each] + bar_rising[each]
         raised = _last_greatest(gains)
         greatest, own, violators = gains[raised], diagonal[raised], 0
-        slot = _find_slot(cache, np.intp(rows[raised]), np.intp(-1))
+        slot = _find_slot(cache, int(np.intp(rows[raised])), -1)
         values = cache.values[slot]
         for each in range(len(rows)):
             kernel_raised[each] = values[rows[each]]
@@ -117,7 +117,7 @@ def take_steps(
         for moved in (raised, lowered):
             bar_rising[moved] = 0.0 if coefficients[moved] < upper[moved] else -np.inf
             bar_falling[moved] = 0.0 if coefficients[moved] > lower[moved] else np.inf
-        values = cache.values[_find_slot(cache, np.intp(rows[lowered]), slot)]
+        values = cache.values[_find_slot(cache, int(np.intp(rows[lowered])), slot)]
         for each in range(len(rows)):
             residuals[each] -= move * (kernel_raised[each] - values[rows[each]])
     return most_steps

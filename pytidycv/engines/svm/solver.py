@@ -92,7 +92,9 @@ class DualSolver:
         free = (lower < coefficients) & (coefficients < upper)
         intercept = residuals[free].mean() if free.any() else np.mean(_extreme_residuals(state))
         used = coefficients != 0
-        return Machine(rows[used], coefficients[used], intercept, tolerance != self.tolerance)
+        return Machine(
+            rows[used], coefficients[used], float(intercept), tolerance != self.tolerance
+        )
 
     def _descend(self, rows: Ints, state: Floats, tolerance: float) -> None:
         """Take steps until the stopping rule holds, setting aside coefficients that seem settled.
