@@ -7,6 +7,7 @@ from pytidycv.models.boost_tree import boost_tree
 from pytidycv.models.catalogue import show_engines
 from pytidycv.models.decision_tree import decision_tree
 from pytidycv.models.discrim import discrim_linear, discrim_quad
+from pytidycv.models.gen_additive_mod import gen_additive_mod
 from pytidycv.models.kinds import ModelKind
 from pytidycv.models.linear_reg import linear_reg
 from pytidycv.models.logistic_reg import logistic_reg
@@ -42,6 +43,7 @@ __all__ = [
     "discrim_linear",
     "discrim_quad",
     "finalize_model",
+    "gen_additive_mod",
     "linear_reg",
     "logistic_reg",
     "mlp",
