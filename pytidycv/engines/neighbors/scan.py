@@ -10,7 +10,7 @@ from pytidycv.core.compiled import kernel, subroutine
 
 # Distances within this ratio are equal but for rounding.
 _TIE = 1 + 1e-9
-_LEAF_POINTS = 96
+_LEAF_POINTS = 256
 
 Positions = NDArray[np.intp]
 
@@ -163,6 +163,35 @@ def _box_distance(boxes: Floats, node: int, query: Floats, power: float) -> floa
     return far / _TIE
 
 
+@subroutine(fastmath={"contract"})
+def _measure_leaf(
+    columns: Floats,
+    start: int,
+    length: int,
+    query: Floats,
+    power: float,
+    reach: float,
+    sums: Floats,
+) -> int:
+    """Put the distances of a run of points in `sums`, and count those within reach."""
+    # Unsigned positions and a plain square let the loops be done several at a time.
+    first, within = np.uintp(start), 0
+    for point in range(length):
+        sums[point] = 0.0
+    for column in range(len(query)):
+        value = query[column]
+        if power == 2:
+            for point in range(length):
+                difference = columns[column, first + np.uintp(point)] - value
+                sums[point] += difference * difference
+        else:
+            for point in range(length):
+                sums[point] += _raise(columns[column, first + np.uintp(point)] - value, power)
+    for point in range(length):
+        within += sums[point] <= reach
+    return within
+
+
 @kernel()
 def scan_tree(tree: KdTree, queries: Floats, power: float, nearest: Nearest) -> int:
     """Search the nearer child first, and skip boxes out of reach. Count the points measured."""
@@ -189,19 +218,13 @@ def scan_tree(tree: KdTree, queries: Floats, power: float, nearest: Nearest) -> 
                 )
                 depth += 2
                 continue
-            start, length = np.uintp(nodes[node, 0]), np.uintp(nodes[node, 1] - nodes[node, 0])
-            measured += nodes[node, 1] - nodes[node, 0]
-            for point in range(length):
-                sums[point] = 0.0
-            for column in range(len(query)):
-                value = query[column]
-                for point in range(length):
-                    sums[point] += _raise(columns[column, start + np.uintp(point)] - value, power)
+            start, length = nodes[node, 0], nodes[node, 1] - nodes[node, 0]
+            measured += length
+            if not _measure_leaf(columns, start, length, query, power, reach, sums):
+                continue
             for point in range(length):
                 if sums[point] <= reach:
-                    size = _insert(
-                        found, which, size, count, sums[point], order[start + np.uintp(point)]
-                    )
+                    size = _insert(found, which, size, count, sums[point], order[start + point])
                     if size >= count:
                         reach = found[count - 1] * _TIE
         _fill_places(found, which, size, nearest, position)
