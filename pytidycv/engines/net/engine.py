@@ -1,6 +1,7 @@
 """What the glmnet engines have in common: arguments, and glmnet's scale for the penalty."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -24,7 +25,13 @@ from pytidycv.engines.net.solver import NetLoss
 _LONGEST_PATH = 10_000
 
 
+class _CoveringPenalty(float):
+    """The largest of several penalties. `predict` solves at them all, so `fit` need not."""
+
+
 def _one_penalty(value: object) -> float:
+    if isinstance(value, _CoveringPenalty):
+        return value
     if isinstance(value, list | tuple | np.ndarray):
         refuse(
             "penalty", "one number", value, "To try several, use penalty=tune() and tune_grid()."
@@ -102,8 +109,12 @@ class NetEngine(Engine):
                 "with penalty=tune() and search with tune_grid()."
             )
         model = self.prepare_model(training)
-        model.find_coefficients()
+        if not isinstance(self.penalty, _CoveringPenalty):
+            model.find_coefficients()
         return model
+
+    def covering(self, submodels: Sequence[Any]) -> Any:
+        return _CoveringPenalty(max(submodels))
 
     def prepare_model(self, training: Training) -> NetModel:
         """Give a model that has yet to be solved at any penalty."""

@@ -14,8 +14,9 @@ from pytidycv.engines.net import state
 BARRED = 1e300
 # Rounding leaves this share of a typical residual in a slope.
 _ROUNDING = 1e-14
-# The length of a last step: in standard deviations of the outcome, or on the scale of the link.
-_ACCURACY_OF_SQUARES, _ACCURACY_OF_LIKELIHOODS = 1e-10, 1e-7
+# The length of a last step, which leaves a smaller error yet. In least squares it is kept between
+# two shares of the outcome's standard deviation.
+_ACCURACY, _ACCURACY_SHARES = 5e-8, (1e-10, 1e-8)
 _MOST_STEPS = 3000
 _REMEMBERED_STEPS = 8
 # The fewest rows that are weighed at once for the factor.
@@ -53,9 +54,8 @@ class PathSolver:
         status["loss"], status["share"], status["n_working"] = loss.kind, 1, count
         status["amount"] = status["held_amount"] = np.inf
         status["tolerance"] = _ROUNDING * loss.typical
-        status["accuracy"] = (
-            _ACCURACY_OF_SQUARES * loss.typical if squares else _ACCURACY_OF_LIKELIHOODS
-        )
+        least, most = (share * loss.typical for share in _ACCURACY_SHARES)
+        status["accuracy"] = min(max(_ACCURACY, least), most) if squares else _ACCURACY
         status["most_steps"] = min(most_steps, _MOST_STEPS)
         status["has_ridge"] = has_ridge
         status["has_penalty"] = has_ridge or bool(((lasso > 0) & (lasso < BARRED)).any())

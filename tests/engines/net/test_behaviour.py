@@ -1,6 +1,9 @@
 """Tables, odd data and bad arguments."""
 
+import _thread
 import pickle
+import threading
+import time
 
 import numpy as np
 import pandas as pd
@@ -11,6 +14,7 @@ from pytidycv import (
     PytidycvError,
     PytidycvWarning,
     frequency_weights,
+    glmnet,
     grid_regular,
     linear_reg,
     load_dataset,
@@ -206,3 +210,27 @@ def test_bad_questions(data):
 def test_mixture_is_tuned_over_parsnips_range(model):
     parameters = model(penalty=1, mixture=tune(), engine="glmnet").extract_parameter_set_dials()
     assert grid_regular(parameters, levels=2)["mixture"].tolist() == [0.05, 1]
+
+
+@pytest.mark.parametrize("rows", [4, 40])
+@pytest.mark.parametrize("mixture", [0, 1])
+@pytest.mark.parametrize(("model", "outcome"), FAMILIES)
+def test_a_column_that_is_constant_up_to_rounding_gets_no_slope(
+    data, model, outcome, mixture, rows
+):
+    data = data.assign(flat=np.where(data["y"] > 0, 0.3, 0.1 + 0.2)).sort_values("y")
+    data = data.iloc[np.linspace(0, 39, rows).astype(int)]
+    estimates = net(model, 0.01, mixture).fit(f"{outcome} ~ flat + a + b + c", data).tidy()
+    assert estimates["estimate"][1] == 0
+
+
+def test_ctrl_c_stops_a_long_fit():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(3000, 400)), rng.integers(8, size=3000)
+    glmnet(x[:50, :2], y[:50], "multinomial", nlambda=2)
+    timer = threading.Timer(0.2, _thread.interrupt_main)
+    timer.start()
+    start = time.process_time()
+    with pytest.raises(KeyboardInterrupt):
+        glmnet(x, y, "multinomial")
+    assert time.process_time() - start < 5

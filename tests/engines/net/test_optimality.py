@@ -1,6 +1,7 @@
 """Every fit meets the conditions that define the optimum, checked from its coefficients alone."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -80,3 +81,44 @@ def test_kkt_conditions(engine, kind, shape, mixture, penalty, standardize, inte
     assert (excess <= 1e-8 * y_scale * np.sqrt(weights @ x**2))[:, varies].all()
     assert not slopes[:, ~varies].any()
     assert (abs(left.sum(axis=1) if intercept else estimates[:, 0]) < 1e-8 * y_scale).all()
+
+
+@pytest.mark.parametrize("mixture", [0.02, 0.5, 1])
+@pytest.mark.parametrize("shape", [(3000, 30), (60, 600), (300, 120)])
+@pytest.mark.parametrize("engine", [GaussianNet, BinomialNet, PoissonNet])
+def test_a_path_on_collinear_columns_is_within_a_millionth_of_the_optimum(engine, shape, mixture):
+    rng, (n, p) = np.random.default_rng(1), shape
+    x = predictors(rng, "collinear", n, p)
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    y, classes = outcome(rng, engine, x[:, 0] + 20 * (x[:, 1] - x[:, 2]))
+    y = y / y.std() if engine is GaussianNet else y
+    design = Design(Matrix.of_columns(list(x.T), n), tuple(map(str, range(p))))
+    penalties, x = np.logspace(-0.5, -4, 15), np.column_stack([np.ones(n), x])
+    found = engine(1, mixture).fit(Training(design, y, classes)).solve(penalties)
+    for penalty, (point,) in zip(penalties[::2], found.with_intercepts()[::2], strict=True):
+        linear, used = x @ point, (point != 0) | (np.arange(p + 1) == 0)
+        costs = penalty * (np.arange(p + 1) > 0)
+        pull = residuals(engine, y, linear) @ x / n - costs * (1 - mixture) * point
+        assert (abs(pull) <= costs * mixture + 1e-9)[~used].all()
+        # What one more of Newton's steps would change.
+        variances = (residuals(engine, y, linear - 1e-4) - residuals(engine, y, linear)) / 1e-4
+        curvature = x[:, used].T * variances @ x[:, used] / n + np.diag(costs[used] * (1 - mixture))
+        step = np.linalg.solve(curvature, (pull - costs * mixture * np.sign(point))[used])
+        assert abs(step).max() < 1e-6
+
+
+@pytest.mark.parametrize("n_classes", [4, 5])
+@pytest.mark.parametrize("mixture", [0.05, 1])
+def test_many_classes_meet_the_conditions_along_the_path(n_classes, mixture):
+    rng = np.random.default_rng(n_classes)
+    x, y = predictors(rng, "plain", 50, 150), np.arange(50) % n_classes
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    design = Design(Matrix.of_columns(list(x.T), 50), tuple(map(str, range(150))))
+    model = MultinomialNet(1, mixture, nlambda=15).fit(Training(design, y, tuple("abcde")))
+    estimates = model.path.coefficients.with_intercepts()
+    for penalty, point in zip(model.path.penalties, estimates, strict=True):
+        linear, slopes = point[:, :1] + point[:, 1:] @ x.T, point[:, 1:]
+        left = np.eye(n_classes)[y].T - np.exp(linear - np.logaddexp.reduce(linear))
+        pull, lasso = left @ x / 50 - penalty * (1 - mixture) * slopes, penalty * mixture
+        excess = np.where(slopes == 0, abs(pull) - lasso, abs(pull - lasso * np.sign(slopes)))
+        assert excess.max() < 1e-8
