@@ -352,16 +352,14 @@ class GlmnetFit(Guided):
         )
 
     def __repr__(self) -> str:
+        # As in R, four digits of each and six of the largest, unless that would show only zeros.
+        penalties = np.array([float(f"{each:.4g}") for each in self.lambda_])
+        rounded = penalties.round(5 - int(np.log10(penalties[0] or 1) // 1))
         columns = {
             "": [str(step + 1) for step in range(len(self.df))],
             "Df": list(map(str, self.df)),
             "%Dev": [f"{abs(share) * 100:.2f}" for share in self.dev_ratio],
-            "Lambda": [
-                *aligned_numbers(
-                    round(float(f"{each:.4g}"), 5 - int(np.log10(self.lambda_[0] or 1) // 1))
-                    for each in self.lambda_
-                )
-            ],
+            "Lambda": aligned_numbers(rounded if rounded[penalties > 0].all() else penalties),
         }
         return printable(f"{self._model.title}\n\n{format_columns(columns)}")
 

@@ -292,9 +292,13 @@ def follow_path(
                 recall_steps(status, past, direction, weights, back > 0)
             left *= 1 - _extend_step(status, coefficients, active, direction, leaving)
 
+        # A curvature that is out of date may be too large, and the step then too short.
+        accuracy = status.accuracy / (1 + status.drift)
+        if status.has_ridge and amount > 0:
+            accuracy *= amount / status.held_amount
         reached = grade < 2 and not status.waiting
         for at in range(status.n_working):
-            reached &= abs(coefficients[working[at]].step) <= status.accuracy
+            reached &= abs(coefficients[working[at]].step) <= accuracy
         if not reached and status.steps < status.most_steps:
             status.share, status.steps, status.all_steps = (
                 1.0,
