@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from pytidycv.core.wording import number_text
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
 from pytidycv.plots.thinning import showing
@@ -33,7 +34,8 @@ def smooth_curves(
     parts += [
         p9.geom_line(color=style.BLUE, size=0.8),
         p9.facet_wrap("term", ncol=across, scales="free_x"),
-        p9.scale_x_continuous(labels=style.numbers),
+        # No commas: a predictor is often a year.
+        p9.scale_x_continuous(labels=lambda breaks: [number_text(x, 7) for x in breaks]),
         p9.scale_y_continuous(labels=style.numbers),
         p9.theme(panel_spacing_x=0.02),
     ]

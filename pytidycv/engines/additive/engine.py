@@ -6,11 +6,18 @@ import numpy as np
 from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.design import Design
 from pytidycv.core.errors import FitError, warn
 from pytidycv.core.wording import listed
 from pytidycv.engines.additive.columns import AdditiveColumns, learn_columns
+from pytidycv.engines.additive.criteria import Criterion, Gcv, Reml, Ubre
 from pytidycv.engines.additive.model import AdditiveModel, Goodness, inverse_link
-from pytidycv.engines.additive.penalised import GcvProblem, PenalisedFit, UbreProblem
+from pytidycv.engines.additive.penalised import (
+    PenalisedFit,
+    PenalisedLikelihood,
+    PenalisedLogistic,
+    PenalisedSquares,
+)
 from pytidycv.engines.additive.search import SmoothnessSearch
 from pytidycv.engines.arguments import choice, flag, positive
 from pytidycv.engines.base import Engine, Training
@@ -33,10 +40,10 @@ class Mgcv(Engine):
 
     select_features: bool = flag("select_features", False)
     adjust_deg_free: float = positive("adjust_deg_free", 1.0)
-    method: str = choice("method", "GCV.Cp", ["GCV.Cp"])
+    method: str = choice("method", "GCV.Cp", ["GCV.Cp", "REML"])
 
     def fit(self, training: Training) -> AdditiveModel:
-        design, n_rows, gamma = training.design, training.design.n_rows, self.adjust_deg_free
+        design, n_rows = training.design, training.design.n_rows
         classes = _two_classes(training) if training.classes else None
         columns, x = learn_columns(design)
         y = np.asarray(training.y if classes is None else classes.positions(training.y), float)
@@ -60,12 +67,13 @@ class Mgcv(Engine):
                 "each is constant or a combination of earlier columns. Predictions count it as 0."
             )
 
-        problem = (
-            GcvProblem(triangle[:, :-1] @ change, triangle[:, -1], n_rows, gamma)
+        likelihood = (
+            PenalisedSquares(triangle[:, :-1] @ change, triangle[:, -1])
             if classes is None
-            else UbreProblem(change.T @ x.T, y, weights, offset, gamma)
+            else PenalisedLogistic(change.T @ x.T, y, weights, offset)
         )
-        fit = SmoothnessSearch(problem, penalties[:, kept], free).run()
+        criterion = self._criterion(likelihood, change, weights)
+        fit = SmoothnessSearch(criterion, penalties[:, kept], free).run()
         if classes is not None and _is_separated(fit):
             warn(
                 "The predictors separate the classes, in all rows or in some, so some effects grow "
@@ -74,10 +82,28 @@ class Mgcv(Engine):
             )
         mean = inverse_link(x @ (change @ fit.coefficients) + offset, classes)
         goodness = _goodness(y, mean, weights, fit.deviance, is_binomial=classes is not None)
-        formula = f"{design.outcome_name} ~ {' + '.join(design.term_labels or design.names) or 1}"
         return AdditiveModel(
-            formula, columns, classes, fit, change, kept, problem.score(fit), goodness
+            _formula(design),
+            columns,
+            classes,
+            fit,
+            change,
+            kept,
+            criterion.name,
+            criterion.score(fit),
+            goodness,
         )
+
+    def _criterion(
+        self, likelihood: PenalisedLikelihood, change: Floats, weights: Floats
+    ) -> Criterion:
+        n_rows, gamma = len(weights), self.adjust_deg_free
+        if self.method != "REML":
+            return (Ubre if likelihood.knows_scale else Gcv)(likelihood, n_rows, gamma)
+        constant = -np.log(abs(np.linalg.qr(change, mode="r").diagonal())).sum()
+        if not likelihood.knows_scale:
+            constant -= np.log(weights).sum() / (2 * gamma)
+        return Reml(likelihood, n_rows, gamma, constant)
 
     def _penalties(self, columns: AdditiveColumns) -> tuple[Floats, Floats, Floats]:
         """Give the rotation that makes the penalties diagonal, their diagonals, and each `sp`."""
@@ -140,6 +166,21 @@ def _conditioning(x: Floats, penalised: Bools) -> tuple[Floats, Ints]:
     change[np.ix_(plain, curved)] = -whitening @ (q.T @ x[:, curved])
     kept = np.union1d(plain, curved)
     return change[:, kept], kept
+
+
+def _formula(design: Design) -> str:
+    written = {}
+    for term in design.smooths.values():
+        arguments = [
+            term.variable,
+            f"k = {term.k}" * (term.k is not None),
+            f'bs = "{term.bs}"' * (term.bs != "tp"),
+            "fx = TRUE" * term.fx,
+            f"sp = {term.sp}" * (term.sp is not None),
+        ]
+        written[f"s({term.variable})"] = f"s({', '.join(filter(None, arguments))})"
+    terms = [written.get(label, label) for label in design.term_labels or design.names]
+    return f"{design.outcome_name} ~ {' + '.join(terms) or 1}{' - 1' * (not design.intercept)}"
 
 
 def _two_classes(training: Training) -> Classes:

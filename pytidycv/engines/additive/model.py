@@ -55,6 +55,7 @@ class AdditiveModel(Model):
     change: Floats
     # The position in `columns` of each of those; the others are aliased.
     kept: Ints
+    criterion: str
     score: float
     goodness: Goodness
 
@@ -106,13 +107,13 @@ class AdditiveModel(Model):
         return [float(diagonal[block].sum()) for _, block in self.columns.blocks()]
 
     def _edfs(self) -> list[float]:
-        return self._term_sums(self.fit.inverse @ self.fit.information)
+        return self._term_sums(self.fit.shrinking)
 
     def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
         if conf_level is not None:
             warn("A smooth term has no one estimate to bound. autoplot() draws its band.")
         fit, is_gaussian, rows = self.fit, self.classes is None, []
-        shrinking = fit.inverse @ fit.information
+        shrinking = fit.shrinking
         edfs = self._edfs()
         ranks = self._term_sums(2 * shrinking - shrinking @ shrinking)
         undo = np.linalg.pinv(self.change)
@@ -167,10 +168,6 @@ class AdditiveModel(Model):
         family, link = ("gaussian", "identity") if self.classes is None else ("binomial", "logit")
         return f"Family: {family}\nLink function: {link}\n\nFormula:\n{self.formula}"
 
-    @property
-    def _criterion(self) -> str:
-        return "GCV" if self.classes is None else "UBRE"
-
     def describe(self) -> str:
         edfs = aligned_numbers(np.round(self._edfs(), 4), 3)
         total = number_text(round(self.fit.edf, 2), 7)
@@ -180,7 +177,7 @@ class AdditiveModel(Model):
             else f"Total model degrees of freedom {total}"
         )
         score = number_text(self.score, 7)
-        return f"{self._heading()}\n\n{freedom}\n\n{self._criterion} score: {score}"
+        return f"{self._heading()}\n\n{freedom}\n\n{self.criterion} score: {score}"
 
     def _parametric_table(self) -> pd.DataFrame:
         from scipy.special import stdtr
@@ -212,11 +209,12 @@ class AdditiveModel(Model):
             }
             lines = starred_table(list(smooths["term"]), cells, p)
             blocks.append(f"Approximate significance of smooth terms:\n{lines}")
+        title = "-REML" if self.criterion == "REML" else self.criterion
         null, adjusted = self.goodness.null_deviance, self._adjusted_r_squared()
         explained = 1 - self.fit.deviance / null if null else math.nan
         blocks.append(
             f"R-sq.(adj) = {adjusted:6.3g}   Deviance explained = {100 * explained:.3g}%\n"
-            f"{self._criterion} = {self.score:.5g}  Scale est. = {self.scale:<8.5g}  "
+            f"{title} = {self.score:.5g}  Scale est. = {self.scale:<8.5g}  "
             f"n = {self.goodness.n_rows}"
         )
         text = "\n\n".join(blocks)

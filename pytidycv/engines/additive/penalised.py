@@ -1,12 +1,11 @@
-"""The fit at given smoothing parameters, and the score that judges them (Wood 2004, 2011).
+"""The fit at given smoothing parameters, and its derivatives (Wood 2004, 2011).
 
 Every penalty is diagonal: a row of `penalties` holds one, already times its smoothing parameter.
 Derivatives are with respect to the logarithms of the smoothing parameters.
 """
 
-import math
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import frozen
@@ -17,6 +16,8 @@ _MOST_STEPS = 100
 _MOST_HALVINGS = 30
 # A Newton step that promises to lower the deviance by less than this share is the last.
 _SETTLED = 1e-9
+# Below this, what the rows say of an effect that separates the classes is lost to rounding.
+_LEAST_VARIANCE = 1e-14
 
 
 @frozen(eq=False)
@@ -29,25 +30,21 @@ class PenalisedFit:
     deviance: float
 
     @property
+    def shrinking(self) -> Floats:
+        """The map from the unpenalised coefficients to these. Its trace is the `edf`."""
+        shrinking: Floats = np.eye(len(self.inverse)) - self.inverse * self.penalties.sum(axis=0)
+        return shrinking
+
+    @property
     def edf(self) -> float:
-        return float(np.vdot(self.inverse, self.information))
+        return float(len(self.inverse) - self.inverse.diagonal() @ self.penalties.sum(axis=0))
 
 
-class SmoothingProblem(ABC):
-    """A likelihood, with the score that trades its deviance against degrees of freedom."""
-
-    def __init__(self, n_rows: int, gamma: float) -> None:
-        self.n_rows, self.gamma = n_rows, gamma
+class PenalisedLikelihood(ABC):
+    knows_scale: ClassVar[bool]
 
     @abstractmethod
     def fit(self, penalties: Floats, near: PenalisedFit | None) -> PenalisedFit: ...
-
-    @abstractmethod
-    def score(self, fit: PenalisedFit) -> float: ...
-
-    @abstractmethod
-    def score_partials(self, fit: PenalisedFit) -> tuple[Floats, Floats]:
-        """Give the score's gradient and Hessian in the deviance and the degrees of freedom."""
 
     def reweighting(self, fit: PenalisedFit, moves: Floats, spread: Floats) -> tuple[Any, Any, Any]:
         """Give what comes of working weights that follow the coefficients.
@@ -57,43 +54,28 @@ class SmoothingProblem(ABC):
         """
         return 0.0, 0.0, 0.0
 
-    def derivatives(self, fit: PenalisedFit) -> tuple[Floats, Floats]:
-        """Give the score's gradient and Hessian, by implicit differentiation of the fit."""
+    def differentiate(self, fit: PenalisedFit, spread: Floats) -> tuple[Floats, ...]:
+        """Differentiate the fit implicitly. H is X'WX plus the penalties.
+
+        The results are the first and the second derivatives of the coefficients, the first of H,
+        and the traces of `spread` times the second of H.
+        """
         penalties, inverse, beta = fit.penalties, fit.inverse, fit.coefficients
-        count, total, own = len(penalties), penalties.sum(axis=0), np.arange(len(penalties))
-        moves = -(penalties * beta) @ inverse
-        spread = (inverse * total) @ inverse
+        moves, own = -(penalties * beta) @ inverse, np.arange(len(penalties))
         tilts, trace_gradient, trace_hessian = self.reweighting(fit, moves, spread)
-        # The derivatives of the penalised information.
         changes = penalties[:, :, None] * np.eye(len(beta)) + tilts
         turns = -(moves @ changes + penalties * moves[:, None]) @ inverse
         turns[own, own] += moves
-
-        pull = total * beta
-        deviance_gradient = -2 * moves @ pull
-        deviance_hessian = 2 * (moves @ fit.information @ moves.T - turns @ pull)
-
-        # The degrees of freedom are the number of columns less the trace of `inverse` `total`.
-        direct = penalties @ inverse.diagonal()
-        edf_gradient = changes.reshape(count, -1) @ spread.ravel() - direct
-        solved = inverse @ changes
-        crossed = (solved * inverse).sum(axis=2) @ penalties.T
-        paired = solved.reshape(count, -1) @ (changes @ spread).reshape(count, -1).T
-        edf_hessian = crossed + crossed.T - paired - paired.T + trace_hessian
-        edf_hessian += (turns * trace_gradient).sum(axis=2)
-        edf_hessian[own, own] += penalties @ spread.diagonal() - direct
-
-        first, second = self.score_partials(fit)
-        gradients = np.array([deviance_gradient, edf_gradient])
-        hessian = first[0] * deviance_hessian + first[1] * edf_hessian
-        return first @ gradients, hessian + gradients.T @ second @ gradients
+        curving = np.diag(penalties @ spread.diagonal()) + (turns * trace_gradient).sum(axis=2)
+        return moves, turns, changes, curving + trace_hessian
 
 
-class GcvProblem(SmoothingProblem):
-    """Least squares, scored by generalised cross-validation. It needs only the R of a QR."""
+class PenalisedSquares(PenalisedLikelihood):
+    """Least squares. The R of the rows' QR, with the outcome's column, can stand for them."""
 
-    def __init__(self, x: Floats, y: Floats, n_rows: int, gamma: float) -> None:
-        super().__init__(n_rows, gamma)
+    knows_scale = False
+
+    def __init__(self, x: Floats, y: Floats) -> None:
         self.x, self.y, self.information, self.moments = x, y, x.T @ x, y @ x
 
     def fit(self, penalties: Floats, near: PenalisedFit | None) -> PenalisedFit:
@@ -102,24 +84,11 @@ class GcvProblem(SmoothingProblem):
         residuals = self.y - self.x @ beta
         return PenalisedFit(penalties, beta, self.information, inverse, residuals @ residuals)
 
-    def score(self, fit: PenalisedFit) -> float:
-        left = self.n_rows - self.gamma * fit.edf
-        return self.n_rows * fit.deviance / left**2 if left > 1e-8 else math.inf
 
-    def score_partials(self, fit: PenalisedFit) -> tuple[Floats, Floats]:
-        left = self.n_rows - self.gamma * fit.edf
-        factor, rate = self.n_rows / left**2, 2 * self.gamma / left
-        second = np.array([[0, rate], [rate, 1.5 * rate**2 * fit.deviance]])
-        return factor * np.array([1, rate * fit.deviance]), factor * second
+class PenalisedLogistic(PenalisedLikelihood):
+    knows_scale = True
 
-
-class UbreProblem(SmoothingProblem):
-    """Logistic regression, scored by the unbiased risk estimate, which is a rescaled AIC."""
-
-    def __init__(
-        self, columns: Floats, y: Floats, weights: Floats, offset: Floats, gamma: float
-    ) -> None:
-        super().__init__(len(y), gamma)
+    def __init__(self, columns: Floats, y: Floats, weights: Floats, offset: Floats) -> None:
         # A row for each column, so that weighting the rows of data runs along memory.
         self.columns = columns
         self.y, self.weights, self.offset = y, weights, offset
@@ -131,7 +100,7 @@ class UbreProblem(SmoothingProblem):
         larger = 1 / (1 + odds)
         losses = np.log1p(odds) + np.maximum(linear, 0) - self.y * linear
         mean = np.where(linear > 0, larger, odds * larger)
-        return mean, np.maximum(odds * larger**2, 1e-16), 2 * float(self.weights @ losses)
+        return mean, np.maximum(odds * larger**2, _LEAST_VARIANCE), 2 * float(self.weights @ losses)
 
     def fit(self, penalties: Floats, near: PenalisedFit | None) -> PenalisedFit:
         total = penalties.sum(axis=0)
@@ -157,12 +126,6 @@ class UbreProblem(SmoothingProblem):
     def _information(self, variance: Floats) -> Floats:
         rooted = self.columns * np.sqrt(self.weights * variance)
         return rooted @ rooted.T
-
-    def score(self, fit: PenalisedFit) -> float:
-        return (fit.deviance + 2 * self.gamma * fit.edf) / self.n_rows - 1
-
-    def score_partials(self, fit: PenalisedFit) -> tuple[Floats, Floats]:
-        return np.array([1, 2 * self.gamma]) / self.n_rows, np.zeros((2, 2))
 
     def reweighting(self, fit: PenalisedFit, moves: Floats, spread: Floats) -> tuple[Any, Any, Any]:
         columns, (mean, variance, _) = self.columns, self._evaluate(fit.coefficients)

@@ -7,7 +7,8 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.errors import DataError, warn
-from pytidycv.engines.additive.penalised import GcvProblem, PenalisedFit, SmoothingProblem
+from pytidycv.engines.additive.criteria import Criterion, Gcv
+from pytidycv.engines.additive.penalised import PenalisedFit
 
 _MOST_STEPS = 200
 _MOST_HALVINGS = 15
@@ -25,7 +26,7 @@ class _Trial:
 
 @frozen(eq=False)
 class SmoothnessSearch:
-    problem: SmoothingProblem
+    criterion: Criterion
     # A row for each penalty, at its starting or its given smoothing parameter.
     penalties: Floats
     # Which of them are to be estimated.
@@ -35,14 +36,14 @@ class SmoothnessSearch:
         best = self._start()
         if not self.free.any():
             return best.fit
-        descend = self._descend_gcv if isinstance(self.problem, GcvProblem) else self._descend_ubre
+        descend = self._descend_gcv if isinstance(self.criterion, Gcv) else self._descend_newton
         return descend(best).fit
 
     def _try(self, logs: Floats, near: _Trial | None) -> _Trial:
         logs, penalties = logs.clip(-_REACH, _REACH), self.penalties.copy()
         penalties[self.free] *= np.exp(logs)[:, None]
-        fit = self.problem.fit(penalties, near and near.fit)
-        return _Trial(logs, fit, self.problem.score(fit))
+        fit = self.criterion.likelihood.fit(penalties, near and near.fit)
+        return _Trial(logs, fit, self.criterion.score(fit))
 
     def _start(self) -> _Trial:
         """Smooth more heavily than planned, if the rows are too few for a score."""
@@ -51,12 +52,12 @@ class SmoothnessSearch:
             if math.isfinite(trial.score) or not self.free.any():
                 return trial
         raise DataError(
-            f"{self.problem.n_rows:,} rows are too few to choose the smoothness of this model. "
+            f"{self.criterion.n_rows:,} rows are too few to choose the smoothness of this model. "
             "Use fewer terms, or a lower `adjust_deg_free`."
         )
 
     def _derivatives(self, trial: _Trial) -> tuple[Floats, Floats]:
-        gradient, hessian = self.problem.derivatives(trial.fit)
+        gradient, hessian = self.criterion.derivatives(trial.fit)
         return gradient[self.free], hessian[self.free][:, self.free]
 
     def _downhill(self, best: _Trial, step: Floats, tries: int = _MOST_HALVINGS) -> _Trial | None:
@@ -82,7 +83,8 @@ class SmoothnessSearch:
             if trial is None:
                 break
             gain, best = best.score - trial.score, trial
-            if gain < 1e-7 * best.score:
+            # The first bound is mgcv's tolerance; the second holds for outcomes in small units.
+            if gain < min(1e-7 * (1 + best.score), 1e-5 * best.score):
                 break
         # Newton's method only creeps towards a parameter whose best value is infinite.
         for direction in -2 * np.diag(np.sign(self._derivatives(best)[0])):
@@ -92,7 +94,7 @@ class SmoothnessSearch:
                 best = trial
         return best
 
-    def _descend_ubre(self, best: _Trial) -> _Trial:
+    def _descend_newton(self, best: _Trial) -> _Trial:
         """Take Newton's steps, with any negative curvature turned positive (Wood 2011)."""
         gain = math.inf
         for _ in range(_MOST_STEPS):
