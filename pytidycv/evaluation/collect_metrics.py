@@ -114,8 +114,7 @@ def _training_scores(x: "Results") -> Floats:
     )
     job = job.for_candidates(np.arange(len(x._candidates)))
     record = run(job, Chosen(x._folds, range(len(x.resamples)), on_training=True))
-    if record.interruption:
-        raise KeyboardInterrupt
+    record.raise_if_stopped()
     return np.where(x._fitted, ScoreTable.merge(record.scores, x._fitted.shape).values, np.nan)
 
 

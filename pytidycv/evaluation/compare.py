@@ -18,6 +18,7 @@ from pytidycv.evaluation.ranking import (
     list_entrants,
     rank,
     score_common_rows,
+    warn_of_unequal_rows,
 )
 from pytidycv.evaluation.summary import is_meaningful_per_resample
 from pytidycv.evaluation.tables import (
@@ -89,7 +90,7 @@ def compare_models(
     per_resample = [x.name for x in first._job.metrics if is_meaningful_per_resample(first._job, x)]
     if metric is not None and names[0] not in per_resample:
         raise ArgumentError(
-            f"Each resample holds out one row, and `{names[0]}` cannot be compared row by row. Use "
+            f"Most resamples hold out one row, and `{names[0]}` cannot be compared row by row. Use "
             "a metric that is a mean over rows, such as mse, mae, accuracy or mn_log_loss."
         )
     names = [name for name in names if name in per_resample]
@@ -140,13 +141,16 @@ def _by_name(results: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, "R
 def _pair_scores(one: Entrant, other: Entrant, metric: str) -> list[Floats]:
     """Give two entrants' scores, resample for resample."""
     if not one.results._job.pooled:
-        return list(score_common_rows([one, other], metric)[0])
+        warn_of_unequal_rows([one, other], metric)
+        return list(score_common_rows([one, other], metric).values)
     paired = []
     for each in one, other:
         x, folds = each.results, each.results._folds
         scores = resample_scores(x)[find_metric(x, metric), each.candidate]
         # Two leave-one-outs may hold the rows out in different orders.
-        paired.append(scores[np.argsort(folds.held_out(np.arange(len(folds)))[0], kind="stable")])
+        if folds.leave_one_out:
+            scores = scores[np.argsort(folds.held_out(np.arange(len(folds)))[0], kind="stable")]
+        paired.append(scores)
     return paired
 
 

@@ -7,6 +7,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -22,6 +23,8 @@ _Result = TypeVar("_Result")
 _RESTART_SECONDS = 10
 # A worker's copy of the latest parcel, by its token.
 _unpacked: dict[str, "_Parcel"] = {}
+# The cap on BLAS threads belongs to the whole process, so runs that overlap share one.
+_cap, _cap_lock, _capped_runs = ExitStack(), threading.Lock(), set[object]()
 
 
 class _Parcel:
@@ -66,6 +69,25 @@ def _call(
     return function(parcel.content, task)
 
 
+@contextmanager
+def _cap_threads(limit: int) -> Iterator[None]:
+    """Cap the threads of BLAS until the last run that overlaps this one has ended."""
+    from threadpoolctl import threadpool_limits
+
+    token = object()
+    try:
+        with _cap_lock:
+            if not _capped_runs:
+                _cap.enter_context(threadpool_limits(limit, "blas"))
+            _capped_runs.add(token)
+        yield
+    finally:
+        with _cap_lock:
+            _capped_runs.discard(token)
+            if not _capped_runs:
+                _cap.close()
+
+
 def count_workers(n_jobs: int | None) -> int:
     import joblib
 
@@ -87,13 +109,12 @@ def run_on_workers(
 ) -> Iterator[_Result]:
     """Yield each task's result as soon as it is ready, so that an interruption loses none."""
     import joblib
-    from threadpoolctl import threadpool_limits
 
     workers = count_workers(n_jobs)
     caller = _identify_thread()
     parcel, parallel = _Parcel(shared), joblib.Parallel(n_jobs, return_as="generator_unordered")
     # Worker processes are capped by their backend; this caps workers that are threads.
-    with threadpool_limits(max(joblib.cpu_count() // max(workers, 1), 1)):
+    with _cap_threads(max(joblib.cpu_count() // max(workers, 1), 1)):
         try:
             yield from parallel(
                 joblib.delayed(_call)(function, parcel, task, caller) for task in tasks

@@ -15,6 +15,7 @@ from pytidycv.evaluation.collect_predictions import average_by_row, select_predi
 from pytidycv.evaluation.held_out import HeldOut
 from pytidycv.evaluation.job import Job
 from pytidycv.evaluation.record import score_held_out
+from pytidycv.evaluation.summary import floor_at_no_skill
 from pytidycv.evaluation.tables import config_column, make_table
 from pytidycv.fitting.predicting import refuse_without_probabilities
 from pytidycv.resampling.intervals import check_alpha, percentile_table
@@ -90,4 +91,6 @@ def _bootstrap_scores(job: Job, held: HeldOut, times: int, stream: Stream) -> Fl
         drawn = order[stream.sample(n_rows, count * n_rows, replace=True)]
         samples = held.of_rows(drawn, np.arange(count), np.arange(count + 1) * n_rows)
         batches.append(score_held_out(job, samples).values[:, 0])
+        for at in range(count if job.pooled else 0):
+            floor_at_no_skill(job, samples.of_resamples(np.array([at])), batches[-1][:, at])
     return np.hstack(batches)

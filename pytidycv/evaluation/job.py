@@ -1,6 +1,7 @@
 """What a run is asked to do. All that can be checked before any fit is checked here."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ class Job:
     classes: Column | None
     # One for each resample, if the engine draws random numbers.
     seeds: Ints | None = None
-    # Whether each resample holds out one row, so that all predictions are scored together.
+    # Whether most resamples hold out one row, so that all predictions are scored together.
     pooled: bool = False
     keeps_predictions: bool = False
     # In `last_fit`: the stream that the one fit draws from. That fit is kept.
@@ -110,7 +111,11 @@ def drop_lagged_rows(folds: Folds) -> Folds:
 
 
 def _holds_out_single_rows(folds: Folds) -> bool:
-    return len(folds) > 1 and all(len(folds.out_id(each)) == 1 for each in range(len(folds)))
+    """Whether resamples hold out under two rows on average, as windows of an uneven index may."""
+    sizes = (len(folds.out_id(index)) for index in range(len(folds)))
+    few = len(folds) > 1 and all(total < 2 * len(folds) for total in accumulate(sizes))
+    # Bootstraps hold out so few only by chance, and may include the apparent resample.
+    return few and len(folds.in_id(0)) < folds.n_rows
 
 
 def _estimate_held_out(folds: Folds) -> float:

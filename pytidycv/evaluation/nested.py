@@ -1,7 +1,6 @@
 """Tuning inside each outer resample, for an estimate of error that tuning has not flattered."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -18,9 +17,9 @@ from pytidycv.evaluation.control import Control
 from pytidycv.evaluation.job import Job, drop_lagged_rows
 from pytidycv.evaluation.notes import warn_about_run
 from pytidycv.evaluation.record import Record, StepFailed
-from pytidycv.evaluation.resample import check_resamples, make_tuning_job, run_job
+from pytidycv.evaluation.resample import check_resamples, make_tuning_job
 from pytidycv.evaluation.results import Results, merge
-from pytidycv.evaluation.run import add_up, evaluate
+from pytidycv.evaluation.run import WorkersLost, add_up, evaluate, run
 from pytidycv.evaluation.schedule import make_schedule
 from pytidycv.evaluation.select import select_best
 from pytidycv.fitting.plan import plan_and_input
@@ -88,18 +87,22 @@ def tune_nested(
 
     def tune_then_fit(index: int, inner: Resamples) -> Record:
         record = Record()
-        with suppress(StepFailed):
+        try:
             with record.noting(np.array([index]), "inner resamples"):
                 inner_job, inner = _on_own_rows(tuning, inner)
-                tuned = run_job(object, inner_job.on_folds(inner.folds, seed), inner)
-                if tuned._interruption:
-                    raise KeyboardInterrupt
+                inner_job = inner_job.on_folds(inner.folds, seed)
+                inner_record = run(inner_job, drop_lagged_rows(inner.folds))
+                inner_record.raise_if_stopped()
+                tuned = merge(object, inner_job, inner, inner_record)
                 chosen[index] = chosen_values(select(warn_about_run(tuned)), tuning.candidates.ids)
                 final = plan.finalized(chosen[index])
                 final.refuse_tuning()
             final_job = evolve(job, plan=final, schedule=make_schedule(final, {0: {}}))
             for _, part in evaluate(final_job, folds, np.array([index])):
                 record.append(part)
+        except StepFailed as failure:
+            if isinstance(failure.__cause__, WorkersLost):
+                raise failure.__cause__ from None
         return record
 
     work = ((1, tune_then_fit(*each)) for each in enumerate(outer.inner_resamples))

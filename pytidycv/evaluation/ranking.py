@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from attrs import evolve, frozen
@@ -78,11 +78,11 @@ def rank(entrants: Sequence[Entrant], metric: str, *, alike: bool = True) -> Ran
         sums = np.array([each.checksums() for each in entrants]) * known[:, None]
         n_scored = sums[:, Checksum.SCORED_COUNT].sum(axis=1)
         eligible &= n_scored >= n_scored[eligible].max() / 2
-        if not known[eligible].all(axis=0).any():
-            eligible &= (known == known[np.argmax(n_scored * eligible)]).all(axis=1)
         if _differ(sums[eligible]).any():
             contenders = [entrants[at] for at in np.flatnonzero(eligible).tolist()]
-            mean[eligible], _, std_err[eligible] = score_common_rows(contenders, metric)[1]
+            mean[eligible], std_err[eligible] = _compare_unequal(
+                contenders, metric, sums[eligible], (mean[eligible], std_err[eligible])
+            )
     if (barred := running & ~eligible).any() and eligible.any():
         warn(
             f"`{metric}` is missing for most rows, or for all, of "
@@ -90,6 +90,35 @@ def rank(entrants: Sequence[Entrant], metric: str, *, alike: bool = True) -> Ran
             "Such candidates are ranked last and never chosen. collect_notes() says why."
         )
     return Ranking(as_loss(entrants[0].results, metric, mean), std_err, eligible)
+
+
+def _compare_unequal(
+    entrants: Sequence[Entrant], metric: str, sums: Floats, own: tuple[Floats, Floats]
+) -> tuple[Floats, Floats]:
+    """Give comparable means and standard errors of entrants that scored different rows.
+
+    Many small losses of rows can leave few that all scored. Each entrant is then measured by its
+    difference from the one with the most rows, on the rows that those two scored.
+    """
+    counts = sums[:, Checksum.SCORED_COUNT].sum(axis=1)
+    common = score_common_rows(entrants, metric)
+    if common.n_rows >= counts.max() / 2 and not np.isnan(common.summary.mean).any():
+        warn_of_unequal_rows(entrants, metric)
+        return common.summary.mean, common.summary.std_err
+    mean, fullest = own[0].copy(), int(counts.argmax())
+    alike: dict[bytes, list[int]] = {}
+    for at, each in enumerate(sums[:, [Checksum.SCORED_COUNT, Checksum.UNSCORED_ROWS]]):
+        alike.setdefault(each.tobytes(), []).append(at)
+    for group in alike.values():
+        paired = score_common_rows([entrants[at] for at in (fullest, *group)], metric).summary.mean
+        shifted = own[0][fullest] + paired[1:] - paired[0]
+        mean[group] = np.where(np.isnan(shifted), mean[group], shifted)
+    warn(
+        "Few rows were scored by every candidate, because of missing values, new levels or failed "
+        f"fits. Each is compared by `{metric}` with `{entrants[fullest].name}` on the rows that "
+        "both scored, or by its own mean if there are none. A recipe can impute missing values."
+    )
+    return mean, own[1]
 
 
 def as_loss(x: "Results", metric: str, scores: Floats) -> Floats:
@@ -105,19 +134,42 @@ def _differ(checksums: Floats) -> Bools:
     return differs
 
 
-def score_common_rows(entrants: Sequence[Entrant], metric: str) -> tuple[Floats, Estimates]:
-    """Score entrants on the resamples and rows that all scored, with a warning if they differed.
+class CommonScores(NamedTuple):
+    # Shaped (entrants, resamples).
+    values: Floats
+    summary: Estimates
+    n_rows: int
 
-    Returns the scores, shaped (entrants, resamples), and their summary.
-    """
+
+def score_common_rows(entrants: Sequence[Entrant], metric: str) -> CommonScores:
+    """Score entrants on the resamples and rows that all of them scored."""
     scores = np.array([each.scores(metric) for each in entrants])
     common = ~np.isnan(scores).any(axis=0)
     sums = np.array([each.checksums() for each in entrants])
-    differing, counts = (
-        common & _differ(sums),
-        (sums[:, Checksum.SCORED_COUNT] * ~np.isnan(scores)).sum(axis=1),
-    )
-    if common.any() and (differing.any() or not np.isnan(scores[:, ~common]).all()):
+    differing = common & _differ(sums)
+    n_rows = int(sums[0, Checksum.SCORED_COUNT, common & ~differing].sum())
+    scores[:, ~common] = np.nan
+    if not differing.any():
+        return CommonScores(scores, average(scores), n_rows)
+    pooled, summaries = entrants[0].results._job.pooled, []
+    parts = _keep_common_rows(entrants, entrants[0].results._counted if pooled else differing)
+    for at, held in enumerate(parts):
+        x = entrants[at].results
+        job = evolve(x._job, metrics=(x._job.metrics[find_metric(x, metric)],))
+        if pooled:
+            summaries.append([each[0, held.candidates[0]] for each in pool(job, [held])[1]])
+        else:
+            scores[at, held.resamples] = score_held_out(job, held).values[0, 0]
+    scores[:, np.isnan(scores).any(axis=0)] = np.nan
+    summary = Estimates(*np.transpose(summaries)) if pooled else average(scores)
+    return CommonScores(scores, summary, n_rows + int(parts[0].scorable().sum()))
+
+
+def warn_of_unequal_rows(entrants: Sequence[Entrant], metric: str) -> None:
+    """Say that entrants are compared on common rows, if they did not all score the same."""
+    sums = np.array([each.checksums() * ~np.isnan(each.scores(metric)) for each in entrants])
+    if _differ(sums).any():
+        counts = sums[:, Checksum.SCORED_COUNT].sum(axis=1)
         short = [each.name for each, x in zip(entrants, counts, strict=True) if x < counts.max()]
         warn(
             f"{listed(short or [entrants[0].name], most=3)} scored fewer resamples or rows than "
@@ -125,19 +177,6 @@ def score_common_rows(entrants: Sequence[Entrant], metric: str) -> tuple[Floats,
             f"fits. All are compared by `{metric}` on the rows that all scored, so the order may "
             "differ from that of their own means."
         )
-    scores[:, ~common] = np.nan
-    if not differing.any():
-        return scores, average(scores)
-    pooled, summaries = entrants[0].results._job.pooled, []
-    resamples = entrants[0].results._counted if pooled else differing
-    for at, held in enumerate(_keep_common_rows(entrants, resamples)):
-        x = entrants[at].results
-        job = evolve(x._job, metrics=(x._job.metrics[find_metric(x, metric)],))
-        if pooled:
-            summaries.append([each[0, held.candidates[0]] for each in pool(job, [held])[1]])
-        else:
-            scores[at, held.resamples] = score_held_out(job, held).values[0, 0]
-    return scores, Estimates(*np.transpose(summaries)) if pooled else average(scores)
 
 
 def _keep_common_rows(entrants: Sequence[Entrant], resamples: Bools) -> list[HeldOut]:
@@ -146,7 +185,7 @@ def _keep_common_rows(entrants: Sequence[Entrant], resamples: Bools) -> list[Hel
     parts = [predicted[each.results][each.candidate].only(resamples) for each in entrants]
     first = entrants[0].results
     # Two leave-one-outs may hold the rows out in different orders.
-    step = 0 if first._job.pooled else first._job.table.n_rows
+    step = 0 if first._folds.leave_one_out else first._job.table.n_rows
     keys = [held.resample_of_rows() * step + held.rows for held in parts]
     scored = (key[held.scorable()[0]] for key, held in zip(keys, parts, strict=True))
     common = reduce(np.intersect1d, scored)
@@ -171,8 +210,7 @@ def _get_predictions(x: "Results", resamples: Bools) -> dict[int, HeldOut]:
         job = job.for_candidates(np.setdiff1d(np.arange(len(x._candidates)), list(x._dropped)))
         work = evaluate(job, x._folds, np.flatnonzero(resamples))
         record = add_up(work, count_fits(job) * int(resamples.sum()), "fit", verbose=False)
-        if record.interruption:
-            raise KeyboardInterrupt
+        record.raise_if_stopped()
         parts = record.predictions
     return group_by_candidate(parts, len(x._candidates))
 

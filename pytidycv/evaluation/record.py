@@ -84,8 +84,13 @@ class Record:
     extracts: dict[tuple[int, int], Any] = field(factory=dict)
     # From `last_fit`.
     final_fit: WorkflowFit | None = None
-    # If the run did not finish, a sentence on why and how far it got.
+    # If the run did not finish: what stopped it, and a sentence on that and how far it got.
+    stop: BaseException | None = None
     interruption: str | None = None
+
+    def raise_if_stopped(self) -> None:
+        if self.stop is not None:
+            raise self.stop
 
     def append(self, other: "Record") -> None:
         self.notes += other.notes

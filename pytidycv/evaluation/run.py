@@ -19,6 +19,10 @@ from pytidycv.evaluation.shared import reusable_design, share
 _ATTEMPTS = 3
 
 
+class WorkersLost(FitError):
+    """The workers kept failing. What they were fitting must not be tried in the user's process."""
+
+
 def run(job: Job, folds: Folds) -> Record:
     """Do a job on every resample."""
     n_fits = count_fits(job)
@@ -42,7 +46,8 @@ def add_up(work: Iterator[tuple[int, Record]], total: int, unit: str, verbose: b
     except (KeyboardInterrupt, FitError) as stop:
         if not (record.scores or record.predictions):
             raise
-        cause = str(stop) or "Ctrl-C stopped the run."
+        # Without its traceback, which would keep the run's frames alive.
+        record.stop, cause = stop.with_traceback(None), str(stop) or "Ctrl-C stopped the run."
         record.interruption = f"These results are partial: {done:,} of {total:,} {unit}s. {cause}"
     return record
 
@@ -94,7 +99,7 @@ def _refit_on_workers(job: Job, folds: Folds, pending: Bools) -> Iterator[tuple[
         except Exception as error:
             # Tasks report their own failures, so this is a lost worker or a broken transfer.
             if attempt == _ATTEMPTS:
-                raise FitError(f"The workers failed {attempt} times: {error!r}") from error
+                raise WorkersLost(f"The workers failed {attempt} times: {error!r}") from error
             wait_for_workers(n_jobs)
         else:
             return

@@ -1,4 +1,4 @@
-"""How scores are summarised: averaged over resamples, or pooled where each holds out one row."""
+"""How scores are summarised: averaged over resamples, or pooled where most hold out one row."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -67,7 +67,7 @@ def pool(job: Job, parts: Sequence[HeldOut]) -> tuple[ScoreTable, Estimates, lis
     for candidate, held in group_by_candidate(parts, len(job.candidates)).items():
         whole = evolve(held, resamples=held.resamples[:1], bounds=bounds_of([len(held.rows)]))
         table = score_held_out(job, whole, notes)
-        _floor_at_no_skill(job, whole, table.values[:, 0, 0])
+        floor_at_no_skill(job, whole, table.values[:, 0, 0])
         tables.append(evolve(table, resamples=np.arange(1)))
         event = held.event(job.control.event_level)
         std_err[:, candidate] = [
@@ -79,7 +79,7 @@ def pool(job: Job, parts: Sequence[HeldOut]) -> tuple[ScoreTable, Estimates, lis
     return table, Estimates(mean, np.where(np.isnan(mean), 0, n), std_err), notes
 
 
-def _floor_at_no_skill(job: Job, held: HeldOut, scores: Floats) -> None:
+def floor_at_no_skill(job: Job, held: HeldOut, scores: Floats) -> None:
     """Undo what pooling does to metrics that look only at the order of predictions.
 
     Leaving a row out moves the fit away from it, so a model that knows nothing predicts in exactly

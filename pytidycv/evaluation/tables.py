@@ -10,6 +10,7 @@ import pandas as pd
 from pytidycv.core.arrays import Bools, Ints
 from pytidycv.core.checks import check_choice, check_flag, check_type, refuse
 from pytidycv.core.errors import ArgumentError, warn
+from pytidycv.core.wording import listed
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.scoring.metric import Metric
 
@@ -41,10 +42,27 @@ def find_metric(x: "Results", metric: str | Metric, argument: str = "metric") ->
 
 def choose_metric(x: "Results", metric: str | Metric | None, argument: str = "metric") -> str:
     """Name the metric to choose by. Without one, take R's default, and say so."""
-    if metric is not None:
-        return x._metric_names[find_metric(x, metric, argument)]
-    name = x._metric_names[x._job.default_metric]
-    if len(x._metric_names) > 1:
+    return choose_common_metric({"x": x}, metric, argument)
+
+
+def choose_common_metric(
+    results: Mapping[str, "Results"], metric: str | Metric | None, argument: str
+) -> str:
+    """Name the metric to rank several results by. The default is the first that all have."""
+    first = next(iter(results.values()))
+    names = [metric.name if isinstance(metric, Metric) else metric]
+    if metric is None:
+        names = [first._metric_names[first._job.default_metric], *first._metric_names]
+    lacking = [[id for id, x in results.items() if name not in x._metric_names] for name in names]
+    if all(lacking):
+        if len(lacking[0]) == len(results):
+            find_metric(first, str(names[0]), argument)
+        raise ArgumentError(
+            f"`{names[0]}` was not computed for {listed(lacking[0], most=3)}. Choose a metric that "
+            "all have, or run them with the same `metrics`."
+        )
+    name = str(names[lacking.index([])])
+    if metric is None and any(len(x._metric_names) > 1 for x in results.values()):
         warn(f'No metric was given, so "{name}" is used. Pass {argument}="{name}" to say so.')
     return name
 

@@ -15,7 +15,7 @@ from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.candidates import Candidates, Setting
 from pytidycv.evaluation.grid import MOST_CANDIDATES, finalize_ranges
 from pytidycv.evaluation.job import Job
-from pytidycv.evaluation.ranking import same_folds
+from pytidycv.evaluation.ranking import Entrant, explain_mismatch, same_folds
 from pytidycv.evaluation.record import Record
 from pytidycv.evaluation.resample import check_resamples, make_tuning_job
 from pytidycv.evaluation.results import Results
@@ -86,6 +86,8 @@ def _resume(job: Job, resamples: Resamples, initial: Results) -> tuple[Job, Reco
         raise ArgumentError("`initial` was scored on other resamples. Pass the same `resamples`.")
     if sorted(names) != sorted(each.name for each in job.metrics):
         raise ArgumentError(f"`initial` has the metrics {listed(names)}. Pass the same `metrics`.")
+    if initial._job.control.event_level != job.control.event_level:
+        raise ArgumentError("`initial` has another `event_level`. Give this control the same one.")
     if initial._dropped:
         raise ArgumentError(
             "`initial` is a race, in which some candidates stopped early. Use a grid."
@@ -137,6 +139,11 @@ def _iterate(
         name, new = numbered("iter", iteration, last + count), len(candidates)
         candidates = candidates.append(setting, name, iteration)
         results = yield Round(candidates, np.array([new]))
+        if iteration == last + 1:
+            earlier = Entrant("initial", results, int(ranking.order[0]))
+            metric = guiding_metric(results)
+            if reason := explain_mismatch(earlier, Entrant(name, results, new), metric):
+                raise ArgumentError(reason)
         ranking = rank_so_far(results)
         stale = 0 if ranking.order[0] == new else stale + 1
         log(f"Iteration {iteration}: {_describe(results, new)}{' (new best)' * (not stale)}")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.checks import public
-from pytidycv.core.errors import ArgumentError, recorded_warnings
+from pytidycv.core.errors import ArgumentError
 from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.candidates import Candidates
 from pytidycv.evaluation.control import Control
@@ -69,7 +69,7 @@ def tune_race_anova(
     order = np.flatnonzero(mark_counted(folds))
     if job.pooled:
         raise ArgumentError(
-            "A race compares the scores of resamples, and these hold out one row each. Use "
+            "A race compares the scores of resamples, and most of these hold out one row. Use "
             "vfold_cv(), or tune_grid()."
         )
     if len(order) <= options.burn_in:
@@ -104,8 +104,7 @@ def _race(candidates: Candidates, order: Ints, control: RaceControl) -> Strategy
 def _get_losses(results: Results, running: Ints) -> Floats:
     """Give the losses of the running candidates, on the resamples and rows that all scored."""
     entrants, metric = list_entrants(results), guiding_metric(results)
-    with recorded_warnings():
-        scores, _ = score_common_rows([entrants[at] for at in running], metric)
+    scores = score_common_rows([entrants[at] for at in running], metric).values
     return as_loss(results, metric, scores[:, np.isfinite(scores).all(axis=0)])
 
 

@@ -44,13 +44,12 @@ def run_search(
     n_rounds: int,
     earlier: Record | None = None,
 ) -> Results:
-    """Run a strategy to its end. Ctrl-C keeps the finished rounds, which can be chosen from."""
-    record, folds, results, finished = (
-        earlier or Record(),
-        drop_lagged_rows(resamples.folds),
-        None,
-        0,
-    )
+    """Run a strategy to its end. Ctrl-C keeps the finished rounds, which can be chosen from.
+
+    In the first round it keeps the finished fits, as partial results.
+    """
+    record, folds = earlier or Record(), drop_lagged_rows(resamples.folds)
+    results, finished = None, 0
     try:
         with progress(n_rounds, "round", job.control.verbose) as reached:
             asked = next(strategy)
@@ -68,11 +67,13 @@ def run_search(
     except StopIteration:
         assert results is not None
     except (KeyboardInterrupt, FitError) as stop:
+        cause = str(stop) or "Ctrl-C stopped the search."
         if results is None:
-            raise
-        text = (
-            f"{str(stop) or 'Ctrl-C stopped the search.'} Its first {finished:,} rounds are kept."
-        )
+            if not (record.scores or record.predictions):
+                raise
+            record.interruption = f"These results are partial: no round was finished. {cause}"
+            return warn_about_run(merge(source, job, resamples, record, parameters=parameters))
+        text = f"{cause} Its first {finished:,} rounds are kept."
         note = Note(np.arange(len(resamples)), "search", text)
         results = evolve(results, notes=(*results._notes, note), stopped_early=True)
     return warn_about_run(results)

@@ -13,7 +13,7 @@ from pytidycv.core.checks import (
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.evaluation.ranking import explain_mismatch, list_entrants, rank
 from pytidycv.evaluation.results import Results
-from pytidycv.evaluation.tables import choose_metric
+from pytidycv.evaluation.tables import choose_common_metric
 from pytidycv.scoring.metric import Metric
 from pytidycv.workflows.entries import check_set
 
@@ -121,7 +121,7 @@ def rank_results(
     ['weight_lm', 'year_lm']
     """
     results = check_set("x", x)._results_by_id("ranking them")
-    metric = choose_metric(next(iter(results.values())), rank_metric, "rank_metric")
+    metric = choose_common_metric(results, rank_metric, "rank_metric")
     listing = [
         (id, entrant)
         for id, each in results.items()

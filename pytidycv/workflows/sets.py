@@ -64,9 +64,7 @@ def workflow_set(
     small_lm  formula  linear_reg
     full_lm   formula  linear_reg
     """
-    first = _name_items(
-        "preproc", preproc, lambda x: as_preprocessor(x, "preproc").kind
-    )
+    first = _name_items("preproc", preproc, lambda x: as_preprocessor(x, "preproc").kind)
     second = _name_items(
         "models", models, lambda x: check_type("models", x, ModelSpec, "models").name
     )
@@ -187,7 +185,10 @@ class WorkflowSet(Summarised):
             return [entry.id, *entry.labels(), ", ".join(dict(entry.options)), state]
 
         header = ["wflow_id", "preproc", "model", "option", "result"]
-        return Summary(["A workflow set"], header, *first_rows(len(self), row))
+        results = [x.result for x in self._entries if isinstance(x.result, Results)]
+        events = dict.fromkeys(f'"{x._scores.event}"' for x in results if x._scores.event)
+        titles = ["A workflow set", *[f"The event is {' or '.join(events)}."] * bool(events)]
+        return Summary(titles, header, *first_rows(len(self), row))
 
     bind_rows = bind_rows
     option_add = mapping.option_add

@@ -83,3 +83,29 @@ def test_a_candidate_that_scored_few_rows_is_never_chosen():
     flows = flows.workflow_map(resamples=tm.vfold_cv(data, v=5, seed=1), metrics=tm.rmse)
     with pytest.warns(tm.PytidycvWarning, match="missing for most rows"):
         assert flows.rank_results()["wflow_id"][0] == "all_linear_reg"
+
+
+@pytest.mark.parametrize("scheme", [lambda x: tm.vfold_cv(x, v=3, seed=1), tm.loo_cv])
+@pytest.mark.parametrize("share", [0.3, None], ids=["few rows in common", "none"])
+def test_a_set_is_ranked_well_where_all_scored_few_of_the_same_rows(scheme, share):
+    draws = np.random.default_rng(1)
+    data = pd.DataFrame(draws.normal(size=(200, 12))).add_prefix("x")
+    y = data["x11"] + draws.normal(size=200)
+    alternate = np.add.outer(np.arange(200), np.arange(12)) % 2 == 0
+    data = data.mask(draws.random(data.shape) < share if share else alternate)
+    flows = tm.workflow_set({name: f"y ~ {name}" for name in data}, {"lm": tm.linear_reg()})
+    flows = flows.workflow_map(resamples=scheme(data.assign(y=y)), metrics=tm.rmse)
+    with pytest.warns(tm.PytidycvWarning, match="Few rows were scored by every"):
+        assert flows.rank_results()["wflow_id"][0] == "x11_lm"
+
+
+def test_a_set_is_ranked_by_a_metric_that_all_have():
+    folds, spec = tm.vfold_cv(seats, v=2, seed=1), tm.logistic_reg()
+    flows = tm.as_workflow_set(
+        price=spec.fit_resamples("US ~ Price", folds),
+        adverts=spec.fit_resamples("US ~ Advertising", folds, metrics=tm.accuracy),
+    )
+    with pytest.warns(tm.PytidycvWarning, match='"accuracy" is used'):
+        assert flows.rank_results()["wflow_id"][0] == "adverts"
+    with pytest.raises(tm.PytidycvError, match="`roc_auc` was not computed for `adverts`"):
+        flows.rank_results("roc_auc")

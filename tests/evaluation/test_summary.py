@@ -55,6 +55,7 @@ def test_printed_results_name_the_event():
         control = tm.control_resamples(event_level=level)
         results = tm.logistic_reg().fit_resamples("US ~ Price", folds, control=control)
         assert f'The event is "{name}"' in repr(results)
+        assert f'The event is "{name}"' in repr(tm.as_workflow_set(price=results))
 
 
 @pytest.mark.parametrize(
@@ -65,3 +66,22 @@ def test_a_run_too_large_is_refused(grid, message):
     lasso, folds = tm.linear_reg(engine="glmnet", penalty=tm.tune()), tm.bootstraps(auto, 1000)
     with pytest.raises(tm.PytidycvError, match=message):
         lasso.tune_grid("mpg ~ weight", folds, grid={"penalty": grid}, control=KEEP)
+
+
+@pytest.mark.parametrize("last", [[88, 88], [89, 90]], ids=["one of two rows", "one of none"])
+def test_windows_that_mostly_hold_one_row_are_pooled(last):
+    days = auto.head(90).assign(day=[*range(88), *last])
+    windows = tm.sliding_index(days, "day", lookback=50)
+    small, large = (
+        tm.linear_reg().fit_resamples(formula, windows, metrics=[tm.rmse, tm.rsq, tm.mae])
+        for formula in ("mpg ~ weight", "mpg ~ weight + year")
+    )
+    held = small.collect_predictions()
+    expected = [each(held["mpg"], held[".pred"]) for each in (tm.mae_vec, tm.rmse_vec, tm.rsq_vec)]
+    assert means(small).tolist() == pytest.approx(expected)
+    assert tm.compare_models(small, large)["df"].item() == held["id"].nunique() - 1
+
+
+def test_intervals_after_leave_one_out_give_the_empty_model_no_skill():
+    results = tm.null_model("regression").fit_resamples("mpg ~ weight", tm.loo_cv(auto.head(50)))
+    assert results.int_pctl(tm.rsq, times=1000, seed=1)[".upper"].item() == 0

@@ -12,6 +12,7 @@ import threadpoolctl
 from distributed import Client, LocalCluster
 
 import pytidycv as tm
+from pytidycv.evaluation import run
 from pytidycv.evaluation.executor import run_on_workers
 
 auto = tm.load_dataset("Auto")
@@ -186,3 +187,30 @@ def test_ctrl_c_keeps_the_finished_fits_of_an_unfinished_resample():
 def test_work_for_workers_is_never_done_in_the_calling_thread():
     with pytest.raises(RuntimeError, match="one worker"):
         list(run_on_workers(lambda *_: pytest.fail("It ran here."), None, [0], 1))
+
+
+def test_runs_that_overlap_leave_the_number_of_threads_as_it_was(monkeypatch):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
+    with threadpoolctl.threadpool_limits(2, "blas"), joblib.parallel_config("threading"):
+        before = threadpoolctl.threadpool_info()
+        runs = [run_on_workers(lambda _, task: task, None, [0, 1], 2) for _ in range(2)]
+        for finish in next, list:
+            for each in runs:
+                finish(each)
+        assert threadpoolctl.threadpool_info() == before
+
+
+def test_nested_tuning_stops_when_it_has_lost_its_workers(monkeypatch):
+    workers = [2]
+
+    def lose_workers(*_):
+        workers[0] = 1
+        raise RuntimeError("A worker died.")
+
+    monkeypatch.setattr(run, "count_workers", lambda _: workers[0])
+    monkeypatch.setattr(run, "run_on_workers", lose_workers)
+    monkeypatch.setattr(run, "wait_for_workers", lambda _: None)
+    steps = tm.recipe("mpg ~ weight", auto).step_ns("weight", deg_free=tm.tune())
+    nested = tm.nested_cv(auto, folds, lambda rows: tm.vfold_cv(rows, 2), seed=1)
+    with pytest.raises(tm.PytidycvError, match="workers failed"):
+        tm.tune_nested(tm.linear_reg(), steps, nested, grid={"deg_free": [2, 3]}, metrics=tm.rmse)

@@ -93,3 +93,9 @@ def test_a_set_maps_a_search():
     flows = tm.workflow_set(["mpg ~ weight"], {"knn": spec, "lm": tm.linear_reg()})
     flows = flows.workflow_map("tune_bayes", resamples=folds, initial=3, iter=1, metrics=tm.rmse)
     assert len(flows.rank_results()) == 5
+
+
+def test_a_search_does_not_go_on_from_scores_of_another_outcome():
+    start = knn.tune_grid(folds, grid={"neighbors": [5, 9], "weight_func": "rectangular"})
+    with pytest.raises(tm.PytidycvError, match="different outcomes"):
+        knn.update_formula("log(mpg) ~ weight").tune_sim_anneal(folds, initial=start, seed=1)

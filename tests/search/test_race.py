@@ -82,3 +82,19 @@ def test_ctrl_c_keeps_the_finished_rounds():
 def test_resamples_that_cannot_be_raced_are_refused(resamples, message):
     with pytest.raises(tm.PytidycvError, match=message):
         knn.tune_race_anova(resamples, grid=GRID)
+
+
+def test_ctrl_c_in_the_first_round_keeps_the_finished_fits():
+    calls = iter(range(99))
+
+    def extract(_):
+        if next(calls) == 4:
+            raise KeyboardInterrupt
+
+    control = tm.control_race(extract=extract)
+    with pytest.warns(tm.PytidycvWarning, match="partial"):
+        race = knn.tune_race_anova(folds, grid={"neighbors": [19, 20]}, control=control, seed=1)
+    with pytest.warns(tm.PytidycvWarning, match="partial"):
+        assert set(race.collect_metrics()["n"]) == {2}
+    with pytest.raises(tm.PytidycvError, match="partial"):
+        race.select_best()
