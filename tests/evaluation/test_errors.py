@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyRegressor
 
 import pytidycv as tm
 
@@ -47,7 +48,7 @@ CASES = [
     (lambda: tm.logistic_reg().fit("I(mpg > 0) ~ weight", auto), "two classes"),
     (
         lambda: tm.lm("mpg ~ weight", auto.assign(weight=np.nan)),
-        "every row has a missing value in `weight`",
+        "`weight` is missing in every row",
     ),
     (lambda: tm.lm("mpg ~ weight", auto, weights=-auto["year"]), "not negative"),
     (lambda: tm.lm("mpg ~ weight", auto, weights=[1, 2]), "each of the 392 rows"),
@@ -136,7 +137,10 @@ def test_when_every_fold_fails_the_cause_is_raised():
 
 
 def test_a_failure_in_the_users_code_shows_its_traceback():
-    metric = tm.new_numeric_metric(lambda truth, estimate: {}["key"], direction="minimize")
+    class Broken(DummyRegressor):
+        def fit(self, x, y):
+            return {}["key"]
+
     with pytest.raises(tm.PytidycvError, match="KeyError") as caught:
-        flow.fit_resamples(folds, metrics=metric)
+        flow.update_model(tm.sklearn_model(Broken())).fit_resamples(folds)
     assert __file__ in caught.value.__notes__[0]
