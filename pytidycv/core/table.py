@@ -1,7 +1,7 @@
 """The column table: named columns that are read, and cut to rows, only when they are used."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -149,6 +149,28 @@ def _read_source(source: _Source) -> Column:
     return source if isinstance(source, Column) else source.get()
 
 
+class _SomeRows(Mapping[str, _Source]):
+    """Some rows of every column. Those that are never asked for cost nothing, however many."""
+
+    def __init__(self, sources: Mapping[str, _Source], rows: Ints) -> None:
+        self.sources, self.rows = sources, rows
+        self.asked: dict[str, _Source] = {}
+
+    def __getitem__(self, name: str) -> _Source:
+        if name not in self.asked:
+            self.asked[name] = _Untaken(self.sources[name], self.rows)
+        return self.asked[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.sources
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.sources)
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+
 class Table:
     """Named columns of one length, whose rows are known by position. They never change."""
 
@@ -199,9 +221,7 @@ class Table:
         return self[name]
 
     def take(self, rows: Ints) -> "Table":
-        return Table(
-            {name: _Untaken(each, rows) for name, each in self._sources.items()}, len(rows)
-        )
+        return Table(_SomeRows(self._sources, rows), len(rows))
 
     def select(self, names: Iterable[str]) -> "Table":
         selected = Table({name: self._source(name) for name in names}, self.n_rows)

@@ -98,6 +98,13 @@ def make_schedule(plan: Plan, settings: dict[int, Setting]) -> tuple[Stage, ...]
     )
 
 
+def _finalize_model(plan: Plan, setting: Setting) -> Plan:
+    if not setting:
+        return plan
+    post = plan.postprocessor and plan.postprocessor.finalized(setting)
+    return evolve(plan, spec=plan.spec.finalized(setting), postprocessor=post)
+
+
 def _make_stage(
     plan: Plan,
     settings: dict[int, Setting],
@@ -108,7 +115,7 @@ def _make_stage(
     plan = evolve(plan, preprocessor=plan.preprocessor.finalized(settings[groups[0][0]]))
     fits = []
     for number, group in enumerate(groups, start=1):
-        plans = tuple(plan.finalized(settings[each]) if settings[each] else plan for each in group)
+        plans = tuple(_finalize_model(plan, settings[each]) for each in group)
         engines = tuple(each.spec.build_engine() for each in plans)
         where = f"{location}, model {number}/{len(groups)}"
         spec = (

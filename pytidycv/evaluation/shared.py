@@ -21,8 +21,6 @@ from pytidycv.fitting.training import Prepared, prepare, read_outcome
 
 # The most predictions that are held at once.
 _BATCH_CELLS = 2**24
-# From this many columns on, reading them again for each fold shows in the time.
-_WIDE = 10
 # A larger design is not copied: its rows, not its columns, then take the time.
 _COPIED_CELLS = 2**24
 
@@ -71,14 +69,10 @@ def share(job: Job, folds: Folds, resamples: Ints) -> Iterator[tuple[int, Ints, 
 
 
 def reusable_design(job: Job) -> Design | None:
-    """Make the design of a wide table once, if each fold's would be just some rows of it."""
+    """Make the design of a table of numbers once, if each fold's would be just some rows of it."""
     table, (stage, *others) = job.table, job.schedule
     preprocessor, encoding = stage.plan.preprocessor, stage.plan.encoding
-    if (
-        others
-        or job.control.extract
-        or not _WIDE <= len(table.names) <= _COPIED_CELLS / table.n_rows
-    ):
+    if others or job.control.extract or len(table.names) * table.n_rows > _COPIED_CELLS:
         return None
     if any(table[x].is_nominal for x in table.names if x not in preprocessor.outcome_columns):
         return None
