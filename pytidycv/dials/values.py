@@ -66,7 +66,8 @@ def places_of(id: str, parameter: Parameter, values: Sequence[Any]) -> Floats:
         for value in values:
             if value not in parameter.values:
                 refuse(id, f"one of its parameter's values, {list(parameter.values)}", value)
-        return (np.array(list(map(parameter.values.index, values))) + 0.5) / len(parameter.values)
+        positions = np.array(list(map(parameter.values.index, values)), dtype=np.float64)
+        return (positions + 0.5) / len(parameter.values)
     low, high = usable_ends(parameter)
     scaled = np.array(values, dtype=np.float64)
     if parameter.log_base:
