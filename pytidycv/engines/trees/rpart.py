@@ -8,14 +8,15 @@ import pandas as pd
 from attrs import field, frozen
 
 from pytidycv.core.checks import check_number, check_whole
-from pytidycv.core.design import Design
+from pytidycv.core.design import Design, Invariance
+from pytidycv.core.errors import PytidycvError
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.stream import Stream
 from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import LARGEST_COUNT, capped, number, whole
-from pytidycv.engines.base import Engine, Model, Training
+from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
 from pytidycv.engines.inputs import check_moderate
-from pytidycv.engines.outputs import importance_table
+from pytidycv.engines.outputs import concatenate_predictions, importance_table
 from pytidycv.engines.trees.limits import check_tree_size
 from pytidycv.engines.trees.rpart_settings import (
     CartSettings,
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 
 # What a node takes with its surrogates, beside 8 for each class.
 _BYTES_PER_NODE = 300
+# Longer jobs are refitted, where they have workers and a progress bar.
+_MOST_SHARED_CELLS = 2**25
 
 
 @frozen(eq=False)
@@ -119,9 +122,35 @@ class CartEngine(Engine):
 
 @frozen
 class Rpart(CartEngine):
+    shares_from: ClassVar[Invariance] = Invariance.ROWS
+
     def fit(self, training: Training) -> DecisionTree:
         tree, design = self._make_grower(training, self.parms).grow(), training.design
         return DecisionTree(tree, design.names, design.levels, training.classes)
+
+    def share(self, job: SharedJob) -> Shared | None:
+        """Rank the rows once. A cut lies between values of a node's own rows, so nothing leaks."""
+        training, design, folds = job.training, job.design, job.folds
+        n_cells, least_rows = design.n_rows * len(design.names) * len(folds), self.min_n or 1
+        if n_cells > _MOST_SHARED_CELLS or least_rows > training.design.n_rows:
+            return None
+        try:
+            grower = self._make_grower(training, self.parms)
+        except PytidycvError:
+            return None
+        vouched = {}
+        for resample in range(len(folds)):
+            draws, held_out = (
+                np.bincount(folds.in_id(resample), None, design.n_rows),
+                folds.out_id(resample),
+            )
+            draws = draws if job.training_rows is None else draws[job.training_rows]
+            if draws @ grower.usable >= least_rows and len(held_out):
+                model = DecisionTree(
+                    grower.grow(draws), design.names, design.levels, training.classes
+                )
+                vouched[resample] = model.predict(design.take(held_out), job.submodels)
+        return concatenate_predictions(vouched)
 
     def advance(self, stream: Stream, training: Training) -> None:
         # rpart deals the rows into folds of its own, though parsnip never looks at the result.

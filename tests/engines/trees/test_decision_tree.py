@@ -1,6 +1,7 @@
 """A single tree and bagged trees: their corners, and one fit serving a grid."""
 
 import itertools
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from pytidycv import (
     PytidycvError,
     bag_tree,
+    bootstraps,
     control_grid,
     decision_tree,
     extract_parameter_set_dials,
@@ -21,6 +23,7 @@ from pytidycv import (
     vfold_cv,
     workflow,
 )
+from pytidycv.engines.trees import rpart
 
 CARSEATS = load_dataset("Carseats")
 
@@ -54,6 +57,26 @@ def test_one_fit_serves_every_cost_and_depth(make, mode, seed, missing):
 
     separate = pd.concat([predictions([each]) for each in candidates], ignore_index=True)
     pd.testing.assert_frame_equal(predictions(candidates), separate, check_exact=True)
+
+
+@pytest.mark.filterwarnings("ignore::pytidycv.PytidycvWarning")
+@pytest.mark.parametrize("mode", ["regression", "classification"])
+@settings(max_examples=6, deadline=None)
+@given(seed=st.integers(0, 1000), scheme=st.sampled_from([vfold_cv, bootstraps]))
+def test_ranking_once_gives_the_trees_of_plain_refits(mode, seed, scheme):
+    data = tied_data(seed, missing=True).assign(w=np.arange(90) % 4)
+    # Levels of one row, which some resamples lack.
+    data["b"] = pd.Categorical(data["b"].mask(data.index == 3, 1.5), ordered=True)
+    data["g"] = data["g"].cat.add_categories("w").mask(data.index == 5, "w")
+    flow = workflow(f"{mode} ~ a + b + g", decision_tree(mode, min_n=6))
+    flow, folds = flow.add_case_weights(importance_weights("w")), scheme(data, 3, seed=seed)
+
+    def predictions():
+        return flow.fit_resamples(folds, control=control_grid(save_pred=True)).collect_predictions()
+
+    shared = predictions()
+    with mock.patch.object(rpart, "_MOST_SHARED_CELLS", 0):
+        pd.testing.assert_frame_equal(shared, predictions())
 
 
 def impurity(y, weights, mode):
