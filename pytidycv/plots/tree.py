@@ -69,7 +69,10 @@ def plot_tree(nodes: pd.DataFrame, classes: Sequence[str]) -> Plot:
         {"x": "x", "y": "y"},
         parts,
         notes=[showing(len(shown), len(nodes), "nodes: print the model for the rest")],
-        size=(max(4, 0.4 + 1.05 * int(ends.sum())), min(layer_height * (deepest + 1.15), 24)),
+        size=(
+            max(4, 0.6 + (1.45 if classes else 1.05) * int(ends.sum())),
+            min(layer_height * (deepest + 1.15), 24),
+        ),
         x="",
         y="",
     )
@@ -80,7 +83,7 @@ def _share_lines(shares: Floats, classes: Sequence[str]) -> str:
     codes = np.sort(np.argsort(-shares, kind="stable")[:_MOST_SHARES])
     codes = codes if len(classes) <= _MOST_SHARES else codes[shares[codes] > 0]
     names = (name if len(name) <= 12 else f"{name[:11]}…" for name in np.take(classes, codes))
-    lines = (f"{name} {share:.0%}\n" for name, share in zip(names, shares[codes], strict=True))
+    lines = (f"{name}: {share:.0%}\n" for name, share in zip(names, shares[codes], strict=True))
     return style.plain("".join(lines))
 
 

@@ -5,22 +5,27 @@ from typing import Any
 import numpy as np
 
 from pytidycv.core.compiled import subroutine
-from pytidycv.engines.trees.intrinsics import LANES, count_below, lowest_bit
+from pytidycv.engines.trees.intrinsics import LANES, count_smaller_keys, lowest_bit
 from pytidycv.engines.trees.layout import Groups, RankedRows, Scratch, missing_rank
 
 
 @subroutine()
 def tally_groups(data: RankedRows, scratch: Scratch, node: Any, column: int) -> int:
-    """Fill `group_ranks` and `group_totals`, in rising order of rank, and count the groups."""
+    """Fill `row_ranks`, then `group_ranks` and `group_totals` in rising order. Count the groups."""
     n_ranks, n_rows = missing_rank(data, column) + 1, node.end - node.start
-    offset, start = column * data.n_rows, node.start
-    is_sparse = n_ranks > 2 * n_rows
+    ranks, rows, offset, start = scratch.row_ranks, scratch.rows, column * data.n_rows, node.start
+    is_sparse = n_ranks > n_rows + 16
     for at in range(n_rows):
-        rank = data.ranks[offset + scratch.rows[start + at]]
+        ranks[at] = data.ranks[offset + rows[start + at]]
+    # Ranks are read ahead, as some processors hold each read until earlier writes have an address.
+    rank, second, third = ranks[0], ranks[1], ranks[2]
+    for at in range(n_rows):
+        fourth = ranks[at + 3]
         _add_totals(scratch.rank_totals, rank, scratch.row_totals, at)
         if is_sparse:
             scratch.words[rank >> 6] |= 1 << (rank & 63)
             scratch.blocks[rank >> 12] |= 1 << (rank >> 6 & 63)
+        rank, second, third = second, third, fourth
     n_groups = 0
     if is_sparse:
         n_groups = _list_marked_ranks(scratch, n_ranks)
@@ -80,11 +85,14 @@ def order_few_rows(data: RankedRows, scratch: Scratch, node: Any, column: int) -
     )
     if n_rows > LANES or not n_rows < missing < 2**31 // LANES or data.unordered[column]:
         n_rows = 0
+    offset, start = column * data.n_rows, node.start
     for at in range(n_rows):
-        keys[at] = data.ranks[column * data.n_rows + scratch.rows[node.start + at]] * LANES + at
+        keys[at] = data.ranks[offset + scratch.rows[start + at]] * LANES + at
+    count_smaller_keys(keys, n_rows, scratch.places)
+    place = scratch.places[0]
     for at in range(n_rows):
-        place = count_below(keys, n_rows, keys[at])
-        scratch.order[place], scratch.group_ranks[place] = at, keys[at] // LANES
+        following, rank = scratch.places[(at + 1) % LANES], keys[at] // LANES
+        scratch.order[place], scratch.group_ranks[place], place = at, rank, following
     if n_rows and scratch.group_ranks[n_rows - 1] == missing:
         n_rows = 0
     return Groups(
@@ -98,9 +106,7 @@ def order_few_rows(data: RankedRows, scratch: Scratch, node: Any, column: int) -
 
 
 @subroutine()
-def tabulate_members(
-    data: RankedRows, scratch: Scratch, node: Any, column: int, n_groups: int, n_labels: int
-) -> None:
+def tabulate_members(scratch: Scratch, node: Any, n_groups: int, n_labels: int) -> None:
     """Give each group one member for each class."""
     for group in range(n_groups):
         scratch.group_starts[group] = scratch.by_rank[scratch.group_ranks[group]] = group * n_labels
@@ -108,13 +114,18 @@ def tabulate_members(
             scratch.member_labels[group * n_labels + label] = label
             scratch.member_amounts[group * n_labels + label] = 0.0
     scratch.group_starts[n_groups] = n_groups * n_labels
+    cells = scratch.row_ranks
     for at in range(node.end - node.start):
-        start = scratch.by_rank[data.ranks[column * data.n_rows + scratch.rows[node.start + at]]]
-        scratch.member_amounts[start + scratch.labels[at]] += scratch.class_amounts[at]
+        cells[at] = scratch.by_rank[cells[at]] + scratch.labels[at]
+    cell, second = cells[0], cells[1]
+    for at in range(node.end - node.start):
+        third = cells[at + 2]
+        scratch.member_amounts[cell] += scratch.class_amounts[at]
+        cell, second = second, third
 
 
 @subroutine()
-def sort_members(data: RankedRows, scratch: Scratch, node: Any, column: int, n_groups: int) -> None:
+def sort_members(scratch: Scratch, node: Any, n_groups: int) -> None:
     """Give each group one member for each row, by a counting sort. Amounts must count rows."""
     start = 0
     for group in range(n_groups):
@@ -122,11 +133,10 @@ def sort_members(data: RankedRows, scratch: Scratch, node: Any, column: int, n_g
         start += np.int64(scratch.group_totals[3 * group + 2])
     scratch.group_starts[n_groups] = start
     for at in range(node.end - node.start):
-        rank = data.ranks[column * data.n_rows + scratch.rows[node.start + at]]
+        rank, label, amount = scratch.row_ranks[at], scratch.labels[at], scratch.class_amounts[at]
         member = scratch.by_rank[rank]
         scratch.by_rank[rank] = member + 1
-        scratch.member_labels[member] = scratch.labels[at]
-        scratch.member_amounts[member] = scratch.class_amounts[at]
+        scratch.member_labels[member], scratch.member_amounts[member] = label, amount
 
 
 @subroutine()

@@ -324,8 +324,9 @@ def _divide_rows(scratch: Scratch, node: Any, left: Any, right: Any) -> int:
     """Give the children their rows, and say which has more. Rows without a side go last."""
     rows, spare, n_rows = scratch.rows, scratch.spare_rows, node.end - node.start
     middle, n_right, n_unplaced = node.start, 0, 0
+    start, following = node.start, scratch.sides[0]
     for at in range(n_rows):
-        row, side = rows[node.start + at], scratch.sides[at]
+        row, side, following = rows[start + at], following, scratch.sides[at + 1]
         rows[middle] = spare[n_right] = row
         middle, n_right = middle + (side == LEFT), n_right + (side == RIGHT)
         if not side:

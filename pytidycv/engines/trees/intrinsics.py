@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-# How many keys `count_below` compares at once.
+# How many keys `count_smaller_keys` compares at once.
 LANES = 32
 
 
@@ -39,17 +39,21 @@ def lowest_bit(_: Any, word: Any) -> Any:
 
 
 @_intrinsic
-def count_below(_: Any, keys: Any, count: Any, key: Any) -> Any:
-    """Count how many of the first `count` of `LANES` borrowed keys are less than one key."""
+def count_smaller_keys(_: Any, keys: Any, count: Any, counts: Any) -> Any:
+    """Write, for each of `LANES` borrowed keys, how many of the first `count` are smaller."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        keys, count, key = arguments
-        vector, word = ir.VectorType(key.type, LANES), count.type
-        single = builder.insert_element(vector(ir.Undefined), key, word(0))
-        repeated = builder.shuffle_vector(single, single, vector([0] * LANES))
+        keys, count, counts = arguments
+        vector = ir.VectorType(ir.IntType(32), LANES)
+        zeros = vector([0] * LANES)
         loaded = builder.load(builder.bitcast(keys, vector.as_pointer()), align=4)
-        below = builder.bitcast(builder.icmp_signed("<", loaded, repeated), ir.IntType(LANES))
-        counted = builder.sub(builder.shl(word(1), count), word(1))
-        return builder.ctpop(builder.and_(builder.zext(below, word), counted))
+        totals = cgutils.alloca_once_value(builder, zeros)
+        with cgutils.for_range(builder, count) as loop:
+            key = builder.load(builder.gep(keys, [loop.index]))
+            single = builder.insert_element(zeros, key, count.type(0))
+            is_less = builder.icmp_signed("<", builder.shuffle_vector(single, zeros, zeros), loaded)
+            builder.store(builder.add(builder.load(totals), builder.zext(is_less, vector)), totals)
+        builder.store(builder.load(totals), builder.bitcast(counts, vector.as_pointer()), align=4)
+        return context.get_dummy_value()
 
-    return types.int64(keys, types.int64, types.int32), generate
+    return types.none(keys, types.int64, counts), generate

@@ -115,6 +115,7 @@ class Scratch(NamedTuple):
     random_state: Any
     # For each row of the node at hand: its size, weight and amount side by side; and the rest.
     row_totals: Any
+    row_ranks: Any
     labels: Any
     class_amounts: Any
     sides: Any
@@ -135,6 +136,7 @@ class Scratch(NamedTuple):
     order: Any
     gains: Any
     keys: Any
+    places: Any
     # The node's classes are labelled from 0 as they appear.
     class_labels: Any
     label_classes: Any
@@ -174,9 +176,10 @@ def make_scratch(data: RankedRows, seed: int = 0) -> Scratch:
         columns=np.arange(data.n_columns, dtype=np.int64),
         random_state=np.array([seed], np.uint64),
         row_totals=np.empty(3 * n_rows),
+        row_ranks=whole(n_rows + 4),
         labels=whole(n_rows),
         class_amounts=np.empty(n_rows),
-        sides=np.empty(n_rows, np.int8),
+        sides=np.empty(n_rows + 1, np.int8),
         rank_totals=np.zeros(3 * n_ranks),
         words=np.zeros(n_ranks // 64 + 1, np.int64),
         blocks=np.zeros(n_ranks // 64**2 + 1, np.int64),
@@ -191,6 +194,7 @@ def make_scratch(data: RankedRows, seed: int = 0) -> Scratch:
         order=whole(n_ranks),
         gains=np.empty(n_ranks),
         keys=whole(LANES),
+        places=whole(LANES),
         class_labels=np.full(n_classes, -1, np.int32),
         label_classes=whole(n_classes),
         label_totals=np.empty(n_classes),

@@ -61,9 +61,9 @@ def search_column(
     if n_labels and not groups.count:
         tries_subsets = unordered and _can_try_subsets(data, rules, totals, n_groups)
         if tries_subsets or (last + 1) * n_labels <= node.end - node.start:
-            tabulate_members(data, scratch, node, column, last + 1, n_labels)
+            tabulate_members(scratch, node, last + 1, n_labels)
         else:
-            sort_members(data, scratch, node, column, last + 1)
+            sort_members(scratch, node, last + 1)
     if tries_subsets:
         start_sides(scratch, n_labels, skipped)
         gain, subset = find_best_subset(rules, scratch, totals, n_groups)

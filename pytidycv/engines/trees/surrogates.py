@@ -87,7 +87,7 @@ def _count_failures(
     lacking, n_missent, missing = 0.0, 0.0, missing_rank(data, column)
     scratch.by_rank[missing] = 0
     for at in range(node.end - node.start):
-        rank = data.ranks[column * data.n_rows + scratch.rows[node.start + at]]
+        rank = scratch.row_ranks[at]
         lacking += abs(scratch.row_totals[3 * at + 2]) * (rank == missing)
         n_missent += scratch.row_totals[3 * at + 1] * (scratch.by_rank[rank] == -scratch.sides[at])
     return lacking, n_missent

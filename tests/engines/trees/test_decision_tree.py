@@ -123,7 +123,7 @@ def test_a_tree_reads_in_the_users_names():
 def test_the_plot_shows_class_shares():
     fitted = decision_tree("classification").fit("Species ~ .", load_dataset("iris"))
     label = fitted.autoplot().data["label"].iloc[-1]
-    assert label == "virginica\nsetosa 0%\nversicolor 2%\nvirginica 98%\nn = 46"
+    assert label == "virginica\nsetosa: 0%\nversicolor: 2%\nvirginica: 98%\nn = 46"
 
 
 def test_the_earlier_column_wins_a_tie():
