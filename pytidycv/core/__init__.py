@@ -1,11 +1,24 @@
 """What every layer shares: errors, checks, the column table, display and R's random stream."""
 
 from pytidycv.core.draws import rbinom, rexp, rnorm, runif
-from pytidycv.core.errors import PytidycvError, PytidycvWarning
+from pytidycv.core.errors import (
+    ArgumentError,
+    DataError,
+    FitError,
+    FormulaError,
+    MissingExtraError,
+    PytidycvError,
+    PytidycvWarning,
+)
 from pytidycv.core.random import sample, set_seed
 from pytidycv.core.tuning import tune
 
 __all__ = [
+    "ArgumentError",
+    "DataError",
+    "FitError",
+    "FormulaError",
+    "MissingExtraError",
     "PytidycvError",
     "PytidycvWarning",
     "rbinom",

@@ -22,23 +22,65 @@ class PytidycvError(ValueError):
 
 
 class ArgumentError(PytidycvError, TypeError):
-    """An argument has the wrong name, type or value."""
+    """An argument has the wrong name, type or value.
+
+    Examples
+    --------
+    >>> try:
+    ...     vfold_cv(load_dataset("Auto"), v=1)
+    ... except ArgumentError:
+    ...     print("refused")
+    refused
+    """
 
 
 class DataError(PytidycvError):
-    """A column is absent, or holds values that cannot be used."""
+    """A column is absent, or holds values that cannot be used.
+
+    Examples
+    --------
+    >>> try:
+    ...     lm("mpg ~ wieght", load_dataset("Auto"))
+    ... except DataError:
+    ...     print("refused")
+    refused
+    """
 
 
 class FormulaError(PytidycvError):
-    """A formula or an expression cannot be read or evaluated."""
+    """A formula or an expression cannot be read or evaluated.
+
+    Examples
+    --------
+    >>> try:
+    ...     lm("mpg ~ weight +", load_dataset("Auto"))
+    ... except FormulaError:
+    ...     print("refused")
+    refused
+    """
 
 
 class FitError(PytidycvError):
-    """A model cannot be fitted to the rows it was given."""
+    """A model cannot be fitted to the rows it was given.
+
+    Examples
+    --------
+    >>> try:
+    ...     logistic_reg().fit("default ~ balance", load_dataset("Default").head())
+    ... except FitError:
+    ...     print("refused")
+    refused
+    """
 
 
 class MissingExtraError(PytidycvError, ImportError):
-    """An optional dependency is not installed."""
+    """An optional dependency is not installed.
+
+    Examples
+    --------
+    >>> issubclass(MissingExtraError, ImportError)
+    True
+    """
 
 
 class PytidycvWarning(UserWarning):

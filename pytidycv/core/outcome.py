@@ -15,7 +15,14 @@ EventLevel = str | bool | int | None
 
 @frozen(eq=False)
 class Predictions:
-    """Predictions of one or more candidate models for the same rows. NaN is no prediction."""
+    """Predictions of one or more candidate models for the same rows. NaN is no prediction.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> Predictions(np.array([[1.5, 2.5]])).values.shape
+    (1, 2)
+    """
 
     # Shaped (candidates, rows) for numbers, (candidates, rows, classes) for probabilities.
     values: Floats

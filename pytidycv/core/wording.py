@@ -14,6 +14,8 @@ def shown(value: object) -> str:
         brief = reprlib.Repr()
         brief.maxstring = 80
         return brief.repr(value)
+    if isinstance(value, type):
+        return f"the class {value.__name__}"
     name = type(value).__name__
     if name == "function":
         return f"the function {getattr(value, '__name__', '')}"

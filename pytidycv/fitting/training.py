@@ -14,7 +14,7 @@ from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.outcome import Predictions, as_classes, event_code
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import counted, listed, shown
 from pytidycv.engines.base import SEEDS, Engine, Model, Training, usable_rows
 from pytidycv.fitting.plan import Plan
 
@@ -180,13 +180,19 @@ def predict_rows(
     if classes is not None:
         _check_probability_count(design.n_rows, len(classes.levels))
     usable = usable_rows(design, engine)
-    if not design.n_rows or (usable is not None and not usable.any()):
-        shape = (1 if submodels is None else len(submodels), design.n_rows)
-        return Predictions(
-            np.full(shape if classes is None else (*shape, len(classes.levels)), np.nan)
+    rows = design if usable is None else design.take(np.flatnonzero(usable))
+    count = 1 if submodels is None else len(submodels)
+    per_row = () if classes is None else (len(classes.levels),)
+    if not rows.n_rows:
+        return Predictions(np.full((count, design.n_rows, *per_row), np.nan))
+    some, shape = model.predict(rows, submodels), (count, rows.n_rows, *per_row)
+    if not isinstance(some, Predictions) or np.shape(some.values) != shape:
+        got = f"shape {np.shape(some.values)}" if isinstance(some, Predictions) else shown(some)
+        raise FitError(
+            f"{type(model).__name__}.predict() must return Predictions whose values have the shape "
+            f"{shape}: candidates, rows and, if it classifies, classes (got {got})."
         )
     if usable is None:
-        return model.predict(design, submodels)
-    some = model.predict(design.take(np.flatnonzero(usable)), submodels)
+        return some
     codes = None if some.classes is None else spread(some.classes.astype(int), usable, MISSING, 1)
     return Predictions(spread(some.values, usable, np.nan, 1), codes)

@@ -305,6 +305,11 @@ class Step(ABC):
 
     def __init_subclass__(cls) -> None:
         _with_arguments(cls)
+        if taken := [x.name for x in fields(cls) if not x.inherited and x.name in _STEP_NAMES]:
+            raise ArgumentError(
+                f"{cls.__name__} cannot have an argument {listed(taken)}, because every Step "
+                "uses that name for something else. Choose another name."
+            )
         cls.name = vars(cls).get("name", cls.__name__.lower())
         cls.title = vars(cls).get("title", f"{cls.__name__} on")
 
@@ -392,6 +397,10 @@ class Step(ABC):
 
     def finalized(self, values: Mapping[str, Any]) -> Self:
         return self.with_arguments(**filled(self.arguments(), values)) if self.tunables else self
+
+
+# An argument of one of these names would hide a method or a setting.
+_STEP_NAMES = {*vars(Step), "name", "title"} - {"selectors", "role", "skip", "id"}
 
 
 def _declared(step: Any) -> "tuple[Attribute[Any], ...]":

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from pytidycv import (
+    ArgumentError,
     Change,
     LearnedStep,
     PytidycvError,
@@ -108,3 +109,10 @@ def test_completion_offers_only_verbs_and_steps(train):
         *("add_step", "update_role", "prep", "bake", "juice", "tidy", "summary"),
         *("finalize_recipe", "extract_parameter_set_dials"),
     }
+
+
+def test_an_argument_cannot_hide_a_method_of_step():
+    with pytest.raises(ArgumentError, match="cannot have an argument `terms`"):
+
+        class Clashing(Step):
+            terms: int = 3
