@@ -59,7 +59,7 @@ class Mgcv(Engine):
         sizes, free = np.einsum("i,ij,ij->j", working, x, x), np.isnan(given)
         starts = _starting_parameters(penalties @ rotation.T**2, sizes)
         penalties *= np.where(free, starts, given)[:, None]
-        change, kept = _conditioning(triangle[:, :-1] @ rotation, penalties.any(axis=0))
+        change, kept = _conditioning(triangle[:, :-1] @ rotation, penalties.sum(axis=0) > 0)
         change = rotation @ change
         if aliased := [name for place, name in enumerate(columns.names) if place not in kept]:
             warn(
@@ -100,7 +100,7 @@ class Mgcv(Engine):
         n_rows, gamma = len(weights), self.adjust_deg_free
         if self.method != "REML":
             return (Ubre if likelihood.knows_scale else Gcv)(likelihood, n_rows, gamma)
-        constant = -np.log(abs(np.linalg.qr(change, mode="r").diagonal())).sum()
+        constant = -np.log(abs(np.linalg.qr(change).R.diagonal())).sum()
         if not likelihood.knows_scale:
             constant -= np.log(weights).sum() / (2 * gamma)
         return Reml(likelihood, n_rows, gamma, constant)
@@ -130,7 +130,7 @@ def _triangle(x: Floats, y: Floats, weights: Floats) -> Floats:
     for start in range(0, len(x), size):
         rows = slice(start, start + size)
         block = np.column_stack([x[rows], y[rows]]) * roots[rows]
-        triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
     return triangle
 
 
@@ -143,7 +143,7 @@ def _starting_parameters(diagonals: Floats, sizes: Floats) -> Floats:
     used = acts.any(axis=0)
     factors = 10.0 ** np.arange(-12, 13)
     edf = (sizes[used] / (sizes + np.outer(factors, parameters @ diagonals))[:, used]).mean(axis=1)
-    return parameters * factors[max(np.count_nonzero(edf >= _STARTING_EDF) - 1, 0)]
+    return parameters * float(factors[edf >= _STARTING_EDF].max(initial=factors[0]))
 
 
 def _conditioning(x: Floats, penalised: Bools) -> tuple[Floats, Ints]:

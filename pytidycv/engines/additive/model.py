@@ -16,7 +16,7 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import number_text
 from pytidycv.engines.additive.columns import AdditiveColumns
 from pytidycv.engines.additive.penalised import PenalisedFit
-from pytidycv.engines.additive.significance import wald_test
+from pytidycv.engines.additive.significance import random_effect_test, wald_test
 from pytidycv.engines.base import Model
 from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.linear.glm_model import predictions_of
@@ -112,22 +112,24 @@ class AdditiveModel(Model):
     def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
         if conf_level is not None:
             warn("A smooth term has no one estimate to bound. autoplot() draws its band.")
-        fit, is_gaussian, rows = self.fit, self.classes is None, []
-        shrinking = fit.shrinking
-        edfs = self._edfs()
+        fit, shrinking, rows = self.fit, self.fit.shrinking, []
+        df = self.residual_df if self.classes is None else None
         ranks = self._term_sums(2 * shrinking - shrinking @ shrinking)
-        undo = np.linalg.pinv(self.change)
-        for (basis, block), edf, rank in zip(self.columns.blocks(), edfs, ranks, strict=True):
-            # Rounding must not take the rank of an unpenalised term below a whole number.
-            change, rank = self.change[block], round(rank, 9)
-            statistic, p = wald_test(
-                self.beta[block],
-                np.nan_to_num(self.scale) * change @ fit.inverse @ change.T,
-                undo[:, block].T @ fit.information @ undo[:, block],
-                rank,
-                self.residual_df if is_gaussian else None,
-            )
-            rows.append((basis.label, edf, rank, statistic / max(rank * is_gaussian, 1), p))
+        undo, covariance = np.linalg.pinv(self.change), np.nan_to_num(self.scale) * fit.inverse
+        n_penalised = self._term_sums(np.diag(fit.penalties.any(axis=0)))
+        for place, (basis, block) in enumerate(self.columns.blocks()):
+            change, beta = self.change[block], self.beta[block]
+            own = change @ covariance @ change.T
+            if n_penalised[place] == len(beta):
+                sampling = change @ shrinking @ covariance @ change.T
+                statistic, rank, p = random_effect_test(beta, own, sampling, df)
+            else:
+                # Rounding must not take the rank of an unpenalised term below a whole number.
+                rank = round(ranks[place], 9)
+                gram = undo[:, block].T @ fit.information @ undo[:, block]
+                statistic, p = wald_test(beta, own, gram, rank, df)
+            statistic /= 1 if df is None else max(rank, 1)
+            rows.append((basis.label, self._edfs()[place], rank, statistic, p))
         return pd.DataFrame(rows, columns=["term", "edf", "ref.df", "statistic", "p.value"])
 
     def _unshifted(self) -> Floats:

@@ -81,8 +81,8 @@ class PenalisedSquares(PenalisedLikelihood):
     def fit(self, penalties: Floats, near: PenalisedFit | None) -> PenalisedFit:
         inverse = _penalised_inverse(self.information, penalties.sum(axis=0))
         beta = inverse @ self.moments
-        residuals = self.y - self.x @ beta
-        return PenalisedFit(penalties, beta, self.information, inverse, residuals @ residuals)
+        deviance = float(np.sum((self.y - self.x @ beta) ** 2))
+        return PenalisedFit(penalties, beta, self.information, inverse, deviance)
 
 
 class PenalisedLogistic(PenalisedLikelihood):

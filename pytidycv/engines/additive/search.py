@@ -42,7 +42,7 @@ class SmoothnessSearch:
     def _try(self, logs: Floats, near: _Trial | None) -> _Trial:
         logs, penalties = logs.clip(-_REACH, _REACH), self.penalties.copy()
         penalties[self.free] *= np.exp(logs)[:, None]
-        fit = self.criterion.likelihood.fit(penalties, near and near.fit)
+        fit = self.criterion.likelihood.fit(penalties, near.fit if near else None)
         return _Trial(logs, fit, self.criterion.score(fit))
 
     def _start(self) -> _Trial:

@@ -12,11 +12,10 @@ from scipy import stats
 import pytidycv as tm
 from pytidycv.engines.additive.criteria import Gcv, Reml, Ubre
 from pytidycv.engines.additive.penalised import PenalisedLogistic, PenalisedSquares
-from pytidycv.engines.additive.significance import _upper_tail
-from pytidycv.models.gen_additive_mod import gen_additive_mod
+from pytidycv.engines.additive.significance import upper_tail
 
 AUTO = tm.load_dataset("Auto")
-GAM = gen_additive_mod("regression")
+GAM = tm.gen_additive_mod("regression")
 
 
 @pytest.mark.parametrize(("kind", "classes"), [(Gcv, 0), (Ubre, 1), (Reml, 0), (Reml, 1)])
@@ -66,14 +65,11 @@ def test_a_straight_line_is_recovered_from_fewer_rows_than_columns():
     assert_allclose(model.predict(data)[".pred"], data["y"])
 
 
-@pytest.mark.parametrize("whole", [1, 2, 7])
-def test_tails_at_a_whole_rank_are_exact_far_out(whole):
-    for value in (0.5, 9, 120):
-        assert _upper_tail(value, whole, 0, None) == pytest.approx(
-            stats.chi2.sf(value, whole), 5e-3
-        )
-        expected = stats.f.sf(value / whole, whole, 50)
-        assert _upper_tail(value, whole, 0, 50) == pytest.approx(expected, 5e-3)
+@pytest.mark.parametrize("rank", [1, 2, 7, 150])
+def test_tails_are_exact_far_out(rank):
+    for value in (1e-4, 0.5, 9, 140, 600):
+        tails = [upper_tail(3 * value, np.full(rank, 3.0), df) for df in (None, 50)]
+        assert_allclose(tails, [stats.chi2.sf(value, rank), stats.f.sf(value / rank, rank, 50)])
 
 
 @pytest.mark.parametrize(
@@ -91,13 +87,15 @@ def test_smooths_that_cannot_be_fitted_are_refused(formula, message):
 
 def test_three_classes_are_refused():
     with pytest.raises(tm.PytidycvError, match="needs two classes"):
-        gen_additive_mod("classification").fit("Species ~ s(Petal.Width)", tm.load_dataset("iris"))
+        tm.gen_additive_mod("classification").fit(
+            "Species ~ s(Petal.Width)", tm.load_dataset("iris")
+        )
 
 
 def test_both_arguments_are_tuned():
     folds, spec = (
         tm.vfold_cv(AUTO, v=2, seed=1),
-        gen_additive_mod("regression", tm.tune(), tm.tune()),
+        tm.gen_additive_mod("regression", tm.tune(), tm.tune()),
     )
     table = spec.tune_grid("mpg ~ s(year)", folds, grid=4, metrics=tm.rmse).collect_metrics()
     assert set(table["select_features"]) == {False, True}
@@ -108,7 +106,8 @@ def test_it_prints_as_in_r_after_pickling():
     formula = 'mpg ~ s(weight) + s(horsepower, k = 5, bs = "cr") + year'
     model = pickle.loads(pickle.dumps(GAM.fit(formula, AUTO)))
     assert str(model).endswith(
-        f"{formula}\n\nEstimated degrees of freedom:\n2.76 2.77  total = 7.54\n\nGCV score: 8.694078"
+        f"{formula}\n\nEstimated degrees of freedom:\n2.76 2.77  total = 7.54\n\n"
+        "GCV score: 8.694078"
     )
     assert str(model.summary()).endswith(
         "R-sq.(adj) =   0.86   Deviance explained = 86.2%\n"

@@ -12,7 +12,6 @@ from numpy.testing import assert_allclose
 
 import pytidycv as tm
 from pytidycv.core.stream import Stream
-from pytidycv.models.gen_additive_mod import gen_additive_mod
 
 ANSWERS = json.loads((Path(__file__).parent / "r" / "answers.json").read_text())
 
@@ -34,7 +33,7 @@ def data_of(name):
 def fitted(name):
     case = ANSWERS[name]
     mode, data = "classification" if case["classes"] else "regression", data_of(case["set"])
-    spec = gen_additive_mod(mode, case["select"], case["gamma"])
+    spec = tm.gen_additive_mod(mode, case["select"], case["gamma"])
     flow = tm.workflow(case["formula"], spec.set_engine("mgcv", method=case["method"]))
     if case["weights"]:
         data = data.assign(w=data[case["weights"]])
@@ -71,10 +70,8 @@ def test_scores_and_measures(name):
 def test_tables_of_terms(name):
     case, model = ANSWERS[name], fitted(name)
     table, expected = model.tidy().iloc[:, 1:].to_numpy(), np.array(case["smooths"])
-    assert_allclose(table[:, 0], expected[:, 0], rtol=1e-3)
-    if not case["select"]:
-        assert_allclose(table[:, 1:3], expected[:, 1:3], rtol=1e-3)
-        # R's p-values are accurate to about 1e-5.
-        assert_allclose(table[:, 3], expected[:, 3], rtol=1e-3, atol=2e-5)
+    assert_allclose(table[:, :3], expected[:, :3], rtol=1e-3, atol=1e-6)
+    # R's p-values are accurate to about 1e-5.
+    assert_allclose(table[:, 3], expected[:, 3], rtol=1e-3, atol=2e-5)
     if name != "lab_separated":
         assert_allclose(model.summary().coefficients, case["parametric"], rtol=1e-3, atol=1e-9)
