@@ -36,7 +36,7 @@ def read_matrix(name: str, x: Any) -> tuple[Floats, tuple[str, ...] | None, "pd.
                 )
         return np.array([table[each].values for each in table.names]), table.names, frame.index
     if hasattr(x, "toarray"):
-        check_size(*x.shape, "A sparse matrix is written out in full here.")
+        check_size(x.shape[0], x.shape[1], "A sparse matrix is written out in full here.")
         x = x.toarray()
     try:
         values = np.asarray(x, dtype=float)
@@ -50,7 +50,7 @@ def read_matrix(name: str, x: Any) -> tuple[Floats, tuple[str, ...] | None, "pd.
 
 def read_vector(name: str, values: Any, n_rows: int, matrix: str = "x") -> Column:
     """Read one value for each row, by position."""
-    if len(shape := getattr(values, "shape", ())) == 2 and shape[1] == 1:
+    if getattr(values, "shape", ())[1:] == (1,):
         values = values.iloc[:, 0] if isinstance(values, pd.DataFrame) else np.asarray(values)[:, 0]
     if (
         isinstance(values, str | dict | set)

@@ -137,7 +137,7 @@ def measure_move(rows: Floats) -> float:
     for output in range(rows.shape[1]):
         for row in range(rows.shape[2]):
             move = abs(rows[TRIED, output, row] - rows[LINEAR, output, row])
-            most = max(most, np.float64(move).view(np.int64))
+            most = max(most, int(np.float64(move).view(np.int64)))
     return float(np.int64(most).view(np.float64))
 
 

@@ -110,7 +110,7 @@ class NetModel(Model):
     def find_means(self, linear: Floats) -> Floats:
         """Give means or probabilities, in the shape of the linear predictors."""
         if self.engine.family == "binomial":
-            return 1 / (1 + np.exp(-linear))
+            return np.asarray(1 / (1 + np.exp(-linear)))
         if self.engine.family == "multinomial":
             return softmax(linear)
         return np.exp(linear) if self.engine.family == "poisson" else linear

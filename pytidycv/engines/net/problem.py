@@ -140,9 +140,7 @@ class NetProblem:
     def deviances(self, points: Floats) -> Floats:
         """Give the deviance, per unit of weight, of each of the solver's answers."""
         loss, used = self.loss, points.any(axis=(0, 1))
-        x, some = (
-            (loss.x, points) if 2 * used.sum() > len(used) else (loss.x[used], points[..., used])
-        )
+        x, some = (loss.x, points) if used.mean() > 0.5 else (loss.x[used], points[..., used])
         linear = (some.reshape(len(points) * len(loss.y), len(x)) @ x).reshape(-1, *loss.y.shape)
         if loss.kind == GRAM:
             return np.asarray(loss.typical**2 + ((linear - 2 * loss.y) * points).sum(axis=(1, 2)))

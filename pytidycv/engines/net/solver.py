@@ -70,7 +70,8 @@ class PathSolver:
         self._coefficients = every = np.zeros(count, state.COEFFICIENT)
         every["lasso"], every["ridge"], every["reach"] = lasso.ravel(), ridge.ravel(), np.inf
         every["value"][::width], every["column"] = loss.constants, self._working % width
-        self._lower, self._root = np.empty((min(count, _FIRST_FACTOR),) * 2), np.empty((0, 0))
+        self._lower: Any = np.empty((min(count, _FIRST_FACTOR),) * 2)
+        self._root: Floats = np.empty((0, 0))
         self._past = np.empty((2, _REMEMBERED_STEPS, count))
         self._lists = np.empty((2 * n_outputs, width + 1), dtype=np.int64)
         self._scratch = np.empty((6, max(count, _WEIGHED_ROWS)))
