@@ -385,8 +385,11 @@ def finalize_workflow(x: "Workflow", parameters: Any) -> "Workflow":
     >>> fitted = lasso.finalize_workflow({"penalty": 0.1}).fit(load_dataset("Auto"))
     """
     plan = _check_workflow(x).plan()
-    plan = plan.finalized(chosen_values(parameters, [tunable.id for tunable in plan.tunables()]))
-    return as_workflow(evolve(plan, spec=_check_spec(plan.spec).checked()))
+    values = chosen_values(parameters, [tunable.id for tunable in plan.tunables()])
+    spec = _check_spec(plan.spec)
+    if any(tunable.id in values for tunable in spec.tunables()):
+        spec = spec.finalize_model(values)
+    return as_workflow(evolve(plan.finalized(values), spec=spec))
 
 
 @frozen(eq=False, repr=False)
