@@ -1,7 +1,8 @@
 """What to say when R habits reach for a name that is not here."""
 
 import inspect
-from typing import TYPE_CHECKING, NoReturn
+from collections.abc import Collection
+from typing import TYPE_CHECKING, ClassVar, NoReturn
 
 from pytidycv.core.alternatives import describe_alternative
 from pytidycv.core.errors import ArgumentError
@@ -21,8 +22,14 @@ _VERB_FOR = {
 }
 
 
+def _offered_names(kind: type) -> list[str]:
+    return [name for name in dir(kind) if name not in getattr(kind, "_internal", ())]
+
+
 def _advice(owner: str, name: str, holder: type | list[str]) -> str:
-    known = [x for x in (holder if isinstance(holder, list) else dir(holder)) if x[0] != "_"]
+    known = [
+        x for x in (holder if isinstance(holder, list) else _offered_names(holder)) if x[0] != "_"
+    ]
     if name in _AFTER_FITTING and "fit_resamples" in known and isinstance(holder, type):
         return f"{name}() needs a fitted model. Call fit() first."
     if name in _AFTER_FITTING and "fit_best" in known:
@@ -62,6 +69,12 @@ class Guided:
     """
 
     __slots__ = ()
+
+    # What only the package's other layers call. Completion and advice do not offer these.
+    _internal: ClassVar[Collection[str]] = ()
+
+    def __dir__(self) -> list[str]:
+        return _offered_names(type(self))
 
     # Hidden from type checkers, which would otherwise accept any name.
     if not TYPE_CHECKING:

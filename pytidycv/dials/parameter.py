@@ -46,6 +46,8 @@ class Parameter(Summarised):
     # What an unknown end is learned from.
     counts: Literal["columns", "rows"] = "columns"
 
+    _internal = ("counts",)
+
     @property
     def has_unknowns(self) -> bool:
         """Whether an end of the range is still to be learned from data."""
@@ -74,7 +76,7 @@ class Parameter(Summarised):
         if self.log_base:
             learned = [math.log(end, self.log_base) for end in learned]
         ends = [new if old is None else old for old, new in zip(self.range, learned, strict=True)]
-        return evolve(self, range=_checked_range(ends, self.type, self.log_base))
+        return evolve(self, range=_check_range(ends, self.type, self.log_base))
 
     def _summary(self) -> Summary:
         kind = "quantitative" if self.type in _LARGEST else "qualitative"
@@ -107,7 +109,7 @@ def _is_list(value: object) -> bool:
     return isinstance(value, list | tuple | range | np.ndarray | pd.Series | pd.Index)
 
 
-def _checked_range(ends: Any, type: str, base: int | None) -> tuple[float | None, float | None]:
+def _check_range(ends: Any, type: str, base: int | None) -> tuple[float | None, float | None]:
     if not (_is_list(ends) and len(ends) == 2):
         refuse("range", "two numbers, the low and the high end", ends)
     check = check_whole if type == "integer" and not base else check_number
@@ -121,7 +123,7 @@ def _checked_range(ends: Any, type: str, base: int | None) -> tuple[float | None
     return low, high
 
 
-def _checked_values(values: Any) -> tuple[Any, ...]:
+def _check_values(values: Any) -> tuple[Any, ...]:
     if not (_is_list(values) and len(values)):
         refuse("values", "a list with at least one value", values)
     return tuple(each.item() if isinstance(each, np.generic) else each for each in values)
@@ -175,12 +177,12 @@ def new_quant_param(
     base = None if trans is None else _BASES[check_choice("trans", trans, _BASES)]
     if values is not None:
         check = check_whole if type == "integer" else check_number
-        numbers = tuple(check("values", each, -math.inf) for each in _checked_values(values))
+        numbers = tuple(check("values", each, -math.inf) for each in _check_values(values))
         return Parameter(*_named(label), type, log_base=base, values=numbers)
     if not (_is_list(inclusive) and len(inclusive) == 2):
         refuse("inclusive", "two True or False values", inclusive)
     closed = check_flag("inclusive", inclusive[0]), check_flag("inclusive", inclusive[1])
-    parameter = Parameter(*_named(label), type, _checked_range(range, type, base), base, closed)
+    parameter = Parameter(*_named(label), type, _check_range(range, type, base), base, closed)
     if not parameter.has_unknowns:
         low, high = usable_ends(parameter)
         if low > high:
@@ -210,7 +212,7 @@ def new_qual_param(
     ['huber', 'squared_error']
     """
     check_choice("type", type, ("character", "logical"))
-    return Parameter(*_named(label), type, values=_checked_values(values))
+    return Parameter(*_named(label), type, values=_check_values(values))
 
 
 @public

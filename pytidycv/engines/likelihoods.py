@@ -91,6 +91,9 @@ class Family(Guided, ABC):
     # Whether the dispersion is estimated although the distribution fixes it.
     quasi: bool = False
 
+    def __dir__(self) -> list[str]:
+        return ["link", "name"]
+
     @link.default
     def _canonical_link(self) -> str:
         return self.links[0]

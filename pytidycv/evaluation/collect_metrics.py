@@ -11,8 +11,8 @@ from pytidycv.core.checks import check_choice, check_flag, public
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.folds import Chosen
 from pytidycv.evaluation.record import ScoreTable
-from pytidycv.evaluation.run import run
-from pytidycv.evaluation.summary import average, score_each_resample
+from pytidycv.evaluation.run import run_resamples
+from pytidycv.evaluation.summary import average_scores, score_each_resample
 from pytidycv.evaluation.tables import (
     config_column,
     make_table,
@@ -61,7 +61,7 @@ def collect_metrics(
         table = make_table(x, summary_columns(x, shown, on_training))
     else:
         table = make_table(x, _resample_columns(x, shown, on_training))
-    return table if type == "long" else _widen(table, x)
+    return table if type == "long" else _widen_table(table, x)
 
 
 def summary_columns(
@@ -74,7 +74,9 @@ def summary_columns(
     for name in ("mean", "n", "std_err"):
         columns[name] = getattr(x._estimates, name)[metrics, candidates]
     if on_training is not None:
-        columns["train_mean"] = average(on_training[..., x._counted]).mean[metrics, candidates]
+        columns["train_mean"] = average_scores(on_training[..., x._counted]).mean[
+            metrics, candidates
+        ]
     return columns | config_column(x, candidates)
 
 
@@ -113,12 +115,12 @@ def _training_scores(x: "Results") -> Floats:
         stream=stream and stream.copy(),
     )
     job = job.for_candidates(np.arange(len(x._candidates)))
-    record = run(job, Chosen(x._folds, range(len(x.resamples)), on_training=True))
+    record = run_resamples(job, Chosen(x._folds, range(len(x.resamples)), on_training=True))
     record.raise_if_stopped()
     return np.where(x._fitted, ScoreTable.merge(record.scores, x._fitted.shape).values, np.nan)
 
 
-def _widen(table: pd.DataFrame, x: "Results") -> pd.DataFrame:
+def _widen_table(table: pd.DataFrame, x: "Results") -> pd.DataFrame:
     count = len(x._job.metrics)
     keys = [
         name

@@ -16,7 +16,7 @@ from pytidycv.evaluation.ranking import (
     Entrant,
     explain_mismatch,
     list_entrants,
-    rank,
+    rank_entrants,
     score_common_rows,
     warn_of_unequal_rows,
 )
@@ -106,7 +106,9 @@ def compare_models(
     entrants = []
     for name, each in by_name.items():
         refuse_partial(each, "comparing it")
-        entrants.append(Entrant(name, each, int(rank(list_entrants(each), chooser).order[0])))
+        entrants.append(
+            Entrant(name, each, int(rank_entrants(list_entrants(each), chooser).order[0]))
+        )
     if first._counted.sum() < 2:
         raise ArgumentError("A comparison needs two resamples or more, such as vfold_cv() gives.")
     rows, ratio = [], _held_out_per_training_row(first)

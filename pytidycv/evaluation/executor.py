@@ -40,13 +40,13 @@ class _Parcel:
         return uuid.uuid4().hex, np.frombuffer(cloudpickle.dumps(self.content), np.uint8)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpack, self._packed
+        return _unpack_job, self._packed
 
     def __sizeof__(self) -> int:
         return len(self._packed[1])
 
 
-def _unpack(token: str, payload: NDArray[np.uint8]) -> _Parcel:
+def _unpack_job(token: str, payload: NDArray[np.uint8]) -> _Parcel:
     parcel = _unpacked.get(token)
     if parcel is None:
         parcel = _Parcel(pickle.loads(payload.data))
@@ -60,7 +60,7 @@ def _identify_thread() -> tuple[str, int, int]:
     return socket.gethostname(), os.getpid(), threading.get_ident()
 
 
-def _call(
+def _call_on_worker(
     function: Callable[[Any, _Task], _Result], parcel: _Parcel, task: _Task, caller: object
 ) -> _Result:
     # joblib works in the caller once one worker is left. A fit that killed the others must not.
@@ -117,7 +117,7 @@ def run_on_workers(
     with _cap_threads(max(joblib.cpu_count() // max(workers, 1), 1)):
         try:
             yield from parallel(
-                joblib.delayed(_call)(function, parcel, task, caller) for task in tasks
+                joblib.delayed(_call_on_worker)(function, parcel, task, caller) for task in tasks
             )
         except pickle.PicklingError as error:
             raise ArgumentError(

@@ -54,10 +54,10 @@ class HeldOut:
                 for plan, at in zip(fit.plans, fit.submodel_of_candidates, strict=True)
                 if plan.postprocessor
             ]
-            predictions = _concatenate(adjusted, axis=0)
+            predictions = _concatenate_parts(adjusted, axis=0)
         elif len(predictions.values) < len(fit.candidates):
             taken = (predictions.take(slice(at, at + 1)) for at in fit.submodel_of_candidates)
-            predictions = _concatenate(list(taken), axis=0)
+            predictions = _concatenate_parts(list(taken), axis=0)
         return cls(fit.candidates, *where, truth, predictions, name, kind, weights)
 
     def event(self, event_level: EventLevel) -> int:
@@ -114,7 +114,7 @@ class HeldOut:
         )
 
 
-def _concatenate(parts: Sequence[Predictions], axis: int) -> Predictions:
+def _concatenate_parts(parts: Sequence[Predictions], axis: int) -> Predictions:
     values = np.concatenate([part.values for part in parts], axis)
     if values.ndim == 2:
         return Predictions(values)
@@ -175,6 +175,6 @@ def concatenate_held_out(parts: list[HeldOut]) -> HeldOut:
         truth=evolve(
             first.truth, values=np.concatenate([x.truth.values for x in parts]), exact=None
         ),
-        predictions=_concatenate([part.predictions for part in parts], axis=1),
+        predictions=_concatenate_parts([part.predictions for part in parts], axis=1),
         weights=np.concatenate(weights) if weights else None,
     )

@@ -25,7 +25,7 @@ from pytidycv.evaluation.job import Job, make_job
 from pytidycv.evaluation.notes import describe_missing_rows
 from pytidycv.evaluation.record import Record
 from pytidycv.evaluation.results import raise_cause
-from pytidycv.evaluation.run import add_up, evaluate
+from pytidycv.evaluation.run import add_up_records, evaluate_job
 from pytidycv.fitting.plan import Planned
 from pytidycv.resampling import vfold_cv
 from pytidycv.scoring import accuracy, brier_class, rmse
@@ -171,7 +171,7 @@ def _sum_losses(job: Job, folds: _FoldPairs) -> Floats:
     fitted = np.zeros(len(folds), dtype=bool)
 
     def work() -> Iterator[tuple[int, Record]]:
-        for count, record in evaluate(job, folds):
+        for count, record in evaluate_job(job, folds):
             for held in record.predictions:
                 _add_losses(job, folds, held, sums)
                 fitted[held.resamples] = True
@@ -181,7 +181,7 @@ def _sum_losses(job: Job, folds: _FoldPairs) -> Floats:
             ]
             yield count, evolve(record, predictions=kept if fitted.sum() <= count else [])
 
-    record = add_up(work(), len(folds), "fit", job.control.verbose)
+    record = add_up_records(work(), len(folds), "fit", job.control.verbose)
     whole = fitted.reshape(len(folds.labels), -1).all(axis=1)
     if not whole.any():
         if record.interruption:

@@ -18,8 +18,8 @@ from pytidycv.evaluation.job import Job, drop_lagged_rows
 from pytidycv.evaluation.notes import warn_about_run
 from pytidycv.evaluation.record import Record, StepFailed
 from pytidycv.evaluation.resample import check_resamples, make_tuning_job
-from pytidycv.evaluation.results import Results, merge
-from pytidycv.evaluation.run import WorkersLost, add_up, evaluate, run
+from pytidycv.evaluation.results import Results, make_results
+from pytidycv.evaluation.run import WorkersLost, add_up_records, evaluate_job, run_resamples
 from pytidycv.evaluation.schedule import make_schedule
 from pytidycv.evaluation.select import select_best
 from pytidycv.fitting.plan import plan_and_input
@@ -91,14 +91,14 @@ def tune_nested(
             with record.noting(np.array([index]), "inner resamples"):
                 inner_job, inner = _on_own_rows(tuning, inner)
                 inner_job = inner_job.on_folds(inner.folds, seed)
-                inner_record = run(inner_job, drop_lagged_rows(inner.folds))
+                inner_record = run_resamples(inner_job, drop_lagged_rows(inner.folds))
                 inner_record.raise_if_stopped()
-                tuned = merge(object, inner_job, inner, inner_record)
+                tuned = make_results(object, inner_job, inner, inner_record)
                 chosen[index] = chosen_values(select(warn_about_run(tuned)), tuning.candidates.ids)
                 final = plan.finalized(chosen[index])
                 final.refuse_tuning()
             final_job = evolve(job, plan=final, schedule=make_schedule(final, {0: {}}))
-            for _, part in evaluate(final_job, folds, np.array([index])):
+            for _, part in evaluate_job(final_job, folds, np.array([index])):
                 record.append(part)
         except StepFailed as failure:
             if isinstance(failure.__cause__, WorkersLost):
@@ -106,10 +106,10 @@ def tune_nested(
         return record
 
     work = ((1, tune_then_fit(*each)) for each in enumerate(outer.inner_resamples))
-    record = add_up(work, len(outer), "resample", job.control.verbose)
+    record = add_up_records(work, len(outer), "resample", job.control.verbose)
     ids = pd.DataFrame(outer.id_columns(np.array(list(chosen), dtype=np.intp)))
     choices = ids.join(pd.DataFrame(chosen.values()))
-    return warn_about_run(merge(object, job, outer, record, chosen=choices))
+    return warn_about_run(make_results(object, job, outer, record, chosen=choices))
 
 
 def _on_own_rows(job: Job, inner: Resamples) -> tuple[Job, Resamples]:

@@ -41,7 +41,7 @@ def describe_run(x: "Results") -> list[str]:
         alike.setdefault(note.text, []).append(note)
     for text, notes in list(alike.items())[:_SHOWN_NOTES]:
         failed = ", in `extract`" if notes[0].phase == "extracts" else " failed"
-        lines.append(f"{_where(x, notes)}{failed if notes[0].error else ''}: {text}")
+        lines.append(f"{_describe_resamples(x, notes)}{failed if notes[0].error else ''}: {text}")
     if len(alike) > _SHOWN_NOTES:
         lines.append(f"collect_notes() has {counted(len(alike) - _SHOWN_NOTES, 'more note')}.")
     return lines
@@ -56,7 +56,7 @@ def describe_missing_rows(missing: Iterable[tuple[str, Ints]]) -> list[str]:
     return [describe_missing(by_name, "neither fitted nor scored")] if parts else []
 
 
-def _where(x: "Results", notes: Sequence[Note]) -> str:
+def _describe_resamples(x: "Results", notes: Sequence[Note]) -> str:
     resamples = np.unique(concatenate_rows(note.resamples for note in notes)[0])
     if len(resamples) == len(x.resamples) > 2:
         return "Every resample"

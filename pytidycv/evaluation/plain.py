@@ -66,7 +66,7 @@ def keep_fit(
     return WorkflowFit(fit.plans[0], fit.engine, learned, model, prepared.classes, prepared.event)
 
 
-def refit(job: Job, task: Task) -> Iterator[tuple[int, Record]]:
+def refit_resample(job: Job, task: Task) -> Iterator[tuple[int, Record]]:
     """Yield a record as each fit ends, with the number of fits that it settles.
 
     Nothing is raised: failures come back as notes.
@@ -82,7 +82,7 @@ def refit(job: Job, task: Task) -> Iterator[tuple[int, Record]]:
     for (stage, fits), learn in zip(work, learners, strict=True):
         record = Record()
         try:
-            output = _preprocess(job, task, stage, learn, (training, held), record)
+            output = _preprocess_rows(job, task, stage, learn, (training, held), record)
         except StepFailed:
             yield len(fits), record
             continue
@@ -97,7 +97,7 @@ def refit(job: Job, task: Task) -> Iterator[tuple[int, Record]]:
 def refit_on_worker(job: Job, task: Task) -> tuple[int, Bools, Record]:
     """Give the resample, the fits that were done, and one record of them."""
     record = Record()
-    for _, part in refit(job, task):
+    for _, part in refit_resample(job, task):
         record.append(part)
     return task.resample, task.pending, record
 
@@ -129,7 +129,7 @@ def _fit_leading(
     record, resamples, (design, held_out, widths) = Record(), np.array([task.resample]), found
     # Whatever would fail or warn is left to the separate fits, which say where.
     with suppress(StepFailed), record.noting(resamples, ""):
-        output = _preprocess(
+        output = _preprocess_rows(
             job, task, work[0][0], lambda: (None, design, held_out), tables, record
         )
         predictions = fits[0].engine.predict_leading(output.prepared.training, held_out, widths)
@@ -149,17 +149,17 @@ def _learn_each(
     if len(plans) > 1 and isinstance(job.plan.preprocessor, Recipe):
         recipes: Any = [plan.preprocessor for plan in plans]
         return job.plan.preprocessor._learn_each(recipes, training, held, job.plan.encoding)
-    return (partial(_learn, job, task, plan, training, held) for plan in plans)
+    return (partial(_learn_preprocessor, job, task, plan, training, held) for plan in plans)
 
 
-def _learn(job: Job, task: Task, plan: Plan, training: Table, held: Table) -> _Designs:
+def _learn_preprocessor(job: Job, task: Task, plan: Plan, training: Table, held: Table) -> _Designs:
     if job.design is not None:
         return None, evolve(job.design.take(task.in_id), rows=None), job.design.take(task.out_id)
     learned, design = plan.preprocessor.learn(training, plan.encoding, job.stream)
     return learned, design, learned.replay(held, outcome=True)
 
 
-def _preprocess(
+def _preprocess_rows(
     job: Job,
     task: Task,
     stage: Stage,
@@ -186,7 +186,7 @@ def _preprocess(
 def _try_fit(job: Job, task: Task, fit: ScheduledFit, output: _StageOutput, record: Record) -> None:
     noted = len(record.notes)
     with suppress(StepFailed):
-        return _fit(job, task, fit, output, record)
+        return _fit_model(job, task, fit, output, record)
     # One impossible value of a submodel argument must not cost the others.
     if fit.submodels is not None:
         del record.notes[noted:]
@@ -194,7 +194,9 @@ def _try_fit(job: Job, task: Task, fit: ScheduledFit, output: _StageOutput, reco
             _try_fit(job, task, single, output, record)
 
 
-def _fit(job: Job, task: Task, fit: ScheduledFit, output: _StageOutput, record: Record) -> None:
+def _fit_model(
+    job: Job, task: Task, fit: ScheduledFit, output: _StageOutput, record: Record
+) -> None:
     resamples, design, classes = np.array([task.resample]), output.held_out, output.prepared.classes
     with record.noting(resamples, fit.location):
         engine = fit.engine if job.needs_probabilities else fit.engine.classes_only()

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 Metrics: TypeAlias = str | Metric | Sequence[str | Metric] | None
 
 
-def chosen_metrics(x: "Results", metric: Metrics) -> list[int]:
+def choose_metrics(x: "Results", metric: Metrics) -> list[int]:
     """Find one metric or several; by default, all."""
     if metric is None:
         return list(range(len(x._metric_names)))
@@ -63,7 +63,7 @@ def autoplot(
     check_choice(
         "type", type, ["marginals", *["performance", "parameters"] * bool(x._candidates.iterations)]
     )
-    metrics = [at for at in chosen_metrics(x, metric) if np.isfinite(estimates.mean[at]).any()]
+    metrics = [at for at in choose_metrics(x, metric) if np.isfinite(estimates.mean[at]).any()]
     if not metrics:
         raise DataError("There is no score to draw: all are missing. See collect_notes().")
     labels = names([x._metric_names[at] for at in metrics])

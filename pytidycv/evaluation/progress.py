@@ -15,7 +15,7 @@ def _is_watched() -> bool:
 
 
 @contextmanager
-def progress(total: int, unit: str, verbose: bool) -> Iterator[Callable[[int], None]]:
+def show_progress(total: int, unit: str, verbose: bool) -> Iterator[Callable[[int], None]]:
     """Give a function to call with the amount done so far. Only `verbose` puts a bar in a log."""
     due, bar = time.monotonic() + (0 if verbose else _QUIET_SECONDS), None
 

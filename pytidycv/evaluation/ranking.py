@@ -15,8 +15,8 @@ from pytidycv.core.wording import listed
 from pytidycv.evaluation.checksums import Checksum
 from pytidycv.evaluation.held_out import HeldOut, group_by_candidate
 from pytidycv.evaluation.record import score_held_out
-from pytidycv.evaluation.run import add_up, count_fits, evaluate
-from pytidycv.evaluation.summary import Estimates, average, pool
+from pytidycv.evaluation.run import add_up_records, count_fits, evaluate_job
+from pytidycv.evaluation.summary import Estimates, average_scores, pool_predictions
 from pytidycv.evaluation.tables import find_metric
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def list_entrants(x: "Results", prefix: str = "") -> list[Entrant]:
     return [Entrant(prefix + config, x, at) for at, config in enumerate(x._candidates.configs)]
 
 
-def rank(entrants: Sequence[Entrant], metric: str, *, alike: bool = True) -> Ranking:
+def rank_entrants(entrants: Sequence[Entrant], metric: str, *, alike: bool = True) -> Ranking:
     """Rank entrants. If they are `alike`, as `explain_mismatch` judges, use the same rows for all.
 
     One that scored under half as many rows as another would leave too few, and is not eligible.
@@ -78,7 +78,7 @@ def rank(entrants: Sequence[Entrant], metric: str, *, alike: bool = True) -> Ran
         sums = np.array([each.checksums() for each in entrants]) * known[:, None]
         n_scored = sums[:, Checksum.SCORED_COUNT].sum(axis=1)
         eligible &= n_scored >= n_scored[eligible].max() / 2
-        if _differ(sums[eligible]).any():
+        if _checksums_differ(sums[eligible]).any():
             contenders = [entrants[at] for at in np.flatnonzero(eligible).tolist()]
             mean[eligible], std_err[eligible] = _compare_unequal(
                 contenders, metric, sums[eligible], (mean[eligible], std_err[eligible])
@@ -127,7 +127,7 @@ def as_loss(x: "Results", metric: str, scores: Floats) -> Floats:
     return {"minimize": scores, "maximize": -scores, "zero": abs(scores)}[direction]
 
 
-def _differ(checksums: Floats) -> Bools:
+def _checksums_differ(checksums: Floats) -> Bools:
     """Mark the resamples in which some entrants scored other rows than the rest."""
     rows = checksums[:, [Checksum.SCORED_COUNT, Checksum.UNSCORED_ROWS]]
     differs: Bools = (np.ptp(rows, axis=0) > 1e-12 * rows.max(axis=0)).any(axis=0)
@@ -146,29 +146,31 @@ def score_common_rows(entrants: Sequence[Entrant], metric: str) -> CommonScores:
     scores = np.array([each.scores(metric) for each in entrants])
     common = ~np.isnan(scores).any(axis=0)
     sums = np.array([each.checksums() for each in entrants])
-    differing = common & _differ(sums)
+    differing = common & _checksums_differ(sums)
     n_rows = int(sums[0, Checksum.SCORED_COUNT, common & ~differing].sum())
     scores[:, ~common] = np.nan
     if not differing.any():
-        return CommonScores(scores, average(scores), n_rows)
+        return CommonScores(scores, average_scores(scores), n_rows)
     pooled, summaries = entrants[0].results._job.pooled, []
     parts = _keep_common_rows(entrants, entrants[0].results._counted if pooled else differing)
     for at, held in enumerate(parts):
         x = entrants[at].results
         job = evolve(x._job, metrics=(x._job.metrics[find_metric(x, metric)],))
         if pooled:
-            summaries.append([each[0, held.candidates[0]] for each in pool(job, [held])[1]])
+            summaries.append(
+                [each[0, held.candidates[0]] for each in pool_predictions(job, [held])[1]]
+            )
         else:
             scores[at, held.resamples] = score_held_out(job, held).values[0, 0]
     scores[:, np.isnan(scores).any(axis=0)] = np.nan
-    summary = Estimates(*np.transpose(summaries)) if pooled else average(scores)
+    summary = Estimates(*np.transpose(summaries)) if pooled else average_scores(scores)
     return CommonScores(scores, summary, n_rows + int(parts[0].scorable().sum()))
 
 
 def warn_of_unequal_rows(entrants: Sequence[Entrant], metric: str) -> None:
     """Say that entrants are compared on common rows, if they did not all score the same."""
     sums = np.array([each.checksums() * ~np.isnan(each.scores(metric)) for each in entrants])
-    if _differ(sums).any():
+    if _checksums_differ(sums).any():
         counts = sums[:, Checksum.SCORED_COUNT].sum(axis=1)
         short = [each.name for each, x in zip(entrants, counts, strict=True) if x < counts.max()]
         warn(
@@ -208,8 +210,8 @@ def _get_predictions(x: "Results", resamples: Bools) -> dict[int, HeldOut]:
             )
         job = evolve(x._job, keeps_predictions=True, control=evolve(x._job.control, extract=None))
         job = job.for_candidates(np.setdiff1d(np.arange(len(x._candidates)), list(x._dropped)))
-        work = evaluate(job, x._folds, np.flatnonzero(resamples))
-        record = add_up(work, count_fits(job) * int(resamples.sum()), "fit", verbose=False)
+        work = evaluate_job(job, x._folds, np.flatnonzero(resamples))
+        record = add_up_records(work, count_fits(job) * int(resamples.sum()), "fit", verbose=False)
         record.raise_if_stopped()
         parts = record.predictions
     return group_by_candidate(parts, len(x._candidates))

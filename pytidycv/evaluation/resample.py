@@ -14,8 +14,8 @@ from pytidycv.evaluation.control import Control
 from pytidycv.evaluation.grid import read_grid
 from pytidycv.evaluation.job import Job, drop_lagged_rows, make_job
 from pytidycv.evaluation.notes import warn_about_run
-from pytidycv.evaluation.results import Results, merge
-from pytidycv.evaluation.run import run
+from pytidycv.evaluation.results import Results, make_results
+from pytidycv.evaluation.run import run_resamples
 from pytidycv.fitting.plan import Plan, plan_and_input
 from pytidycv.resampling import Resamples, Split, ThreeWaySplit, manual_rset
 
@@ -191,4 +191,6 @@ def make_tuning_job(
 
 
 def run_job(source: Any, job: Job, resamples: Resamples, **extras: Any) -> Results:
-    return merge(source, job, resamples, run(job, drop_lagged_rows(resamples.folds)), **extras)
+    return make_results(
+        source, job, resamples, run_resamples(job, drop_lagged_rows(resamples.folds)), **extras
+    )

@@ -20,7 +20,7 @@ from pytidycv.evaluation.int_pctl import int_pctl
 from pytidycv.evaluation.job import Job, drop_lagged_rows
 from pytidycv.evaluation.plotting import autoplot
 from pytidycv.evaluation.record import Note, Record, ScoreTable
-from pytidycv.evaluation.summary import Estimates, summarise
+from pytidycv.evaluation.summary import Estimates, summarise_scores
 from pytidycv.fitting.model_fit import (
     WorkflowFit,
     extract_fit_engine,
@@ -162,7 +162,9 @@ def mark_counted(resamples: Resamples) -> Bools:
     return marks
 
 
-def merge(source: Any, job: Job, resamples: Resamples, record: Record, **extras: Any) -> Results:
+def make_results(
+    source: Any, job: Job, resamples: Resamples, record: Record, **extras: Any
+) -> Results:
     """Make results of all that has been recorded. If every fit failed, raise the cause."""
     noted = sorted(record.notes, key=lambda note: int(note.resamples[0]))
     fitted = np.zeros((len(job.candidates), len(resamples)), dtype=bool)
@@ -172,7 +174,7 @@ def merge(source: Any, job: Job, resamples: Resamples, record: Record, **extras:
     for part in parts:
         for candidate in part.candidates.tolist():
             fitted[candidate][part.resamples] = True
-    scores, estimates, late_notes = summarise(job, record, mark_counted(resamples))
+    scores, estimates, late_notes = summarise_scores(job, record, mark_counted(resamples))
     return Results(
         resamples,
         source,

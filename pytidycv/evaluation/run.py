@@ -10,10 +10,10 @@ from pytidycv.core.errors import FitError, PytidycvError
 from pytidycv.core.folds import Chosen, Folds
 from pytidycv.evaluation.executor import count_workers, run_on_workers, wait_for_workers
 from pytidycv.evaluation.job import Job
-from pytidycv.evaluation.plain import Task, refit, refit_on_worker
-from pytidycv.evaluation.progress import progress
+from pytidycv.evaluation.plain import Task, refit_on_worker, refit_resample
+from pytidycv.evaluation.progress import show_progress
 from pytidycv.evaluation.record import Record
-from pytidycv.evaluation.shared import reusable_design, share
+from pytidycv.evaluation.shared import reusable_design, share_resamples
 
 # A pool of workers that breaks this often is not tried again.
 _ATTEMPTS = 3
@@ -23,22 +23,24 @@ class WorkersLost(FitError):
     """The workers kept failing. What they were fitting must not be tried in the user's process."""
 
 
-def run(job: Job, folds: Folds) -> Record:
+def run_resamples(job: Job, folds: Folds) -> Record:
     """Do a job on every resample."""
     n_fits = count_fits(job)
     unit = "resample" if n_fits == 1 else "fit"
-    return add_up(evaluate(job, folds), n_fits * len(folds), unit, job.control.verbose)
+    return add_up_records(evaluate_job(job, folds), n_fits * len(folds), unit, job.control.verbose)
 
 
 def count_fits(job: Job) -> int:
     return sum(len(stage.fits) for stage in job.schedule)
 
 
-def add_up(work: Iterator[tuple[int, Record]], total: int, unit: str, verbose: bool) -> Record:
+def add_up_records(
+    work: Iterator[tuple[int, Record]], total: int, unit: str, verbose: bool
+) -> Record:
     """Add up records, each given with how many units it did. Ctrl-C keeps those that came."""
     record, done = Record(), 0
     try:
-        with progress(total, unit, verbose) as reached:
+        with show_progress(total, unit, verbose) as reached:
             for count, part in work:
                 record.append(part)
                 done += count
@@ -52,7 +54,9 @@ def add_up(work: Iterator[tuple[int, Record]], total: int, unit: str, verbose: b
     return record
 
 
-def evaluate(job: Job, folds: Folds, resamples: Ints | None = None) -> Iterator[tuple[int, Record]]:
+def evaluate_job(
+    job: Job, folds: Folds, resamples: Ints | None = None
+) -> Iterator[tuple[int, Record]]:
     """Do the scheduled fits on some resamples, or all. Yield records, and how many fits each is."""
     # Shaped (fits, resamples): the work that is left.
     pending = np.zeros((count_fits(job), len(folds)), dtype=bool)
@@ -60,7 +64,7 @@ def evaluate(job: Job, folds: Folds, resamples: Ints | None = None) -> Iterator[
     chosen = folds if resamples is None else Chosen(folds, resamples.tolist())
     if job.control.share_work and len(chosen) > 1:
         numbers = np.arange(len(folds)) if resamples is None else resamples
-        for fit, done, record in share(job, chosen, numbers):
+        for fit, done, record in share_resamples(job, chosen, numbers):
             pending[fit][done] = False
             yield len(done), record
         if pending.any():
@@ -72,7 +76,7 @@ def evaluate(job: Job, folds: Folds, resamples: Ints | None = None) -> Iterator[
         yield from _refit_on_workers(job, folds, pending)
     else:
         for task in _make_tasks(folds, pending):
-            yield from refit(job, task)
+            yield from refit_resample(job, task)
 
 
 def _make_tasks(folds: Folds, pending: Bools, n_workers: int = 1) -> Iterator[Task]:

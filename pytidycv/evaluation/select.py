@@ -19,7 +19,7 @@ from pytidycv.core.tuning import chosen_values
 from pytidycv.core.wording import listed
 from pytidycv.evaluation.candidates import order_key
 from pytidycv.evaluation.collect_metrics import summary_columns
-from pytidycv.evaluation.ranking import Ranking, list_entrants, rank
+from pytidycv.evaluation.ranking import Ranking, list_entrants, rank_entrants
 from pytidycv.evaluation.tables import (
     check_results,
     choose_metric,
@@ -42,7 +42,7 @@ def _rank_for_choosing(x: "Results", metric: str) -> Ranking:
             "Nested results only measure the error; `.chosen` has each fold's choice. To choose "
             "for all the rows, use tune_grid()."
         )
-    ranking = rank(list_entrants(x), metric)
+    ranking = rank_entrants(list_entrants(x), metric)
     if not ranking.eligible.any():
         raise FitError(f"No candidate has a value for `{metric}`. collect_notes() says why.")
     return ranking
@@ -72,7 +72,7 @@ def show_best(x: "Results", metric: str | Metric | None = None, n: int = 5) -> p
     [25, 5]
     """
     name = choose_metric(check_results("x", x), metric)
-    ranking = rank(list_entrants(x), name)
+    ranking = rank_entrants(list_entrants(x), name)
     scored = np.array([at for at in ranking.order if at not in x._dropped], dtype=np.intp)
     scored = scored[~np.isnan(ranking.loss[scored])]
     best = config_column(x, scored[: check_whole("n", n)])[".config"]

@@ -49,7 +49,7 @@ class _AllRows:
         return lacking
 
 
-def share(job: Job, folds: Folds, resamples: Ints) -> Iterator[tuple[int, Ints, Record]]:
+def share_resamples(job: Job, folds: Folds, resamples: Ints) -> Iterator[tuple[int, Ints, Record]]:
     """Yield a fit's position in the schedule, resamples that need no refit, and their record.
 
     `resamples`, which rise, are the numbers that the folds have in the results.

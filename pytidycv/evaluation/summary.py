@@ -25,15 +25,17 @@ class Estimates(NamedTuple):
     std_err: Floats
 
 
-def summarise(job: Job, record: Record, counted: Bools) -> tuple[ScoreTable, Estimates, list[Note]]:
+def summarise_scores(
+    job: Job, record: Record, counted: Bools
+) -> tuple[ScoreTable, Estimates, list[Note]]:
     """Merge a record's scores, and summarise the `counted` resamples.
 
     Pooled predictions are scored here, as if they were one resample.
     """
     if job.pooled:
-        return pool(job, record.predictions)
+        return pool_predictions(job, record.predictions)
     table = ScoreTable.merge(record.scores, (len(job.candidates), len(counted)))
-    return table, average(table.values if counted.all() else table.values[..., counted]), []
+    return table, average_scores(table.values if counted.all() else table.values[..., counted]), []
 
 
 def score_each_resample(
@@ -50,7 +52,7 @@ def is_meaningful_per_resample(job: Job, metric: Metric) -> bool:
     return not job.pooled or metric.over_rows == "mean"
 
 
-def average(values: Floats) -> Estimates:
+def average_scores(values: Floats) -> Estimates:
     """Average the last axis, leaving out NaN."""
     known = ~np.isnan(values)
     n = known.sum(axis=-1)
@@ -60,7 +62,9 @@ def average(values: Floats) -> Estimates:
         return Estimates(mean, n, np.where(n > 1, np.sqrt(squares / (n - 1) / n), np.nan))
 
 
-def pool(job: Job, parts: Sequence[HeldOut]) -> tuple[ScoreTable, Estimates, list[Note]]:
+def pool_predictions(
+    job: Job, parts: Sequence[HeldOut]
+) -> tuple[ScoreTable, Estimates, list[Note]]:
     """Score each candidate once, on all its predictions."""
     std_err = np.full((len(job.metrics), len(job.candidates)), np.nan)
     tables, notes = [], list[Note]()

@@ -150,8 +150,7 @@ class ModelFit(Guided):
     def __repr__(self) -> str:
         return printable(f"parsnip model object\n\n{self._describe()}")
 
-    def __dir__(self) -> list[str]:
-        return [name for name in dir(type(self)) if name not in ("plan", "tunables")]
+    _internal = ("plan", "tunables")
 
     predict = predicting.predict
     augment = predicting.augment

@@ -23,7 +23,6 @@ from pytidycv.models.kinds import ModelKind, check_engine
 from pytidycv.search import tune_bayes, tune_race_anova, tune_sim_anneal
 
 Arguments = tuple[tuple[str, Any], ...]
-_INTERNAL = {*Spec.__abstractmethods__, "translated"} - {"name"}
 
 
 def _freeze(arguments: Mapping[str, Any]) -> Arguments:
@@ -201,9 +200,7 @@ class ModelSpec(Spec, Guided):
     # Whether the printout shows what the engine is given.
     translated: bool = False
 
-    def __dir__(self) -> list[str]:
-        """Leave out of completion what only the layers below call."""
-        return [name for name in object.__dir__(self) if name not in _INTERNAL]
+    _internal = (*Spec.__abstractmethods__ - {"name"}, "translated", "kind")
 
     @property
     def name(self) -> str:

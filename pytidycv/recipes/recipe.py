@@ -50,9 +50,6 @@ from pytidycv.recipes.steps import (
 from pytidycv.recipes.terms import roles_in
 from pytidycv.recipes.training import LearnedRecipe, RecipeLearner
 
-# What `Preprocessor` and `FittedPreprocessor` ask of a recipe, and completion need not offer.
-_FOR_MODELS = frozenset({"kind", *vars(Preprocessor), *vars(FittedPreprocessor)})
-
 
 @frozen(eq=False, repr=False)
 class Recipe(Guided):
@@ -151,8 +148,7 @@ class Recipe(Guided):
     def __repr__(self) -> str:
         return describing.describe_recipe(self)
 
-    def __dir__(self) -> list[str]:
-        return [name for name in super().__dir__() if name not in _FOR_MODELS]
+    _internal = (*vars(Preprocessor), *vars(FittedPreprocessor))
 
     @property
     def outcome_columns(self) -> tuple[str, ...]:

@@ -55,6 +55,10 @@ class Selector(ABC):
         """Name the columns without which `pick` fails."""
         return ()
 
+    def __dir__(self) -> list[str]:
+        """A user only combines selectors, so completion has nothing to offer."""
+        return []
+
     def __neg__(self) -> "Selector":
         return Without(self)
 

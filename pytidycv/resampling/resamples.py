@@ -21,7 +21,6 @@ from pytidycv.resampling.source import MOST_LISTED_ROWS
 from pytidycv.resampling.split import Split, SplitCell, list_rows
 
 APPARENT = "Apparent"
-_INTERNAL = ("apparent", "folds", "frame", "id_columns", "scheme", "table", "title")
 
 
 @frozen(eq=False, repr=False)
@@ -102,8 +101,7 @@ class Resamples(Summarised):
             f"Resamples cannot be changed. Make a table with to_frame(), and add `{key}` to that."
         )
 
-    def __dir__(self) -> list[str]:
-        return [name for name in dir(type(self)) if name not in _INTERNAL]
+    _internal = ("apparent", "folds", "frame", "id_columns", "scheme", "table", "title")
 
     @public
     def to_frame(self) -> pd.DataFrame:

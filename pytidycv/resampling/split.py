@@ -120,8 +120,7 @@ class _Division(Summarised):
         # Going through the constructor makes the positions read-only again.
         return type(self), astuple(self, recurse=False)
 
-    def __dir__(self) -> list[str]:
-        return [name for name in dir(type(self)) if name not in ("frame", "table", "parts", "lag")]
+    _internal = ("frame", "table", "parts", "lag")
 
     training = training
     testing = testing

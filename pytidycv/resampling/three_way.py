@@ -46,7 +46,7 @@ def initial_validation_split(
     (196, 98, 98)
     """
     frame = snapshot(read_data(data))
-    for_training, for_validation = _checked_shares(prop)
+    for_training, for_validation = _check_shares(prop)
     pool = check_number("pool", pool, 0, 1)
     stream = stream_for(seed)
 
@@ -68,7 +68,7 @@ def initial_validation_split(
     return ThreeWaySplit(frame, Table.of(frame), train, test, valid, (for_training, for_validation))
 
 
-def _checked_shares(prop: Sequence[float]) -> tuple[float, float]:
+def _check_shares(prop: Sequence[float]) -> tuple[float, float]:
     if not isinstance(prop, list | tuple | np.ndarray) or len(prop) != 2:
         refuse("prop", "two shares, for training and validation, such as (0.6, 0.2)", prop)
     first, second = map(check_prop, prop)

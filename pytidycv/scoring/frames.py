@@ -53,7 +53,7 @@ class MetricCall:
         for (needs, event_level), alike in groupby(metrics, lambda m: (m.needs, m.event_level)):
             run = list(alike)
             names = self._names(table, run[0], kinds)
-            read = _read(table, needs, self.truth, names, event_level)
+            read = _read_frame(table, needs, self.truth, names, event_level)
             found = score(
                 run,
                 read.truth,
@@ -121,7 +121,7 @@ class MetricCall:
                 warn(f"In {counted(len(where), 'group')}, starting with {first}: {message}")
 
 
-def _read(
+def _read_frame(
     table: Table, needs: Needs, truth: str, names: list[str], event_level: EventLevel
 ) -> Scorable:
     if needs == "numeric":

@@ -62,14 +62,14 @@ def search_iteratively(
         metrics = metrics or _get_metrics_as_written(initial)
         grid = initial._candidates.columns(np.arange(1))
         job, parameters = make_tuning_job(plan, resamples, ranges, grid, metrics, control, seed)
-        job, earlier = _resume(job, resamples, initial)
+        job, earlier = _resume_search(job, resamples, initial)
         first = np.arange(0)
     else:
         size = check_whole("initial", initial, 1, MOST_CANDIDATES)
         job, parameters = make_tuning_job(plan, resamples, param_info, size, metrics, control, seed)
         first, earlier = np.arange(len(job.candidates)), None
     space = Space(finalize_ranges(parameters, plan, job.table))
-    strategy = _iterate(job.candidates, first, count, space, make_proposer(space), control)
+    strategy = _iterate_search(job.candidates, first, count, space, make_proposer(space), control)
     return run_search(arguments[0], job, resamples, parameters, strategy, count + 1, earlier)
 
 
@@ -78,7 +78,7 @@ def _get_metrics_as_written(x: Results) -> list[Any]:
     return [first, *(each for each in x._job.metrics if each is not first)]
 
 
-def _resume(job: Job, resamples: Resamples, initial: Results) -> tuple[Job, Record]:
+def _resume_search(job: Job, resamples: Resamples, initial: Results) -> tuple[Job, Record]:
     """Take over the candidates and the scores of earlier results."""
     refuse_partial(initial, "searching on from it")
     names, lost_predictions = initial._metric_names, not initial._job.control.save_pred
@@ -113,7 +113,7 @@ def _resume(job: Job, resamples: Resamples, initial: Results) -> tuple[Job, Reco
     return resumed, record
 
 
-def _iterate(
+def _iterate_search(
     candidates: Candidates,
     first: Ints,
     count: int,
@@ -126,7 +126,7 @@ def _iterate(
     candidates, stale, last = evolve(candidates, iterations=iterations), 0, max(iterations)
     results = yield Round(candidates, first)
     ranking = rank_so_far(results)
-    log(f"Best at the start: {_describe(results, int(ranking.order[0]))}")
+    log(f"Best at the start: {_describe_round(results, int(ranking.order[0]))}")
     for iteration in range(last + 1, last + count + 1):
         if stale >= control.no_improve or time.monotonic() >= deadline:
             log(f"The search stops: {'no new best' if stale >= control.no_improve else 'no time'}.")
@@ -146,10 +146,10 @@ def _iterate(
                 raise ArgumentError(reason)
         ranking = rank_so_far(results)
         stale = 0 if ranking.order[0] == new else stale + 1
-        log(f"Iteration {iteration}: {_describe(results, new)}{' (new best)' * (not stale)}")
+        log(f"Iteration {iteration}: {_describe_round(results, new)}{' (new best)' * (not stale)}")
 
 
-def _describe(results: Results, candidate: int) -> str:
+def _describe_round(results: Results, candidate: int) -> str:
     mean = results._estimates.mean[results._job.default_metric, candidate]
     values = (
         f"{id}={value:.3g}" if isinstance(value, float) else f"{id}={value}"

@@ -78,11 +78,11 @@ def tune_race_anova(
             f"{len(order)}). Make more resamples, or use tune_grid()."
         )
     order = make_generator(seed).permutation(order) if options.randomize else order
-    strategy = _race(job.candidates, order, options)
+    strategy = _run_race(job.candidates, order, options)
     return run_search(object, job, folds, parameters, strategy, len(order) - options.burn_in + 1)
 
 
-def _race(candidates: Candidates, order: Ints, control: RaceControl) -> Strategy:
+def _run_race(candidates: Candidates, order: Ints, control: RaceControl) -> Strategy:
     everyone, log = frozenset(range(len(candidates))), make_logger(control.verbose_elim)
     running: Ints = np.arange(len(candidates))
     done, ties = control.burn_in, 0

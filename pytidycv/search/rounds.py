@@ -13,11 +13,11 @@ from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.candidates import Candidates
 from pytidycv.evaluation.job import Job, drop_lagged_rows
 from pytidycv.evaluation.notes import warn_about_run
-from pytidycv.evaluation.progress import progress
-from pytidycv.evaluation.ranking import Ranking, list_entrants, rank
+from pytidycv.evaluation.progress import show_progress
+from pytidycv.evaluation.ranking import Ranking, list_entrants, rank_entrants
 from pytidycv.evaluation.record import Note, Record
-from pytidycv.evaluation.results import Results, merge
-from pytidycv.evaluation.run import evaluate
+from pytidycv.evaluation.results import Results, make_results
+from pytidycv.evaluation.run import evaluate_job
 from pytidycv.resampling import Resamples
 
 
@@ -51,15 +51,15 @@ def run_search(
     record, folds = earlier or Record(), drop_lagged_rows(resamples.folds)
     results, finished = None, 0
     try:
-        with progress(n_rounds, "round", job.control.verbose) as reached:
+        with show_progress(n_rounds, "round", job.control.verbose) as reached:
             asked = next(strategy)
             while True:
                 job = evolve(job, candidates=asked.candidates)
                 if len(asked.positions):
                     now = job.for_candidates(asked.positions)
-                    for _, part in evaluate(now, folds, asked.resamples):
+                    for _, part in evaluate_job(now, folds, asked.resamples):
                         record.append(part)
-                results = merge(
+                results = make_results(
                     source, job, resamples, record, parameters=parameters, dropped=asked.dropped
                 )
                 reached(finished := finished + 1)
@@ -72,7 +72,9 @@ def run_search(
             if not (record.scores or record.predictions):
                 raise
             record.interruption = f"These results are partial: no round was finished. {cause}"
-            return warn_about_run(merge(source, job, resamples, record, parameters=parameters))
+            return warn_about_run(
+                make_results(source, job, resamples, record, parameters=parameters)
+            )
         text = f"{cause} Its first {finished:,} rounds are kept."
         note = Note(np.arange(len(resamples)), "search", text)
         results = evolve(results, notes=(*results._notes, note), stopped_early=True)
@@ -82,7 +84,7 @@ def run_search(
 def rank_so_far(results: Results) -> Ranking:
     """Rank by the metric that guides the search. The verbs that choose will give the warnings."""
     with recorded_warnings():
-        return rank(list_entrants(results), guiding_metric(results))
+        return rank_entrants(list_entrants(results), guiding_metric(results))
 
 
 def guiding_metric(results: Results) -> str:

@@ -95,7 +95,7 @@ def workflow_map(
         if check_flag("verbose", verbose):
             print(f"{position + 1} of {len(entries)}: {entry.id}")
         try:
-            result = _run(entry, verb, options | dict(entry.options), seed)
+            result = _run_workflow(entry, verb, options | dict(entry.options), seed)
         except KeyboardInterrupt:
             if not position:
                 raise
@@ -110,7 +110,9 @@ def workflow_map(
     return type(object)(tuple(entries))
 
 
-def _run(entry: Entry, verb: str, options: dict[str, Any], seed: int) -> Results | PytidycvError:
+def _run_workflow(
+    entry: Entry, verb: str, options: dict[str, Any], seed: int
+) -> Results | PytidycvError:
     tunes = verb != "fit_resamples" and bool(entry.workflow.plan().tunables())
     used = {name: value for name, value in options.items() if tunes or name not in _TUNING_OPTIONS}
     result: Results | PytidycvError

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from pytidycv.core.checks import check_choice, check_number, public
 from pytidycv.core.errors import recorded_warnings
-from pytidycv.evaluation.plotting import Metrics, chosen_metrics
+from pytidycv.evaluation.plotting import Metrics, choose_metrics
 from pytidycv.plots.scores import ranks
 from pytidycv.plots.style import Plot
 from pytidycv.scoring.metric import Metric
@@ -57,7 +57,7 @@ def autoplot(
     # `rank_results` says which workflows have no results; once is enough.
     with recorded_warnings():
         first = next(iter(object._results_by_id().values()))
-    shown = [first._metric_names[at] for at in chosen_metrics(first, metric)]
+    shown = [first._metric_names[at] for at in choose_metrics(first, metric)]
     ranked = object.rank_results(
         rank_metric or (None if metric is None else shown[0]), select_best=select_best
     )

@@ -11,7 +11,7 @@ from pytidycv.core.checks import (
     public,
 )
 from pytidycv.core.errors import ArgumentError, warn
-from pytidycv.evaluation.ranking import explain_mismatch, list_entrants, rank
+from pytidycv.evaluation.ranking import explain_mismatch, list_entrants, rank_entrants
 from pytidycv.evaluation.results import Results
 from pytidycv.evaluation.tables import choose_common_metric
 from pytidycv.scoring.metric import Metric
@@ -131,7 +131,7 @@ def rank_results(
     first, *others = {id: evolve(entrant, name=id) for id, entrant in listing}.values()
     if reasons := [why for other in others if (why := explain_mismatch(first, other, metric))]:
         warn("This ranking compares unlike scores. " + " ".join(reasons[:3]))
-    order = rank([entrant for _, entrant in listing], metric, alike=not reasons).order
+    order = rank_entrants([entrant for _, entrant in listing], metric, alike=not reasons).order
     rows = [(id, each.results._candidates.configs[each.candidate]) for id, each in listing]
     ranked = pd.DataFrame(rows, columns=["wflow_id", ".config"]).take(order)
     if check_flag("select_best", select_best):

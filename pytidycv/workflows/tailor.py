@@ -57,6 +57,8 @@ class Tailor(Guided):
 
     threshold: Any = None
 
+    _internal = ("apply", "check", "finalized", "outline", "tunables")
+
     def tunables(self) -> tuple[Tunable, ...]:
         ids = marked({"threshold": self.threshold})
         return tuple(Tunable(name, id) for name, id in ids.items())

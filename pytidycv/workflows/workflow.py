@@ -408,6 +408,8 @@ class Workflow(Planned, Guided):
     postprocessor: Postprocessor | None = None
     model_formula: Formula | None = None
 
+    _internal = ("plan", "tunables", "model_formula", "postprocessor", "weights")
+
     def plan(self) -> Plan:
         if self.preprocessor is None:
             raise ArgumentError(

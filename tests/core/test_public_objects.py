@@ -45,3 +45,13 @@ def test_a_pickle_without_a_stamp_is_refused(monkeypatch):
 def test_text_is_fitted_to_the_encoding_of_the_output(monkeypatch, encoding, expected):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding))
     assert printable("── é 値") == expected
+
+
+@pytest.mark.parametrize(
+    "thing",
+    [*OBJECTS, tm.tailor(), tm.binomial(), tm.all_predictors(), tm.initial_split(AUTO, seed=1)],
+    ids=lambda x: type(x).__name__,
+)
+def test_completion_offers_nothing_that_only_the_package_calls(thing):
+    internal = {"plan", "tunables", "finalized", "check", "outline", "pick", "table", "deviances"}
+    assert not internal & set(dir(thing))

@@ -142,7 +142,7 @@ CASES = {
     "intervals": intervals,
     "wide": lambda: repeated().collect_metrics(type="wide"),
     "wide_per_fold": lambda: repeated().collect_metrics(type="wide", summarize=False),
-    "gaps": lambda: linear.fit_resamples(
+    "missing": lambda: linear.fit_resamples(
         "Salary ~ Years + League", tm.mc_cv(hitters, times=5)
     ).collect_metrics(),
     "rolling": lambda: linear.fit_resamples(

@@ -122,7 +122,7 @@ def test_shared_work_equals_plain_refits(model, scheme, preprocessor, messes, we
 @pytest.mark.parametrize("preprocessor", PREPROCESSORS)
 def test_least_squares_needs_no_refit(scheme, preprocessor, monkeypatch):
     data = messy(1, {"missing_outcome", "offset"}, n=120)
-    monkeypatch.setattr(run, "refit", None)
+    monkeypatch.setattr(run, "refit_resample", None)
     tm.set_seed(1)
     folds = SCHEMES[scheme](data)
     results = tm.linear_reg().fit_resamples(PREPROCESSORS[preprocessor]("y", data), folds)

@@ -58,7 +58,7 @@ def test_a_transformed_outcome_is_scored_on_its_own_scale():
     assert resampled_rmse("log(y) ~ x", D)["mean"] == pytest.approx(0.3830707, abs=1e-7)
 
 
-def test_a_gap_gives_one_warning():
+def test_a_missing_value_gives_one_warning():
     with pytest.warns(PytidycvWarning) as caught:
         rmse = resampled_rmse("y ~ x", D.assign(x=D["x"].mask(D["x"] == 3)))
     assert (rmse["mean"], rmse["n"], len(caught)) == (pytest.approx(3.2215682), 2, 1)

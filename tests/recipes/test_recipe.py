@@ -252,7 +252,7 @@ def test_sklearn_transformers_replace_add_and_select_columns(train, new):
     assert len(set(best) & set(both)) == 1
 
 
-def test_a_gap_costs_only_its_own_row_in_a_transformer_that_refuses_gaps(train, new):
+def test_a_missing_value_costs_only_its_row_in_a_transformer_that_refuses_it(train, new):
     trained = recipe("y ~ x + z", train).step_sklearn(PCA(1), all_predictors()).prep()
     result = trained.bake(new.assign(x=[np.nan, *new.x[1:]])).pca0
     np.testing.assert_allclose(result, [np.nan, *trained.bake(new).pca0[1:]])

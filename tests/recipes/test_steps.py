@@ -47,7 +47,7 @@ IN_R = {
     "nzv": ("y ~ same + rare + k + gm", lambda r: r.step_nzv(EACH)),
     "nzv_loose": ("y ~ x + k + g + gm", lambda r: r.step_nzv(EACH, freq_cut=1.1, unique_cut=20)),
     "corr": (NUMBERS, lambda r: r.step_corr(EACH, threshold=0.6)),
-    "corr_gaps": ("y ~ xm + z + u + same + km", lambda r: r.step_corr(EACH)),
+    "corr_missing": ("y ~ xm + z + u + same + km", lambda r: r.step_corr(EACH)),
     "corr_ranks": (
         "y ~ xm + z + u + v",
         lambda r: r.step_corr(EACH, threshold=0.85, use="complete.obs", method="spearman"),
@@ -120,7 +120,7 @@ IN_R = {
     "pls": (NUMBERS, lambda r: r.step_pls(EACH, outcome="y", num_comp=3)),
     "pls_sparse": (NUMBERS, lambda r: r.step_pls(EACH, outcome="y", predictor_prop=0.5)),
     "pls_unscaled": (NUMBERS, lambda r: r.step_pls(EACH, outcome="y", options={"scale": False})),
-    "pls_gaps": ("xm ~ x + z + u + k", lambda r: r.step_pls(EACH, outcome="xm")),
+    "pls_missing": ("xm ~ x + z + u + k", lambda r: r.step_pls(EACH, outcome="xm")),
     "pls_classes": ("o ~ x + z + u + k", lambda r: r.step_pls(EACH, outcome="o")),
     "date": ("y ~ day", lambda r: r.step_date("day", keep_original_cols=False)),
     "date_all": (

@@ -25,7 +25,7 @@ def make_data(n):
         "row": i,
         "number": mixed / 7 + i / 1000,
         "tied": np.minimum(mixed // 9, 7),
-        "gappy": np.where(i % 11 == 3, np.nan, mixed / 10),
+        "has_na": np.where(i % 11 == 3, np.nan, mixed / 10),
         "few": np.array([10, 2, -1, 2.5])[mixed % 4],
         "flag": mixed % 3 == 0,
         "text": np.array(["b", "B", "a", "_z", None, "a"])[mixed % 6],

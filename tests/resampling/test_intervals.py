@@ -33,7 +33,7 @@ def test_the_interval_is_the_quantiles_of_the_samples_without_the_apparent_one()
     "shape",
     [dict, pd.Series, lambda x: pd.DataFrame({"term": list(x), "estimate": x.values(), "p": 1})],
 )
-def test_terms_are_sorted_as_in_r_and_gaps_are_passed_over(shape):
+def test_terms_are_sorted_as_in_r_and_missing_values_are_passed_over(shape):
     def statistic(split):
         return shape({"b": 1, "B": np.inf, "(I)": 3 if split.in_id[0] % 2 else np.nan})
 

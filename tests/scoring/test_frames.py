@@ -191,7 +191,7 @@ def test_a_mixed_set_lists_class_metrics_first_and_groups_within_them():
     assert result.equals(chosen(TWO.groupby("g"), "y", ".pred_class", ".pred_No"))
 
 
-def test_a_gap_spoils_only_its_own_group():
+def test_a_missing_value_spoils_only_its_own_group():
     data = TWO.assign(p=[np.nan, *range(2, 9)]).groupby("g")
     np.testing.assert_array_equal(rmse(data, "x", "p", na_rm=False)[".estimate"], [1, np.nan])
     np.testing.assert_array_equal(rmse(data, "x", "p")[".estimate"], [1, 1])

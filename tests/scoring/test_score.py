@@ -31,15 +31,15 @@ def random_case(rng, n_rows, n_classes, n_candidates=1):
     seed=st.integers(0, 1000),
     sizes=st.lists(st.integers(0, 12), min_size=1, max_size=5),
     n_classes=st.sampled_from([0, 2, 3]),
-    gaps=st.sampled_from([0, 0.2]),
+    missing=st.sampled_from([0, 0.2]),
     weighted=st.booleans(),
     cells=st.sampled_from([1, 30, 10_000]),
 )
-def test_one_call_equals_a_call_for_each_part(seed, sizes, n_classes, gaps, weighted, cells):
+def test_one_call_equals_a_call_for_each_part(seed, sizes, n_classes, missing, weighted, cells):
     rng, bounds = np.random.default_rng(seed), bounds_of(sizes)
     metrics, truth, values = random_case(rng, bounds[-1], n_classes, 3)
-    values[rng.random(values.shape[:2]) < gaps] = np.nan
-    truth.values[rng.random(len(truth)) < gaps] = -1 if n_classes else np.nan
+    values[rng.random(values.shape[:2]) < missing] = np.nan
+    truth.values[rng.random(len(truth)) < missing] = -1 if n_classes else np.nan
     weights = rng.choice([0, 0.3, 1, 4], len(truth)) if weighted else None
     with patch.object(importlib.import_module(score.__module__), "_BATCH_CELLS", cells):
         together = score(metrics, truth, Predictions(values), bounds, weights=weights)

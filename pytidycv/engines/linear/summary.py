@@ -30,7 +30,7 @@ class ModelSummary(Guided):
 
     # By term: Estimate, Std. Error, t (or z) value and its p-value.
     coefficients: pd.DataFrame
-    text: str
+    _text: str
     dispersion: float
     r_squared: float
     adj_r_squared: float
@@ -41,7 +41,7 @@ class ModelSummary(Guided):
         return self.coefficients.copy()
 
     def __repr__(self) -> str:
-        return printable(self.text)
+        return printable(self._text)
 
 
 def summarise_model(model: "RegressionModel", call: str) -> ModelSummary:

@@ -24,7 +24,7 @@ def cases_of(*engines):
 def data_of(name):
     source, _, variant = name.partition("_")
     data = load_dataset(source)
-    if variant == "gaps":
+    if variant == "missing":
         for column, every in (("Price", 7), ("ShelveLoc", 11), ("Age", 5)):
             data[column] = data[column].mask(np.arange(len(data)) % every == 0)
     if variant == "ordered":

@@ -38,7 +38,7 @@ cases <- alist(
   },
   wide = collect_metrics(fit_resamples(linear_reg(), mpg ~ weight, vfold_cv(auto, v = 3, repeats = 2)), type = "wide"),
   wide_per_fold = collect_metrics(fit_resamples(linear_reg(), mpg ~ weight, vfold_cv(auto, v = 3, repeats = 2)), type = "wide", summarize = FALSE),
-  gaps = collect_metrics(fit_resamples(linear_reg(), Salary ~ Years + League, mc_cv(hitters, times = 5))),
+  missing = collect_metrics(fit_resamples(linear_reg(), Salary ~ Years + League, mc_cv(hitters, times = 5))),
   rolling = collect_metrics(fit_resamples(linear_reg(), mpg ~ weight, rolling_origin(auto, 100, 20, skip = 50)), summarize = FALSE),
   averaged_predictions = fit_resamples(linear_reg(), mpg ~ weight, bootstraps(auto[1:15, ], 4), control = keep) |>
     collect_predictions(summarize = TRUE) |> from_zero(),

@@ -15,7 +15,7 @@ data <- data.frame(
   lambda = round(rexp(n) + 0.1, 3), k = draw(1:4), ties = draw(c(0, 0, 0, 1:7)),
   a = draw(c("p", "Q", "r r")), b = factor(draw(c("u", "v")), c("v", "unused", "u")),
   o = ordered(draw(c("low", "mid", "high")), c("low", "mid", "high")), l = draw(c(TRUE, FALSE)),
-  gappy = replace(round(rnorm(n), 2), c(3, 50, 125), NA),
+  has_na = replace(round(rnorm(n), 2), c(3, 50, 125), NA),
   g = replace(draw(c("s", "t")), c(7, 126), NA), check.names = FALSE
 )
 data$y[11] <- NA
@@ -25,7 +25,7 @@ data$z[123:124] <- c(0.5, 10)
 train <- data[1:120, ]
 new <- data[121:n, ]
 
-number <- function() pick(c("x", "z", "Sepal.Length", "`my var`", "lambda", "k", "gappy"))
+number <- function() pick(c("x", "z", "Sepal.Length", "`my var`", "lambda", "k", "has_na"))
 complete <- function() pick(c("x", "z", "Sepal.Length", "`my var`", "lambda"))
 positive <- function() pick(c("z", "lambda", "k", "`my var`"))
 arithmetic <- function(depth = 2) {
@@ -43,8 +43,8 @@ arithmetic <- function(depth = 2) {
 }
 test <- function() {
   one <- function() pick(c(
-    "x>0", "z <= 5", "k==2", "k != 3", "a=='p'", 'b != "u"', "o >= 'mid'", "l", "!l", "gappy<0",
-    "k %in% c(1,3)", "a %in% c('p', 'Q')", "k %in% 2:3", "!is.na(gappy) & x < 1", "!x > 0.5"
+    "x>0", "z <= 5", "k==2", "k != 3", "a=='p'", 'b != "u"', "o >= 'mid'", "l", "!l", "has_na<0",
+    "k %in% c(1,3)", "a %in% c('p', 'Q')", "k %in% 2:3", "!is.na(has_na) & x < 1", "!x > 0.5"
   ))
   if (runif(1) < 0.5) one() else paste0(one(), pick(c("&", " | ")), one())
 }
@@ -74,7 +74,7 @@ call_atom <- function() {
       "cut(k, 1:4, include.lowest=TRUE)", "cut(k, c(1,2,4), right=FALSE, include.lowest=TRUE)",
       "cut(z, seq(0, 10, by=5), labels=c('lo','hi'))", "cut(z, c(0,4,Inf), labels=FALSE)"
     )),
-    pick(c("as.numeric(o)", "as.numeric(l)", "round(z, 1)", "round(Sepal.Length, -2)", "exp(x)", "is.na(gappy)")),
+    pick(c("as.numeric(o)", "as.numeric(l)", "round(z, 1)", "round(Sepal.Length, -2)", "exp(x)", "is.na(has_na)")),
     pick(c("(x>0)", "ifelse(x > 0, 'up', 'down')", "ifelse(l, a, 'none')", "as.integer(z)"))
   )
 }
@@ -92,9 +92,9 @@ piece <- function(depth = 2) {
   )
 }
 formula_text <- function() {
-  right <- if (runif(1) < 0.06) pick(c(".", ". - g", ". - gappy - a", "1")) else piece()
+  right <- if (runif(1) < 0.06) pick(c(".", ". - g", ". - has_na - a", "1")) else piece()
   for (i in seq_len(pick(0:2))) right <- paste(right, pick(c("+", "+", "+", "+", "-")), piece())
-  if (runif(1) < 0.1) right <- paste(right, pick(c("+ offset(x)", "+ offset(log(z)) + offset(gappy)")))
+  if (runif(1) < 0.1) right <- paste(right, pick(c("+ offset(x)", "+ offset(log(z)) + offset(has_na)")))
   if (runif(1) < 0.25) right <- sprintf(pick(c("%s - 1", "0 + %s", "-1 + %s", "%s + 0", "0 + %s + 1")), right)
   paste(pick(c("y", "y", "y", "log(y)", "I(y^2)", "y/z", "scale(y)", "sqrt(y + k)")), "~", right)
 }

@@ -44,7 +44,7 @@ cases <- list(
   nzv = on(y ~ same + rare + k + gm) |> step_nzv(all_predictors()),
   nzv_loose = on(y ~ x + k + g + gm) |> step_nzv(all_predictors(), freq_cut = 1.1, unique_cut = 20),
   corr = numbers |> step_corr(all_predictors(), threshold = 0.6),
-  corr_gaps = on(y ~ xm + z + u + same + km) |> step_corr(all_predictors()),
+  corr_missing = on(y ~ xm + z + u + same + km) |> step_corr(all_predictors()),
   corr_ranks = on(y ~ xm + z + u + v) |>
     step_corr(all_predictors(), threshold = 0.85, use = "complete.obs", method = "spearman"),
   rm = numbers |> step_rm(-x, -all_outcomes()),
@@ -90,7 +90,7 @@ cases <- list(
   pls = numbers |> step_pls(all_predictors(), outcome = "y", num_comp = 3),
   pls_sparse = numbers |> step_pls(all_predictors(), outcome = "y", predictor_prop = 0.5),
   pls_unscaled = numbers |> step_pls(all_predictors(), outcome = "y", options = list(scale = FALSE)),
-  pls_gaps = on(xm ~ x + z + u + k) |> step_pls(all_predictors(), outcome = "xm"),
+  pls_missing = on(xm ~ x + z + u + k) |> step_pls(all_predictors(), outcome = "xm"),
   pls_classes = on(o ~ x + z + u + k) |> step_pls(all_predictors(), outcome = "o"),
   date = on(y ~ day) |> step_date(day, keep_original_cols = FALSE),
   date_all = on(y ~ day) |> step_date(

@@ -14,7 +14,7 @@ make_data <- function(n) {
     row = i,
     number = mixed / 7 + i / 1000,
     tied = pmin(mixed %/% 9, 7),
-    gappy = ifelse(i %% 11 == 3, NA, mixed / 10),
+    has_na = ifelse(i %% 11 == 3, NA, mixed / 10),
     few = c(10, 2, -1, 2.5)[mixed %% 4 + 1],
     flag = mixed %% 3 == 0,
     text = c("b", "B", "a", "_z", NA, "a")[mixed %% 6 + 1],
@@ -28,7 +28,7 @@ make_data <- function(n) {
 
 pick <- function(...) list(...)[[sample.int(...length(), 1)]]
 some_strata <- function() list(
-  strata = pick(NULL, NULL, "number", "tied", "gappy", "few", "flag", "text", "rare", "name"),
+  strata = pick(NULL, NULL, "number", "tied", "has_na", "few", "flag", "text", "rare", "name"),
   breaks = pick(NULL, NULL, 1, 3, 10), pool = pick(NULL, NULL, 0, 0.05, 0.25)
 )
 some_groups <- function() list(group = pick("group", "label"), strata = pick(NULL, "arm"), pool = pick(NULL, 0))

@@ -6,7 +6,7 @@ read <- function(name) read.csv(file.path("pytidycv/datasets/data", paste0(name,
 data_of <- function(name) {
   d <- read(sub("_.*", "", name))
   i <- seq_len(nrow(d)) - 1
-  if (name == "Carseats_gaps") {
+  if (name == "Carseats_missing") {
     d$Price[i %% 7 == 0] <- NA; d$ShelveLoc[i %% 11 == 0] <- NA; d$Age[i %% 5 == 0] <- NA
   }
   if (name == "Carseats_ordered") d$Education <- ordered(d$Education %/% 3)
@@ -66,7 +66,7 @@ cases <- c(
     knn(us), knn(sales, neighbors = 1), knn(shelf, neighbors = 4, weight_func = "rectangular"),
     # Versions of xgboost bin a column of many values differently, which shows in these two.
     boost(sales), boost(us, own = list(tree_method = "exact")), boost(shelf, own = list(tree_method = "exact")),
-    boost(on(sales, "Carseats_gaps")), boost(sales, weighted = TRUE),
+    boost(on(sales, "Carseats_missing")), boost(sales, weighted = TRUE),
     boost(sales, trees = 40, tree_depth = 2, learn_rate = 0.1, min_n = 5, loss_reduction = 2),
     boost(us, trees = 60, loss_reduction = 3, stop_iter = 3),
     case("svm_linear", "kernlab", sales), case("svm_linear", "kernlab", us, cost = 0.1),

@@ -22,8 +22,8 @@ from pytidycv import (
 )
 from pytidycv.core.errors import recorded_warnings
 
-R = json.loads((Path(__file__).parent / "r" / "answers.json").read_text())
-KLAR = json.loads((Path(__file__).parent / "r" / "klar.json").read_text())
+R = json.loads((Path(__file__).parents[1] / "linear" / "r" / "answers.json").read_text())
+KLAR = json.loads((Path(__file__).parents[1] / "linear" / "r" / "klar.json").read_text())
 SHOWN_ROWS = [0, 1, 2, 49, 50, 70, 83, 106, 119, 133, 149]
 IRIS, CARSEATS = load_dataset("iris"), load_dataset("Carseats")
 NORMAL_BAYES = naive_Bayes().set_engine("klaR", usekernel=False)
@@ -128,7 +128,7 @@ def test_naive_bayes_gives_a_count_of_zero_a_small_probability():
     assert_allclose(found, [0.997008973081, 0.4, 0.001331557923])
 
 
-def test_naive_bayes_skips_a_gap():
+def test_naive_bayes_skips_a_missing_value():
     new = CARSEATS[:5].assign(Price=np.nan, US=None)
     found = probabilities(naive_Bayes(), "ShelveLoc ~ Sales + Price + US", CARSEATS, new)
     assert_allclose(found, probabilities(naive_Bayes(), "ShelveLoc ~ Sales", CARSEATS, new))

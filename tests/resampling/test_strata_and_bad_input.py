@@ -31,7 +31,7 @@ DATA = pd.DataFrame(
         "y": ["rare"] * 5 + ["common"] * 95,
         "group": np.arange(100) // 10,
         "arm": ["a"] * 30 + ["b"] * 70,
-        "gappy": [None] * 3 + ["a", "b"] * 48 + ["a"],
+        "has_na": [None] * 3 + ["a", "b"] * 48 + ["a"],
         "name": [f"n{each}" for each in range(100)],
         "lists": [[1]] * 100,
     }
@@ -73,14 +73,14 @@ def test_copies_of_a_bootstrap_row_stay_on_one_side():
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: mc_cv(DATA, strata="gappy"), "`gappy` is missing in 3 rows"),
+        (lambda: mc_cv(DATA, strata="has_na"), "`has_na` is missing in 3 rows"),
         (lambda: bootstraps(DATA, strata="name"), "not stratified: no value of `name`"),
         (lambda: initial_split(DATA, strata="x", breaks=10), "`x` is cut into 5 bins"),
         (lambda: initial_split(DATA[:30], strata="x"), "not stratified by `x`: 30 rows"),
         (lambda: initial_validation_split(DATA, strata="y"), "^`y` has rare values"),
         (lambda: initial_validation_split(DATA, (0.8, 0.1), "arm"), "^Between the validation"),
         (lambda: vfold_cv(DATA, v=80, strata="arm"), "70 folds, not 80"),
-        (lambda: group_vfold_cv(DATA, "gappy"), "missing in 3 rows, which form one group"),
+        (lambda: group_vfold_cv(DATA, "has_na"), "missing in 3 rows, which form one group"),
         (lambda: group_vfold_cv(DATA, "x", strata="arm"), "`v` is set to 30"),
         (lambda: nested_cv(DATA, vfold_cv, lambda d: mc_cv(d, strata="y")), "inner resamples"),
     ],
