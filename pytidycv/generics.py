@@ -35,7 +35,7 @@ _RESULTS = "resampling results or a workflow set"
 _CONTAINERS = (dict, set, pd.DataFrame, pd.Series)
 
 
-def _method(x: object, verb: str, takes: str) -> Callable[..., Any]:
+def _find_method(x: object, verb: str, takes: str) -> Callable[..., Any]:
     advice = ""
     if isinstance(x, (type, *_CONTAINERS)):
         describes = verb == "summary" and hasattr(x, "describe")
@@ -52,8 +52,8 @@ def _method(x: object, verb: str, takes: str) -> Callable[..., Any]:
     )
 
 
-def _table(x: object, verb: str, takes: str) -> Callable[..., pd.DataFrame]:
-    return cast(Callable[..., pd.DataFrame], _method(x, verb, takes))
+def _find_table_method(x: object, verb: str, takes: str) -> Callable[..., pd.DataFrame]:
+    return cast(Callable[..., pd.DataFrame], _find_method(x, verb, takes))
 
 
 @public
@@ -70,7 +70,7 @@ def predict(object: Any, *args: Any, **kwargs: Any) -> Any:
     >>> predict(linear_reg().fit("mpg ~ weight", auto), auto.head(2))[".pred"].round(2).tolist()
     [19.42, 17.97]
     """
-    return _method(object, "predict", "a fitted model or workflow")(*args, **kwargs)
+    return _find_method(object, "predict", "a fitted model or workflow")(*args, **kwargs)
 
 
 @public
@@ -85,7 +85,9 @@ def tidy(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     >>> list(tidy(lm("mpg ~ weight", load_dataset("Auto"))).term)
     ['(Intercept)', 'weight']
     """
-    return _table(x, "tidy", "a fitted model, a recipe or a confusion matrix")(*args, **kwargs)
+    return _find_table_method(x, "tidy", "a fitted model, a recipe or a confusion matrix")(
+        *args, **kwargs
+    )
 
 
 @public
@@ -97,7 +99,7 @@ def glance(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     >>> round(glance(lm("mpg ~ weight", load_dataset("Auto")))["r.squared"].item(), 3)
     0.693
     """
-    return _table(x, "glance", "a fitted model")(*args, **kwargs)
+    return _find_table_method(x, "glance", "a fitted model")(*args, **kwargs)
 
 
 @public
@@ -109,7 +111,7 @@ def coef(object: Any, *args: Any, **kwargs: Any) -> Any:
     >>> round(float(coef(lm("mpg ~ weight", load_dataset("Auto")))["weight"]), 4)
     -0.0076
     """
-    return _method(object, "coef", "a fitted model")(*args, **kwargs)
+    return _find_method(object, "coef", "a fitted model")(*args, **kwargs)
 
 
 @public
@@ -122,7 +124,7 @@ def summary(object: Any, *args: Any, **kwargs: Any) -> Any:
     0.693
     """
     takes = "a fitted model, a recipe or a confusion matrix"
-    return _method(object, "summary", takes)(*args, **kwargs)
+    return _find_method(object, "summary", takes)(*args, **kwargs)
 
 
 @public
@@ -135,7 +137,7 @@ def augment(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     >>> list(augment(linear_reg().fit("mpg ~ weight", auto), auto).columns[:3])
     ['.pred', '.resid', 'mpg']
     """
-    return _table(x, "augment", "a fitted model or resampling results")(*args, **kwargs)
+    return _find_table_method(x, "augment", "a fitted model or resampling results")(*args, **kwargs)
 
 
 @public
@@ -147,7 +149,7 @@ def fitted(object: Any, *args: Any, **kwargs: Any) -> Any:
     >>> round(float(fitted(lm("mpg ~ weight", load_dataset("Auto"))).iloc[0]), 2)
     19.42
     """
-    return _method(object, "fitted", "a fitted model")(*args, **kwargs)
+    return _find_method(object, "fitted", "a fitted model")(*args, **kwargs)
 
 
 @public
@@ -162,7 +164,7 @@ def residuals(object: Any, *args: Any, **kwargs: Any) -> Any:
     >>> round(float(residuals(lm("mpg ~ weight", load_dataset("Auto"))).iloc[0]), 2)
     -1.42
     """
-    return _method(object, "residuals", "a fitted model")(*args, **kwargs)
+    return _find_method(object, "residuals", "a fitted model")(*args, **kwargs)
 
 
 @public
@@ -177,7 +179,7 @@ def vi(object: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     >>> vi(lm("mpg ~ year + weight", load_dataset("Auto")))["Variable"].tolist()
     ['weight', 'year']
     """
-    return _table(object, "vi", "a fitted model")(*args, **kwargs)
+    return _find_table_method(object, "vi", "a fitted model")(*args, **kwargs)
 
 
 @public
@@ -190,7 +192,7 @@ def update(object: Any, *args: Any, **kwargs: Any) -> Any:
     >>> chosen = update(extract_parameter_set_dials(spec), penalty=penalty((-3, 0)))
     """
     takes = "a parameter set, a model specification, or a fit by lm() or glm()"
-    return _method(object, "update", takes)(*args, **kwargs)
+    return _find_method(object, "update", takes)(*args, **kwargs)
 
 
 @public
@@ -207,7 +209,7 @@ def collect_metrics(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     >>> list(collect_metrics(results)[".metric"])
     ['rmse', 'rsq']
     """
-    return _table(x, "collect_metrics", _RESULTS)(*args, **kwargs)
+    return _find_table_method(x, "collect_metrics", _RESULTS)(*args, **kwargs)
 
 
 @public
@@ -223,7 +225,7 @@ def collect_predictions(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     >>> len(collect_predictions(fit_resamples(linear_reg(), "mpg ~ weight", folds, control=keep)))
     392
     """
-    return _table(x, "collect_predictions", _RESULTS)(*args, **kwargs)
+    return _find_table_method(x, "collect_predictions", _RESULTS)(*args, **kwargs)
 
 
 @public
@@ -236,7 +238,7 @@ def collect_notes(x: Any) -> pd.DataFrame:
     >>> len(collect_notes(fit_resamples(linear_reg(), "mpg ~ weight", folds)))
     0
     """
-    return _table(x, "collect_notes", _RESULTS)()
+    return _find_table_method(x, "collect_notes", _RESULTS)()
 
 
 @public
@@ -248,4 +250,4 @@ def extract_workflow(x: Any, *args: Any, **kwargs: Any) -> Any:
     >>> split = initial_split(load_dataset("Auto"), seed=1)
     >>> fitted = extract_workflow(last_fit(linear_reg(), "mpg ~ weight", split))
     """
-    return _method(x, "extract_workflow", _RESULTS)(*args, **kwargs)
+    return _find_method(x, "extract_workflow", _RESULTS)(*args, **kwargs)

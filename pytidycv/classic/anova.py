@@ -73,7 +73,7 @@ class Anova(Guided):
                 texts = aligned_numbers(values.round(4), 5)
             else:
                 texts = aligned_numbers(rounded_to_largest(values, 5), 5)
-            columns[header] = ["" if text == "NA" else text for text in texts]
+            columns[header] = np.where(np.isnan(values), "", texts).tolist()
         rows = list(map(str, self._table.index))
         return printable(f"{self._heading}\n{starred_table(rows, columns, p)}")
 

@@ -20,7 +20,7 @@ from pytidycv.core.reading import read_column
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import as_frame
 from pytidycv.core.wording import counted, nearest, shown
-from pytidycv.engines.printing import aligned_numbers
+from pytidycv.engines.printing import aligned_numbers, format_columns
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
 
@@ -85,13 +85,10 @@ class Bootstrap(Guided):
     def __repr__(self) -> str:
         title = "STRATIFIED" if len(self._strata) > 1 else "ORDINARY NONPARAMETRIC"
         numbers = self.tidy()[["statistic", "bias", "std.error"]].to_numpy()
-        columns = [
-            [name, *aligned_numbers(values, 7)]
-            for name, values in zip(("original", " bias  ", " std. error"), numbers.T, strict=True)
-        ]
-        columns.insert(0, ["", *(f"t{j + 1}*" for j in range(len(numbers)))])
-        padded = [[cell.rjust(max(map(len, cells))) for cell in cells] for cells in columns]
-        table = "\n".join(map(" ".join, zip(*padded, strict=True)))
+        columns = {"": [f"t{j + 1}*" for j in range(len(numbers))]}
+        for name, values in zip(("original", " bias  ", " std. error"), numbers.T, strict=True):
+            columns[name] = aligned_numbers(values, 7)
+        table = format_columns(columns)
         sizes = f"{counted(self.R, 'resample')} of {counted(sum(map(len, self._strata)), 'row')}"
         return printable(f"{title} BOOTSTRAP\n{sizes}\n\nBootstrap Statistics :\n{table}")
 

@@ -18,14 +18,13 @@ from pytidycv.core.folds import Partition
 from pytidycv.core.random import Stream, stream_for
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.core.wording import number_text
-from pytidycv.engines.base import SharedJob
 from pytidycv.engines.likelihoods import Family
 from pytidycv.engines.linear.regression import LEAST_SQUARES
 from pytidycv.engines.linear.sharing import LinearShared
 from pytidycv.fitting.fit import fit_table
 from pytidycv.fitting.model_fit import ModelFit, fit_inside
 from pytidycv.fitting.plan import Plan
-from pytidycv.fitting.training import complete_rows, prepare, read_outcome
+from pytidycv.fitting.training import complete_rows, make_shared_job, read_outcome
 
 Cost = Callable[[Floats, Floats], float]
 
@@ -156,23 +155,19 @@ class _Validation:
 
     def _share(self) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
         """Yield the folds that need no refit, their rows with predictions, and their costs."""
-        plan, table, engine = self.plan, self.table, self.plan.spec.build_engine()
+        plan, engine = self.plan, self.plan.spec.build_engine()
         assert engine.shares_from is not None
-        if plan.preprocessor.invariance(table, plan.encoding) < engine.shares_from:
-            return
-        _, design = plan.preprocessor.learn(table, plan.encoding)
-        if design.rows is not None:
-            return
+        job = make_shared_job(plan, engine, self.table, self.folds, engine.shares_from)
         # A fold that lacks a level loses a column, so the engine does not vouch for it.
-        prepared = prepare(plan, engine, design, table, seed=0)
-        shared = engine.share(SharedJob(prepared.training, prepared.kept, design, self.folds, None))
-        if not isinstance(shared, LinearShared) or not len(shared.resamples):
+        if not (job and isinstance(shared := engine.share(job), LinearShared)) or not len(
+            shared.resamples
+        ):
             return
         rows = self.folds.held_out(shared.resamples)[0] if shared.rows is None else shared.rows
         means = shared.predictions.values[0]
         if plan.classifies:
-            means = means[:, prepared.training.y.max()]
-        yield shared.resamples, rows, means, self._costs_on_all_rows(shared, design)
+            means = means[:, job.training.y.max()]
+        yield shared.resamples, rows, means, self._costs_on_all_rows(shared, job.design)
 
     def _refit(self, fold: int) -> tuple[Floats, Floats]:
         """Give the outcomes and the predictions of all rows, by one fold's model."""

@@ -26,7 +26,7 @@ from pytidycv.engines.linear.together import whitened
 from pytidycv.fitting.fit import fit_table
 from pytidycv.fitting.model_fit import ModelFit
 from pytidycv.fitting.plan import Plan
-from pytidycv.fitting.training import prepare
+from pytidycv.fitting.training import make_shared_job
 from pytidycv.formula.expression import parse_expression
 from pytidycv.formula.formula import FormulaLike
 from pytidycv.resampling.bootstrap import bootstraps
@@ -170,12 +170,9 @@ def _share_fits(
     plan: Plan, table: Table, whole: RegressionModel, folds: Folds
 ) -> Iterator[tuple[Ints | int, Floats]]:
     """Yield the samples that one design can serve, with their estimates and errors."""
-    if plan.preprocessor.invariance(table, plan.encoding) < Invariance.ROWS:
-        return
     engine = plan.spec.build_engine()
-    _, design = plan.preprocessor.learn(table, plan.encoding)
-    prepared = prepare(plan, engine, design, table, seed=0)
-    job = SharedJob(prepared.training, prepared.kept, design, folds, None)
+    if (job := make_shared_job(plan, engine, table, folds, Invariance.ROWS)) is None:
+        return
     if whole.family == LEAST_SQUARES:
         yield from _solve_samples(job, whole)
     elif (shared := engine.share(job)) and shared.models:
@@ -194,9 +191,7 @@ def _solve_samples(job: SharedJob, whole: RegressionModel) -> Iterator[tuple[Int
     columns = Matrix(((whitened(design, solution.shift[:-1], solution.whitening),),), design.n_rows)
     residuals = whole.residual_values("response")
     basis = Basis(columns, residuals, whole.training.weights, False, np.zeros(0))
-    to_terms = solution.whitening.copy()
-    if design.intercept:
-        to_terms[:, 0] -= to_terms[:, 1:] @ solution.shift[:-1]
+    to_terms = solution.unshifted_whitening()
     sizes = np.full(len(job.folds), job.folds.n_rows)
     if job.training_rows is not None:
         used = np.isin(np.arange(job.folds.n_rows), job.training_rows)

@@ -182,11 +182,8 @@ class LinearFit(ModelFit):
         if given is None:
             design = training.design
             rows = pd.DataFrame(design.x.dense(), self._regression.labels, list(design.names))
-            y = (
-                evolve(self._classes, values=training.y).to_array()
-                if self._classes is not None
-                else training.y
-            )
+            classes, y = self._classes, training.y
+            y = y if classes is None else evolve(classes, values=y).to_array()
             rows.insert(0, design.outcome_name, y, allow_duplicates=True)
             return rows
         frame = without_string_views(given.data)

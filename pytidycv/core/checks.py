@@ -115,6 +115,11 @@ def check_type(name: str, value: object, kind: type[_T], rule: str) -> _T:
     return value
 
 
+def as_tuple(value: Any) -> tuple[Any, ...]:
+    """Read an argument that is one value or several."""
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+
+
 def check_keywords(owner: str, given: Iterable[str], known: Collection[str]) -> None:
     """Refuse a keyword that `owner` does not take, and offer the nearest."""
     for keyword in given:

@@ -1,8 +1,8 @@
 """One column of data, in the few forms that models need."""
 
 import math
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cached_property, reduce
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -118,7 +118,7 @@ class Column:
         if self.kind == "text":
             return self.observed()
         if self.kind == "logical":
-            codes = np.nan_to_num(self.values, nan=MISSING).astype(np.int32)
+            codes = make_codes(self.values)
             return Column("category", codes, ("FALSE", "TRUE"), labels=(False, True))
         if self.kind == "other":
             raise DataError("A column of Python objects, such as lists, has no levels.")
@@ -160,6 +160,17 @@ class Column:
         if self.kind == "integer" and self.all_finite:
             return self.values.astype(np.int64)
         return self.values.copy()
+
+
+def make_codes(numbers: NDArray[Any]) -> Ints:
+    """Make the codes of a category from whole numbers, with NaN for a missing value."""
+    return np.nan_to_num(numbers, nan=MISSING).astype(np.int32)
+
+
+def any_marked(marks: Iterable[Bools | None]) -> Bools | None:
+    """Mark the rows that any of these marks. None, as from `Column.missing`, marks no row."""
+    given = [each for each in marks if each is not None]
+    return reduce(np.logical_or, given) if given else None
 
 
 def level_name(label: object) -> str:

@@ -125,6 +125,12 @@ class Design:
         )
 
 
+def separate_unseen(missing: Mapping[str, Bools], new: Bools) -> tuple[dict[str, Bools], Bools]:
+    """Part the missing values that new levels became from the others, which keep their names."""
+    unseen = new & np.logical_or.reduce(list(missing.values()))
+    return {x: rest for x, marks in missing.items() if (rest := marks & ~unseen).any()}, unseen
+
+
 def refuse_infinite(name: str, column: Column) -> None:
     """Refuse to train on infinite values."""
     if column.is_numeric and not column.all_finite and (count := np.isinf(column.values).sum()):

@@ -10,6 +10,7 @@ from attrs import frozen
 from pytidycv.core.absent import Guided
 
 SHOWN_ROWS = 10
+LINE_WIDTH = 80
 _CELL_WIDTH = 60
 _PLAIN_MARKS = str.maketrans({"─": "-", "═": "=", "•": "*", "…": "...", "≥": ">=", "≤": "<="})
 
@@ -26,6 +27,10 @@ def printable(text: str) -> str:
     except UnicodeEncodeError:
         return text.translate(_PLAIN_MARKS).encode(encoding, "backslashreplace").decode(encoding)
     return text
+
+
+def ruled_title(title: str, mark: str = "─") -> str:
+    return f"{mark * 2} {title} ".ljust(LINE_WIDTH, mark)
 
 
 @frozen

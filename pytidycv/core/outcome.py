@@ -5,7 +5,7 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Floats, Ints, Rows
 from pytidycv.core.checks import refuse
-from pytidycv.core.column import MISSING, Column, level_name
+from pytidycv.core.column import MISSING, Column, level_name, make_codes
 from pytidycv.core.errors import DataError
 from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.wording import listed
@@ -58,8 +58,9 @@ def as_classes(name: str, column: Column) -> Column:
             f'If they are labels, convert them with data["{name}"].astype("category").'
         )
     labels = (False, True) if column.kind == "logical" else (0, 1)
-    codes = np.nan_to_num(column.values, nan=MISSING).astype(np.int32)
-    return Column("category", codes, tuple(map(level_name, labels)), labels=labels)
+    return Column(
+        "category", make_codes(column.values), tuple(map(level_name, labels)), labels=labels
+    )
 
 
 def probability_names(classes: Column) -> list[str]:

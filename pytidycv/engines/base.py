@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, ClassVar, Literal
 
-import numpy as np
 import pandas as pd
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.column import any_marked
 from pytidycv.core.design import Design, Invariance
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.folds import Folds
@@ -47,6 +47,10 @@ class Training:
     seed: int = 0
     # Outside resampling, for an engine that draws: a copy of R's stream as the fit finds it.
     stream: Stream | None = None
+
+    @property
+    def y_less_offset(self) -> Any:
+        return self.y if self.design.offset is None else self.y - self.design.offset
 
     def take(self, rows: Ints) -> "Training":
         weights = None if self.weights is None else self.weights[rows]
@@ -295,7 +299,7 @@ def _constructor_arguments(engine: type) -> tuple[str, ...]:
 
 def usable_rows(design: Design, engine: Engine) -> Bools | None:
     """Mark the rows whose predictors an engine can use; None if it can use all."""
-    unusable = [] if engine.takes_missing else list(design.missing.values())
-    if design.unseen is not None:
-        unusable.append(design.unseen)
-    return ~np.logical_or.reduce(unusable) if unusable else None
+    unusable = any_marked(
+        [design.unseen, *(() if engine.takes_missing else design.missing.values())]
+    )
+    return None if unusable is None else ~unusable

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from pytidycv.core.arrays import Floats
+from pytidycv.core.display import LINE_WIDTH
 from pytidycv.core.wording import number_text
 
-_LINE_WIDTH = 80
 _MOST_NUMBERS = 200
 _MOST_LINES = 40
 _SMALLEST_P = float(np.finfo(float).eps)
@@ -35,7 +35,7 @@ def named_numbers(names: Sequence[str], values: Iterable[float], spaces: int = 2
     """Write names above numbers, wrapped to the width of a console."""
     texts = aligned_numbers(list(values)[:_MOST_NUMBERS])
     width = max(map(len, [*names[:_MOST_NUMBERS], *texts]), default=0)
-    across = max(_LINE_WIDTH // (width + spaces), 1)
+    across = max(LINE_WIDTH // (width + spaces), 1)
     lines = [
         (" " * spaces).join(cell.rjust(width) for cell in row[start : start + across])
         for start in range(0, len(texts), across)
@@ -63,16 +63,19 @@ def p_value_texts(p: Floats, digits: int) -> list[str]:
     return list(texts)
 
 
+def format_columns(columns: Mapping[str, Sequence[str]]) -> str:
+    """Lay out columns of text under their names, aligned to the right."""
+    cells = [[name, *texts] for name, texts in columns.items()]
+    padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in cells]
+    return "\n".join(map(" ".join, zip(*padded, strict=True)))
+
+
 def starred_table(
     rows: Sequence[str], columns: Mapping[str, Sequence[str]], p: Floats | None
 ) -> str:
     """Lay out columns of text beside the names of the rows, with stars for small p-values."""
     margin = max(map(len, rows), default=0)
-    lines = [name.ljust(margin) for name in ("", *rows)]
-    for header, texts in columns.items():
-        cells = [header, *texts]
-        width = max(map(len, cells))
-        lines = [f"{line} {cell:>{width}}" for line, cell in zip(lines, cells, strict=True)]
+    lines = format_columns({"": [name.ljust(margin) for name in rows], **columns}).split("\n")
     if p is not None and (p < _STARS[-1][0]).any():
         for row, value in enumerate(p, 1):
             lines[row] += next((f" {mark}" for limit, mark in _STARS if value < limit), "")
@@ -88,7 +91,7 @@ def matrix_text(rows: Sequence[str], columns: Sequence[str], values: Floats) -> 
     for name, column in zip(columns[:_MOST_LINES], values[:_MOST_LINES].T, strict=False):
         cells = [name, *aligned_numbers(column)]
         width = max(map(len, cells)) + 1
-        if not blocks or len(blocks[-1][0]) + width > _LINE_WIDTH:
+        if not blocks or len(blocks[-1][0]) + width > LINE_WIDTH:
             blocks.append([label.ljust(margin) for label in labels])
         blocks[-1] = [
             line + cell.rjust(width) for line, cell in zip(blocks[-1], cells, strict=True)

@@ -11,6 +11,7 @@ from pytidycv.core.random import with_seed
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.core.wording import listed
+from pytidycv.fitting.predicting import predict
 from pytidycv.fitting.training import read_outcome
 from pytidycv.plots.boundary import class_regions
 from pytidycv.plots.style import Plot
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
 
 def plot_boundary(fit: "ModelFit", data: Data = None) -> Plot:
     """Draw the rows of `data` over the regions in which the fit predicts each class."""
-    from pytidycv.fitting.model_fit import ModelFit
-
     if fit._classes is None:
         raise ArgumentError("Only a classifier has a boundary, and this model predicts numbers.")
     if data is None:
@@ -37,7 +36,7 @@ def plot_boundary(fit: "ModelFit", data: Data = None) -> Plot:
         grid = pd.DataFrame(dict(zip(predictors, (across, up), strict=True)))
         # Predicting may draw, or warn of made-up points: neither is the user's concern.
         with with_seed(0), recorded_warnings():
-            predicted = ModelFit.predict(fit, grid, type="class")
+            predicted = predict(fit, grid, type="class")
         return read_column(predicted[".pred_class"]).as_factor().recoded(levels)[0]
 
     points = pd.DataFrame({"x": x, "y": y, "code": truth})

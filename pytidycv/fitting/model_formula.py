@@ -6,8 +6,15 @@ from typing import Any
 import numpy as np
 from attrs import evolve, frozen
 
-from pytidycv.core.column import MISSING, Column
-from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invariance, Preprocessor
+from pytidycv.core.column import Column, make_codes
+from pytidycv.core.design import (
+    Design,
+    Encoding,
+    FittedPreprocessor,
+    Invariance,
+    Preprocessor,
+    separate_unseen,
+)
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable
@@ -101,8 +108,9 @@ def _as_table(design: Design) -> Table:
     for position, (name, values) in enumerate(zip(design.names, design.x.dense().T, strict=True)):
         column = Column("logical" if position in design.booleans else "double", values)
         if position in design.levels:
-            codes = np.nan_to_num(values, nan=MISSING).astype(np.int32)
-            column = Column("category", codes, design.levels[position], position in design.ordered)
+            column = Column(
+                "category", make_codes(values), design.levels[position], position in design.ordered
+            )
         columns[without_backticks(name)] = column
     if design.outcome is not None:
         columns[design.outcome_name] = design.outcome
@@ -115,8 +123,7 @@ def _combine(processed: Design, design: Design) -> Design:
     missing, unseen = design.missing, design.unseen
     if processed.unseen is not None and missing:
         # A new level reaches the model formula as a missing value, if it uses that column.
-        new = processed.unseen & np.logical_or.reduce(list(missing.values()))
-        missing = {name: rest for name, marks in missing.items() if (rest := marks & ~new).any()}
+        missing, new = separate_unseen(missing, processed.unseen)
         unseen = new if unseen is None else new | unseen
     if processed.offset is not None and np.isnan(processed.offset).any():
         missing = {**missing, "offset": np.isnan(processed.offset)}

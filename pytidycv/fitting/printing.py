@@ -3,10 +3,8 @@
 import textwrap
 
 from pytidycv.core.design import CaseWeights, Preprocessor
-from pytidycv.core.display import printable
+from pytidycv.core.display import LINE_WIDTH, printable, ruled_title
 from pytidycv.fitting.plan import Postprocessor, Spec
-
-_WIDTH = 80
 
 
 def format_call(function: str, preprocessor: Preprocessor, **arguments: object) -> str:
@@ -14,7 +12,7 @@ def format_call(function: str, preprocessor: Preprocessor, **arguments: object) 
     given = {"formula": formula, **arguments, "data": "data"}
     listed = ", ".join(f"{name} = {value}" for name, value in given.items() if value is not None)
     return textwrap.fill(
-        f"{function}({listed})", _WIDTH, subsequent_indent="    ", break_long_words=False
+        f"{function}({listed})", LINE_WIDTH, subsequent_indent="    ", break_long_words=False
     )
 
 
@@ -26,10 +24,10 @@ def describe_workflow(
     postprocessor: Postprocessor | None = None,
 ) -> str:
     def section(title: str, body: object) -> str:
-        return f"\n{f'── {title} '.ljust(_WIDTH, '─')}\n{body}"
+        return f"\n{ruled_title(title)}\n{body}"
 
     lines = [
-        f"══ Workflow {'[trained] ' if fitted else ''}".ljust(_WIDTH, "═"),
+        ruled_title("Workflow [trained]" if fitted else "Workflow", "═"),
         f"Preprocessor: {preprocessor and preprocessor.kind.title()}",
         f"Model: {spec and f'{spec.name}()'}",
     ]

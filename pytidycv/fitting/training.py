@@ -8,14 +8,15 @@ from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.column import MISSING, Column
-from pytidycv.core.design import CaseWeights, Design
+from pytidycv.core.design import CaseWeights, Design, Invariance
 from pytidycv.core.errors import DataError, FitError
+from pytidycv.core.folds import Folds
 from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.outcome import Predictions, as_classes, event_code
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed, shown
-from pytidycv.engines.base import SEEDS, Engine, Model, Training, usable_rows
+from pytidycv.engines.base import SEEDS, Engine, Model, SharedJob, Training, usable_rows
 from pytidycv.fitting.plan import Plan
 
 MAX_CLASSES = 2_000
@@ -128,6 +129,19 @@ def prepare(
         engine.advance(stream, training)
     dropped = positions_of(missing, design.rows)
     return Prepared(evolve(training, seed=seed), kept, classes, dropped, event)
+
+
+def make_shared_job(
+    plan: Plan, engine: Engine, table: Table, folds: Folds, needed: Invariance
+) -> SharedJob | None:
+    """Make one design of all rows, if it depends on them as little as is `needed`."""
+    if plan.preprocessor.invariance(table, plan.encoding) < needed:
+        return None
+    _, design = plan.preprocessor.learn(table, plan.encoding)
+    if design.rows is not None:
+        return None
+    prepared = prepare(plan, engine, design, table, seed=0)
+    return SharedJob(prepared.training, prepared.kept, design, folds, None)
 
 
 def _check_classes(training: Training) -> None:

@@ -48,10 +48,10 @@ class Variables:
         for argument, value in ("outcomes", outcomes), ("predictors", predictors):
             if value is None or isinstance(value, int | float) or hasattr(value, "iloc"):
                 refuse(argument, "column names, as strings, or selectors", value)
-        names = Sequenced.of(outcomes).names()
-        if len(names) != 1 or repr(Sequenced.of(outcomes)) != names[0]:
+        outcome = Sequenced.of(outcomes).single_name()
+        if outcome is None:
             refuse("outcomes", "the name of one column", outcomes)
-        return cls(names[0], Sequenced.of(predictors))
+        return cls(outcome, Sequenced.of(predictors))
 
     @property
     def outcome_columns(self) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Floats
-from pytidycv.core.column import Column
+from pytidycv.core.column import Column, any_marked
 from pytidycv.core.design import Design, Smooth
 from pytidycv.core.errors import warn
 from pytidycv.core.matrix import Matrix, Part, Term
@@ -170,10 +170,6 @@ def _code_variable(value: Value, label: str, full: bool, as_codes: bool) -> tupl
 def missing_by_name(names: Sequence[str], values: Sequence[Value]) -> dict[str, Bools]:
     found = zip(names, (value.missing() for value in values), strict=True)
     return {name: missing for name, missing in found if missing is not None}
-
-
-def any_marked(marks: Sequence[Bools]) -> Bools | None:
-    return functools.reduce(np.logical_or, marks) if marks else None
 
 
 def _total(offsets: Sequence[Column]) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from attrs import evolve
 
 from pytidycv.core.arrays import Bools
-from pytidycv.core.column import Column
+from pytidycv.core.column import Column, any_marked
 from pytidycv.core.design import Design, Encoding, refuse_infinite
 from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import check_dummies, check_size
@@ -16,7 +16,7 @@ from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed
 from pytidycv.formula.contrasts import MAX_ORDERED_LEVELS, fully_coded
 from pytidycv.formula.layout import FormulaLayout
-from pytidycv.formula.learned import LearnedFormula, LearnedVariable, any_marked, missing_by_name
+from pytidycv.formula.learned import LearnedFormula, LearnedVariable, missing_by_name
 from pytidycv.formula.values import ColumnBlock, Value
 
 # Resamples may never use what their check leaves, so nothing large is left.

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from pytidycv.core.checks import public
+from pytidycv.core.column import any_marked
 from pytidycv.core.design import Encoding
 from pytidycv.core.errors import warn
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.core.wording import counted, listed
 from pytidycv.formula.formula import FormulaLike, as_formula
-from pytidycv.formula.learned import any_marked
 
 
 @public

@@ -33,8 +33,6 @@ class Terms:
     # By degree, then as written. Within a term, names stand in the order of their first mention.
     terms: tuple[tuple[str, ...], ...]
     intercept: bool
-    # Every name that was mentioned, even if only to remove it.
-    variables: tuple[str, ...]
     # Powers of one variable, such as `x^2`, which mean just that variable.
     idle_powers: tuple[str, ...]
 
@@ -152,7 +150,7 @@ def expand(outcomes: Sequence[str], right: Node, resolve: Resolve) -> Terms:
     _check_count(right, len(positions))
     names = tuple(expansion.positions)
     terms = tuple(tuple(names[position] for position in term) for term in positions)
-    return Terms(tuple(outcomes), terms, expansion.intercept, names, tuple(expansion.idle_powers))
+    return Terms(tuple(outcomes), terms, expansion.intercept, tuple(expansion.idle_powers))
 
 
 def expand_terms(text: str, resolve: Resolve) -> Terms:

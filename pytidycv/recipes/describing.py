@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pytidycv.core.checks import check_choice, check_whole, public, refuse
-from pytidycv.core.display import printable
+from pytidycv.core.display import LINE_WIDTH, printable, ruled_title
 from pytidycv.core.wording import counted, listed
 from pytidycv.recipes.selection import types_of
 from pytidycv.recipes.step import LearnedStep, Step
@@ -16,8 +16,6 @@ from pytidycv.recipes.training import LearnedRecipe
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
-
-_WIDTH = 80
 
 
 def _list_steps(recipe: "Recipe") -> list[tuple[Step, LearnedStep | None]]:
@@ -64,7 +62,7 @@ def tidy(
         ids = [str(step.id) for step, _ in steps]
         number = ids.index(check_choice("id", id, ids)) + 1
     step, learned = steps[check_whole("number", number, 1, len(steps)) - 1]
-    check_choice("type", type, ("coef", "variance") if step.name == "pca" else ("coef",))
+    check_choice("type", type, step.tidy_types)
     found: dict[str, Any] = {"terms": step.terms() if learned is None else learned.columns}
     found |= step.settings() | ({} if learned is None else step.report(learned, type))
     names = step.tidy_columns or tuple(found)
@@ -121,14 +119,10 @@ def describe_training(trained: LearnedRecipe, n_earlier: int, with_changes: bool
     return "\n".join(lines)
 
 
-def _rule(title: str) -> str:
-    return f"── {title} ".ljust(_WIDTH, "─")
-
-
 def _step_line(step: Step, learned: LearnedStep | None) -> str:
     title, terms = step.heading(learned)
     end = "" if learned is None else " | Trained"
-    return f"• {title}: {_list_within(terms, _WIDTH - len(title) - len(end) - 4)}{end}"
+    return f"• {title}: {_list_within(terms, LINE_WIDTH - len(title) - len(end) - 4)}{end}"
 
 
 def _list_within(terms: Sequence[str], width: int) -> str:
@@ -142,7 +136,7 @@ def describe_recipe(recipe: "Recipe") -> str:
     counts = Counter(role or "undeclared role" for role in recipe._roles.values())
     order = sorted(counts, key=lambda role: (role != "outcome", role != "predictor", role))
     width = max((len(f"{role}: {counts[role]}") for role in order), default=0)
-    lines = [_rule("Recipe"), "", "── Inputs", "Number of variables by role"]
+    lines = [ruled_title("Recipe"), "", "── Inputs", "Number of variables by role"]
     lines += [f"{role}:{counts[role]:>{width - len(role) - 1}}" for role in order]
     if trained := recipe._trained:
         incomplete = "no incomplete rows"

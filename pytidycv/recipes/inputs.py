@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 
 from pytidycv.core.arrays import Bools, Floats, Ints
-from pytidycv.core.column import Column, Kind
+from pytidycv.core.column import Column, Kind, any_marked
 from pytidycv.core.design import refuse_infinite
 from pytidycv.core.errors import DataError
 from pytidycv.core.misread import refuse_numbers_as_text
@@ -75,8 +75,8 @@ def mark_missing(column: Column) -> Bools:
 def count_incomplete_rows(columns: Sequence[Column]) -> int:
     if short_finite_block([column for column in columns if column.is_numeric]) is not None:
         columns = [column for column in columns if not column.is_numeric]
-    marks = [missing for column in columns if (missing := column.missing()) is not None]
-    return int(np.logical_or.reduce(marks).sum()) if marks else 0
+    marks = any_marked(map(Column.missing, columns))
+    return 0 if marks is None else int(marks.sum())
 
 
 def known_values(

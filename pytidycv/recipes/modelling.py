@@ -7,7 +7,7 @@ from attrs import evolve
 
 from pytidycv.core.arrays import Bools
 from pytidycv.core.column import Column
-from pytidycv.core.design import Design, Encoding, refuse_infinite
+from pytidycv.core.design import Design, Encoding, refuse_infinite, separate_unseen
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import Matrix, Part, check_dummies, check_size
 from pytidycv.core.stream import Stream
@@ -91,9 +91,9 @@ def training_design(learner: RecipeLearner, encoding: Encoding) -> tuple[Learned
         processed = evolve(processed, columns={**processed.columns, **used})
         factors += used.values()
     design = _design(trained, processed, encoding, outcome=True)
-    return trained, design if processed.rows is not None else evolve(
-        design, learned_levels=tuple(factors)
-    )
+    if processed.rows is None:
+        design = evolve(design, learned_levels=tuple(factors))
+    return trained, design
 
 
 def _without_unused_levels(trained: LearnedRecipe, processed: ProcessedRows) -> Columns:
@@ -148,8 +148,7 @@ def replayed_design(
     if encoding.takes_missing or not (replayer.unseen and missing):
         return evolve(design, missing=missing) if replayer.omitted else design
     # A later step may have filled the missing value that a new level left.
-    unseen = np.logical_or.reduce(replayer.unseen) & np.logical_or.reduce(list(missing.values()))
-    others = {name: rest for name, marks in missing.items() if (rest := marks & ~unseen).any()}
+    others, unseen = separate_unseen(missing, np.logical_or.reduce(replayer.unseen))
     return evolve(design, missing=others, unseen=unseen if unseen.any() else None)
 
 

@@ -197,6 +197,15 @@ class Sequenced(Selector):
     def names(self) -> tuple[str, ...]:
         return tuple(name.removeprefix("-") for part in self.parts for name in part.names())
 
+    def single_name(self) -> str | None:
+        """Give the column that it names, if it does nothing else."""
+        match self.parts:
+            case [Sequenced() as inner]:
+                return inner.single_name()
+            case [Named(name=name, required=True)] if not name.startswith("-"):
+                return name
+        return None
+
     def texts(self) -> list[str]:
         return [repr(part) for part in self.parts]
 

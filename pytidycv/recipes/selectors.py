@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pytidycv.core.checks import check_choice, check_flag, check_type, public, refuse
+from pytidycv.core.checks import as_tuple, check_choice, check_flag, check_type, public, refuse
 from pytidycv.recipes.selection import TYPE_NAMES, Having, Named, Selector, Sequenced
 
 __all__ = [
@@ -127,8 +127,7 @@ def has_type(match: str = "numeric") -> Selector:
 
 
 def _strings(argument: str, value: str | Iterable[str]) -> list[str]:
-    strings = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    return [check_type(argument, each, str, "a string or a list of strings") for each in strings]
+    return [check_type(argument, x, str, "a string or a list of strings") for x in as_tuple(value)]
 
 
 def _by_name(function: str, match: str | Iterable[str], ignore_case: bool, form: str) -> Selector:

@@ -8,14 +8,14 @@ import string
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence, Set
 from functools import cached_property, partial
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
 from attrs import NOTHING, Attribute, field, fields, frozen
 
 from pytidycv.core.arrays import Floats, Ints, read_only
-from pytidycv.core.checks import check_flag, check_keywords, check_type
+from pytidycv.core.checks import as_tuple, check_flag, check_keywords, check_type
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import ArgumentError, DataError
@@ -28,12 +28,11 @@ from pytidycv.dials.parameter import Parameter
 from pytidycv.recipes.inputs import Accepted, table_of
 from pytidycv.recipes.selection import Columns, Roles, Selection, Sequenced
 
+if TYPE_CHECKING:
+    from pytidycv.recipes.recipe import Recipe
+
 _ID_CHARACTERS = string.ascii_lowercase + string.ascii_uppercase + string.digits
 _STAND_IN = Column("double", np.empty(0))
-
-
-def _as_names(names: Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
 
 
 @frozen(eq=False)
@@ -93,7 +92,7 @@ class Change:
         cls, reads: Sequence[str], writes: Sequence[str], function: Callable[[pd.DataFrame], Any]
     ) -> "Change":
         """Make the columns `writes` by a function of a DataFrame that has the columns `reads`."""
-        reads, writes = _as_names(reads), _as_names(writes)
+        reads, writes = as_tuple(reads), as_tuple(writes)
         return cls(reads, writes, partial(_call_on_frame, reads, writes, function))
 
     def narrow(self, names: Container[str]) -> "Change":
@@ -160,7 +159,7 @@ class LearnedStep:
     ('x',)
     """
 
-    columns: tuple[str, ...] = field(converter=_as_names)
+    columns: tuple[str, ...] = field(converter=as_tuple)
     changes: Sequence[Change] = ()
     drops: Sequence[str] = ()
     tidy: Mapping[str, Any] = field(factory=dict)
@@ -289,6 +288,8 @@ class Step(ABC):
     accepts: ClassVar[Accepted] = "any"
     effect: ClassVar[Literal["transforms", "replaces", "imputes", "omits"]] = "transforms"
     tidy_columns: ClassVar[tuple[str, ...]] = ()
+    # The tables that `tidy(type=)` can ask `report` for.
+    tidy_types: ClassVar[tuple[str, ...]] = ("coef",)
     # How little, at best, its result depends on the rows that it learns from. A step that only
     # shifts, scales or filters columns has SCALE, and can follow another such step.
     invariance: ClassVar[Invariance] = Invariance.NONE
@@ -405,6 +406,13 @@ _STEP_NAMES = {*vars(Step), "name", "title"} - {"selectors", "role", "skip", "id
 
 def _declared(step: Any) -> "tuple[Attribute[Any], ...]":
     return tuple(fields(type(step)))
+
+
+def add_built_in(
+    kind: type[Step], /, self: "Recipe", selectors: Sequence[Selection], **arguments: Any
+) -> "Recipe":
+    """Add a step with the arguments of its `step_` function, which passes its `locals()`."""
+    return self.add_step(kind(*selectors, **arguments))
 
 
 class Replacing(Step):

@@ -167,16 +167,12 @@ class RecipeLearner:
         columns = self.columns | predictors
         outputs = columns | self._factors("outcome")
         # A model has no use for the levels of an identifier, so a fit does not keep them.
-        used = ("predictor", "outcome")
+        unused = [x for x in outputs if self.roles[x] not in ("predictor", "outcome")]
+        types = {name: type_of(outputs[name]) for name in unused if self.for_model}
         learned = LearnedRecipe(
             inputs=self.inputs,
             steps=self.steps,
-            outputs={
-                name: (type_of if self.for_model and self.roles[name] not in used else empty_like)(
-                    x
-                )
-                for name, x in outputs.items()
-            },
+            outputs={name: empty_like(x) for name, x in outputs.items()} | types,
             roles={name: self.roles[name] for name in self.columns},
             from_outcome=self.from_outcome,
             n_rows=self.n_inputs,

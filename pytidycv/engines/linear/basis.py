@@ -7,6 +7,7 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Floats, Ints, Rows, row_blocks
 from pytidycv.core.matrix import Matrix
+from pytidycv.engines.base import Training
 
 _SAMPLED_ROWS = 65
 # From this many rows on, a call for each column costs less than a second pass over them all.
@@ -65,6 +66,11 @@ class Basis:
         sample.sort()
         shift = sample[:, len(outcomes) // 2].copy()
         return cls(x, y, weights, intercept, shift)
+
+    @classmethod
+    def of_training(cls, training: Training) -> "Basis":
+        design = training.design
+        return cls.of(design.x, training.y_less_offset, training.weights, design.intercept)
 
     @property
     def width(self) -> int:

@@ -74,7 +74,7 @@ class Solution:
             whitening=np.pad(self.whitening, ((0, 0), (0, count))),
         )
 
-    def _unshifted_whitening(self) -> Floats:
+    def unshifted_whitening(self) -> Floats:
         whitening = self.whitening.copy()
         if self.intercept:
             whitening[:, 0] -= whitening[:, 1:] @ self.shift[:-1]
@@ -94,12 +94,12 @@ class Solution:
 
     def unscaled_variances(self) -> Floats:
         """Give the diagonal of `unscaled_covariance`."""
-        whitening = self._unshifted_whitening()
+        whitening = self.unshifted_whitening()
         return self._aliased_as_nan(np.einsum("ij,ij->j", whitening, whitening))
 
     def unscaled_covariance(self) -> Floats:
         """Give (X'WX)^-1 for the columns as they were; NaN for an aliased one."""
-        columns = self._aliased_as_nan(self._unshifted_whitening().T)
+        columns = self._aliased_as_nan(self.unshifted_whitening().T)
         return columns @ columns.T
 
     def effects(self) -> Floats:

@@ -107,7 +107,7 @@ class Lm(Engine):
             return _leave_one_out(job, job.folds)
         if width > design.n_rows / 2 and width >= len(job.folds.in_id(len(job.folds) - 1)):
             return None
-        basis = Basis.of(design.x, _target(training), training.weights, design.intercept)
+        basis = Basis.of_training(training)
         total = design.n_rows if training.weights is None else training.weights.sum()
         sizes = np.concatenate([[0.0] * design.intercept, abs(basis.shift[:-1])]) * math.sqrt(total)
         coefficients, sound, empty = _solve_all(job, basis, MARGIN * ROUNDING * sizes)
@@ -131,15 +131,9 @@ class Lm(Engine):
         )
 
 
-def _target(training: Training) -> Floats:
-    offset = training.design.offset
-    y: Floats = training.y
-    return y if offset is None else y - offset
-
-
 def _solved(training: Training) -> Solution:
     design = training.design
-    return least_squares(design.x, _target(training), training.weights, design.intercept)
+    return least_squares(design.x, training.y_less_offset, training.weights, design.intercept)
 
 
 def _solve_all(job: SharedJob, basis: Basis, floor: Floats) -> tuple[Floats, Bools, Bools]:
@@ -162,7 +156,7 @@ def _leave_one_out(job: SharedJob, folds: Partition) -> Shared | None:
     values, variance = solution.predict_with_variance(job.design.x)
     # How hard each row pulls on the fit: its weight times its held-out residual.
     pull, sound = np.zeros(len(values)), np.ones(len(values), dtype=bool)
-    target = _target(training)
+    target = training.y_less_offset
     with np.errstate(divide="ignore", invalid="ignore"):
         for run in row_blocks(len(target), 8):
             trained = run if job.training_rows is None else job.training_rows[run]

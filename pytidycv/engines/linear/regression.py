@@ -17,7 +17,7 @@ from pytidycv.core.design import Design
 from pytidycv.core.errors import warn
 from pytidycv.core.wording import listed
 from pytidycv.engines.base import Model, Training
-from pytidycv.engines.inputs import own_rows
+from pytidycv.engines.inputs import own_training
 from pytidycv.engines.likelihoods import Family, GaussianFamily
 from pytidycv.engines.linear.irls import GlmProblem
 from pytidycv.engines.linear.least_squares import Solution
@@ -67,15 +67,9 @@ class RegressionModel(Model):
     labels: "pd.Index[Any] | None" = field(default=None, kw_only=True)
 
     def detached(self, index: "pd.Index[Any]") -> Self:
-        training, design = self.training, self.training.design
-        own = evolve(
-            design,
-            x=own_rows(design.x),
-            outcome=None,
-            offset=copy(design.offset),
-            learned_levels=(),
-        )
-        training = evolve(training, design=own, y=training.y.copy(), weights=copy(training.weights))
+        design = self.training.design
+        design = evolve(design, outcome=None, offset=copy(design.offset), learned_levels=())
+        training = own_training(evolve(self.training, design=design))
         labels = index if design.rows is None else index.take(design.rows)
         return evolve(self, training=training, labels=labels)
 
@@ -247,11 +241,8 @@ class RegressionModel(Model):
     @np.errstate(divide="ignore", invalid="ignore")
     def influence(self) -> dict[str, Floats]:
         """Give broom's columns of diagnostics for the training rows."""
-        leverage, room, residual = (
-            self._leverages.copy(),
-            self.room(),
-            self.residual_values("deviance"),
-        )
+        leverage, room = self._leverages.copy(), self.room()
+        residual = self.residual_values("deviance")
         without_row = residual @ residual - np.nan_to_num(residual**2 / room)
         moves = (self.residual_values("pearson") / room) ** 2 * leverage
         return {

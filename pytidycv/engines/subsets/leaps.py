@@ -5,11 +5,10 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from attrs import field, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
-from pytidycv.core.checks import refuse
+from pytidycv.core.checks import as_tuple, refuse
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import ArgumentError, FitError
 from pytidycv.core.outcome import Predictions
@@ -28,10 +27,8 @@ if TYPE_CHECKING:
 _LEAST_VARIANCE = 1e-6
 
 
-def _as_tuple(columns: Any) -> tuple[Any, ...]:
-    if columns is None:
-        return ()
-    return tuple(columns) if pd.api.types.is_list_like(columns) else (columns,)
+def _list_columns(columns: Any) -> tuple[Any, ...]:
+    return () if columns is None else as_tuple(columns)
 
 
 @frozen
@@ -46,8 +43,8 @@ class Leaps(Engine):
     nvmax: int = whole("nvmax", 8)
     method: str = choice("method", "exhaustive", ("exhaustive", "forward", "backward"))
     nbest: int = whole("nbest", 1, high=10_000)
-    force_in: tuple[Any, ...] = field(default=(), converter=_as_tuple)
-    force_out: tuple[Any, ...] = field(default=(), converter=_as_tuple)
+    force_in: tuple[Any, ...] = field(default=(), converter=_list_columns)
+    force_out: tuple[Any, ...] = field(default=(), converter=_list_columns)
     really_big: bool = flag("really_big", False)
 
     def __attrs_post_init__(self) -> None:
@@ -58,7 +55,7 @@ class Leaps(Engine):
             refuse("nvmax", rule, self.nvmax)
 
     def fit(self, training: Training) -> SubsetsModel:
-        design, basis = training.design, _basis_of(training)
+        design, basis = training.design, Basis.of_training(training)
         first, columns = int(design.intercept), self._columns_to_search(design.names)
         with np.errstate(over="ignore", invalid="ignore"):
             whole = qr_triangle(basis)
@@ -98,7 +95,7 @@ class Leaps(Engine):
         design = job.training.design
         if not (design.intercept and 0 < len(design.names) < design.n_rows - 1):
             return None
-        basis, columns = _basis_of(job.training), self._columns_to_search(design.names)
+        basis, columns = Basis.of_training(job.training), self._columns_to_search(design.names)
         sizes = job.submodels or [self.nvmax]
         resamples, constants, slopes = [], [], []
         for some, products in training_cross_products(job, basis):
@@ -157,12 +154,6 @@ def _position_of(argument: str, column: object, names: Sequence[str]) -> int:
         rule = "names of the model matrix's columns, or their positions from 0"
         refuse(argument, rule, column, nearest(column, names))
     return names.index(column)
-
-
-def _basis_of(training: Training) -> Basis:
-    design = training.design
-    y = training.y if design.offset is None else training.y - design.offset
-    return Basis.of(design.x, y, training.weights, design.intercept)
 
 
 @np.errstate(all="ignore")

@@ -16,14 +16,14 @@ from formulaic.errors import FormulaicError
 from formulaic.parser.types import Factor, Term
 
 from pytidycv.core.arrays import Bools, Floats
-from pytidycv.core.column import Column
+from pytidycv.core.column import Column, any_marked
 from pytidycv.core.design import Design, Encoding, refuse_infinite
 from pytidycv.core.errors import DataError, FormulaError
 from pytidycv.core.matrix import Matrix, check_dummies, check_size
 from pytidycv.core.table import Table
 from pytidycv.core.wording import listed
 from pytidycv.formula.evaluation import ReadColumn
-from pytidycv.formula.learned import any_marked, warn_about_unseen
+from pytidycv.formula.learned import warn_about_unseen
 from pytidycv.formula.python.context import UserNames
 from pytidycv.formula.python.factors import (
     PythonFactor,
@@ -200,7 +200,7 @@ def _read_outcome(factor: PythonFactor, value: Any, table: Table) -> Column:
 
 
 def _mark_missing(value: Any) -> Bools | None:
-    return any_marked([x for x in map(Column.missing, as_columns(value)) if x is not None])
+    return any_marked(map(Column.missing, as_columns(value)))
 
 
 def _rows_to_fit(

@@ -24,6 +24,7 @@ from pytidycv.recipes.step import (
     LearnedStep,
     Replacing,
     TrainingRows,
+    add_built_in,
     argument,
     options_of,
 )
@@ -109,14 +110,4 @@ def step_poly(
     >>> list(recipe("mpg ~ weight", load_dataset("Auto")).step_poly("weight").prep().juice())
     ['mpg', 'weight_poly_1', 'weight_poly_2']
     """
-    return self.add_step(
-        Polynomial(
-            *selectors,
-            role=role,
-            degree=degree,
-            options=options,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(Polynomial, **locals())

@@ -28,6 +28,7 @@ from pytidycv.recipes.step import (
     LearnedStep,
     Step,
     TrainingRows,
+    add_built_in,
     argument,
     check_function,
     frozen_list,
@@ -221,15 +222,7 @@ def step_cut(
     >>> list(rec.prep().juice().age.cat.categories)
     ['[18,30]', '(30,50]', '(50,80]']
     """
-    return self.add_step(
-        CutAtBreaks(
-            *selectors,
-            breaks=breaks,
-            include_outside_range=include_outside_range,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(CutAtBreaks, **locals())
 
 
 @public
@@ -261,16 +254,7 @@ def step_discretize(
     >>> rec.prep().juice().weight.value_counts().to_dict()
     {'bin1': 196, 'bin2': 196}
     """
-    return self.add_step(
-        Discretize(
-            *selectors,
-            num_breaks=num_breaks,
-            min_unique=min_unique,
-            options=options,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(Discretize, **locals())
 
 
 @public
@@ -297,8 +281,4 @@ def step_num2factor(
     >>> rec.prep().juice().k.tolist()
     ['yes', 'no']
     """
-    return self.add_step(
-        NumbersToFactor(
-            *selectors, transform=transform, levels=levels, ordered=ordered, skip=skip, id=id
-        )
-    )
+    return add_built_in(NumbersToFactor, **locals())

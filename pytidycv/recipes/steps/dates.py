@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import check_choice, check_flag, public, refuse
+from pytidycv.core.checks import as_tuple, check_choice, check_flag, public, refuse
 from pytidycv.core.collation import sort_key
-from pytidycv.core.column import MISSING, Column
+from pytidycv.core.column import Column, make_codes
 from pytidycv.core.design import Invariance
 from pytidycv.core.wording import did_you_mean
 from pytidycv.recipes.holidays import HOLIDAYS, holiday_dates
@@ -19,8 +19,8 @@ from pytidycv.recipes.step import (
     LearnedStep,
     Replacing,
     TrainingRows,
+    add_built_in,
     argument,
-    frozen_list,
 )
 
 if TYPE_CHECKING:
@@ -57,10 +57,6 @@ def _local_times(column: Column) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(column.to_array()).tz_localize(None)
 
 
-def _as_tuple(value: Any) -> tuple[Any, ...]:
-    return several if isinstance(several := frozen_list(value), tuple) else (value,)
-
-
 def _check_features(name: str, value: Any) -> None:
     for feature in value or [None]:
         check_choice(name, feature, _FEATURES)
@@ -70,7 +66,7 @@ class DateFeatures(Replacing):
     name, title, accepts = "date", "Date features from", "dates"
     tidy_columns, invariance = ("value", "ordinal"), Invariance.ROWS
 
-    features: tuple[str, ...] = argument(_check_features, converter=_as_tuple)
+    features: tuple[str, ...] = argument(_check_features, converter=as_tuple)
     abbr: bool = argument(check_flag)
     label: bool = argument(check_flag)
     ordinal: bool = argument(check_flag)
@@ -107,8 +103,7 @@ class DateFeatures(Replacing):
         if not (self.label and feature in _NAMES):
             return Column("double" if feature == "decimal" else "integer", values)
         levels = tuple(name[:3] if self.abbr else name for name in _NAMES[feature])
-        codes = np.nan_to_num(values - 1, nan=MISSING).astype(np.int32)
-        return Column("category", codes, levels, self.ordinal)
+        return Column("category", make_codes(values - 1), levels, self.ordinal)
 
 
 def _check_holidays(name: str, value: Any) -> None:
@@ -122,7 +117,7 @@ class Holidays(Replacing):
     name, title, accepts = "holiday", "Holiday features from", "dates"
     tidy_columns, invariance = ("holiday",), Invariance.ROWS
 
-    holidays: tuple[str, ...] = argument(_check_holidays, converter=_as_tuple)
+    holidays: tuple[str, ...] = argument(_check_holidays, converter=as_tuple)
 
     def _listing(self, terms: Sequence[str]) -> dict[str, Any]:
         repeated = [term for term in terms for _ in self.holidays]
@@ -182,19 +177,7 @@ def step_date(
     >>> recipe("~ day", data).step_date("day").prep().juice().day_dow.tolist()
     ['Thu']
     """
-    return self.add_step(
-        DateFeatures(
-            *selectors,
-            role=role,
-            features=features,
-            abbr=abbr,
-            label=label,
-            ordinal=ordinal,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(DateFeatures, **locals())
 
 
 @public
@@ -221,13 +204,4 @@ def step_holiday(
     >>> recipe("~ day", data).step_holiday("day").prep().juice().day_ChristmasDay.tolist()
     [0, 1]
     """
-    return self.add_step(
-        Holidays(
-            *selectors,
-            role=role,
-            holidays=holidays,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(Holidays, **locals())

@@ -37,6 +37,7 @@ from pytidycv.recipes.step import (
     LearnedStep,
     Replacing,
     TrainingRows,
+    add_built_in,
     argument,
     check_function,
 )
@@ -171,15 +172,4 @@ def step_dummy(
     >>> list(recipe("~ Species", load_dataset("iris")).step_dummy("Species").prep().juice())
     ['Species_versicolor', 'Species_virginica']
     """
-    return self.add_step(
-        Dummy(
-            *selectors,
-            role=role,
-            one_hot=one_hot,
-            contrasts=contrasts,
-            naming=naming,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(Dummy, **locals())

@@ -24,6 +24,7 @@ from pytidycv.recipes.step import (
     LearnedStep,
     Step,
     TrainingRows,
+    add_built_in,
     argument,
     check_text,
 )
@@ -36,6 +37,9 @@ _METHODS = ("pearson", "spearman", "kendall")
 
 
 class _Filter(Step):
+    # What follows the title until the step is trained.
+    title_end = "on"
+
     def _removing(
         self, names: tuple[str, ...], drops: Sequence[str], invariance: Invariance = Invariance.ROWS
     ) -> LearnedStep:
@@ -43,12 +47,12 @@ class _Filter(Step):
 
     def heading(self, learned: LearnedStep | None) -> tuple[str, Sequence[str]]:
         if learned is None:
-            return self.title, self.terms()
-        return self.title.replace(" on", " removed"), learned.drops
+            return f"{self.title} {self.title_end}", self.terms()
+        return f"{self.title} removed", learned.drops
 
 
 class Remove(_Filter):
-    name, title = "rm", "Variables removed"
+    name, title, title_end = "rm", "Variables", "removed"
     effect, invariance = "replaces", Invariance.ROWS
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
@@ -73,7 +77,7 @@ def _is_constant(values: Any) -> bool:
 
 
 class ZeroVariance(_Filter):
-    name, title, accepts = "zv", "Zero variance filter on", "values"
+    name, title, accepts = "zv", "Zero variance filter", "values"
     invariance = Invariance.SCALE
 
     group: str | None = argument(check_text, optional=True)
@@ -98,7 +102,7 @@ class ZeroVariance(_Filter):
 
 
 class NearZeroVariance(_Filter):
-    name, title, accepts = "nzv", "Sparse, unbalanced variable filter on", "values"
+    name, title, accepts = "nzv", "Sparse, unbalanced variable filter", "values"
 
     freq_cut: float = argument(check_number, 0, parameter=dials.freq_cut())
     unique_cut: float = argument(check_number, 0, 100, parameter=dials.unique_cut())
@@ -120,7 +124,7 @@ class NearZeroVariance(_Filter):
 
 
 class CorrelationFilter(_Filter):
-    name, title, accepts = "corr", "Correlation filter on", "numbers"
+    name, title, accepts = "corr", "Correlation filter", "numbers"
 
     threshold: float = argument(check_number, 0, 1, parameter=dials.threshold())
     use: str = argument(check_choice, _USES)
@@ -145,10 +149,9 @@ class CorrelationFilter(_Filter):
         return self._removing(names, [names[position] for position in drops])
 
     def _correlations(self, names: tuple[str, ...], data: TrainingRows) -> Floats:
+        check = complete_values if self.use == "all.obs" else refuse_infinite
         for name in names:
-            (complete_values if self.use == "all.obs" else refuse_infinite)(
-                name, data.columns[name]
-            )
+            check(name, data.columns[name])
         block, weights = np.array([data.columns[name].values for name in names]), data.weights
         if self.use == "everything":
             block[np.isnan(block).any(axis=1)] = np.nan
@@ -162,7 +165,7 @@ class CorrelationFilter(_Filter):
 
 
 class LinearCombinationFilter(_Filter):
-    name, title, accepts = "lincomb", "Linear combination filter on", "numbers"
+    name, title, accepts = "lincomb", "Linear combination filter", "numbers"
 
     max_steps: int = argument(check_whole, 1)
 
@@ -174,7 +177,7 @@ class LinearCombinationFilter(_Filter):
 
 
 class MissingValueFilter(_Filter):
-    name, title = "filter_missing", "Missing value column filter on"
+    name, title = "filter_missing", "Missing value column filter"
 
     threshold: float = argument(check_number, 0, 1, parameter=dials.threshold((0.05, 1)))
 
@@ -199,7 +202,7 @@ def step_rm(
     >>> list(recipe("mpg ~ year + name", load_dataset("Auto")).step_rm("name").prep().juice())
     ['year', 'mpg']
     """
-    return self.add_step(Remove(*selectors, skip=skip, id=id))
+    return add_built_in(Remove, **locals())
 
 
 @public
@@ -223,7 +226,7 @@ def step_zv(
     >>> list(recipe("~ .", data).step_zv(all_predictors()).prep().juice())
     ['x']
     """
-    return self.add_step(ZeroVariance(*selectors, group=group, skip=skip, id=id))
+    return add_built_in(ZeroVariance, **locals())
 
 
 @public
@@ -250,15 +253,7 @@ def step_nzv(
     >>> list(recipe("~ .", data).step_nzv(all_predictors()).prep().juice())
     ['x']
     """
-    return self.add_step(
-        NearZeroVariance(
-            *selectors,
-            freq_cut=freq_cut,
-            unique_cut=unique_cut,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(NearZeroVariance, **locals())
 
 
 @public
@@ -288,16 +283,7 @@ def step_corr(
     >>> list(rec.prep().tidy(1).terms)
     ['Petal.Length']
     """
-    return self.add_step(
-        CorrelationFilter(
-            *selectors,
-            threshold=threshold,
-            use=use,
-            method=method,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(CorrelationFilter, **locals())
 
 
 @public
@@ -321,7 +307,7 @@ def step_lincomb(
     >>> list(recipe("~ .", data).step_lincomb(all_predictors()).prep().juice())
     ['a', 'b']
     """
-    return self.add_step(LinearCombinationFilter(*selectors, max_steps=max_steps, skip=skip, id=id))
+    return add_built_in(LinearCombinationFilter, **locals())
 
 
 @public
@@ -340,4 +326,4 @@ def step_filter_missing(
     >>> list(recipe("~ .", data).step_filter_missing(all_predictors()).prep().juice())
     ['x']
     """
-    return self.add_step(MissingValueFilter(*selectors, threshold=threshold, skip=skip, id=id))
+    return add_built_in(MissingValueFilter, **locals())

@@ -30,6 +30,7 @@ from pytidycv.recipes.step import (
     LearnedStep,
     Step,
     TrainingRows,
+    add_built_in,
     argument,
     in_place,
     selection_or,
@@ -166,7 +167,7 @@ def step_impute_mean(
     >>> recipe("~ x", data).step_impute_mean("x").prep().juice().x.tolist()
     [1.5, 2.5, 3.5]
     """
-    return self.add_step(ImputeMean(*selectors, trim=trim, skip=skip, id=id))
+    return add_built_in(ImputeMean, **locals())
 
 
 @public
@@ -181,7 +182,7 @@ def step_impute_median(
     >>> recipe("~ x", data).step_impute_median("x").prep().juice().x.tolist()
     [1.0, 2.0, 2.0, 9.0]
     """
-    return self.add_step(ImputeMedian(*selectors, skip=skip, id=id))
+    return add_built_in(ImputeMedian, **locals())
 
 
 @public
@@ -198,4 +199,4 @@ def step_impute_mode(
     >>> recipe("~ g", data).step_impute_mode("g").prep().juice().g.tolist()
     ['a', 'b', 'b', 'b']
     """
-    return self.add_step(ImputeMode(*selectors, skip=skip, id=id))
+    return add_built_in(ImputeMode, **locals())

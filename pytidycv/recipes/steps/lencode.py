@@ -14,7 +14,15 @@ from pytidycv.core.wording import counted
 from pytidycv.recipes.inputs import all_missing, check_kinds, factor_of
 from pytidycv.recipes.selection import Selection, Sequenced
 from pytidycv.recipes.selectors import all_outcomes
-from pytidycv.recipes.step import LearnedStep, Step, TrainingRows, argument, in_place, selection_or
+from pytidycv.recipes.step import (
+    LearnedStep,
+    Step,
+    TrainingRows,
+    add_built_in,
+    argument,
+    in_place,
+    selection_or,
+)
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -120,4 +128,4 @@ def step_lencode_glm(
     >>> recipe("y ~ g", data).step_lencode_glm("g", outcome="y").prep().juice().g.tolist()
     [2.0, 2.0, 8.0]
     """
-    return self.add_step(EffectEncoding(*selectors, outcome=outcome, skip=skip, id=id))
+    return add_built_in(EffectEncoding, **locals())

@@ -29,6 +29,7 @@ from pytidycv.recipes.step import (
     LearnedStep,
     Step,
     TrainingRows,
+    add_built_in,
     argument,
     check_text,
     in_place,
@@ -197,7 +198,7 @@ def step_other(
     >>> list(rec.prep().juice().maritl.cat.categories)
     ['1. Never Married', '2. Married', 'other']
     """
-    return self.add_step(PoolLevels(*selectors, threshold=threshold, other=other, skip=skip, id=id))
+    return add_built_in(PoolLevels, **locals())
 
 
 @public
@@ -216,7 +217,7 @@ def step_novel(
     >>> rec.bake(pd.DataFrame({"g": ["b", "z"]})).g.tolist()
     ['b', 'new']
     """
-    return self.add_step(Novel(*selectors, new_level=new_level, skip=skip, id=id))
+    return add_built_in(Novel, **locals())
 
 
 @public
@@ -234,7 +235,7 @@ def step_unknown(
     >>> recipe("~ g", pd.DataFrame({"g": ["a", None]})).step_unknown("g").prep().juice().g.tolist()
     ['a', 'unknown']
     """
-    return self.add_step(Unknown(*selectors, new_level=new_level, skip=skip, id=id))
+    return add_built_in(Unknown, **locals())
 
 
 @public
@@ -254,4 +255,4 @@ def step_relevel(
     >>> list(rec.prep().juice())
     ['ShelveLoc_Bad', 'ShelveLoc_Medium']
     """
-    return self.add_step(Relevel(*selectors, ref_level=ref_level, skip=skip, id=id))
+    return add_built_in(Relevel, **locals())

@@ -24,6 +24,7 @@ from pytidycv.recipes.step import (
     LearnedStep,
     Replacing,
     TrainingRows,
+    add_built_in,
     argument,
     check_text,
 )
@@ -193,16 +194,7 @@ def step_indicate_na(
     >>> rec.prep().juice().na_ind_x.tolist()
     [0, 1]
     """
-    return self.add_step(
-        IndicateMissing(
-            *selectors,
-            role=role,
-            prefix=prefix,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(IndicateMissing, **locals())
 
 
 @public
@@ -228,4 +220,4 @@ def step_impute_linear(
     >>> recipe("~ .", data).step_impute_linear("x").prep().juice().x.round(6).tolist()
     [2.0, 4.0, 6.0, 8.0]
     """
-    return self.add_step(ImputeLinear(*selectors, impute_with=impute_with, skip=skip, id=id))
+    return add_built_in(ImputeLinear, **locals())

@@ -27,6 +27,7 @@ from pytidycv.recipes.step import (
     Change,
     LearnedStep,
     TrainingRows,
+    add_built_in,
     argument,
 )
 from pytidycv.recipes.steps.impute import ImputeFromOthers
@@ -200,12 +201,4 @@ def step_impute_knn(
     >>> recipe("~ .", data).step_impute_knn("x", neighbors=2).prep().juice().x.tolist()
     [1.5, 2.5, 9.0, 2.0]
     """
-    return self.add_step(
-        ImputeNeighbors(
-            *selectors,
-            neighbors=neighbors,
-            impute_with=impute_with,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(ImputeNeighbors, **locals())

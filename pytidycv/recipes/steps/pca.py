@@ -16,6 +16,7 @@ from pytidycv.recipes.selection import Selection
 from pytidycv.recipes.step import (
     LearnedStep,
     TrainingRows,
+    add_built_in,
     argument,
 )
 from pytidycv.recipes.steps.components import Components, Projection
@@ -28,6 +29,7 @@ _VARIANCES = ("variance", "cumulative variance", "percent variance", "cumulative
 
 class PrincipalComponents(Components):
     name, title, known_options = "pca", "PCA extraction with", ("center", "scale")
+    tidy_types = ("coef", "variance")
 
     threshold: float | None = argument(
         check_number, 0, 1, parameter=dials.threshold(), optional=True
@@ -132,16 +134,4 @@ def step_pca(
     >>> list(rec.step_pca(all_predictors(), threshold=0.9).prep().juice())
     ['Species', 'PC1', 'PC2']
     """
-    return self.add_step(
-        PrincipalComponents(
-            *selectors,
-            role=role,
-            num_comp=num_comp,
-            threshold=threshold,
-            options=options,
-            prefix=prefix,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(PrincipalComponents, **locals())

@@ -24,6 +24,7 @@ from pytidycv.recipes.statistics import block_moments, moments
 from pytidycv.recipes.step import (
     LearnedStep,
     TrainingRows,
+    add_built_in,
     argument,
     selection_or,
 )
@@ -171,17 +172,4 @@ def step_pls(
     >>> list(rec.step_pls(all_predictors(), outcome="Species").prep().juice())
     ['Species', 'PLS1', 'PLS2']
     """
-    return self.add_step(
-        PartialLeastSquares(
-            *selectors,
-            role=role,
-            num_comp=num_comp,
-            predictor_prop=predictor_prop,
-            outcome=outcome,
-            options=options,
-            prefix=prefix,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(PartialLeastSquares, **locals())

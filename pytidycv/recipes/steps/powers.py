@@ -29,6 +29,7 @@ from pytidycv.recipes.step import (
     LearnedStep,
     Step,
     TrainingRows,
+    add_built_in,
     argument,
     frozen_list,
     options_of,
@@ -280,16 +281,7 @@ def step_YeoJohnson(
     >>> rec.prep().tidy(1).value.round(1).tolist()
     [-0.5]
     """
-    return self.add_step(
-        YeoJohnson(
-            *selectors,
-            limits=limits,
-            num_unique=num_unique,
-            na_rm=na_rm,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(YeoJohnson, **locals())
 
 
 @public
@@ -316,7 +308,7 @@ def step_BoxCox(
     >>> rec.prep().tidy(1).value.round(1).tolist()
     [-0.5]
     """
-    return self.add_step(BoxCox(*selectors, limits=limits, num_unique=num_unique, skip=skip, id=id))
+    return add_built_in(BoxCox, **locals())
 
 
 @public
@@ -346,8 +338,4 @@ def step_orderNorm(
     >>> rec.prep().juice().x.round(2).tolist()
     [-1.28, -0.52, 0.0, 0.52, 1.28]
     """
-    return self.add_step(
-        OrderNorm(
-            *selectors, transform_options=transform_options, num_unique=num_unique, skip=skip, id=id
-        )
-    )
+    return add_built_in(OrderNorm, **locals())

@@ -8,7 +8,7 @@ import numpy as np
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_number, check_whole, public, refuse
-from pytidycv.core.column import Column
+from pytidycv.core.column import Column, any_marked
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import warn
 from pytidycv.core.matrix import check_size
@@ -23,6 +23,7 @@ from pytidycv.recipes.step import (
     LearnedStep,
     Step,
     TrainingRows,
+    add_built_in,
     argument,
 )
 
@@ -36,11 +37,8 @@ _RUN = 32
 
 
 def _complete_rows(*columns: Column) -> Ints:
-    keep = np.ones(len(columns[0]), dtype=bool)
-    for column in columns:
-        if (missing := column.missing()) is not None:
-            keep &= ~missing
-    return np.flatnonzero(keep)
+    incomplete = any_marked(map(Column.missing, columns))
+    return np.arange(len(columns[0])) if incomplete is None else np.flatnonzero(~incomplete)
 
 
 class OmitMissing(Step):
@@ -162,7 +160,7 @@ def step_naomit(
     >>> len(recipe("Salary ~ .", load_dataset("Hitters")).step_naomit("Salary").prep().juice())
     263
     """
-    return self.add_step(OmitMissing(*selectors, skip=skip, id=id))
+    return add_built_in(OmitMissing, **locals())
 
 
 @public
@@ -189,9 +187,7 @@ def step_downsample(
     >>> rec.prep().juice().default.value_counts().tolist()
     [333, 333]
     """
-    return self.add_step(
-        Downsample(*selectors, under_ratio=under_ratio, skip=skip, seed=seed, id=id)
-    )
+    return add_built_in(Downsample, **locals())
 
 
 @public
@@ -218,4 +214,4 @@ def step_upsample(
     >>> rec.prep().juice().default.value_counts().tolist()
     [9667, 9667]
     """
-    return self.add_step(Upsample(*selectors, over_ratio=over_ratio, skip=skip, seed=seed, id=id))
+    return add_built_in(Upsample, **locals())

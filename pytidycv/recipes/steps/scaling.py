@@ -28,6 +28,7 @@ from pytidycv.recipes.step import (
     LearnedStep,
     Step,
     TrainingRows,
+    add_built_in,
     argument,
     in_place,
 )
@@ -208,7 +209,7 @@ def step_center(
     >>> recipe("~ x", data).step_center("x").prep().juice().x.tolist()
     [-2.0, -1.0, 3.0]
     """
-    return self.add_step(Center(*selectors, na_rm=na_rm, skip=skip, id=id))
+    return add_built_in(Center, **locals())
 
 
 @public
@@ -235,7 +236,7 @@ def step_scale(
     >>> recipe("~ x", data).step_scale("x").prep().juice().x.tolist()
     [1.0, 2.0, 3.0]
     """
-    return self.add_step(Scale(*selectors, factor=factor, na_rm=na_rm, skip=skip, id=id))
+    return add_built_in(Scale, **locals())
 
 
 @public
@@ -259,7 +260,7 @@ def step_normalize(
     >>> recipe("~ x", data).step_normalize("x").prep().juice().x.tolist()
     [-1.0, 0.0, 1.0]
     """
-    return self.add_step(Normalize(*selectors, na_rm=na_rm, skip=skip, id=id))
+    return add_built_in(Normalize, **locals())
 
 
 @public
@@ -285,16 +286,7 @@ def step_range(
     >>> recipe("~ x", data).step_range("x").prep().juice().x.tolist()
     [0.0, 0.25, 1.0]
     """
-    return self.add_step(
-        RangeScale(
-            *selectors,
-            min=min,
-            max=max,
-            clipping=clipping,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(RangeScale, **locals())
 
 
 @public
@@ -319,4 +311,4 @@ def step_spatialsign(
     >>> recipe("~ .", data).step_spatialsign("x", "z").prep().juice().z.tolist()
     [0.8, -1.0]
     """
-    return self.add_step(SpatialSign(*selectors, role=role, na_rm=na_rm, skip=skip, id=id))
+    return add_built_in(SpatialSign, **locals())

@@ -14,7 +14,7 @@ from pytidycv.core.wording import counted
 from pytidycv.dials import of_models
 from pytidycv.recipes.inputs import as_doubles, check_kinds, complete_block
 from pytidycv.recipes.selection import Selection
-from pytidycv.recipes.step import LearnedStep, TrainingRows, argument
+from pytidycv.recipes.step import LearnedStep, TrainingRows, add_built_in, argument
 from pytidycv.recipes.steps.rows import Oversampling
 
 if TYPE_CHECKING:
@@ -128,6 +128,4 @@ def step_smote(
     >>> rec.prep().juice().default.value_counts().tolist()
     [9667, 9667]
     """
-    return self.add_step(
-        Smote(*selectors, over_ratio=over_ratio, neighbors=neighbors, seed=seed, skip=skip, id=id)
-    )
+    return add_built_in(Smote, **locals())

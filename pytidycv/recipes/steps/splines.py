@@ -14,7 +14,7 @@ from pytidycv.core.wording import numbered
 from pytidycv.dials import of_steps as dials
 from pytidycv.formula.bases import MAX_DEGREE, MAX_KNOTS, Splines, known_values, learn_bs, learn_ns
 from pytidycv.recipes.selection import Selection
-from pytidycv.recipes.step import argument
+from pytidycv.recipes.step import add_built_in, argument
 from pytidycv.recipes.steps.bases import Expansion
 
 if TYPE_CHECKING:
@@ -188,17 +188,7 @@ def step_ns(
     >>> list(recipe("wage ~ age", load_dataset("Wage")).step_ns("age").prep().juice())
     ['wage', 'age_ns_1', 'age_ns_2']
     """
-    return self.add_step(
-        NaturalSpline(
-            *selectors,
-            role=role,
-            deg_free=deg_free,
-            options=options,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(NaturalSpline, **locals())
 
 
 @public
@@ -228,18 +218,7 @@ def step_bs(
     >>> rec.step_bs("age", options={"knots": [25, 40, 60]}).prep().juice().shape
     (3000, 7)
     """
-    return self.add_step(
-        BSpline(
-            *selectors,
-            role=role,
-            deg_free=deg_free,
-            degree=degree,
-            options=options,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(BSpline, **locals())
 
 
 @public
@@ -271,18 +250,7 @@ def step_spline_natural(
     >>> list(rec.prep().juice())
     ['wage', 'age_1', 'age_2', 'age_3']
     """
-    return self.add_step(
-        SplineNatural(
-            *selectors,
-            role=role,
-            deg_free=deg_free,
-            complete_set=complete_set,
-            options=options,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(SplineNatural, **locals())
 
 
 @public
@@ -314,16 +282,4 @@ def step_spline_b(
     >>> recipe("wage ~ age", load_dataset("Wage")).step_spline_b("age").prep().juice().shape
     (3000, 11)
     """
-    return self.add_step(
-        SplineB(
-            *selectors,
-            role=role,
-            deg_free=deg_free,
-            degree=degree,
-            complete_set=complete_set,
-            options=options,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(SplineB, **locals())

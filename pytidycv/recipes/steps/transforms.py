@@ -17,6 +17,7 @@ from pytidycv.recipes.step import (
     LearnedStep,
     Step,
     TrainingRows,
+    add_built_in,
     argument,
     in_place,
 )
@@ -99,16 +100,7 @@ def step_log(
     >>> recipe("~ x", data).step_log("x", base=10).prep().juice().x.tolist()
     [0.0, 1.0, 3.0]
     """
-    return self.add_step(
-        Log(
-            *selectors,
-            base=base,
-            offset=offset,
-            signed=signed,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(Log, **locals())
 
 
 @public
@@ -122,4 +114,4 @@ def step_sqrt(
     >>> recipe("~ x", pd.DataFrame({"x": [4, 9]})).step_sqrt("x").prep().juice().x.tolist()
     [2.0, 3.0]
     """
-    return self.add_step(SquareRoot(*selectors, skip=skip, id=id))
+    return add_built_in(SquareRoot, **locals())
