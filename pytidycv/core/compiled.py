@@ -14,7 +14,7 @@ from numba.extending import register_jitable
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-_OPTIONS = {"nogil": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 # For each module of compiled code, a checksum of its source and of the compiled code it imports.
 _checksums: dict[str, int] = {}
 # For each kernel, what to say when it is not in the cache.
@@ -36,11 +36,12 @@ def kernel(**options: Any) -> Callable[[_Function], _Function]:
     def decorate(function: _Function) -> _Function:
         # numba names the cache after the function, and renews it only when its own file changes.
         function.__qualname__ += f"_{_module_checksum(function):x}"
+        njit: Any = functools.partial(numba.njit, **_OPTIONS | options)
         try:
-            compiled, notice = numba.njit(cache=True, **_OPTIONS | options)(function), _CACHED
+            compiled, notice = njit(cache=True)(function), _CACHED
         except RuntimeError:
             # There is no folder to write a cache to.
-            compiled, notice = numba.njit(**_OPTIONS | options)(function), _UNCACHED
+            compiled, notice = njit()(function), _UNCACHED
         _notices[compiled] = notice
         return cast(_Function, compiled)
 
@@ -52,7 +53,7 @@ def subroutine(**options: Any) -> Callable[[_Function], _Function]:
 
     def decorate(function: _Function) -> _Function:
         _module_checksum(function)
-        return cast(_Function, register_jitable(**_OPTIONS | options)(function))
+        return register_jitable(**_OPTIONS | options)(function)
 
     return decorate
 
@@ -72,7 +73,7 @@ def _say_once(notice: str) -> None:
     print(notice, file=sys.stderr, flush=True)
 
 
-class _CompileListener(event.Listener):  # type: ignore[misc]
+class _CompileListener(event.Listener):
     """Explains the wait. numba sends the event only for what it did not find in the cache."""
 
     def on_start(self, compiling: Any) -> None:
@@ -83,4 +84,4 @@ class _CompileListener(event.Listener):  # type: ignore[misc]
         pass
 
 
-event.register("numba:compile", _CompileListener())
+event.register("numba:compile", _CompileListener())  # type: ignore[no-untyped-call]

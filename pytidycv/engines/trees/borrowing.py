@@ -4,17 +4,19 @@ numba would copy every field and count references to every array at each call. T
 than searching a small node, and doubles the time to compile.
 """
 
+# numba's interface for extensions has no annotations.
+# mypy: disable-error-code="no-untyped-call, untyped-decorator, override"
+
 from typing import Any
 
 from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
 
-# numba's decorators have no annotations.
 _extend: Any = extending
 
 
-class _Borrowed(types.Type):  # type: ignore[misc]
+class _Borrowed(types.Type):
     """A reference to a named tuple in which each array is a pointer to its first item."""
 
     def __init__(self, target: Any) -> None:
@@ -41,7 +43,7 @@ def _keep_loops_rolled(builder: Any) -> None:
 
 
 @_extend.infer_getattr
-class _BorrowedFields(AttributeTemplate):  # type: ignore[misc]
+class _BorrowedFields(AttributeTemplate):
     key = _Borrowed
 
     def generic_resolve(self, borrowed: _Borrowed, name: str) -> Any:

@@ -49,7 +49,8 @@ class CartGrower:
     @classmethod
     def of(cls, settings: CartSettings, training: Training) -> "CartGrower":
         x, n_classes = predictors_of(training), len(training.classes)
-        if not (usable := ~np.isnan(x).all(axis=1)).any():
+        usable: Any = ~np.isnan(x).all(axis=1)
+        if not usable.any():
             raise FitError("There are no rows to fit: every predictor is missing in every row.")
         entropy = settings.parms.entropy and n_classes > 0
         data = rank_rows(training, x, unordered_factors(training.design), entropy=entropy)

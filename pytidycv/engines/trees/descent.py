@@ -17,13 +17,12 @@ def _side_of(split: Any, value: float, entries: Entries) -> int:
     if math.isnan(value):
         return side
     if not split.count:
-        side = split.below * (1 - 2 * (value >= split.cut))
-        return side
+        return int(split.below * (1 - 2 * (value >= split.cut)))
     at, count = np.int64(split.first), np.int64(split.count)
     while count > 1:
         at += (count >> 1) * (entries.codes[at + (count >> 1)] <= value)
         count -= count >> 1
-    return np.int64(entries.values[at]) if entries.codes[at] == value else side
+    return int(entries.values[at]) if entries.codes[at] == value else side
 
 
 @kernel()

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from pytidycv.core.compiled import subroutine
 from pytidycv.engines.trees.intrinsics import LANES, count_smaller_keys, lowest_bit
 from pytidycv.engines.trees.layout import Groups, RankedRows, Scratch, missing_rank
@@ -79,7 +77,7 @@ def order_few_rows(data: RankedRows, scratch: Scratch, node: Any, column: int) -
     A row's place is the count of smaller keys, which takes no branches to find.
     """
     n_rows, missing, keys = (
-        np.int64(node.end - node.start),
+        node.end - node.start,
         missing_rank(data, column),
         scratch.keys,
     )
@@ -130,7 +128,7 @@ def sort_members(scratch: Scratch, node: Any, n_groups: int) -> None:
     start = 0
     for group in range(n_groups):
         scratch.group_starts[group] = scratch.by_rank[scratch.group_ranks[group]] = start
-        start += np.int64(scratch.group_totals[3 * group + 2])
+        start += int(scratch.group_totals[3 * group + 2])
     scratch.group_starts[n_groups] = start
     for at in range(node.end - node.start):
         rank, label, amount = scratch.row_ranks[at], scratch.labels[at], scratch.class_amounts[at]

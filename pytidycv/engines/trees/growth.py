@@ -48,7 +48,7 @@ class GrownTrees:
 
 def grow_trees(data: RankedRows, rules: GrowthRules, draws: Any, seed: int = 0) -> GrownTrees:
     """Grow a tree for each row of `draws`, which says how often each training row was drawn."""
-    most_nodes = 2 * np.count_nonzero(draws)
+    most_nodes = 2 * int(np.count_nonzero(draws))
     roots, splits = np.empty(len(draws), np.int64), np.empty(most_nodes, SPLIT)
     nodes = np.empty(min(most_nodes, 2 * data.n_rows), NODE)
     surrogates = np.empty((most_nodes * rules.cart, rules.max_surrogates + 1), SPLIT)
@@ -175,7 +175,8 @@ def _open_node(rules: GrowthRules, node: Any, split: Any) -> bool:
     # Forests take a split that gains nothing, as it may lead to one that does.
     split.gain = node.impurity * ROUNDING if rules.cart else -0.5
     is_large: bool = (node.size >= rules.min_split) & (node.depth < rules.max_depth)
-    return is_large & (node.impurity > rules.min_impurity)
+    is_impure: bool = node.impurity > rules.min_impurity
+    return is_large & is_impure
 
 
 @subroutine()
@@ -231,7 +232,7 @@ def _summarise_numbers(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
         amount, squares = amount + own * distance, squares + own * distance * distance
     node.size, node.weight, node.mean = size, weight, origin + amount / weight
     node.impurity = squares - amount * amount / weight
-    return Totals(size, weight, amount, np.int64(0))
+    return Totals(size, weight, amount, 0)
 
 
 @subroutine()
@@ -271,7 +272,7 @@ def _treat_as_numbers(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
     for at in range(node.end - node.start):
         scratch.row_totals[3 * at + 2] = scratch.row_totals[3 * at + 1] * scratch.labels[at] * scale
         amount += scratch.row_totals[3 * at + 2]
-    return Totals(node.size, node.weight, amount, np.int64(0))
+    return Totals(node.size, node.weight, amount, 0)
 
 
 @subroutine()

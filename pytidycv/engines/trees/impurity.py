@@ -32,7 +32,7 @@ def _is_allowed(min_bucket: float, totals: Totals, size: float, weight: float) -
 def score_cuts(groups: Groups, ranks: Any, totals: Totals, min_bucket: float, gains: Any) -> float:
     """Write the fall in squared error for a cut after each place, and give the greatest."""
     size, weight, amount, best = 0.0, 0.0, 0.0, FORBIDDEN
-    for place in range(groups.count - 1):
+    for place in range(groups.n_groups - 1):
         group = groups.order[place]
         size += groups.totals[3 * group]
         weight += groups.totals[3 * group + 1]
@@ -79,7 +79,7 @@ def score_class_cuts(groups: Groups, rules: GrowthRules, scratch: Scratch, total
     for label in range(totals.n_labels):
         right_terms += _term(right[label], entropy)
     before = _purity(right_terms, totals.weight, entropy)
-    for place in range(groups.count - 1):
+    for place in range(groups.n_groups - 1):
         group = groups.order[place]
         for member in range(groups.starts[group], groups.starts[group + 1]):
             label, amount = groups.labels[member], groups.amounts[member]

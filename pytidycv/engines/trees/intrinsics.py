@@ -1,9 +1,12 @@
 """Machine operations that the tree kernels need and numba does not name."""
 
+# numba's interface for extensions has no annotations.
+# mypy: disable-error-code="no-untyped-call"
+
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic

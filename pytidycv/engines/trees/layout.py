@@ -148,7 +148,7 @@ class Scratch(NamedTuple):
 class Groups(NamedTuple):
     """A node's rows in groups, which a cut divides into those before it and those after."""
 
-    count: int
+    n_groups: int
     # The group at each place.
     order: Any
     # Each group's size, weight and amount, side by side.

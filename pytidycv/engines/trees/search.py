@@ -47,7 +47,7 @@ def search_column(
 ) -> None:
     """Replace a split by this column's best, if that gains more."""
     groups, unordered = order_few_rows(data, scratch, node, column), data.unordered[column]
-    n_groups, n_labels, tries_subsets = groups.count, totals.n_labels, False
+    n_groups, n_labels, tries_subsets = groups.n_groups, totals.n_labels, False
     if not n_groups:
         n_groups = tally_groups(data, scratch, node, column)
     last, skipped = n_groups - 1, -1
@@ -58,7 +58,7 @@ def search_column(
         # A column is judged on the rows that have it.
         n_groups, skipped, has_missing = last, last, False
         totals = _without_group(scratch, totals, last)
-    if n_labels and not groups.count:
+    if n_labels and not groups.n_groups:
         tries_subsets = unordered and _can_try_subsets(data, rules, totals, n_groups)
         if tries_subsets or (last + 1) * n_labels <= node.end - node.start:
             tabulate_members(scratch, node, last + 1, n_labels)
@@ -80,7 +80,7 @@ def search_column(
         order_groups(scratch, n_groups)
     elif rules.random_cuts:
         place, cut = _draw_cut(data, scratch, column, n_groups - has_missing)
-    is_tallied = not groups.count
+    is_tallied = not groups.n_groups
     # Missing values, which rank last, are tried on the right and then on the left.
     for on_left in range(2 if has_missing and not unordered and n_groups > 2 else 1):
         if on_left:
