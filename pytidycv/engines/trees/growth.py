@@ -30,7 +30,7 @@ from pytidycv.engines.trees.search import search_column
 from pytidycv.engines.trees.surrogates import find_surrogates, place_rows
 
 # The kernel returns after about this many steps, so that Ctrl-C is heard.
-_STEPS_PER_CALL = 2**25
+_STEPS_PER_CALL = 2**22
 
 
 @frozen(eq=False)
