@@ -23,6 +23,8 @@ _MOST_STEPS = 10**8
 # Scores whose whole range is below this many tolerances are put in order by the stopping rule.
 _FAINT = 10
 _LEAST_TOLERANCE = 1e-14
+# Where the best scores are all equal, as for a useless linear machine, refining would never end.
+_REFINING_STEPS_PER_ROW = 20
 
 
 @frozen(eq=False)
@@ -83,12 +85,17 @@ class DualSolver:
         state = np.array([0 * targets, targets, upper - self.cost, upper, self.diagonal[rows]])
         coefficients, residuals, lower, upper, _ = state
         tolerance = self.tolerance
-        while True:
-            self._descend(rows, state, tolerance)
-            spread = np.ptp(targets - residuals)
-            if spread >= _FAINT * tolerance or tolerance == _LEAST_TOLERANCE or not spread:
+        converged = self._descend(rows, state, tolerance, _MOST_STEPS)
+        if not converged:
+            warn(
+                f"The support vector machine did not converge in {_MOST_STEPS:,} steps. Lower "
+                "`cost`, or rescale the predictors."
+            )
+        while converged and tolerance > _LEAST_TOLERANCE:
+            if not 0 < (spread := np.ptp(targets - residuals)) < _FAINT * tolerance:
                 break
             tolerance = max(spread * min(self.tolerance, 1e-3), _LEAST_TOLERANCE)
+            converged = self._descend(rows, state, tolerance, _REFINING_STEPS_PER_ROW * len(rows))
         free = (lower < coefficients) & (coefficients < upper)
         intercept = residuals[free].mean() if free.any() else np.mean(_extreme_residuals(state))
         used = coefficients != 0
@@ -96,25 +103,26 @@ class DualSolver:
             rows[used], coefficients[used], float(intercept), tolerance != self.tolerance
         )
 
-    def _descend(self, rows: Ints, state: Floats, tolerance: float) -> None:
-        """Take steps until the stopping rule holds, setting aside coefficients that seem settled.
+    def _descend(self, rows: Ints, state: Floats, tolerance: float, most_steps: int) -> bool:
+        """Take steps until the stopping rule holds, and say whether it came to.
 
-        All come back once when the end is near, and whenever those that remain have converged.
+        Coefficients that seem settled are set aside. All come back once when the end is near, and
+        whenever those that remain have converged.
         """
         steps, end_is_near, count = 0, False, min(len(rows), _SLICE_STEPS)
         allowed = count = min(count, _MOST_SLICE_CELLS // self.cache.left.size + 1)
         active, part, reached = np.arange(len(rows)), state.copy(), state[0].copy()
-        while steps < _MOST_STEPS:
+        while steps < most_steps:
             taken = take_steps(self.cache, rows[active].astype(np.uintp), part, tolerance, allowed)
             steps, reached[active] = steps + taken, part[0]
             greatest, least = _extreme_residuals(part)
             converged, near = taken < allowed, greatest - least <= 10 * tolerance
-            if converged or (near and not end_is_near) or steps >= _MOST_STEPS:
+            if converged or (near and not end_is_near) or steps >= most_steps:
                 if len(active) < len(rows):
                     state[1] -= self._combine_rows(rows, reached - state[0])[rows]
                 state[0], state[1, active] = reached, part[1]
                 if converged and np.subtract(*_extreme_residuals(state)) < tolerance:
-                    return
+                    return True
                 active, part = np.arange(len(rows)), state.copy()
             if converged:
                 allowed = 1
@@ -126,10 +134,7 @@ class DualSolver:
             part, active = part.compress(~settled, axis=1), active[~settled]
             # A long run on few coefficients would otherwise spend its time here, in Python.
             allowed = max(count, min(steps // 50, _LONG_SLICE_CELLS // len(active)))
-        warn(
-            f"The support vector machine did not converge in {_MOST_STEPS:,} steps. Lower `cost`, "
-            "or rescale the predictors."
-        )
+        return False
 
     def _combine_rows(self, rows: Ints, times: Floats) -> Floats:
         totals, used = np.zeros(len(self.diagonal)), np.flatnonzero(times)

@@ -71,6 +71,16 @@ def test_a_hard_problem_returns_to_python_between_slices_and_has_an_end(monkeypa
         svm_poly("regression", degree=3, cost=32).fit("mpg ~ . - name", AUTO)
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_linear_machine_with_nothing_to_learn_ends_soon(monkeypatch):
+    monkeypatch.setattr(solver, "_MOST_STEPS", 10**6)
+    draws = np.random.default_rng(0)
+    noise = pd.DataFrame({"a": draws.normal(size=300), "b": draws.normal(size=300)})
+    noise["c"] = np.where(draws.random(300) < 0.3, "u", "v")
+    fit = svm_linear("classification", engine="kernlab").fit("c ~ .", noise)
+    assert set(fit.predict(noise)[".pred_class"]) == {"v"}
+
+
 def test_a_kernel_that_overflows_is_refused():
     with pytest.raises(PytidycvError, match="Lower `degree`"):
         svm_poly("regression", degree=20, scale_factor=1e3).fit("mpg ~ weight", AUTO)
