@@ -23,6 +23,7 @@ from pytidycv.fitting.plan import Plan
 from pytidycv.fitting.predicting import refuse_without_probabilities
 from pytidycv.fitting.training import engine_seeds, read_weights
 from pytidycv.scoring import Metric, metrics_for
+from pytidycv.scoring.score import find_unused_levels
 
 # The most scores, and the most saved predictions, that a run may hold.
 MOST_SCORES = 200_000_000
@@ -47,6 +48,8 @@ class Job:
     control: Control
     # The outcome's classes among all rows, where it is a column of text.
     classes: Column | None
+    # The outcome's declared levels that no row has. Averages over classes leave them out.
+    unused_levels: frozenset[str] = frozenset()
     # One for each resample, if the engine draws random numbers.
     seeds: Ints | None = None
     # Whether most resamples hold out one row, so that all predictions are scored together.
@@ -136,7 +139,10 @@ def make_job(plan: Plan, table: Table, grid: Sequence[Setting], metrics: Any, co
     if plan.weights is not None:
         read_weights(plan.weights, table)
     first = _find_first_metric(metrics, [each.name for each in chosen])
-    return Job(plan, table, candidates, schedule, chosen, first, control, plan.text_classes(table))
+    outcomes = [table[name] for name in plan.preprocessor.outcome_columns if name in table]
+    unused = frozenset(x.levels[at] for x in outcomes for at in find_unused_levels(x))
+    classes = plan.text_classes(table)
+    return Job(plan, table, candidates, schedule, chosen, first, control, classes, unused)
 
 
 def _find_first_metric(given: Any, names: list[str]) -> int:

@@ -152,6 +152,7 @@ def score_held_out(job: Job, held: HeldOut, notes: list[Note] | None = None) -> 
         weights=held.weights,
         event=event,
         explain=notes is not None,
+        unused=tuple(at for at, x in enumerate(held.truth.levels) if x in job.unused_levels),
     )
     if notes is not None:
         segments: dict[str, list[int]] = {}

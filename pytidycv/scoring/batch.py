@@ -86,12 +86,19 @@ class MetricBatch:
     predictions: Predictions
     segments: Segments
     event: int
+    # The levels that have no row in all the data, of which these rows may be a part.
+    unused: tuple[int, ...] = ()
     # Remarks by a kernel on values that it still gave, marked by candidate and segment.
     remarks: list[tuple[Bools, str]] = Factory(list)
 
     @property
     def n_classes(self) -> int:
         return len(self.truth.levels)
+
+    @property
+    def used(self) -> Bools:
+        """Mark the classes that occur in the data, though perhaps not in every segment."""
+        return np.isin(np.arange(self.n_classes), self.unused, invert=True)
 
     @cached_property
     def errors(self) -> Floats:

@@ -136,12 +136,13 @@ def spec(batch: MetricBatch, estimator: str) -> Floats:
     1.0
     """
     counts = EventCounts.of(batch, estimator)
-    average = counts.average(counts.specificity)
-    if estimator != "macro":
+    counted = batch.used & ~np.isnan(counts.specificity)
+    average = counts.average(counts.specificity, counted)
+    if estimator != "macro" or not batch.unused:
         return average
-    # A class that does not occur earns no credit, but predicting it is still a false alarm.
-    occurs = batch.class_totals > 0
-    charged: Floats = average - np.vecdot(1 - counts.specificity, ~occurs) / occurs.sum(axis=-1)
+    # An unused level earns no credit, but predicting it is still a false alarm.
+    false_alarms = (1 - counts.specificity[..., ~batch.used]).sum(axis=-1)
+    charged: Floats = average - false_alarms / counted.sum(axis=-1)
     return charged
 
 
@@ -169,8 +170,7 @@ def precision(batch: MetricBatch, estimator: str) -> Floats:
     1.0
     """
     counts = EventCounts.of(batch, estimator)
-    predicted = counts.hits + counts.false_alarms
-    return counts.average(counts.zero_unless(predicted, counts.precision), also=predicted > 0)
+    return counts.average(counts.precision, counts.hits + counts.false_alarms > 0)
 
 
 @define_metric(
@@ -252,8 +252,7 @@ def ppv(batch: MetricBatch, estimator: str, *, prevalence: float | None = None) 
     counts = EventCounts.of(batch, estimator)
     share = counts.prevalence if prevalence is None else prevalence
     right = counts.sensitivity * share
-    values = right / (right + (1 - counts.specificity) * (1 - share))
-    return counts.average(counts.zero_unless(counts.hits + counts.false_alarms, values))
+    return counts.average(right / (right + (1 - counts.specificity) * (1 - share)))
 
 
 @define_metric(
@@ -280,8 +279,7 @@ def npv(batch: MetricBatch, estimator: str, *, prevalence: float | None = None) 
     counts = EventCounts.of(batch, estimator)
     share = counts.prevalence if prevalence is None else prevalence
     right = counts.specificity * (1 - share)
-    values = right / (right + (1 - counts.sensitivity) * share)
-    return counts.average(counts.zero_unless(counts.rejections + counts.misses, values))
+    return counts.average(right / (right + (1 - counts.sensitivity) * share))
 
 
 @define_metric("class", "maximize", averages=AVERAGES)
@@ -295,4 +293,4 @@ def detection_prevalence(batch: MetricBatch, estimator: str) -> Floats:
     0.2
     """
     counts = EventCounts.of(batch, estimator)
-    return counts.average((counts.hits + counts.false_alarms) / counts.total)
+    return counts.average((counts.hits + counts.false_alarms) / counts.total, batch.used)

@@ -11,15 +11,13 @@ ALL_OR_NO_EVENTS = "no row is truly an event, or every row is"
 
 
 def class_average(
-    batch: MetricBatch, values: Floats, estimator: str, also: Bools | bool = False
+    batch: MetricBatch, values: Floats, estimator: str, counted: Bools | None = None
 ) -> Floats:
-    """Average along the last axis, over the classes that truly occur and those marked `also`.
-
-    Leaving classes out by the predictions would let a model gain by never predicting a hard one.
-    """
-    counted = np.broadcast_to((batch.class_totals > 0) | also, values.shape)
-    batch.remark(np.asarray(~counted.all(axis=-1)), "leaves out the classes that do not occur")
-    weights = batch.class_totals if estimator == "macro_weighted" else counted.astype(np.float64)
+    """Average along the last axis, over the `counted` classes: by default, those that occur."""
+    counted = np.broadcast_to(batch.class_totals > 0 if counted is None else counted, values.shape)
+    left_out = "leaves out the classes that do not occur, or for which it is undefined"
+    batch.remark(np.asarray(~counted.all(axis=-1)), left_out)
+    weights = counted * (batch.class_totals if estimator == "macro_weighted" else 1.0)
     average: Floats = np.vecdot(np.where(weights > 0, values, 0.0), weights) / weights.sum(axis=-1)
     return average
 
@@ -49,9 +47,8 @@ class EventCounts:
         if estimator == "binary":
             counts = [each[..., batch.event, None] for each in counts]
         if estimator == "micro":
-            # Where two classes occur, one that does not earns no credit for being rejected.
-            occurs = batch.class_totals > 0
-            counts[3] = counts[3] * (occurs | (occurs.sum(axis=-1, keepdims=True) < 2))
+            # Where two classes occur, an unused level earns no credit for being rejected.
+            counts[3] = counts[3] * (batch.used | (batch.used.sum() < 2))
             counts = [each.sum(axis=-1, keepdims=True) for each in counts]
         return cls(batch, estimator, *counts)
 
@@ -75,12 +72,8 @@ class EventCounts:
     def precision(self) -> Floats:
         return self.hits / (self.hits + self.false_alarms)
 
-    def average(self, values: Floats, also: Bools | bool = False) -> Floats:
+    def average(self, values: Floats, counted: Bools | None = None) -> Floats:
         """Turn a value for each class into the metric."""
         if self.estimator in ("binary", "micro"):
             return values[..., 0]
-        return class_average(self.batch, values, self.estimator, also)
-
-    def zero_unless(self, predicted: Floats, values: Floats) -> Floats:
-        """In an average, count 0 for a class whose value rests on no predictions."""
-        return values if self.estimator == "binary" else np.where(predicted > 0, values, 0.0)
+        return class_average(self.batch, values, self.estimator, counted)

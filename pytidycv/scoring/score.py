@@ -42,12 +42,15 @@ def score(
     event: int = 0,
     explain: bool = True,
     strict: bool = False,
+    unused: tuple[int, ...] | None = None,
 ) -> Scores:
     """Score each candidate on each segment, which is rows `bounds[i]:bounds[i + 1]`.
 
     Rows with no truth, no prediction or no weight are left out. `explain` asks for a note on each
     value that is missing. A metric that raises loses only that value, unless `strict`.
+    `unused` lists the levels that averages leave out: by default, those with no row here.
     """
+    unused = find_unused_levels(truth, weights) if unused is None else unused
     estimators = tuple(m.estimator_for(len(truth.levels), weights is not None) for m in metrics)
     values = np.full((len(metrics), len(predictions.values), len(bounds) - 1), np.nan)
     scored = np.zeros(values.shape[1:], dtype=bool)
@@ -56,6 +59,7 @@ def score(
     with np.errstate(all="ignore"):
         for candidates, segments, batch in batches(truth, predictions, bounds, weights, event):
             scored[candidates, segments] = True
+            batch = evolve(batch, unused=unused) if unused else batch
             for position, metric in enumerate(metrics):
                 try:
                     found = _values(metric, estimators[position], batch)
@@ -83,6 +87,15 @@ def score(
                 message = f"`{metric.name}` is {state}, because {cause}."
                 notes += _notes(places & scored & ran, message)
     return Scores(values, estimators, sorted(notes, key=lambda note: note[:2]))
+
+
+def find_unused_levels(truth: Column, weights: Floats | None = None) -> tuple[int, ...]:
+    """Give the positions of the levels that have no row, where there are more than two."""
+    if len(truth.levels) <= 2:
+        return ()
+    codes = truth.values if weights is None else truth.values[weights > 0]
+    counts = np.bincount(codes[codes >= 0], minlength=len(truth.levels))
+    return tuple(np.flatnonzero(counts == 0).tolist())
 
 
 def pooled_std_err(
@@ -162,7 +175,7 @@ def _values_one_by_one(
         for candidate in range(len(values)):
             predictions = batch.predictions.take(slice(candidate, candidate + 1), rows)
             try:
-                part = MetricBatch(truth, predictions, alone, batch.event)
+                part = MetricBatch(truth, predictions, alone, batch.event, batch.unused)
                 values[candidate, segment] = _values(metric, estimator, part).item()
             except Exception as error:
                 kind = "" if isinstance(error, PytidycvError) else f"{type(error).__name__}: "

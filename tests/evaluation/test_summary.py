@@ -85,3 +85,11 @@ def test_windows_that_mostly_hold_one_row_are_pooled(last):
 def test_intervals_after_leave_one_out_give_the_empty_model_no_skill():
     results = tm.null_model("regression").fit_resamples("mpg ~ weight", tm.loo_cv(auto.head(50)))
     assert results.int_pctl(tm.rsq, times=1000, seed=1)[".upper"].item() == 0
+
+
+@pytest.mark.parametrize("levels", ["abc", "abcz"])
+def test_a_class_that_only_one_fold_lacks_counts_and_an_unused_level_does_not(levels):
+    data = pd.DataFrame({"x": range(9), "y": pd.Categorical(list("aaabcabab"), list(levels))})
+    split = tm.make_splits({"analysis": range(5), "assessment": range(5, 9)}, data)
+    last = tm.null_model().last_fit("y ~ x", split, metrics=[tm.spec, tm.detection_prevalence])
+    assert last.collect_metrics()[".estimate"].tolist() == pytest.approx([2 / 3, 1 / 3])

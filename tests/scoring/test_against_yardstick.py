@@ -28,9 +28,7 @@ def departs_from_r(data, name, estimator):
         scores = {level: used[f".pred_{level}"] for level in levels[: None if averaged else 1]}
         tops = [(used["y"] == level)[each == each.max()] for level, each in scores.items()]
         return any(top.nunique() > 1 for top in tops)
-    if name == "f_meas" or (averaged and name in ("precision", "ppv")):
-        return not true <= set(used["estimate"])
-    return averaged and name == "npv" and used["estimate"].nunique() == 1
+    return name == "f_meas" and not true <= set(used["estimate"])
 
 
 @pytest.mark.parametrize("table", TABLES)

@@ -42,7 +42,7 @@ def test_one_call_equals_a_call_for_each_part(seed, sizes, n_classes, missing, w
     truth.values[rng.random(len(truth)) < missing] = -1 if n_classes else np.nan
     weights = rng.choice([0, 0.3, 1, 4], len(truth)) if weighted else None
     with patch.object(importlib.import_module(score.__module__), "_BATCH_CELLS", cells):
-        together = score(metrics, truth, Predictions(values), bounds, weights=weights)
+        together = score(metrics, truth, Predictions(values), bounds, weights=weights, unused=())
     notes = []
     for segment, (start, stop) in enumerate(pairwise(bounds)):
         for candidate, predicted in enumerate(values):
@@ -54,6 +54,7 @@ def test_one_call_equals_a_call_for_each_part(seed, sizes, n_classes, missing, w
                 Predictions(predicted[None, rows]),
                 bounds_of([len(rows)]),
                 weights=weights[rows] if weighted else None,
+                unused=(),
             )
             np.testing.assert_allclose(
                 together.values[:, candidate, segment], alone.values[:, 0, 0], 1e-9, 1e-12
