@@ -91,7 +91,7 @@ def _make_tasks(folds: Folds, pending: Bools, n_workers: int = 1) -> Iterator[Ta
 
 
 def _refit_on_workers(job: Job, folds: Folds, pending: Bools) -> Iterator[tuple[int, Record]]:
-    n_jobs = job.control.n_jobs
+    n_jobs, errors = job.control.n_jobs, []
     for attempt in range(1, _ATTEMPTS + 1):
         try:
             tasks = _make_tasks(folds, pending.copy(), count_workers(n_jobs))
@@ -102,8 +102,12 @@ def _refit_on_workers(job: Job, folds: Folds, pending: Bools) -> Iterator[tuple[
             raise
         except Exception as error:
             # Tasks report their own failures, so this is a lost worker or a broken transfer.
+            errors.append(error)
             if attempt == _ATTEMPTS:
-                raise WorkersLost(f"The workers failed {attempt} times: {error!r}") from error
+                raise WorkersLost(
+                    f"The workers failed {attempt} times. A fit may have used up their memory. "
+                    f"The first failure was {errors[0]!r}"
+                ) from error
             wait_for_workers(n_jobs)
         else:
             return

@@ -43,8 +43,11 @@ def _rank_for_choosing(x: "Results", metric: str) -> Ranking:
             "for all the rows, use tune_grid()."
         )
     ranking = rank_entrants(list_entrants(x), metric)
-    if not ranking.eligible.any():
-        raise FitError(f"No candidate has a value for `{metric}`. collect_notes() says why.")
+    if not np.isfinite(ranking.loss[ranking.eligible]).any():
+        raise FitError(
+            f"No candidate has a value for `{metric}` that is finite. collect_notes() says why. "
+            "Choose by another metric."
+        )
     return ranking
 
 

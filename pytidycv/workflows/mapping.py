@@ -16,6 +16,7 @@ from pytidycv.core.random import stream_for
 from pytidycv.core.wording import listed
 from pytidycv.evaluation.resample import check_resamples, fit_resamples, tune_grid
 from pytidycv.evaluation.results import Results
+from pytidycv.evaluation.run import WorkersLost
 from pytidycv.search import tune_bayes, tune_race_anova, tune_sim_anneal
 from pytidycv.workflows.entries import Entry, check_set
 
@@ -102,6 +103,11 @@ def workflow_map(
             warn(f"Ctrl-C stopped the set: {listed(x.id for x in entries[position:])} did not run.")
             return type(object)(tuple(entries), interrupted=True)
         entries[position] = evolve(entry, result=result)
+        if isinstance(result, WorkersLost):
+            # With one worker left, joblib would fit the next workflow in the user's process.
+            if not position:
+                raise result
+            return type(object)(tuple(entries), interrupted=True)
         if isinstance(result, Results) and (result._interruption or result._stopped_early):
             return type(object)(tuple(entries), interrupted=True)
     errors = [entry.result for entry in entries if isinstance(entry.result, PytidycvError)]

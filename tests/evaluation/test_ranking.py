@@ -109,3 +109,11 @@ def test_a_set_is_ranked_by_a_metric_that_all_have():
         assert flows.rank_results()["wflow_id"][0] == "adverts"
     with pytest.raises(tm.PytidycvError, match="`roc_auc` was not computed for `adverts`"):
         flows.rank_results("roc_auc")
+
+
+def test_no_choice_is_made_among_infinite_scores():
+    steps = tm.recipe("Sales ~ Price", seats).step_poly("Price", degree=tm.tune())
+    folds = tm.vfold_cv(seats, v=2, seed=1)
+    tuned = tm.linear_reg().tune_grid(steps, folds, grid={"degree": [1, 2]}, metrics=tm.mape)
+    with pytest.raises(tm.PytidycvError, match="finite"):
+        tuned.select_best()
