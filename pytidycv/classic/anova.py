@@ -19,12 +19,12 @@ from pytidycv.engines.linear.irls import irls, null_deviance
 from pytidycv.engines.linear.lm import LeastSquaresModel
 from pytidycv.engines.linear.regression import RegressionModel
 from pytidycv.engines.printing import (
-    aligned_numbers,
+    align_numbers,
+    format_starred_table,
     p_value_texts,
-    rounded_to_largest,
-    starred_table,
+    round_to_largest,
 )
-from pytidycv.fitting.model_fit import fit_inside
+from pytidycv.fitting.model_fit import find_fit
 
 _TIDY_NAMES = {
     "Df": "df",
@@ -70,12 +70,12 @@ class Anova(Guided):
             if _TIDY_NAMES[header] == "p.value":
                 texts, p = p_value_texts(values, 4), values
             elif _TIDY_NAMES[header] == "statistic":
-                texts = aligned_numbers(values.round(4), 5)
+                texts = align_numbers(values.round(4), 5)
             else:
-                texts = aligned_numbers(rounded_to_largest(values, 5), 5)
+                texts = align_numbers(round_to_largest(values, 5), 5)
             columns[header] = np.where(np.isnan(values), "", texts).tolist()
         rows = list(map(str, self._table.index))
-        return printable(f"{self._heading}\n{starred_table(rows, columns, p)}")
+        return printable(f"{self._heading}\n{format_starred_table(rows, columns, p)}")
 
 
 @public
@@ -107,7 +107,7 @@ def anova(object: Any, *others: Any, test: str | None = None) -> Anova:
     if test == "F" and default != "F":
         warn(f'The {first.family.name} family has no dispersion to estimate: use test="Chisq".')
     if others:
-        formulas = [fit_inside("object", x)._plan.preprocessor.outline() for x in (object, *others)]
+        formulas = [find_fit("object", x)._plan.preprocessor.outline() for x in (object, *others)]
         return _compare_models(models, formulas, test)
     if isinstance(first, LeastSquaresModel):
         return _variance_by_term(first, test)
@@ -136,7 +136,7 @@ def _deviance_by_term(model: RegressionModel, test: str) -> Anova:
     ranks = [problem.intercept, *(len(fit.solution.kept) for fit in fits), model.rank][:count]
     left = np.array([null_deviance(problem), *(fit.deviance for fit in fits), model.deviance])
     residual_df, left = model.n_rows - np.array(ranks, dtype=int), left[:count]
-    df, gains = _drops(residual_df), _drops(left).clip(0)
+    df, gains = _take_differences(residual_df), _take_differences(left).clip(0)
     columns = {"Df": df, "Deviance": gains, "Resid. Df": residual_df, "Resid. Dev": left}
     heading = (
         f"Analysis of Deviance Table\n\nModel: {model.family.name}, link: {model.family.link}\n\n"
@@ -152,7 +152,7 @@ def _compare_models(models: list[RegressionModel], formulas: list[str], test: st
     _check_comparable(models)
     residual_df = np.array([model.residual_df for model in models])
     left = np.array([model.deviance for model in models])
-    df, gains = _drops(residual_df), _drops(left)
+    df, gains = _take_differences(residual_df), _take_differences(left)
     title, headers = "Deviance", ("Resid. Df", "Resid. Dev", "Df", "Deviance")
     if isinstance(models[0], LeastSquaresModel):
         title, headers = "Variance", ("Res.Df", "RSS", "Df", "Sum of Sq")
@@ -184,7 +184,7 @@ def _check_comparable(models: list[RegressionModel]) -> None:
             )
 
 
-def _drops(values: Any) -> Floats:
+def _take_differences(values: Any) -> Floats:
     return np.concatenate([[np.nan], -np.diff(values)])
 
 

@@ -20,7 +20,7 @@ from pytidycv.core.reading import read_column
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import as_frame
 from pytidycv.core.wording import counted, nearest, shown
-from pytidycv.engines.printing import aligned_numbers, format_columns
+from pytidycv.engines.printing import align_numbers, format_columns
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
 
@@ -87,7 +87,7 @@ class Bootstrap(Guided):
         numbers = self.tidy()[["statistic", "bias", "std.error"]].to_numpy()
         columns = {"": [f"t{j + 1}*" for j in range(len(numbers))]}
         for name, values in zip(("original", " bias  ", " std. error"), numbers.T, strict=True):
-            columns[name] = aligned_numbers(values, 7)
+            columns[name] = align_numbers(values, 7)
         table = format_columns(columns)
         sizes = f"{counted(self.R, 'resample')} of {counted(sum(map(len, self._strata)), 'row')}"
         return printable(f"{title} BOOTSTRAP\n{sizes}\n\nBootstrap Statistics :\n{table}")

@@ -22,7 +22,7 @@ from pytidycv.engines.likelihoods import Family
 from pytidycv.engines.linear.regression import LEAST_SQUARES
 from pytidycv.engines.linear.sharing import LinearShared
 from pytidycv.fitting.fit import fit_table
-from pytidycv.fitting.model_fit import ModelFit, fit_inside
+from pytidycv.fitting.model_fit import ModelFit, find_fit
 from pytidycv.fitting.plan import Plan
 from pytidycv.fitting.training import complete_rows, make_shared_job, read_outcome
 
@@ -87,7 +87,7 @@ def cv_glm(
     """
     if isinstance(data, ModelFit):
         refuse("data", "a DataFrame", data, "The data comes first: cv_glm(data, glmfit).")
-    given = fit_inside("glmfit", glmfit or fit)
+    given = find_fit("glmfit", glmfit or fit)
     family = regression_of(given, "cv_glm").family
     if cost is not None and not callable(cost):
         refuse("cost", "a function of outcomes and predictions", cost, "Pass K by keyword: K=10.")
@@ -106,7 +106,7 @@ def cv_glm(
         event = whole._classes.levels[prepared.training.y.max()]
         y = (read_outcome(plan, design).recoded([event])[0] == 0).astype(np.float64)
         name += f' of the probability of "{event}" (the Brier score)'
-    count, folds = _folds(len(y), K, stream_for(seed))
+    count, folds = _draw_folds(len(y), K, stream_for(seed))
     # As in a workflow, a category's level that a fold lacks does not keep its rows from counting.
     validation = _Validation(evolve(plan, as_workflow=True), table, folds, family, y, cost)
     with recorded_warnings() as notes:
@@ -191,7 +191,7 @@ class _Validation:
         return np.array([_cost_of(self.cost, y, each) for each in means])
 
 
-def _folds(n: int, K: int | None, stream: Stream) -> tuple[int, Partition]:
+def _draw_folds(n: int, K: int | None, stream: Stream) -> tuple[int, Partition]:
     if n < 2:
         raise FitError("cv_glm() needs two complete rows or more.")
     count = n if K is None else check_whole("K", K, 2, n)

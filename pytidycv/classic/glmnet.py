@@ -19,7 +19,7 @@ from pytidycv.engines.net.engine import NetEngine, check_amounts
 from pytidycv.engines.net.glmnet import BinomialNet, GaussianNet, MultinomialNet, PoissonNet
 from pytidycv.engines.net.model import NetModel
 from pytidycv.engines.net.problem import NetCoefficients
-from pytidycv.engines.printing import aligned_numbers
+from pytidycv.engines.printing import align_numbers, format_columns
 from pytidycv.fitting.model_fit import ModelFit, engine_fit
 from pytidycv.plots.style import Plot
 
@@ -91,7 +91,9 @@ def glmnet(
 
 def build_engine(family: Any, alpha: float, lambda_: Any, **arguments: Any) -> NetEngine:
     family = family() if callable(family) and not isinstance(family, type) else family
-    name = check_choice("family", repr(family) if isinstance(family, Family) else family, _ENGINES)
+    if isinstance(family, Family):
+        family = family.name if family.is_canonical else str(family)
+    name = check_choice("family", family, _ENGINES)
     return _ENGINES[name](
         mixture=check_number("alpha", alpha, 0, 1),
         path_values=None if lambda_ is None else check_amounts("lambda_", lambda_),
@@ -112,13 +114,6 @@ def fit_path(
 @engine_fit.register(NetModel)
 def _extract_path(model: NetModel, fit: ModelFit) -> "GlmnetFit":
     return GlmnetFit(model, fit._classes, by_name=True, exact=model.engine.exact)
-
-
-def format_columns(columns: dict[str, list[str]]) -> str:
-    """Lay out columns of text under their names, aligned to the right."""
-    cells = [[name, *texts] for name, texts in columns.items()]
-    padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in cells]
-    return "\n".join(map(" ".join, zip(*padded, strict=True)))
 
 
 @frozen(eq=False, repr=False)
@@ -359,7 +354,7 @@ class GlmnetFit(Guided):
             "": [str(step + 1) for step in range(len(self.df))],
             "Df": list(map(str, self.df)),
             "%Dev": [f"{abs(share) * 100:.2f}" for share in self.dev_ratio],
-            "Lambda": aligned_numbers(rounded if rounded[penalties > 0].all() else penalties),
+            "Lambda": align_numbers(rounded if rounded[penalties > 0].all() else penalties),
         }
         return printable(f"{self._model.title}\n\n{format_columns(columns)}")
 

@@ -6,13 +6,7 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
-from pytidycv.classic.glmnet import (
-    GlmnetFit,
-    build_engine,
-    choose_classes,
-    fit_path,
-    format_columns,
-)
+from pytidycv.classic.glmnet import GlmnetFit, build_engine, choose_classes, fit_path
 from pytidycv.classic.glmnet_inputs import drop_weightless, read_training, read_vector
 from pytidycv.core.absent import Guided
 from pytidycv.core.arrays import Floats, Ints, read_only
@@ -23,7 +17,7 @@ from pytidycv.core.random import stream_for
 from pytidycv.engines.base import Training
 from pytidycv.engines.likelihoods import PoissonFamily
 from pytidycv.engines.net.model import NetModel
-from pytidycv.engines.printing import aligned_numbers
+from pytidycv.engines.printing import align_numbers, format_columns
 from pytidycv.plots.paths import penalty_curve
 from pytidycv.plots.style import Plot
 from pytidycv.scoring.ranking import roc_area
@@ -326,10 +320,10 @@ class CvGlmnetFit(Guided):
         rows = list(self.index.values())
         columns = {
             "": list(self.index),
-            "Lambda": aligned_numbers(self.lambda_[rows], 3),
+            "Lambda": align_numbers(self.lambda_[rows], 3),
             "Index": [str(row + 1) for row in rows],
-            "Measure": aligned_numbers(self.cvm[rows]),
-            "SE": aligned_numbers(self.cvsd[rows]),
+            "Measure": align_numbers(self.cvm[rows]),
+            "SE": align_numbers(self.cvsd[rows]),
             "Nonzero": list(map(str, self.nzero[rows])),
         }
         title = f"{self.glmnet_fit._model.title}, in {self.foldid.max()} folds"

@@ -11,13 +11,13 @@ from pytidycv.core.matrix import Matrix, check_size
 from pytidycv.core.reading import read_column
 from pytidycv.core.wording import listed, number_text
 from pytidycv.engines.linear.regression import RegressionModel, aliased_names
-from pytidycv.fitting.model_fit import fit_inside
+from pytidycv.fitting.model_fit import find_fit
 from pytidycv.formula.contrasts import factor_part
 
 
 def regression_of(value: object, verb: str, argument: str = "object") -> RegressionModel:
     """Give the model of a fit by `lm` or `glm`, or of a spec or workflow with those engines."""
-    fit = fit_inside(argument, value)
+    fit = find_fit(argument, value)
     if not isinstance(fit._model, RegressionModel):
         raise ArgumentError(
             f'{verb}() needs a model fitted by "lm" or "glm" (got the engine '
@@ -79,8 +79,8 @@ def vcov(object: Any) -> pd.DataFrame:
     return pd.DataFrame(covariance, model.names, model.names)
 
 
-def _measure(value: object, name: str) -> float:
-    row = fit_inside("object", value).glance()
+def _read_measure(value: object, name: str) -> float:
+    row = find_fit("object", value).glance()
     if name not in row:
         raise ArgumentError(f"This kind of model has no {name}. It has {listed(row.columns)}.")
     return float(row[name].iloc[0])
@@ -95,7 +95,7 @@ def logLik(object: Any) -> float:
     >>> round(logLik(lm("mpg ~ year", load_dataset("Auto"))), 2)
     -1280.63
     """
-    return _measure(object, "logLik")
+    return _read_measure(object, "logLik")
 
 
 @public
@@ -107,7 +107,7 @@ def deviance(object: Any) -> float:
     >>> round(deviance(lm("mpg ~ year", load_dataset("Auto"))), 1)
     15791.3
     """
-    return _measure(object, "deviance")
+    return _read_measure(object, "deviance")
 
 
 @public
@@ -119,24 +119,24 @@ def nobs(object: Any) -> int:
     >>> nobs(lm("mpg ~ year", load_dataset("Auto")))
     392
     """
-    return int(_measure(object, "nobs"))
+    return int(_read_measure(object, "nobs"))
 
 
-def _criteria(name: str, fits: tuple[Any, ...], k: float | None) -> Any:
+def _compute_criteria(name: str, fits: tuple[Any, ...], k: float | None) -> Any:
     """Give a criterion for one fit, or R's table for several. `k` replaces its own penalty."""
 
     def count_parameters(fit: Any) -> float:
-        return float(np.round(_measure(fit, "AIC") / 2 + logLik(fit), 9))
+        return float(np.round(_read_measure(fit, "AIC") / 2 + logLik(fit), 9))
 
     values = [
-        _measure(fit, name) if k is None else k * count_parameters(fit) - 2 * logLik(fit)
+        _read_measure(fit, name) if k is None else k * count_parameters(fit) - 2 * logLik(fit)
         for fit in fits
     ]
     if len(fits) == 1:
         return values[0]
     if len(set(map(nobs, fits))) > 1:
         warn(f"The models were fitted to different numbers of rows, so {name} cannot compare them.")
-    formulas = [fit_inside("object", fit)._plan.preprocessor.outline() for fit in fits]
+    formulas = [find_fit("object", fit)._plan.preprocessor.outline() for fit in fits]
     return pd.DataFrame({"df": list(map(count_parameters, fits)), name: values}, formulas)
 
 
@@ -151,7 +151,7 @@ def AIC(object: Any, *others: Any, k: float = 2) -> Any:
     >>> round(AIC(lm("mpg ~ year", load_dataset("Auto"))), 2)
     2567.26
     """
-    return _criteria("AIC", (object, *others), None if check_number("k", k, 0) == 2 else k)
+    return _compute_criteria("AIC", (object, *others), None if check_number("k", k, 0) == 2 else k)
 
 
 @public
@@ -163,7 +163,7 @@ def BIC(object: Any, *others: Any) -> Any:
     >>> round(BIC(lm("mpg ~ year", load_dataset("Auto"))), 2)
     2579.18
     """
-    return _criteria("BIC", (object, *others), None)
+    return _compute_criteria("BIC", (object, *others), None)
 
 
 @public

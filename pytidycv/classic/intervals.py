@@ -22,7 +22,7 @@ from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.least_squares import MARGIN
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel
 from pytidycv.engines.linear.sharing import training_cross_products
-from pytidycv.engines.linear.together import whitened
+from pytidycv.engines.linear.together import whiten_rows
 from pytidycv.fitting.fit import fit_table
 from pytidycv.fitting.model_fit import ModelFit
 from pytidycv.fitting.plan import Plan
@@ -95,7 +95,7 @@ def reg_intervals(
     if type == "percentile":
         intervals = percentile_table(terms, estimates, alpha)
     else:
-        own = _coefficients(model)[:, chosen]
+        own = _read_coefficients(model)[:, chosen]
         intervals = student_t_table(terms, np.c_[own[0], estimates], np.c_[own[1], errors], alpha)
     if keep_reps:
         pairs = zip(estimates, errors, strict=True)
@@ -118,7 +118,7 @@ def _choose_terms(model: RegressionModel, filter: str | None) -> list[int]:
     return sorted(np.flatnonzero(keep).tolist(), key=model.names.__getitem__)
 
 
-def _coefficients(model: Any) -> Floats:
+def _read_coefficients(model: Any) -> Floats:
     """Return the estimates, then their standard errors."""
     variances = model.solution.unscaled_variances() * model.dispersion
     return np.array([model.solution.estimates(), np.sqrt(variances)])
@@ -140,7 +140,7 @@ def _fit_samples(whole_fit: ModelFit, table: Table, folds: Folds) -> Floats:
                 failures.append(str(error))
                 continue
             model = regression_of(fit, "reg_intervals")
-            by_name = dict(zip(model.names, _coefficients(model).T, strict=True))
+            by_name = dict(zip(model.names, _read_coefficients(model).T, strict=True))
             found[..., sample].T[:] = [by_name.get(name, [np.nan] * 2) for name in whole.names]
             if model.rank < whole.rank:
                 design = whole_fit._learned.replay(rows, outcome=False)
@@ -176,7 +176,9 @@ def _share_fits(
     if whole.family == LEAST_SQUARES:
         yield from _solve_samples(job, whole)
     elif (shared := engine.share(job)) and shared.models:
-        yield from zip(shared.resamples.tolist(), map(_coefficients, shared.models()), strict=True)
+        yield from zip(
+            shared.resamples.tolist(), map(_read_coefficients, shared.models()), strict=True
+        )
 
 
 def _solve_samples(job: SharedJob, whole: RegressionModel) -> Iterator[tuple[Ints, Floats]]:
@@ -188,7 +190,9 @@ def _solve_samples(job: SharedJob, whole: RegressionModel) -> Iterator[tuple[Int
     solution, design = whole.solution, whole.training.design
     if not solution.clear_rank:
         return
-    columns = Matrix(((whitened(design, solution.shift[:-1], solution.whitening),),), design.n_rows)
+    columns = Matrix(
+        ((whiten_rows(design, solution.shift[:-1], solution.whitening),),), design.n_rows
+    )
     residuals = whole.residual_values("response")
     basis = Basis(columns, residuals, whole.training.weights, False, np.zeros(0))
     to_terms = solution.unshifted_whitening()

@@ -28,11 +28,11 @@ from pytidycv.engines.base import usable_rows
 from pytidycv.engines.likelihoods import BinomialFamily, Family
 from pytidycv.engines.linear.glm import as_family
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel
-from pytidycv.fitting.model_fit import ModelFit, engine_fit, recast
+from pytidycv.fitting.model_fit import ModelFit, convert_fit, engine_fit
 from pytidycv.fitting.plan import Spec
 from pytidycv.fitting.predicting import (
     DEFAULT_LEVEL,
-    beside,
+    add_columns,
     predict_columns,
     replay_rows,
     rows_to_predict,
@@ -168,13 +168,13 @@ class LinearFit(ModelFit):
         """
         model = self._regression
         if new_data is None and newdata is None:
-            return beside(self._fitted_rows(), model.influence(), first=False)
+            return add_columns(self._fitted_rows(), model.influence(), first=False)
         frame = rows_to_predict(new_data, newdata)
         design = replay_rows(self, Table.of(frame), with_outcome=True)
         columns = {".fitted": self._link(design)}
         if design.outcome is not None and not design.outcome.is_nominal:
             columns[".resid"] = design.outcome.values - model.family.mean(columns[".fitted"])
-        return beside(frame, columns, first=False)
+        return add_columns(frame, columns, first=False)
 
     def _fitted_rows(self) -> pd.DataFrame:
         """Give the user's own columns if the data was kept, and otherwise the design's."""
@@ -238,7 +238,7 @@ class LinearFit(ModelFit):
 
 @engine_fit.register
 def _linear_engine_fit(model: RegressionModel, fit: ModelFit) -> LinearFit:
-    return fit if isinstance(fit, LinearFit) else recast(fit, LinearFit)
+    return fit if isinstance(fit, LinearFit) else convert_fit(fit, LinearFit)
 
 
 @public

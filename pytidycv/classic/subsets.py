@@ -25,7 +25,7 @@ def _criterion(name: str) -> Any:
     return property(lambda self: pd.Series(self._model.criteria()[name], self._ids, name=name))
 
 
-def _heading(model: SubsetsModel) -> str:
+def _describe_search(model: SubsetsModel) -> str:
     sizes = model.chosen.sum(axis=1)
     return (
         "Subset selection object\n"
@@ -62,7 +62,7 @@ class SubsetsSummary(Guided):
 
     def __repr__(self) -> str:
         stars = self.outmat.to_string(max_rows=100, max_cols=100, line_width=80, index_names=False)
-        return printable(f"{_heading(self._model)}\n{stars}")
+        return printable(f"{_describe_search(self._model)}\n{stars}")
 
 
 @frozen(eq=False, repr=False)
@@ -77,7 +77,7 @@ class SubsetsFit(Guided):
     _fit: ModelFit
 
     def __repr__(self) -> str:
-        return _heading(self._subsets)
+        return _describe_search(self._subsets)
 
     @public
     def summary(self) -> SubsetsSummary:

@@ -26,7 +26,7 @@ def _offered_names(kind: type) -> list[str]:
     return [name for name in dir(kind) if name not in getattr(kind, "_internal", ())]
 
 
-def _advice(owner: str, name: str, holder: type | list[str]) -> str:
+def _advise_on_name(owner: str, name: str, holder: type | list[str]) -> str:
     known = [
         x for x in (holder if isinstance(holder, list) else _offered_names(holder)) if x[0] != "_"
     ]
@@ -53,7 +53,7 @@ class _UnknownName(AttributeError):
     """Looks for the nearest name only when it is shown: `hasattr` raises these all the time."""
 
     def __str__(self) -> str:
-        return _advice(*self.args)
+        return _advise_on_name(*self.args)
 
 
 def refuse_name(owner: str, name: str, holder: type | list[str]) -> NoReturn:
@@ -86,7 +86,7 @@ class Guided:
 
         def __getitem__(self, key):
             name, kind = str(key).lstrip("."), type(self)
-            advice = f"Write .{name}." if hasattr(kind, name) else _advice("It", name, kind)
+            advice = f"Write .{name}." if hasattr(kind, name) else _advise_on_name("It", name, kind)
             raise ArgumentError(f"A {kind.__name__} cannot be indexed with [{key!r}]. {advice}")
 
         def __reduce_ex__(self, protocol):

@@ -43,7 +43,7 @@ class Summary:
     footer: Sequence[str] = ()
 
     def _cells(self) -> list[list[str]]:
-        return [[_clipped(cell) for cell in row] for row in (self.header, *self.rows)]
+        return [[_clip_cell(cell) for cell in row] for row in (self.header, *self.rows)]
 
     def text(self) -> str:
         cells = self._cells() if self.header else []
@@ -71,7 +71,7 @@ class Summary:
         return f"<div {outer}>{title}{table if header else ''}{footer}</div>"
 
 
-def _clipped(cell: str) -> str:
+def _clip_cell(cell: str) -> str:
     line = " ".join(cell.splitlines())
     return line if len(line) <= _CELL_WIDTH else line[: _CELL_WIDTH - 1] + "…"
 

@@ -34,14 +34,14 @@ _global_stream = Stream(int.from_bytes(os.urandom(4)))
 _local_stream: ContextVar[Stream | None] = ContextVar("local_stream", default=None)
 
 
-def _checked_seed(seed: object) -> int:
+def _check_seed(seed: object) -> int:
     return check_whole("seed", seed, -_LARGEST_SEED, _LARGEST_SEED)
 
 
 def stream_for(seed: int | None) -> Stream:
     """Return the stream that a `seed=` argument asks for: the global one, or a fresh one."""
     if seed is not None:
-        return Stream(_checked_seed(seed))
+        return Stream(_check_seed(seed))
     return _local_stream.get() or _global_stream
 
 
@@ -85,7 +85,7 @@ def set_seed(seed: int, sample_kind: str | None = None) -> None:
     """
     if sample_kind is not None:
         check_choice("sample_kind", sample_kind, ("Rejection", "Rounding"))
-    seed, stream = _checked_seed(seed), stream_for(None)
+    seed, stream = _check_seed(seed), stream_for(None)
     stream.rounding = sample_kind == "Rounding"
     reseed(stream, seed)
 
@@ -138,7 +138,7 @@ def sample(
     if prob is None:
         positions = stream.sample(n, count, replace)
     else:
-        weights = _checked_weights(prob, n, 1 if replace else max(count, 1))
+        weights = _check_weights(prob, n, 1 if replace else max(count, 1))
         positions = weighted_sample(stream, weights, count, replace)
     if isinstance(x, Real):
         return positions
@@ -162,7 +162,7 @@ def _count_items(x: Any) -> int:
     return len(x)
 
 
-def _checked_weights(prob: Any, n: int, needed: int) -> Floats:
+def _check_weights(prob: Any, n: int, needed: int) -> Floats:
     try:
         weights = np.asarray(prob, dtype=np.float64)
     except (TypeError, ValueError):

@@ -64,7 +64,7 @@ def read_column(values: Any) -> Column:
         return _read_moments(pd.Series(pd.PeriodIndex(series).to_timestamp()))
     if dtype.kind == "m":
         return read_column(series.dt.total_seconds())
-    inferred = "" if dtype.kind in _BY_DTYPE else _inferred(series)
+    inferred = "" if dtype.kind in _BY_DTYPE else _infer_type(series)
     if inferred == "time":
         return read_column(series.astype(object).map(_since_midnight, na_action="ignore"))
     if inferred in _TYPED and (typed := pd.Series(pd.array(series.tolist()))).dtype != object:
@@ -85,7 +85,7 @@ def _read_numbers(series: "pd.Series[Any]", kind: Kind, values: Any) -> Column:
     return Column(kind, numbers, exact=series.array if too_large else None)
 
 
-def _inferred(series: "pd.Series[Any]") -> str:
+def _infer_type(series: "pd.Series[Any]") -> str:
     inferred = types.infer_dtype(series, skipna=True)
     if inferred in ("string", "bytes"):
         return inferred

@@ -48,21 +48,21 @@ class Tunable:
     parameter: Any = None
 
 
-def marked(arguments: Mapping[str, Any]) -> dict[str, str]:
+def find_marks(arguments: Mapping[str, Any]) -> dict[str, str]:
     """Return the id of each argument that is marked with `tune()`."""
     return {name: mark.id or name for name, mark in arguments.items() if isinstance(mark, Tune)}
 
 
-def filled(arguments: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+def fill_marks(arguments: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
     """Return the marked arguments whose ids have a value, with that value."""
-    return {name: values[id] for name, id in marked(arguments).items() if id in values}
+    return {name: values[id] for name, id in find_marks(arguments).items() if id in values}
 
 
 def plain_value(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def chosen_values(parameters: Any, ids: Collection[str]) -> dict[str, Any]:
+def read_candidate(parameters: Any, ids: Collection[str]) -> dict[str, Any]:
     """Read one candidate, and keep the values of the given ids."""
     if isinstance(parameters, pd.DataFrame):
         if len(parameters) != 1:

@@ -57,21 +57,23 @@ def glimpse(data: Data, width: int | None = None) -> None:
     for name, (_, series) in zip(names, frame.iloc[: width // 3].items(), strict=True):
         column = read_column(series)
         kind = "ord" if column.ordered else _TYPES[column.kind]
-        line = f"$ {name:{longest}} <{kind}> {', '.join(_cells(column))}"
+        line = f"$ {name:{longest}} <{kind}> {', '.join(_format_cells(column))}"
         lines.append(line if len(line) < width else line[: width - 2] + "…")
     print(printable("\n".join(lines)))
 
 
-def _cells(column: Column) -> list[str]:
+def _format_cells(column: Column) -> list[str]:
     if column.kind == "double":
-        return _numbers(column.values)
+        return _format_numbers(column.values)
     if column.kind == "other":
         return [f"<{type(value).__name__}>" for value in column.values]
     quoted = column.kind == "text" or any("," in level for level in column.levels)
-    return ["NA" if pd.isna(each) else _cell(each, column, quoted) for each in column.to_array()]
+    return [
+        "NA" if pd.isna(each) else _format_cell(each, column, quoted) for each in column.to_array()
+    ]
 
 
-def _cell(value: Any, column: Column, quoted: bool) -> str:
+def _format_cell(value: Any, column: Column, quoted: bool) -> str:
     if quoted:
         return json.dumps(str(value), ensure_ascii=False)
     if column.kind == "logical":
@@ -81,7 +83,7 @@ def _cell(value: Any, column: Column, quoted: bool) -> str:
     return str(int(value) if column.kind == "integer" else value)
 
 
-def _numbers(values: Floats) -> list[str]:
+def _format_numbers(values: Floats) -> list[str]:
     """Write numbers in one format: the narrowest that shows seven digits of each."""
     finite = values[np.isfinite(values)] + 0.0
     parts = [f"{abs(value):.{_DIGITS - 1}e}".split("e") for value in finite]

@@ -26,17 +26,17 @@ def _frame_if_wanted(x: Floats, design: Design, *, by_name: bool) -> Any:
     return pd.DataFrame(x, columns=list(design.names), copy=False) if by_name else x
 
 
-def _parts(value: Any) -> Iterator[Any]:
+def _walk_parts(value: Any) -> Iterator[Any]:
     """Yield a value and all that its arguments hold at any depth, candidates of a search too."""
     yield value
     if hasattr(value, "get_params") and not isinstance(value, type):
         value = value.get_params(deep=False)
     if isinstance(value, dict | list | tuple):
         for each in value.values() if isinstance(value, dict) else value:
-            yield from _parts(each)
+            yield from _walk_parts(each)
 
 
-def _delegates(estimator: Any) -> list[Any] | None:
+def _find_delegates(estimator: Any) -> list[Any] | None:
     """Give the estimators to which this one hands its rows as they are, if it is of that kind."""
     from sklearn import calibration, compose, ensemble, model_selection, multiclass, pipeline
 
@@ -83,9 +83,9 @@ def _last_step(estimator: Any) -> tuple[str, Any]:
 def _takes_missing(estimator: Any) -> bool:
     from sklearn.utils import get_tags
 
-    if any(type(part).__module__.startswith("sklearn.impute") for part in _parts(estimator)):
+    if any(type(part).__module__.startswith("sklearn.impute") for part in _walk_parts(estimator)):
         return True
-    inner = _delegates(estimator)
+    inner = _find_delegates(estimator)
     if inner is None:
         return bool(get_tags(estimator).input_tags.allow_nan)
     # With no inner estimator, a column transformer passes columns on; the others use a default.
@@ -97,7 +97,7 @@ def _weight_argument(estimator: Any) -> str:
     from sklearn.utils.validation import has_fit_parameter
 
     prefix, last = _last_step(estimator)
-    inner = _delegates(last)
+    inner = _find_delegates(last)
     if inner is None and not has_fit_parameter(last, "sample_weight"):
         raise ArgumentError(
             f"{type(last).__name__} does not take case weights. Remove the weights, or choose "
@@ -123,7 +123,7 @@ def _as_integer_if_meant(name: str, value: Any, current: Any) -> Any:
 
 def _labels(training: Training, estimator: Any) -> NDArray[Any]:
     """Give what the estimator is to know each class by: the user's own labels, where it can."""
-    if any(type(part).__module__.startswith("xgboost") for part in _parts(estimator)):
+    if any(type(part).__module__.startswith("xgboost") for part in _walk_parts(estimator)):
         # Its classifiers take only 0, 1, 2 and so on.
         return np.arange(len(Classes.of(training).present))
     assert training.design.outcome is not None
@@ -216,7 +216,7 @@ class Estimator(Engine):
         check_class_count(training)
         # Cloning copies splitters too, so setting their seeds leaves the user's alone.
         estimator, design, y = clone(self.estimator), training.design, training.y.copy()
-        parts = list(_parts(estimator))
+        parts = list(_walk_parts(estimator))
         unseeded = [part for part in parts if getattr(part, "random_state", 0) is None]
         for place, part in enumerate(unseeded):
             part.random_state = (training.seed + place) % 2**32

@@ -19,7 +19,7 @@ _LARGEST_LOGIT = -math.log(SMALLEST_MEAN)
 _LARGEST_LOG = 300.0
 
 
-def _special() -> Any:
+def _import_special() -> Any:
     from scipy import special
 
     return special
@@ -37,7 +37,7 @@ def _exponential(linear: Floats, largest: float = _LARGEST_LOG) -> Floats:
     return mean
 
 
-def _probability(values: Floats) -> Floats:
+def _clip_probability(values: Floats) -> Floats:
     return values.clip(SMALLEST_MEAN, 1 - SMALLEST_MEAN)
 
 
@@ -56,18 +56,18 @@ LINKS = {
     "inverse": Link(np.reciprocal, np.reciprocal, lambda _, mean: -(mean**2)),
     "logit": Link(lambda p: np.log(p / (1 - p)), _logistic, lambda _, p: p * (1 - p)),
     "probit": Link(
-        lambda p: _special().ndtri(p),
-        lambda x: _probability(_special().ndtr(x)),
+        lambda p: _import_special().ndtri(p),
+        lambda x: _clip_probability(_import_special().ndtr(x)),
         lambda x, _: np.maximum(np.exp(x**2 / -2) / math.sqrt(2 * math.pi), SMALLEST_MEAN),
     ),
     "cloglog": Link(
         lambda p: np.log(-np.log1p(-p)),
-        lambda x: _probability(-np.expm1(-_exponential(x))),
+        lambda x: _clip_probability(-np.expm1(-_exponential(x))),
         lambda x, _: np.maximum(np.exp(x - _exponential(x)), SMALLEST_MEAN),
     ),
     "cauchit": Link(
         lambda p: np.where(p % 1 == 0, (p - 0.5) * np.inf, np.tan(np.pi * (p - 0.5))),
-        lambda x: _probability(np.arctan2(1, -x) / np.pi),
+        lambda x: _clip_probability(np.arctan2(1, -x) / np.pi),
         lambda x, _: np.maximum(1 / (np.pi * (1 + x**2)), SMALLEST_MEAN),
     ),
 }
@@ -212,7 +212,7 @@ class BinomialFamily(Family):
         trials = np.round(weights)
         if not (y * (1 - y)).any():
             return float((trials * self.deviances(y, mean)).sum() / -2)
-        hits, log_gamma = np.round(weights * y), _special().gammaln
+        hits, log_gamma = np.round(weights * y), _import_special().gammaln
         ways = log_gamma(trials + 1) - log_gamma(hits + 1) - log_gamma(trials - hits + 1)
         return float((ways + hits * np.log(mean) + (trials - hits) * np.log(1 - mean)).sum())
 
@@ -234,7 +234,7 @@ class PoissonFamily(Family):
     def log_likelihood(self, y: Floats, mean: Floats, weights: Floats | float) -> float:
         if not are_whole(y):
             return -math.inf
-        return float((weights * (y * np.log(mean) - mean - _special().gammaln(y + 1))).sum())
+        return float((weights * (y * np.log(mean) - mean - _import_special().gammaln(y + 1))).sum())
 
 
 @frozen(repr=False)
@@ -255,7 +255,9 @@ class GammaFamily(Family):
         with np.errstate(divide="ignore", invalid="ignore"):
             shape = weights.sum() / (weights @ self.deviances(y, mean))
             scaled = shape * y / mean
-            densities = shape * np.log(scaled) - scaled - np.log(y) - _special().gammaln(shape)
+            densities = (
+                shape * np.log(scaled) - scaled - np.log(y) - _import_special().gammaln(shape)
+            )
         return float(weights @ densities)
 
 

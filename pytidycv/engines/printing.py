@@ -15,7 +15,7 @@ _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 _STARS_KEY = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 
 
-def aligned_numbers(values: Iterable[float], digits: int = 4) -> list[str]:
+def align_numbers(values: Iterable[float], digits: int = 4) -> list[str]:
     """Write numbers with one count of decimals: enough to give each `digits` significant ones."""
     numbers = [float(value) + 0.0 for value in values]
     finite = [number for number in numbers if np.isfinite(number)]
@@ -31,9 +31,9 @@ def aligned_numbers(values: Iterable[float], digits: int = 4) -> list[str]:
     ]
 
 
-def named_numbers(names: Sequence[str], values: Iterable[float], spaces: int = 2) -> str:
+def format_named_numbers(names: Sequence[str], values: Iterable[float], spaces: int = 2) -> str:
     """Write names above numbers, wrapped to the width of a console."""
-    texts = aligned_numbers(list(values)[:_MOST_NUMBERS])
+    texts = align_numbers(list(values)[:_MOST_NUMBERS])
     width = max(map(len, [*names[:_MOST_NUMBERS], *texts]), default=0)
     across = max(LINE_WIDTH // (width + spaces), 1)
     lines = [
@@ -46,7 +46,7 @@ def named_numbers(names: Sequence[str], values: Iterable[float], spaces: int = 2
     return "\n".join(lines)
 
 
-def rounded_to_largest(values: Floats, digits: int) -> Floats:
+def round_to_largest(values: Floats, digits: int) -> Floats:
     """Keep only the decimals that the largest value needs for about `digits` significant ones."""
     largest = abs(values[np.isfinite(values)]).max(initial=0)
     return values.round(max(round(digits - np.log10(largest)), 0)) if largest else values
@@ -56,7 +56,7 @@ def p_value_texts(p: Floats, digits: int) -> list[str]:
     """Write a column of p-values: the small ones share one layout, and the others another."""
     texts = np.full(len(p), "NA", dtype=object)
     for group in (p >= 1e-4, (p >= _SMALLEST_P) & (p < 1e-4)):
-        texts[group] = aligned_numbers(p[group], digits)
+        texts[group] = align_numbers(p[group], digits)
     # The bound takes the room that the others leave it.
     width = max((len(text) for text in texts[p >= _SMALLEST_P]), default=6 if digits < 4 else 9)
     texts[p < _SMALLEST_P] = "<2e-16" if width <= 6 else "< 2e-16" if width < 9 else "< 2.2e-16"
@@ -70,7 +70,7 @@ def format_columns(columns: Mapping[str, Sequence[str]]) -> str:
     return "\n".join(map(" ".join, zip(*padded, strict=True)))
 
 
-def starred_table(
+def format_starred_table(
     rows: Sequence[str], columns: Mapping[str, Sequence[str]], p: Floats | None
 ) -> str:
     """Lay out columns of text beside the names of the rows, with stars for small p-values."""
@@ -89,7 +89,7 @@ def matrix_text(rows: Sequence[str], columns: Sequence[str], values: Floats) -> 
     margin = max(map(len, labels))
     blocks: list[list[str]] = []
     for name, column in zip(columns[:_MOST_LINES], values[:_MOST_LINES].T, strict=False):
-        cells = [name, *aligned_numbers(column)]
+        cells = [name, *align_numbers(column)]
         width = max(map(len, cells)) + 1
         if not blocks or len(blocks[-1][0]) + width > LINE_WIDTH:
             blocks.append([label.ljust(margin) for label in labels])

@@ -10,7 +10,7 @@ from pytidycv.core.arrays import bounds_of
 from pytidycv.core.checks import check_flag, public
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.tuning import chosen_values
+from pytidycv.core.tuning import read_candidate
 from pytidycv.evaluation.held_out import HeldOut, concatenate_held_out, group_by_candidate
 from pytidycv.evaluation.select import best_candidate
 from pytidycv.evaluation.tables import (
@@ -19,7 +19,7 @@ from pytidycv.evaluation.tables import (
     make_table,
     mark_shown,
 )
-from pytidycv.fitting.predicting import beside, prediction_columns
+from pytidycv.fitting.predicting import add_columns, prediction_columns
 
 if TYPE_CHECKING:
     from pytidycv.evaluation.results import Results
@@ -37,7 +37,7 @@ def select_predictions(x: "Results", parameters: Any, all_configs: bool = False)
         shown = mark_shown(x, all_configs)
         by_candidate = {at: held for at, held in by_candidate.items() if shown[at].any()}
     else:
-        wanted = chosen_values(parameters, x._candidates.ids).items()
+        wanted = read_candidate(parameters, x._candidates.ids).items()
         by_candidate = {
             k: v
             for k, v in by_candidate.items()
@@ -141,9 +141,11 @@ def augment(x: "Results", parameters: Any = None) -> pd.DataFrame:
         columns[".resid"] = held.truth.values - columns[".pred"]
     frame = x.resamples.frame
     if x._final_fit is not None:
-        return beside(frame.take(held.rows), columns, first=True)
+        return add_columns(frame.take(held.rows), columns, first=True)
     every_row = make_table(x, columns).set_axis(held.rows).reindex(np.arange(len(frame)))
-    return beside(frame, {name: every_row[name].array for name in every_row.columns}, first=True)
+    return add_columns(
+        frame, {name: every_row[name].array for name in every_row.columns}, first=True
+    )
 
 
 @public

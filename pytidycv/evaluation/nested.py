@@ -10,7 +10,7 @@ from attrs import evolve
 
 from pytidycv.core.checks import public, refuse
 from pytidycv.core.errors import warn
-from pytidycv.core.tuning import chosen_values
+from pytidycv.core.tuning import read_candidate
 from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.candidates import Candidates
 from pytidycv.evaluation.control import Control
@@ -94,7 +94,7 @@ def tune_nested(
                 inner_record = run_resamples(inner_job, drop_lagged_rows(inner.folds))
                 inner_record.raise_if_stopped()
                 tuned = make_results(object, inner_job, inner, inner_record)
-                chosen[index] = chosen_values(select(warn_about_run(tuned)), tuning.candidates.ids)
+                chosen[index] = read_candidate(select(warn_about_run(tuned)), tuning.candidates.ids)
                 final = plan.finalized(chosen[index])
                 final.refuse_tuning()
             final_job = evolve(job, plan=final, schedule=make_schedule(final, {0: {}}))

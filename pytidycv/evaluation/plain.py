@@ -24,7 +24,7 @@ from pytidycv.fitting.training import (
     find_missing,
     positions_of,
     predict_rows,
-    prepare,
+    prepare_training,
     read_outcome,
     read_weights,
 )
@@ -171,7 +171,7 @@ def _preprocess_rows(
     seed = 0 if job.seeds is None else int(job.seeds[task.resample])
     with record.noting(np.array([task.resample]), stage.location):
         learned, design, held_out = learn()
-        prepared = prepare(plan, engine, design, tables[0], job.stream or seed)
+        prepared = prepare_training(plan, engine, design, tables[0], job.stream or seed)
         truth = read_outcome(plan, held_out)
         if prepared.classes is not None:
             known = [] if job.classes is None else [job.classes]

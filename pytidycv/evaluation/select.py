@@ -15,7 +15,7 @@ from pytidycv.core.checks import (
     public,
 )
 from pytidycv.core.errors import ArgumentError, FitError, warn
-from pytidycv.core.tuning import chosen_values
+from pytidycv.core.tuning import read_candidate
 from pytidycv.core.wording import listed
 from pytidycv.evaluation.candidates import order_key
 from pytidycv.evaluation.collect_metrics import summary_columns
@@ -232,7 +232,7 @@ def fit_best(
             best_candidate(results, metric) if results._job.plan.tunables() else 0
         ]
     plan, resamples = results._job.plan, results.resamples
-    plan = plan.finalized(chosen_values(parameters, [each.id for each in plan.tunables()]))
+    plan = plan.finalized(read_candidate(parameters, [each.id for each in plan.tunables()]))
     frame = resamples.frame
     if resamples.scheme == "validation_set" and not check_flag(
         "add_validation_set", add_validation_set

@@ -17,7 +17,7 @@ from pytidycv.evaluation.job import Job
 from pytidycv.evaluation.plain import keep_fit, metric_weights
 from pytidycv.evaluation.record import Note, Record, StepFailed
 from pytidycv.evaluation.schedule import ScheduledFit, Stage
-from pytidycv.fitting.training import Prepared, prepare, read_outcome
+from pytidycv.fitting.training import Prepared, prepare_training, read_outcome
 
 # The most predictions that are held at once.
 _BATCH_CELLS = 2**24
@@ -100,7 +100,7 @@ def _learn_from_all_rows(job: Job, stage: Stage) -> _AllRows | None:
             learned, design = plan.preprocessor.learn(job.table, plan.encoding)
             if design.rows is not None or design.unseen is not None:
                 return None
-            prepared = prepare(plan, stage.fits[0].engine, design, job.table, seed=0)
+            prepared = prepare_training(plan, stage.fits[0].engine, design, job.table, seed=0)
     except PytidycvError:
         # Leaving one row out would fail too, a great many times.
         if job.pooled and len(job.schedule) == 1:

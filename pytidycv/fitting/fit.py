@@ -12,7 +12,7 @@ from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.fitting.model_fit import ModelFit, WorkflowFit
 from pytidycv.fitting.plan import Plan, Planned, Spec, plan_and_input
-from pytidycv.fitting.training import Prepared, describe_missing, prepare
+from pytidycv.fitting.training import Prepared, describe_missing, prepare_training
 from pytidycv.formula.formula import FormulaLike
 
 _Fit = TypeVar("_Fit", bound=ModelFit)
@@ -80,7 +80,7 @@ def fit_table(
     """Fit a table that the plan has checked. A fit that a user will hold needs the rows' labels."""
     engine, stream = plan.spec.build_engine(), stream_for(seed)
     learned, design = preprocessed or plan.preprocessor.learn(table, plan.encoding, stream)
-    prepared = prepare(plan, engine, design, table, stream)
+    prepared = prepare_training(plan, engine, design, table, stream)
     if prepared.dropped:
         warn(describe_missing(prepared.dropped, "left out of the fit"))
     model = engine.fit(prepared.training)

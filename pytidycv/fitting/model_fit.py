@@ -21,7 +21,7 @@ from pytidycv.recipes import Recipe
 _Fit = TypeVar("_Fit", bound="ModelFit")
 
 
-def recast(fit: "ModelFit", kind: type[_Fit]) -> _Fit:
+def convert_fit(fit: "ModelFit", kind: type[_Fit]) -> _Fit:
     """Give the preprocessor and the model, without any stage after it, as another kind of fit."""
     plan = evolve(fit._plan, postprocessor=None)
     return kind(plan, fit._engine, fit._learned, fit._model, fit._classes, fit._event)
@@ -31,7 +31,7 @@ def recast(fit: "ModelFit", kind: type[_Fit]) -> _Fit:
 def engine_fit(model: Model, fit: "ModelFit") -> Any:
     """Give what `extract_fit_engine` gives. `classic` registers its own fits for their models."""
     native = model.native()
-    return recast(fit, ModelFit) if native is model else native
+    return convert_fit(fit, ModelFit) if native is model else native
 
 
 @public
@@ -44,7 +44,7 @@ def extract_fit_parsnip(x: Any) -> "ModelFit":
     >>> len(extract_fit_parsnip(fitted).tidy())
     2
     """
-    return recast(fit_inside("x", x), ModelFit)
+    return convert_fit(find_fit("x", x), ModelFit)
 
 
 @public
@@ -57,7 +57,7 @@ def extract_fit_engine(x: Any) -> Any:
     >>> round(extract_fit_engine(fitted).summary().r_squared, 3)
     0.693
     """
-    fit = fit_inside("x", x)
+    fit = find_fit("x", x)
     return engine_fit(fit._model, fit)
 
 
@@ -72,7 +72,7 @@ def extract_recipe(x: Any, estimated: bool = True) -> Recipe:
     >>> extract_recipe(workflow(steps, linear_reg()).fit(auto)).bake(auto).shape
     (392, 2)
     """
-    fit = fit_inside("x", x) if check_flag("estimated", estimated) else None
+    fit = find_fit("x", x) if check_flag("estimated", estimated) else None
     plan = fit._plan if fit else check_type("x", x, Planned, "a workflow").plan()  # type: ignore[type-abstract]
     found = _before_model_formula(fit._learned if fit else plan.preprocessor)
     if not isinstance(found, Recipe):
@@ -89,10 +89,10 @@ def extract_spec_parsnip(x: Any) -> Any:
     >>> extract_spec_parsnip(workflow("mpg ~ weight", linear_reg())).engine
     'lm'
     """
-    return x.plan().spec if isinstance(x, Planned) else fit_inside("x", x)._plan.spec
+    return x.plan().spec if isinstance(x, Planned) else find_fit("x", x)._plan.spec
 
 
-def fit_inside(argument: str, value: Any) -> "ModelFit":
+def find_fit(argument: str, value: Any) -> "ModelFit":
     """Accept a fit, or the results of `last_fit`, which hold one."""
     # `Results` is defined a layer above, so it is known by a method that nothing else has.
     are_results = hasattr(type(value), "conf_mat_resampled")

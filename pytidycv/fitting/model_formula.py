@@ -60,7 +60,7 @@ class WithModelFormula:
         return self.preprocessor.outline()
 
     def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
-        return self.preprocessor.check(table, _uncoded(encoding))
+        return self.preprocessor.check(table, _leave_uncoded(encoding))
 
     def invariance(self, table: Table, encoding: Encoding) -> Invariance:
         return Invariance.NONE
@@ -68,7 +68,7 @@ class WithModelFormula:
     def learn(
         self, table: Table, encoding: Encoding, stream: Stream | None = None
     ) -> tuple["LearnedWithModelFormula", Design]:
-        first, processed = self.preprocessor.learn(table, _uncoded(encoding), stream)
+        first, processed = self.preprocessor.learn(table, _leave_uncoded(encoding), stream)
         columns = _as_table(processed)
         if encoding.weights:
             weights, rows = table[encoding.weights.column], processed.rows
@@ -79,7 +79,7 @@ class WithModelFormula:
         encoding = for_engine_formula(encoding)
         self.formula.check(columns, encoding)
         second, design = self.formula.learn(columns, encoding)
-        return LearnedWithModelFormula(first, second), _combine(processed, design)
+        return LearnedWithModelFormula(first, second), _combine_designs(processed, design)
 
     def tunables(self) -> tuple[Tunable, ...]:
         return self.preprocessor.tunables()
@@ -95,10 +95,12 @@ class LearnedWithModelFormula:
 
     def replay(self, table: Table, *, outcome: bool) -> Design:
         processed = self.preprocessor.replay(table, outcome=outcome)
-        return _combine(processed, self.formula.replay(_as_table(processed), outcome=outcome))
+        return _combine_designs(
+            processed, self.formula.replay(_as_table(processed), outcome=outcome)
+        )
 
 
-def _uncoded(encoding: Encoding) -> Encoding:
+def _leave_uncoded(encoding: Encoding) -> Encoding:
     """Leave categories whole, for the model formula to code."""
     return evolve(encoding, indicators="none", codes_categories=False, takes_smooths=False)
 
@@ -117,7 +119,7 @@ def _as_table(design: Design) -> Table:
     return Table(columns, design.n_rows)
 
 
-def _combine(processed: Design, design: Design) -> Design:
+def _combine_designs(processed: Design, design: Design) -> Design:
     """Keep what the preprocessor knew of the rows, where the model formula does not say."""
     offsets = [each.offset for each in (processed, design) if each.offset is not None]
     missing, unseen = design.missing, design.unseen

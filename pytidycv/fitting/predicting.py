@@ -15,7 +15,7 @@ from pytidycv.core.outcome import Predictions, probability_names
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.engines.base import usable_rows
-from pytidycv.fitting.training import describe_missing, positions_of, predict_rows, spread
+from pytidycv.fitting.training import describe_missing, positions_of, predict_rows, spread_rows
 
 if TYPE_CHECKING:
     from pytidycv.fitting.model_fit import ModelFit
@@ -88,7 +88,7 @@ def augment(
     columns = prediction_columns(predictions, x._classes, types)
     if design.outcome is not None and not design.outcome.is_nominal:
         columns[".resid"] = design.outcome.values - columns[".pred"]
-    return beside(frame, columns, first=True)
+    return add_columns(frame, columns, first=True)
 
 
 def table_types(fit: "ModelFit") -> list[str]:
@@ -111,7 +111,7 @@ def predict_columns(
     if type in ("conf_int", "pred_int"):
         if submodel is not None:
             refuse("penalty", "left out when asking for an interval", submodel)
-        return _bounds(fit, design, check_number("level", level, 0, 1, strict=True), type)
+        return _predict_bounds(fit, design, check_number("level", level, 0, 1, strict=True), type)
     warn_of_idle_level(level)
     if type == "prob":
         refuse_without_probabilities(fit._engine.gives_probabilities)
@@ -179,11 +179,13 @@ def prediction_columns(
     return columns
 
 
-def _bounds(fit: "ModelFit", design: Design, level: float, type: str) -> dict[str, Any]:
+def _predict_bounds(fit: "ModelFit", design: Design, level: float, type: str) -> dict[str, Any]:
     usable = usable_rows(design, fit._engine)
     rows = design if usable is None else design.take(np.flatnonzero(usable))
     bounds = fit._model.interval(rows, level, prediction=type == "pred_int")
-    lower, upper = (each if usable is None else spread(each, usable, np.nan) for each in bounds)
+    lower, upper = (
+        each if usable is None else spread_rows(each, usable, np.nan) for each in bounds
+    )
     if fit._classes is None:
         return {".pred_lower": lower, ".pred_upper": upper}
     return {
@@ -193,7 +195,7 @@ def _bounds(fit: "ModelFit", design: Design, level: float, type: str) -> dict[st
     }
 
 
-def beside(frame: pd.DataFrame, columns: Mapping[str, Any], *, first: bool) -> pd.DataFrame:
+def add_columns(frame: pd.DataFrame, columns: Mapping[str, Any], *, first: bool) -> pd.DataFrame:
     """Add columns to a copy of a frame, by position, in place of any that have their names."""
     added = pd.DataFrame(columns, frame.index)
     kept = frame.drop(columns=list(columns), errors="ignore")

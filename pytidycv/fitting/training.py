@@ -93,7 +93,7 @@ def engine_seeds(engine: type[Engine], stream: Stream, count: int) -> Ints | Non
     return stream.copy().sample(SEEDS, count, replace=True) if engine.draws else None
 
 
-def prepare(
+def prepare_training(
     plan: Plan, engine: Engine, design: Design, table: Table, seed: int | Stream
 ) -> Prepared:
     """Leave out the rows that cannot be fitted. A stream gives the seed, and moves as R's does."""
@@ -140,7 +140,7 @@ def make_shared_job(
     _, design = plan.preprocessor.learn(table, plan.encoding)
     if design.rows is not None:
         return None
-    prepared = prepare(plan, engine, design, table, seed=0)
+    prepared = prepare_training(plan, engine, design, table, seed=0)
     return SharedJob(prepared.training, prepared.kept, design, folds, None)
 
 
@@ -175,7 +175,7 @@ def complete_rows(prepared: Prepared, table: Table) -> Ints | None:
     return np.delete(np.arange(table.n_rows), np.concatenate(list(prepared.dropped.values())))
 
 
-def spread(values: Any, rows: Bools, fill: float, axis: int = 0) -> Any:
+def spread_rows(values: Any, rows: Bools, fill: float, axis: int = 0) -> Any:
     """Put the values of some rows back among all rows."""
     shape = (*values.shape[:axis], len(rows), *values.shape[axis + 1 :])
     result = np.full(shape, fill, dtype=values.dtype)
@@ -208,5 +208,7 @@ def predict_rows(
         )
     if usable is None:
         return some
-    codes = None if some.classes is None else spread(some.classes.astype(int), usable, MISSING, 1)
-    return Predictions(spread(some.values, usable, np.nan, 1), codes)
+    codes = (
+        None if some.classes is None else spread_rows(some.classes.astype(int), usable, MISSING, 1)
+    )
+    return Predictions(spread_rows(some.values, usable, np.nan, 1), codes)

@@ -19,7 +19,7 @@ from pytidycv.fitting.fit import fit
 from pytidycv.fitting.model_fit import ModelFit
 from pytidycv.fitting.plan import Spec
 from pytidycv.formula.formula import Formula, RFormula, parse_formula
-from pytidycv.formula.syntax import backticked
+from pytidycv.formula.syntax import add_backticks
 from pytidycv.recipes.selection import Selection, Selector, Sequenced
 from pytidycv.recipes.selectors import everything
 
@@ -94,7 +94,7 @@ class Variables:
 
     def _all_terms(self, named: list[str]) -> RFormula:
         return parse_formula(
-            " + ".join([f"{backticked(self.outcome)} ~ .", *map(backticked, named)])
+            " + ".join([f"{add_backticks(self.outcome)} ~ .", *map(add_backticks, named)])
         )
 
     def _pick(self, table: Table, encoding: Encoding) -> list[str]:

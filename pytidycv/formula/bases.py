@@ -141,19 +141,21 @@ def learn_poly(x: Floats, degree: int, raw: bool = False) -> RawPolynomials | Or
     return OrthogonalPolynomials(mean, constant, tuple(shifts), tuple(norms))
 
 
-def _sorted_numbers(name: str, given: Any) -> Floats:
+def _sort_numbers(name: str, given: Any) -> Floats:
     values = given if isinstance(given, list | tuple | range | np.ndarray) else [given]
     if len(values) > MAX_KNOTS:
         refuse(name, f"at most {MAX_KNOTS:,} numbers", given)
     return np.array(sorted(check_number(name, value) for value in values))
 
 
-def _knots(x: Floats, df: Any, fewest: int, knots: Any, boundary: Any) -> tuple[Floats, Floats]:
+def _choose_knots(
+    x: Floats, df: Any, fewest: int, knots: Any, boundary: Any
+) -> tuple[Floats, Floats]:
     """Return the inner and the boundary knots. `fewest` is `df` without inner knots."""
     values = np.sort(known_values(x))
     ends = values[[0, -1]]
     if boundary is not None:
-        ends = _sorted_numbers("boundary_knots", boundary)
+        ends = _sort_numbers("boundary_knots", boundary)
         if len(ends) != 2 or ends[0] == ends[1]:
             refuse("boundary_knots", "two different numbers", boundary)
         values = values[(values >= ends[0]) & (values <= ends[1])]
@@ -161,7 +163,7 @@ def _knots(x: Floats, df: Any, fewest: int, knots: Any, boundary: Any) -> tuple[
         raise DataError("A spline needs training values that differ, within its boundary knots.")
     inner = np.empty(0)
     if knots is not None:
-        inner = _sorted_numbers("knots", knots)
+        inner = _sort_numbers("knots", knots)
         if df is not None and check_whole("df", df) != len(inner) + fewest:
             warn(
                 f"The spline's knots give it {counted(len(inner) + fewest, 'column')}, so "
@@ -201,7 +203,7 @@ def learn_bs(
     """Learn R's `bs`: B-splines with knots at quantiles. Missing values are passed over."""
     degree = check_whole("degree", degree, 1, MAX_DEGREE)
     intercept = check_flag("intercept", intercept)
-    inner, ends = _knots(x, df, degree + intercept, knots, boundary_knots)
+    inner, ends = _choose_knots(x, df, degree + intercept, knots, boundary_knots)
     # A knot that is not inside the boundary adds only a column of zeros, as in R.
     below, not_above = inner.searchsorted(ends[0], "right"), inner.searchsorted(ends[1])
     inside = inner[below:not_above]
@@ -221,7 +223,7 @@ def learn_ns(
     from scipy.interpolate import BSpline
 
     intercept = check_flag("intercept", intercept)
-    inner, ends = _knots(x, df, 1 + intercept, knots, boundary_knots)
+    inner, ends = _choose_knots(x, df, 1 + intercept, knots, boundary_knots)
     if len(inner) and not ends[0] < inner[0] <= inner[-1] < ends[1]:
         raise DataError(
             f"The knots, from {inner[0]:g} to {inner[-1]:g}, must lie strictly between the "

@@ -16,7 +16,7 @@ from pytidycv.core.errors import DataError, PytidycvError
 from pytidycv.core.table import Table, describe_absent_column
 from pytidycv.formula.matching import match_call
 from pytidycv.formula.operators import BINARY, UNARY
-from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Unary, ungrouped
+from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Unary, strip_parentheses
 from pytidycv.formula.values import (
     ColumnBlock,
     Value,
@@ -92,7 +92,7 @@ def _call(node: Node, function: Callable[..., Any], values: Sequence[Value]) -> 
 
 def evaluate(node: Node, table: Table) -> tuple[Computation, Value]:
     """Learn from the rows of a table."""
-    node = ungrouped(node)
+    node = strip_parentheses(node)
     if isinstance(node, Name):
         if node.name in table:
             column = table[node.name]
@@ -102,7 +102,7 @@ def evaluate(node: Node, table: Table) -> tuple[Computation, Value]:
     if isinstance(node, Literal):
         return _constant(constant(node.value))
     if isinstance(node, Unary):
-        return _apply(node, UNARY[node.operator], [_operand(node.operand, table)])
+        return _apply(node, UNARY[node.operator], [_evaluate_operand(node.operand, table)])
     if isinstance(node, Chain):
         return _evaluate_chain(node, table)
     assert isinstance(node, Call)
@@ -121,7 +121,7 @@ def _constant(value: Column) -> tuple[Computation, Column]:
     return Constant(value), value
 
 
-def _operand(node: Node, table: Table) -> tuple[Computation, Column]:
+def _evaluate_operand(node: Node, table: Table) -> tuple[Computation, Column]:
     computation, value = evaluate(node, table)
     if isinstance(value, ColumnBlock):
         node.place.fail(f"`{node}` gives several columns, so it must be a term of its own.")
@@ -162,10 +162,10 @@ def _require_constant(node: Node, computation: Computation, what: str) -> None:
 
 
 def _evaluate_chain(node: Chain, table: Table) -> tuple[Computation, Value]:
-    first, value = _operand(node.first, table)
+    first, value = _evaluate_operand(node.first, table)
     steps: list[tuple[str, Computation]] = []
     for operator, operand in node.rest:
-        computation, right = _operand(operand, table)
+        computation, right = _evaluate_operand(operand, table)
         # Once a column has been met, `first` stays that of a column.
         if operator == ":":
             for side in (first, computation):
@@ -187,10 +187,10 @@ def _evaluate_chain(node: Chain, table: Table) -> tuple[Computation, Value]:
 
 def _evaluate_call(node: Call, table: Table) -> tuple[Computation, Value]:
     matched = match_call(node)
-    operands = [_operand(argument, table) for argument in matched.columns]
+    operands = [_evaluate_operand(argument, table) for argument in matched.columns]
     settings = {}
     for name, argument in matched.settings.items():
-        computation, value = _operand(argument, table)
+        computation, value = _evaluate_operand(argument, table)
         _require_constant(argument, computation, f"`{name}`")
         settings[name] = as_setting(value)
     function = partial(matched.function.run, **settings)

@@ -22,7 +22,7 @@ from pytidycv.formula.evaluation import (
 )
 from pytidycv.formula.matching import MatchedCall, match_call
 from pytidycv.formula.parser import parse
-from pytidycv.formula.syntax import Call, Name, Node, ungrouped
+from pytidycv.formula.syntax import Call, Name, Node, strip_parentheses
 from pytidycv.formula.values import ColumnBlock, NotNumbersError, Value, as_setting, without_rows
 
 _NO_DATA = Table({}, 0)
@@ -52,7 +52,7 @@ def fixed_setting(matched: MatchedCall, name: str) -> object:
 
 
 def _learns(node: Node) -> _Learning:
-    node = ungrouped(node)
+    node = strip_parentheses(node)
     inner = max(map(_learns, node.children), default=_Learning.NOTHING)
     if not isinstance(node, Call):
         return _Learning.VALUES if inner else inner
@@ -183,7 +183,7 @@ def check_calls(node: Node) -> None:
 def _parse_text(text: str) -> Expression:
     node = parse(text)
     check_calls(node)
-    return Expression(ungrouped(node))
+    return Expression(strip_parentheses(node))
 
 
 def parse_expression(text: str) -> Expression:

@@ -24,7 +24,7 @@ from pytidycv.formula.layout import FormulaLayout, lay_out
 from pytidycv.formula.learned import LearnedFormula
 from pytidycv.formula.learner import FormulaLearner
 from pytidycv.formula.parser import LOOKALIKES, parse_sides
-from pytidycv.formula.syntax import Node, Place, ungrouped
+from pytidycv.formula.syntax import Node, Place, strip_parentheses
 
 # A string in R's dialect, or a `formulaic.Formula`.
 FormulaLike: TypeAlias = Any
@@ -102,7 +102,7 @@ class RFormula(Formula):
 
     @property
     def outcome_name(self) -> str:
-        return "" if self.left is None else Expression(ungrouped(self.left)).name
+        return "" if self.left is None else Expression(strip_parentheses(self.left)).name
 
     def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
         return self.check_with_advice(table, encoding, FORMULA_REMOVAL)

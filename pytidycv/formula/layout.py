@@ -9,7 +9,7 @@ from attrs import frozen
 from pytidycv.core.design import Invariance, Smooth
 from pytidycv.formula.expression import Expression
 from pytidycv.formula.smooths import is_smooth, read_smooth
-from pytidycv.formula.syntax import Chain, Literal, Name, Node, ungrouped
+from pytidycv.formula.syntax import Chain, Literal, Name, Node, strip_parentheses
 from pytidycv.formula.terms import Atom, expand, is_dot, is_offset
 
 
@@ -60,7 +60,7 @@ def lay_out(
     left: Node | None, right: Node, names: Sequence[str], weights: str | None
 ) -> FormulaLayout:
     """Work out a formula's terms. The dot stands for all names but the outcome's and weights'."""
-    outcome = None if left is None else Expression(ungrouped(left))
+    outcome = None if left is None else Expression(strip_parentheses(left))
     if outcome and not outcome.names:
         advice = f"If {outcome} is the name of a column, write it between backticks: `{outcome}`."
         if isinstance(outcome.node, Literal) and isinstance(outcome.node.value, str):

@@ -119,7 +119,7 @@ class LearnedFormula:
             self.intercept,
             outcome,
             self.outcome.name if self.outcome else "",
-            offset=_total(offsets) if offsets else None,
+            offset=_add_offsets(offsets) if offsets else None,
             missing=missing,
             unseen=any_marked(unseen),
             levels={position: x.levels for position, x in in_codes.items() if x.is_nominal},
@@ -172,6 +172,6 @@ def missing_by_name(names: Sequence[str], values: Sequence[Value]) -> dict[str, 
     return {name: missing for name, missing in found if missing is not None}
 
 
-def _total(offsets: Sequence[Column]) -> Floats:
+def _add_offsets(offsets: Sequence[Column]) -> Floats:
     with np.errstate(all="ignore"):
         return functools.reduce(np.add, (each.values for each in offsets))

@@ -45,7 +45,7 @@ def _parameter_for(call: Call, keyword: str, node: Node, names: list[str]) -> st
     return matches[0]
 
 
-def _advice(name: str) -> str:
+def _advise_on_call(name: str) -> str:
     offer = did_you_mean(name, [*FUNCTIONS, *OTHER_SPELLINGS])
     return _INSTEAD.get(name, f"{offer} Anything else can be computed as a column first.".strip())
 
@@ -57,7 +57,8 @@ def match_call(call: Call) -> MatchedCall:
     name = OTHER_SPELLINGS.get(name, name)
     if name not in FUNCTIONS:
         call.place.fail(
-            f"`{call.function}` is not one of the functions that can be used here. {_advice(name)}"
+            f"`{call.function}` is not one of the functions that can be used here. "
+            + _advise_on_call(name)
         )
     parameters = _parameters(name)
     names = [key for key, each in parameters.items() if each.kind is not each.VAR_POSITIONAL]

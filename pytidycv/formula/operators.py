@@ -40,7 +40,7 @@ def _as_moments(text: Column, like: Column) -> Column:
     return conform("the date", read_column(moments), like.kind)
 
 
-def _comparable(one: Column, other: Column) -> Column:
+def _make_comparable(one: Column, other: Column) -> Column:
     """Put text or another kind of date on the scale of the dates that it is compared with."""
     if other.kind in _DATES and one.kind == "text":
         return _as_moments(one, other)
@@ -64,7 +64,7 @@ def _rank_levels(left: Column, right: Column) -> list[Column]:
 
 
 def _compare(function: np.ufunc, left: Column, right: Column) -> Column:
-    left, right = _comparable(left, right), _comparable(right, left)
+    left, right = _make_comparable(left, right), _make_comparable(right, left)
     if not (left.is_nominal or right.is_nominal):
         return logical(function(numbers(left), numbers(right)), left, right)
     if function in (np.equal, np.not_equal):
@@ -89,7 +89,7 @@ def _negate(column: Column) -> Column:
 
 
 def _is_in(column: Column, choices: Column) -> Column:
-    choices = _comparable(choices, column)
+    choices = _make_comparable(choices, column)
     if column.is_nominal or choices.is_nominal:
         column, choices = on_shared_levels([column, choices])
         return logical(np.isin(column.values, choices.values))

@@ -6,7 +6,7 @@ from pytidycv.core.errors import ArgumentError
 from pytidycv.formula.bases import MAX_KNOTS
 from pytidycv.formula.expression import Expression, fixed_setting
 from pytidycv.formula.matching import match_call
-from pytidycv.formula.syntax import Call, Node, ungrouped
+from pytidycv.formula.syntax import Call, Node, strip_parentheses
 
 
 def is_smooth(node: Node) -> bool:
@@ -28,7 +28,11 @@ def read_smooth(call: Node) -> tuple[Expression, Smooth]:
             matched.settings[name].place.fail(
                 f"`{name}` must be a constant. To use a Python variable, write an f-string."
             )
-    variable, k, sp = Expression(ungrouped(matched.columns[0])), given.get("k", -1), given.get("sp")
+    variable, k, sp = (
+        Expression(strip_parentheses(matched.columns[0])),
+        given.get("k", -1),
+        given.get("sp"),
+    )
     try:
         return variable, Smooth(
             variable.label,

@@ -21,17 +21,17 @@ def quoted_name(name: str) -> str:
     """Put a name between backticks if R would."""
     if _SYNTACTIC.fullmatch(name) and not _RESERVED.fullmatch(name):
         return name
-    return backticked(name)
+    return add_backticks(name)
 
 
-def backticked(name: str) -> str:
+def add_backticks(name: str) -> str:
     return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
 
 
 def without_backticks(label: str) -> str:
     """Give the name of the column that a label stands for, or else the label."""
     name = re.sub(r"\\(.)", r"\1", label[1:-1])
-    return name if backticked(name) == label else label
+    return name if add_backticks(name) == label else label
 
 
 @frozen
@@ -171,7 +171,7 @@ def _literal(node: Node) -> Any:
     node.place.fail("Only a string, a number or a name can stand here.")
 
 
-def ungrouped(node: Node) -> Node:
+def strip_parentheses(node: Node) -> Node:
     """Return what stands inside any parentheses."""
     while isinstance(node, Parenthesised):
         node = node.inner

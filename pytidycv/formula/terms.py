@@ -9,7 +9,7 @@ from attrs import frozen
 
 from pytidycv.core.matrix import MAX_COLUMNS
 from pytidycv.formula.parser import parse_sides
-from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Unary, ungrouped
+from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Unary, strip_parentheses
 
 MAX_TERMS = MAX_COLUMNS
 MAX_TERM_DEGREE = 50
@@ -57,7 +57,7 @@ class _TermExpansion:
         return {(self.positions.setdefault(name, len(self.positions)),): None for name in names}
 
     def expand(self, node: Node, adding: bool = True) -> _Sum:
-        node = ungrouped(node)
+        node = strip_parentheses(node)
         if isinstance(node, Literal):
             if node.value is None:
                 return {}

@@ -10,7 +10,7 @@ from pytidycv.core.absent import Guided
 from pytidycv.core.checks import check_choice, check_keywords, check_type, public
 from pytidycv.core.display import printable
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.tuning import Tunable, chosen_values, filled, marked
+from pytidycv.core.tuning import Tunable, fill_marks, find_marks, read_candidate
 from pytidycv.core.wording import shown
 from pytidycv.dials import extract_parameter_dials, extract_parameter_set_dials
 from pytidycv.engines.base import Engine
@@ -75,7 +75,7 @@ def _check_arguments(spec: "ModelSpec") -> "ModelSpec":
     """Refuse bad values now. A main argument may still wait for another engine."""
     known, given = _known_arguments(spec), _given_arguments(spec)
     check_keywords(f'The engine "{spec.engine}"', dict(spec.engine_args), known)
-    ready = given.keys() & set(known) - marked(given).keys()
+    ready = given.keys() & set(known) - find_marks(given).keys()
     spec.engine_class().build({name: given[name] for name in given if name in ready})
     return spec
 
@@ -156,7 +156,7 @@ def finalize_model(x: "ModelSpec", parameters: Any) -> "ModelSpec":
     >>> spec = finalize_model(linear_reg(engine="glmnet", penalty=tune()), {"penalty": 0.1})
     """
     ids = [tunable.id for tunable in _check_spec(x, "x").tunables()]
-    return _check_arguments(x.finalized(chosen_values(parameters, ids)))
+    return _check_arguments(x.finalized(read_candidate(parameters, ids)))
 
 
 @public
@@ -216,12 +216,12 @@ class ModelSpec(Spec, Guided):
 
     def tunables(self) -> tuple[Tunable, ...]:
         parameters = {**self.kind.parameters, **self.engine_class().parameters}
-        ids = marked(dict(self.args)) | marked(dict(self.engine_args))
+        ids = find_marks(dict(self.args)) | find_marks(dict(self.engine_args))
         return tuple(Tunable(name, id, parameters.get(name)) for name, id in ids.items())
 
     def finalized(self, values: Mapping[str, Any]) -> "ModelSpec":
         main, own = dict(self.args), dict(self.engine_args)
-        main, own = main | filled(main, values), own | filled(own, values)
+        main, own = main | fill_marks(main, values), own | fill_marks(own, values)
         return evolve(self, args=_freeze(main), engine_args=_freeze(own))
 
     def __repr__(self) -> str:

@@ -221,7 +221,7 @@ class CandidateWork:
         return _WidestDesigns(trained, tuple(designs), blocks)
 
     def _finish(self, candidate: int, learner: RecipeLearner) -> _Designs:
-        trained, design = modelling.training_design(learner, self.encoding)
+        trained, design = modelling.make_training_design(learner, self.encoding)
         needed = modelling.needed_columns(trained, self.held_out, outcome=True)
 
         def replay(depth: int) -> Replayer:
@@ -233,7 +233,11 @@ class CandidateWork:
             return earlier.run(trained.steps[slice(*self._bounds(depth))], outcome=True)
 
         replayer = replay(len(self.tuned))
-        return trained, design, modelling.replayed_design(trained, replayer, self.encoding, True)
+        return (
+            trained,
+            design,
+            modelling.make_replayed_design(trained, replayer, self.encoding, True),
+        )
 
 
 def _is_nested(step: Step) -> TypeGuard[Components]:

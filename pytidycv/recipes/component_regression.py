@@ -17,7 +17,7 @@ from pytidycv.recipes.statistics import block_moments
 from pytidycv.recipes.step import Step, TrainingRows
 from pytidycv.recipes.steps.components import Components
 from pytidycv.recipes.steps.scaling import Normalize
-from pytidycv.recipes.training import running
+from pytidycv.recipes.training import blame_step
 
 
 def leading_components(
@@ -49,7 +49,7 @@ def leading_components(
     try:
         if any(each.selectors.pick(columns, roles) != names for each in (*earlier, step)):
             return None
-        with running(step):
+        with blame_step(step):
             for _ in earlier:
                 means, sds = block_moments(x)
                 if not sds.all():

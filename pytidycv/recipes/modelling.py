@@ -78,7 +78,9 @@ def _check_trained(trained: LearnedRecipe, encoding: Encoding) -> None:
             )
 
 
-def training_design(learner: RecipeLearner, encoding: Encoding) -> tuple[LearnedRecipe, Design]:
+def make_training_design(
+    learner: RecipeLearner, encoding: Encoding
+) -> tuple[LearnedRecipe, Design]:
     """Finish learning, and give the design of the training rows."""
     trained, processed = learner.finish()
     _check_trained(trained, encoding)
@@ -90,7 +92,7 @@ def training_design(learner: RecipeLearner, encoding: Encoding) -> tuple[Learned
         trained = evolve(trained, model_levels={name: empty_like(x) for name, x in used.items()})
         processed = evolve(processed, columns={**processed.columns, **used})
         factors += used.values()
-    design = _design(trained, processed, encoding, outcome=True)
+    design = _make_design(trained, processed, encoding, outcome=True)
     if processed.rows is None:
         design = evolve(design, learned_levels=tuple(factors))
     return trained, design
@@ -132,7 +134,7 @@ def needed_columns(trained: LearnedRecipe, table: Table, outcome: bool) -> list[
     return [name for name in trained.inputs if name in needed]
 
 
-def replayed_design(
+def make_replayed_design(
     trained: LearnedRecipe, replayer: Replayer, encoding: Encoding, outcome: bool
 ) -> Design:
     """Give the design of new rows that have been through the steps."""
@@ -141,7 +143,7 @@ def replayed_design(
         name: _at_model_levels(name, processed.columns[name], form, replayer)
         for name, form in trained.model_levels.items()
     }
-    design = _design(
+    design = _make_design(
         trained, evolve(processed, columns={**processed.columns, **recoded}), encoding, outcome
     )
     missing = {**design.missing, **replayer.omitted}
@@ -152,7 +154,7 @@ def replayed_design(
     return evolve(design, missing=others, unseen=unseen if unseen.any() else None)
 
 
-def _coded(name: str, column: Column, encoding: Encoding) -> tuple[Part, list[str]]:
+def _code_predictor(name: str, column: Column, encoding: Encoding) -> tuple[Part, list[str]]:
     """Give a predictor's part of the matrix, and the names of its columns."""
     if not column.is_nominal:
         as_dummy = column.kind == "logical" and encoding.indicators == "traditional"
@@ -163,7 +165,7 @@ def _coded(name: str, column: Column, encoding: Encoding) -> tuple[Part, list[st
     return part, [name + suffix for suffix in suffixes]
 
 
-def _design(
+def _make_design(
     trained: LearnedRecipe, processed: ProcessedRows, encoding: Encoding, outcome: bool
 ) -> Design:
     predictors = {name: processed.columns[name] for name in trained.having("predictor")}
@@ -174,7 +176,7 @@ def _design(
     }
     as_codes = encoding.indicators == "none"
     factors = {place: x for place, x in enumerate(predictors.values()) if x.is_nominal and as_codes}
-    coded = [_coded(name, column, encoding) for name, column in predictors.items()]
+    coded = [_code_predictor(name, column, encoding) for name, column in predictors.items()]
     names = tuple(name for _, own in coded for name in own)
     check_size(processed.n_rows, len(names), "Pool rare levels with step_other().")
     [outcome_name] = trained.having("outcome")

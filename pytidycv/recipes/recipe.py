@@ -171,7 +171,7 @@ class Recipe(Guided):
         """Train every step anew for a model, and give the design of the training rows."""
         self._refuse_tuning()
         learner = modelling.start_learning(self._roles, table, encoding, stream).run(self._steps)
-        trained, design = modelling.training_design(learner, encoding)
+        trained, design = modelling.make_training_design(learner, encoding)
         return self._fitted(trained, encoding), design
 
     def replay(self, table: Table, *, outcome: bool) -> Design:
@@ -181,7 +181,7 @@ class Recipe(Guided):
             trained.inputs, table, modelling.needed_columns(trained, table, outcome)
         )
         replayer = replayer.run(trained.steps, outcome)
-        return modelling.replayed_design(trained, replayer, self._encoding, outcome)
+        return modelling.make_replayed_design(trained, replayer, self._encoding, outcome)
 
     def tunables(self) -> tuple[Tunable, ...]:
         """List the arguments marked with `tune()`."""
@@ -266,7 +266,7 @@ def recipe(
     frame = as_frame(data)
     table = Table.of(frame)
     if formula is None:
-        given = _listed_roles(table, vars, roles)
+        given = _read_roles(table, vars, roles)
         unnamed = frozenset(given if vars is None else ())
     elif vars is not None or roles is not None:
         refuse("formula", "left out when `vars` or `roles` is given", formula)
@@ -277,7 +277,7 @@ def recipe(
     return Recipe(given, types, verbs.copy_columns(frame, given), unnamed)
 
 
-def _listed_roles(table: Table, vars: Sequence[str] | None, roles: Sequence[str] | None) -> Roles:
+def _read_roles(table: Table, vars: Sequence[str] | None, roles: Sequence[str] | None) -> Roles:
     names = table.names if vars is None else [vars] if isinstance(vars, str) else vars
     for name in names:
         table.column_for("vars", name)

@@ -13,7 +13,7 @@ from pytidycv.core.wording import counted, did_you_mean, listed
 from pytidycv.recipes.inputs import relevel_to
 from pytidycv.recipes.selection import Columns
 from pytidycv.recipes.step import Change
-from pytidycv.recipes.training import AppliedStep, LearnedRecipe, ProcessedRows, running
+from pytidycv.recipes.training import AppliedStep, LearnedRecipe, ProcessedRows, blame_step
 
 
 def _changes_of(applied: AppliedStep, outcome: bool) -> Sequence[Change]:
@@ -101,7 +101,7 @@ class Replayer:
         return ProcessedRows(self.columns, self.n_rows, self.rows)
 
     def _change(self, applied: AppliedStep, outcome: bool) -> None:
-        with running(applied.step):
+        with blame_step(applied.step):
             for change in _changes_of(applied, outcome):
                 self._write(change.narrow(self.columns) if change.make_some else change)
         if not applied.step.skip:

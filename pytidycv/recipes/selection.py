@@ -92,7 +92,7 @@ class Named(Selector):
         if self.name in columns:
             return [self.name]
         if self.required:
-            offer = _respelling(self.name, list(columns)) or nearest(self.name, columns)
+            offer = _advise_respelling(self.name, list(columns)) or nearest(self.name, columns)
             raise DataError(f"The recipe has no column `{self.name}` at this point.{offer}")
         return []
 
@@ -103,7 +103,7 @@ class Named(Selector):
         return self.name
 
 
-def _respelling(text: str, names: Sequence[str]) -> str:
+def _advise_respelling(text: str, names: Sequence[str]) -> str:
     """Say how to write what looks like R's code for a selection, put in quotes."""
     first, _, last = (part.strip() for part in text.partition(":"))
     if first in names and last in names:
@@ -180,7 +180,9 @@ class Sequenced(Selector):
 
     @classmethod
     def of(cls, *selections: Selection) -> "Sequenced":
-        return cls(tuple(part for selection in selections for part in _flattened(selection)))
+        return cls(
+            tuple(part for selection in selections for part in _flatten_selection(selection))
+        )
 
     def pick(self, columns: Columns, roles: Roles) -> list[str]:
         picked: dict[str, None] = {}
@@ -213,14 +215,14 @@ class Sequenced(Selector):
         return repr(self.parts[0]) if len(self.parts) == 1 else f"c({', '.join(self.texts())})"
 
 
-def _flattened(selection: object) -> Sequence[Selector]:
+def _flatten_selection(selection: object) -> Sequence[Selector]:
     if isinstance(selection, Selector):
         return [selection]
     if isinstance(selection, str):
         return [Named(selection)]
     # A Series or a table is values, where its name was meant.
     if isinstance(selection, Iterable) and not hasattr(selection, "iloc"):
-        return [part for each in selection for part in _flattened(each)]
+        return [part for each in selection for part in _flatten_selection(each)]
     advice = ""
     if callable(selection):
         advice = f"Call it: {getattr(selection, '__name__', 'selector')}()."

@@ -126,7 +126,7 @@ def has_type(match: str = "numeric") -> Selector:
     return Having(f'has_type("{match}")', type=check_choice("match", match, TYPE_NAMES))
 
 
-def _strings(argument: str, value: str | Iterable[str]) -> list[str]:
+def _check_strings(argument: str, value: str | Iterable[str]) -> list[str]:
     return [check_type(argument, x, str, "a string or a list of strings") for x in as_tuple(value)]
 
 
@@ -134,7 +134,7 @@ def _by_name(function: str, match: str | Iterable[str], ignore_case: bool, form:
     """Select by each match in turn. `form` wraps literal text; if empty, matches are patterns."""
     flags = re.IGNORECASE if check_flag("ignore_case", ignore_case) else re.NOFLAG
     parts = []
-    for text in _strings("match", match):
+    for text in _check_strings("match", match):
         try:
             pattern = re.compile(form.format(re.escape(text)) if form else text, flags)
         except re.error as error:
@@ -200,7 +200,7 @@ def all_of(x: str | Iterable[str]) -> Selector:
     >>> list(recipe("mpg ~ year + name", load_dataset("Auto")).prep().juice(-all_of("name")))
     ['year', 'mpg']
     """
-    return Sequenced(tuple(map(Named, _strings("x", x))))
+    return Sequenced(tuple(map(Named, _check_strings("x", x))))
 
 
 @public
@@ -212,4 +212,4 @@ def any_of(x: str | Iterable[str]) -> Selector:
     >>> list(recipe("~ .", load_dataset("Auto")).prep().juice(any_of(["year", "colour"])))
     ['year']
     """
-    return Sequenced(tuple(Named(name, required=False) for name in _strings("x", x)))
+    return Sequenced(tuple(Named(name, required=False) for name in _check_strings("x", x)))

@@ -22,7 +22,7 @@ from pytidycv.core.errors import ArgumentError, DataError
 from pytidycv.core.random import Stream, stream_for
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Table
-from pytidycv.core.tuning import Tunable, Tune, filled, marked
+from pytidycv.core.tuning import Tunable, Tune, fill_marks, find_marks
 from pytidycv.core.wording import listed
 from pytidycv.dials.parameter import Parameter
 from pytidycv.recipes.inputs import Accepted, table_of
@@ -316,7 +316,7 @@ class Step(ABC):
 
     def __init__(self, *columns: Selection, **arguments: Any) -> None:
         arguments.setdefault("selectors", Sequenced.of(*columns))
-        declared = {str(each.alias): each.default for each in _declared(self)}
+        declared = {str(each.alias): each.default for each in _list_arguments(self)}
         check_keywords(self.call, arguments, declared)
         if absent := [x for x in declared if declared[x] is NOTHING and x not in arguments]:
             raise ArgumentError(f"{self.call} needs a value for {listed(absent)}.")
@@ -384,27 +384,29 @@ class Step(ABC):
 
     @cached_property
     def _values(self) -> dict[str, Any]:
-        return {str(each.alias): getattr(self, each.name) for each in _declared(self)}
+        return {str(each.alias): getattr(self, each.name) for each in _list_arguments(self)}
 
     @cached_property
     def tunables(self) -> list[Tunable]:
-        rules = {each.name: each.validator for each in _declared(self)}
+        rules = {each.name: each.validator for each in _list_arguments(self)}
         found = []
-        for name, id in marked(self.arguments()).items():
+        for name, id in find_marks(self.arguments()).items():
             rule = rules.get(name)
             parameter = rule.parameter if isinstance(rule, _ArgumentRule) else None
             found.append(Tunable(name, id, parameter))
         return found
 
     def finalized(self, values: Mapping[str, Any]) -> Self:
-        return self.with_arguments(**filled(self.arguments(), values)) if self.tunables else self
+        return (
+            self.with_arguments(**fill_marks(self.arguments(), values)) if self.tunables else self
+        )
 
 
 # An argument of one of these names would hide a method or a setting.
 _STEP_NAMES = {*vars(Step), "name", "title"} - {"selectors", "role", "skip", "id"}
 
 
-def _declared(step: Any) -> "tuple[Attribute[Any], ...]":
+def _list_arguments(step: Any) -> "tuple[Attribute[Any], ...]":
     return tuple(fields(type(step)))
 
 

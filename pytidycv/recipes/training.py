@@ -67,7 +67,7 @@ class ProcessedRows:
 
 
 @contextmanager
-def running(step: Step) -> Iterator[None]:
+def blame_step(step: Step) -> Iterator[None]:
     """Name the step in the errors that it raises, and leave it to notice NaN and overflow."""
     try:
         with np.errstate(all="ignore"):
@@ -137,7 +137,7 @@ class RecipeLearner:
                 f"{step.call} was given no columns, so it does nothing. Name some, or select them "
                 "with all_predictors() or the like."
             )
-        with running(step):
+        with blame_step(step):
             names = tuple(step.selectors.pick(self.columns, self.roles))
             check_kinds(names, self.columns, step.accepts)
             data = TrainingRows(self.columns, self.roles, self.n_rows, self.weights, self.stream)
@@ -145,7 +145,7 @@ class RecipeLearner:
             return check_type("learn()", learned, LearnedStep, "written to return a LearnedStep")
 
     def apply(self, step: Step, learned: LearnedStep) -> None:
-        with running(step):
+        with blame_step(step):
             for position, change in enumerate(learned.changes):
                 self._write(step, change, None if learned.made is None else learned.made[position])
             for name in learned.drops:

@@ -12,7 +12,7 @@ from pytidycv.core.errors import ArgumentError, DataError, warn
 from pytidycv.core.matrix import Matrix
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, as_frame, snapshot
-from pytidycv.core.tuning import chosen_values
+from pytidycv.core.tuning import read_candidate
 from pytidycv.core.wording import listed
 from pytidycv.recipes.describing import describe_training
 from pytidycv.recipes.replaying import Replayer, require_columns, sources_of
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
 
 
-def checked_recipe(argument: str, value: "Recipe") -> "Recipe":
+def check_recipe(argument: str, value: "Recipe") -> "Recipe":
     from pytidycv.recipes.recipe import Recipe
 
     return check_type(argument, value, Recipe, 'a recipe, such as recipe("y ~ .", data)')
@@ -52,7 +52,7 @@ def add_step(rec: "Recipe", object: Step) -> "Recipe":
     >>> rec.tidy().type.tolist()
     ['doubled']
     """
-    steps = checked_recipe("rec", rec)._steps
+    steps = check_recipe("rec", rec)._steps
     check_type("object", object, Step, "a step: a subclass of Step, called with its columns")  # type: ignore[type-abstract]
     if any(object.id == earlier.id for earlier in steps):
         refuse("id", "different for each step", object.id)
@@ -82,7 +82,7 @@ def update_role(
     >>> list(rec.summary().role)
     ['predictor', 'id', 'outcome']
     """
-    roles = checked_recipe("recipe", recipe)._roles
+    roles = check_recipe("recipe", recipe)._roles
     check_type("new_role", new_role, str, "a string")
     if old_role is not None:
         check_choice("old_role", old_role, {role: None for role in roles.values() if role})
@@ -126,7 +126,7 @@ def prep(
     >>> rec.prep().tidy(1).value.round(1).tolist()
     [2977.6]
     """
-    checked_recipe("x", x)._refuse_tuning()
+    check_recipe("x", x)._refuse_tuning()
     verbose, log_changes = check_flag("verbose", verbose), check_flag("log_changes", log_changes)
     earlier = None if check_flag("fresh", fresh) else x._trained
     n_earlier = len(earlier.steps) if earlier else 0
@@ -187,7 +187,7 @@ def bake(
     >>> rec.bake(pd.DataFrame({"weight": [1613, 5140]})).weight.tolist()
     [0.0, 1.0]
     """
-    trained = checked_recipe("object", object)._fully_trained()
+    trained = check_recipe("object", object)._fully_trained()
     check_choice("composition", composition, ("tibble", "data.frame", "matrix"))
     if new_data is not None:
         frame = as_frame(new_data, "new_data", allow_empty=True)
@@ -248,5 +248,5 @@ def finalize_recipe(x: "Recipe", parameters: Any) -> "Recipe":
     >>> finalize_recipe(steps, {"degree": 3}).prep().bake(None).shape
     (392, 4)
     """
-    ids = [tunable.id for tunable in checked_recipe("x", x).tunables()]
-    return x.finalized(chosen_values(parameters, ids))
+    ids = [tunable.id for tunable in check_recipe("x", x).tunables()]
+    return x.finalized(read_candidate(parameters, ids))

@@ -11,7 +11,7 @@ from pytidycv.core.checks import check_number, check_type, public
 from pytidycv.core.column import Column
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.tuning import Tunable, Tune, filled, marked
+from pytidycv.core.tuning import Tunable, Tune, fill_marks, find_marks
 from pytidycv.dials import extract_parameter_set_dials
 
 
@@ -60,11 +60,11 @@ class Tailor(Guided):
     _internal = ("apply", "check", "finalized", "outline", "tunables")
 
     def tunables(self) -> tuple[Tunable, ...]:
-        ids = marked({"threshold": self.threshold})
+        ids = find_marks({"threshold": self.threshold})
         return tuple(Tunable(name, id) for name, id in ids.items())
 
     def finalized(self, values: Mapping[str, Any]) -> "Tailor":
-        chosen = filled({"threshold": self.threshold}, values)
+        chosen = fill_marks({"threshold": self.threshold}, values)
         return adjust_probability_threshold(self, **chosen) if chosen else self
 
     def check(self, mode: str) -> None:

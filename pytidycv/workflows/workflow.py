@@ -9,7 +9,7 @@ from pytidycv.core.absent import Guided
 from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.design import CaseWeights, Preprocessor
 from pytidycv.core.errors import ArgumentError, warn
-from pytidycv.core.tuning import chosen_values
+from pytidycv.core.tuning import read_candidate
 from pytidycv.dials import extract_parameter_dials, extract_parameter_set_dials
 from pytidycv.evaluation.int_cv import int_cv
 from pytidycv.evaluation.nested import tune_nested
@@ -385,7 +385,7 @@ def finalize_workflow(x: "Workflow", parameters: Any) -> "Workflow":
     >>> fitted = lasso.finalize_workflow({"penalty": 0.1}).fit(load_dataset("Auto"))
     """
     plan = _check_workflow(x).plan()
-    values = chosen_values(parameters, [tunable.id for tunable in plan.tunables()])
+    values = read_candidate(parameters, [tunable.id for tunable in plan.tunables()])
     spec = _check_spec(plan.spec)
     if any(tunable.id in values for tunable in spec.tunables()):
         spec = spec.finalize_model(values)

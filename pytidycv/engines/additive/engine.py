@@ -7,8 +7,7 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.design import Design
-from pytidycv.core.errors import FitError, warn
-from pytidycv.core.wording import listed
+from pytidycv.core.errors import warn
 from pytidycv.engines.additive.columns import AdditiveColumns, learn_columns
 from pytidycv.engines.additive.criteria import Criterion, Gcv, Reml, Ubre
 from pytidycv.engines.additive.model import AdditiveModel, Goodness, inverse_link
@@ -22,6 +21,7 @@ from pytidycv.engines.additive.search import SmoothnessSearch
 from pytidycv.engines.arguments import choice, flag, positive
 from pytidycv.engines.base import Engine, Training
 from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.linear.regression import warn_of_rank_deficiency
 
 _ALIASED = 1e-7
 _BLOCK_ROWS = 2048
@@ -44,12 +44,12 @@ class Mgcv(Engine):
 
     def fit(self, training: Training) -> AdditiveModel:
         design, n_rows = training.design, training.design.n_rows
-        classes = _two_classes(training) if training.classes else None
+        classes = Classes.two_of(training, "An additive model") if training.classes else None
         columns, x = learn_columns(design)
         y = np.asarray(training.y if classes is None else classes.positions(training.y), float)
         weights = np.ones(n_rows) if training.weights is None else training.weights
         offset = np.zeros(n_rows) if design.offset is None else design.offset
-        triangle = _triangle(x, y - offset, weights)
+        triangle = _factor_rows(x, y - offset, weights)
 
         rotation, penalties, given = self._penalties(columns)
         working = np.ones(n_rows)
@@ -59,14 +59,9 @@ class Mgcv(Engine):
         sizes, free = np.einsum("i,ij,ij->j", working, x, x), np.isnan(given)
         starts = _starting_parameters(penalties @ rotation.T**2, sizes)
         penalties *= np.where(free, starts, given)[:, None]
-        change, kept = _conditioning(triangle[:, :-1] @ rotation, penalties.sum(axis=0) > 0)
+        change, kept = _condition_columns(triangle[:, :-1] @ rotation, penalties.sum(axis=0) > 0)
         change = rotation @ change
-        if aliased := [name for place, name in enumerate(columns.names) if place not in kept]:
-            warn(
-                f"No coefficient for {listed(aliased)} (rank deficiency). In the training rows, "
-                "each is constant or a combination of earlier columns. Predictions count it as 0."
-            )
-
+        warn_of_rank_deficiency([x for place, x in enumerate(columns.names) if place not in kept])
         likelihood = (
             PenalisedSquares(triangle[:, :-1] @ change, triangle[:, -1])
             if classes is None
@@ -81,9 +76,11 @@ class Mgcv(Engine):
                 "merge the predictors at fault."
             )
         mean = inverse_link(x @ (change @ fit.coefficients) + offset, classes)
-        goodness = _goodness(y, mean, weights, fit.deviance, is_binomial=classes is not None)
+        goodness = _measure_goodness(
+            y, mean, weights, fit.deviance, is_binomial=classes is not None
+        )
         return AdditiveModel(
-            _formula(design),
+            _write_formula(design),
             columns,
             classes,
             fit,
@@ -123,7 +120,7 @@ class Mgcv(Engine):
         return rotation, np.reshape(diagonals, (len(given), columns.width)), np.array(given)
 
 
-def _triangle(x: Floats, y: Floats, weights: Floats) -> Floats:
+def _factor_rows(x: Floats, y: Floats, weights: Floats) -> Floats:
     """Give the R of the weighted rows' QR, with the outcome as the last column."""
     triangle, roots = np.empty((0, x.shape[1] + 1)), np.sqrt(weights)[:, None]
     size = max(_BLOCK_ROWS, 8 * x.shape[1])
@@ -146,7 +143,7 @@ def _starting_parameters(diagonals: Floats, sizes: Floats) -> Floats:
     return parameters * float(factors[edf >= _STARTING_EDF].max(initial=factors[0]))
 
 
-def _conditioning(x: Floats, penalised: Bools) -> tuple[Floats, Ints]:
+def _condition_columns(x: Floats, penalised: Bools) -> tuple[Floats, Ints]:
     """Give a change of columns that leaves the penalties alone, and the columns that it keeps.
 
     Columns without a penalty become orthonormal, and the others orthogonal to them. One that
@@ -168,7 +165,7 @@ def _conditioning(x: Floats, penalised: Bools) -> tuple[Floats, Ints]:
     return change[:, kept], kept
 
 
-def _formula(design: Design) -> str:
+def _write_formula(design: Design) -> str:
     written = {}
     for term in design.smooths.values():
         arguments = [
@@ -183,23 +180,13 @@ def _formula(design: Design) -> str:
     return f"{design.outcome_name} ~ {' + '.join(terms) or 1}{' - 1' * (not design.intercept)}"
 
 
-def _two_classes(training: Training) -> Classes:
-    classes = Classes.of(training)
-    if len(classes.present) > 2:
-        raise FitError(
-            f"An additive model needs two classes, but `{training.design.outcome_name}` has "
-            f"{len(classes.present):,}. Use multinom_reg() with terms such as ns(x, 4)."
-        )
-    return classes
-
-
 def _is_separated(fit: PenalisedFit) -> bool:
     """Whether the rows say next to nothing of an effect that no penalty holds back."""
     unpenalised = ~fit.penalties.any(axis=0)
     return bool(fit.deviance < 1e-3 or (fit.inverse.diagonal()[unpenalised] > _UNBOUNDED).any())
 
 
-def _goodness(
+def _measure_goodness(
     y: Floats, mean: Floats, weights: Floats, deviance: float, *, is_binomial: bool
 ) -> Goodness:
     n_rows, centre, roots = len(y), weights @ y / weights.sum(), np.sqrt(weights)

@@ -20,8 +20,8 @@ from pytidycv.engines.additive.significance import random_effect_test, wald_test
 from pytidycv.engines.base import Model
 from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.linear.glm_model import predictions_of
-from pytidycv.engines.linear.summary import ModelSummary
-from pytidycv.engines.printing import aligned_numbers, p_value_texts, starred_table
+from pytidycv.engines.linear.summary import ModelSummary, format_coefficients
+from pytidycv.engines.printing import align_numbers, format_starred_table, p_value_texts
 from pytidycv.plots.smooths import smooth_curves
 from pytidycv.plots.style import Plot
 
@@ -171,7 +171,7 @@ class AdditiveModel(Model):
         return f"Family: {family}\nLink function: {link}\n\nFormula:\n{self.formula}"
 
     def describe(self) -> str:
-        edfs = aligned_numbers(np.round(self._edfs(), 4), 3)
+        edfs = align_numbers(np.round(self._edfs(), 4), 3)
         total = number_text(round(self.fit.edf, 2), 7)
         freedom = (
             f"Estimated degrees of freedom:\n{' '.join(edfs)}  total = {total}"
@@ -200,16 +200,16 @@ class AdditiveModel(Model):
 
     def summary(self, call: str) -> ModelSummary:
         table, smooths = self._parametric_table(), self.tidy(None)
-        blocks = [self._heading(), f"Parametric coefficients:\n{_coefficient_lines(table)}"]
+        blocks = [self._heading(), f"Parametric coefficients:\n{format_coefficients(table)}"]
         if len(smooths):
             edf, rank, statistic, p = smooths.iloc[:, 1:].to_numpy(float).T
             cells = {
-                "edf": aligned_numbers(edf.round(3)),
-                "Ref.df": aligned_numbers(rank.round(3)),
-                "F" if self.classes is None else "Chi.sq": aligned_numbers(statistic.round(3)),
+                "edf": align_numbers(edf.round(3)),
+                "Ref.df": align_numbers(rank.round(3)),
+                "F" if self.classes is None else "Chi.sq": align_numbers(statistic.round(3)),
                 "p-value": p_value_texts(p, 3),
             }
-            lines = starred_table(list(smooths["term"]), cells, p)
+            lines = format_starred_table(list(smooths["term"]), cells, p)
             blocks.append(f"Approximate significance of smooth terms:\n{lines}")
         title = "-REML" if self.criterion == "REML" else self.criterion
         null, adjusted = self.goodness.null_deviance, self._adjusted_r_squared()
@@ -243,11 +243,3 @@ class AdditiveModel(Model):
             2 * check_flag("se", se),
             "Effect" if self.classes is None else f"Log odds of {self.classes.names[1]}",
         )
-
-
-def _coefficient_lines(table: pd.DataFrame) -> str:
-    estimate, error, statistic, p = table.to_numpy().T
-    numbers = aligned_numbers([*estimate, *error])
-    cells = [numbers[: len(p)], numbers[len(p) :], aligned_numbers(statistic.round(3))]
-    columns = dict(zip(table.columns, [*cells, p_value_texts(p, 3)], strict=True))
-    return starred_table(list(table.index), columns, p)

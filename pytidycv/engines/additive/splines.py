@@ -96,7 +96,7 @@ def _complement(columns: Floats) -> Floats:
 
 def _thin_plate(distinct: Floats, k: int) -> tuple[Floats, Floats, Floats]:
     """Cut the smoothing spline down to the k leading eigenvectors of its kernel (Wood 2003)."""
-    knots = distinct if len(distinct) <= _MOST_KNOTS else distinct[_sampled_knots(len(distinct))]
+    knots = distinct if len(distinct) <= _MOST_KNOTS else distinct[_sample_knots(len(distinct))]
     line = np.column_stack([np.ones(len(knots)), knots])
     if k == len(knots):
         vectors, kernel = np.eye(k), _kernel(knots)
@@ -112,11 +112,11 @@ def _thin_plate(distinct: Floats, k: int) -> tuple[Floats, Floats, Floats]:
     value[-2:], slope[-1] = line[0], 1
     penalty = np.zeros((k, k))
     penalty[:-2, :-2] = natural.T @ kernel @ natural
-    return *_integrated(knots, value, slope, weights.cumsum(axis=0)[:-1]), penalty
+    return *_integrate_splines(knots, value, slope, weights.cumsum(axis=0)[:-1]), penalty
 
 
 @lru_cache(maxsize=16)
-def _sampled_knots(n_distinct: int) -> Ints:
+def _sample_knots(n_distinct: int) -> Ints:
     """Choose as mgcv does: by `sample` after `set.seed(1)`, in a stream of its own."""
     return np.sort(Stream(1).sample(n_distinct, _MOST_KNOTS))
 
@@ -159,10 +159,10 @@ def _cubic_regression(distinct: Floats, k: int) -> tuple[Floats, Floats, Floats]
     second[1:-1] = np.linalg.solve(np.diag(widths[:-1] + widths[1:]) / 3 + beside + beside.T, bends)
     slope = chords[0] - widths[0] * second[1] / 6
     third = np.diff(second, axis=0) / widths[:, None]
-    return *_integrated(knots, identity[0], slope, third), bends.T @ second[1:-1]
+    return *_integrate_splines(knots, identity[0], slope, third), bends.T @ second[1:-1]
 
 
-def _integrated(
+def _integrate_splines(
     knots: Floats, value: Floats, slope: Floats, third: Floats
 ) -> tuple[Floats, Floats]:
     """Give the breaks and cubic pieces of natural splines, with a straight piece at each end.

@@ -63,7 +63,7 @@ _NOT_FINITE = (
 )
 
 
-def _library() -> Any:
+def _import_xgboost() -> Any:
     with needs_extra("xgboost", "boost_tree()"):
         import xgboost
     return xgboost
@@ -165,7 +165,7 @@ class Xgboost(Engine):
 
     @classmethod
     def check_installed(cls) -> None:
-        _library()
+        _import_xgboost()
 
     @classmethod
     def build(cls, arguments: Mapping[str, Any]) -> "Xgboost":
@@ -262,7 +262,7 @@ class Xgboost(Engine):
                 # `min_n` and the penalties count weight, so its unit would change the model.
                 weights = weights / weights.mean()
             units = Units.of_predictors(dense)
-            x, matrix = units.convert(dense), _library().DMatrix
+            x, matrix = units.convert(dense), _import_xgboost().DMatrix
             parts = [
                 matrix(x[at], y[at], weight=None if weights is None else weights[at], nthread=1)
                 for at in self._fitted_and_watched(len(x), seed)
@@ -273,7 +273,7 @@ class Xgboost(Engine):
         return matrices
 
     def fit(self, training: Training) -> BoostedTrees:
-        xgboost, design = _library(), training.design
+        xgboost, design = _import_xgboost(), training.design
         check_moderate(training, LARGEST_SINGLE, predictors=False)
         check_class_count(training)
         classes = self._classes(training) if training.classes else None

@@ -18,7 +18,7 @@ from pytidycv.engines.classifiers.scores import Classes, prior_field
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.sharing import training_cross_products
 from pytidycv.engines.outputs import concatenate_predictions
-from pytidycv.engines.printing import matrix_text, named_numbers
+from pytidycv.engines.printing import format_named_numbers, matrix_text
 
 # Eigenvalues of a correlation matrix below these count as zero. The first is MASS's figure.
 _LDA_TOLERANCE = 1e-8
@@ -137,7 +137,7 @@ class LdaModel(_Discriminant):
         ]
         if len(labels) > 1 and values[0] > 0:
             shares = (values[kept] ** 2 / (values[kept] ** 2).sum()).round(4)
-            blocks.append(f"Proportion of trace:\n{named_numbers(labels, shares)}")
+            blocks.append(f"Proportion of trace:\n{format_named_numbers(labels, shares)}")
         return "\n\n".join(blocks)
 
 

@@ -25,7 +25,7 @@ from pytidycv.engines.linear.glm import (
 from pytidycv.engines.linear.least_squares import Solution, least_squares
 from pytidycv.engines.linear.regression import term_names, warn_of_aliased
 from pytidycv.engines.linear.sharing import held_out_linear
-from pytidycv.engines.linear.together import Start, move_together, whitened, worth_moving
+from pytidycv.engines.linear.together import Start, move_together, whiten_rows, worth_moving
 from pytidycv.engines.printing import matrix_text
 
 # nnet's own limit is 1,000.
@@ -47,12 +47,12 @@ class MultinomialModel(Model):
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         coefficients = self.optimum.coefficients @ self.whitening
         with np.errstate(invalid="ignore", over="ignore"):
-            linear = whitened(design, self.layout.shift[:-1], coefficients)
+            linear = whiten_rows(design, self.layout.shift[:-1], coefficients)
         return _predictions(self.classes, linear)
 
     def _unshifting(self) -> Floats:
         """Map the optimum's coefficients to those of the terms; NaN for an aliased one."""
-        mapping = _unshifted(self.whitening, self.layout)
+        mapping = _undo_shift(self.whitening, self.layout)
         if not self.penalised:
             mapping[:, np.setdiff1d(range(len(self.names)), self.layout.kept)] = np.nan
         return mapping
@@ -135,9 +135,9 @@ class Multinomial(Engine):
         )
         if not len(whitening):
             raise FitError("Every predictor is zero and there is no intercept: nothing to fit.")
-        mapping = _unshifted(whitening, layout)
+        mapping = _undo_shift(whitening, layout)
         objective = Objective(
-            whitened(design, layout.shift[:-1], whitening),
+            whiten_rows(design, layout.shift[:-1], whitening),
             (training.y == classes.present[1:, None]).astype(float),
             weights,
             self.penalty * mapping @ mapping.T,
@@ -188,7 +188,7 @@ def _predictions(classes: Classes, linear: Floats) -> Predictions:
     return classes.predictions(np.vstack([np.zeros(linear.shape[1]), linear])[None])
 
 
-def _unshifted(whitening: Floats, layout: Solution) -> Floats:
+def _undo_shift(whitening: Floats, layout: Solution) -> Floats:
     mapping = whitening.copy()
     if layout.intercept:
         mapping[:, 0] -= mapping[:, 1:] @ layout.shift[:-1]
@@ -200,6 +200,6 @@ def _penalised_whitening(
 ) -> Floats:
     """Make the columns orthonormal with the penalty as further rows: then none is aliased."""
     identity = np.eye(len(layout.coefficients))
-    rows = whitened(design, layout.shift[:-1], identity) * np.sqrt(weights)
-    stacked = np.hstack([rows, np.sqrt(penalty) * _unshifted(identity, layout)])
+    rows = whiten_rows(design, layout.shift[:-1], identity) * np.sqrt(weights)
+    stacked = np.hstack([rows, np.sqrt(penalty) * _undo_shift(identity, layout)])
     return np.linalg.inv(np.linalg.qr(stacked.T, mode="r")).T

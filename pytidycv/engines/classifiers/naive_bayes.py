@@ -109,7 +109,7 @@ class NaiveBayesModel(Model):
         with np.errstate(over="ignore"):
             for rows, block in design.x.blocks():
                 for values, densities in zip(block, self.densities, strict=True):
-                    known = _known(values)
+                    known = _find_known(values)
                     for score, density in zip(scores[:, rows], densities, strict=True):
                         score[known] += density.log_density(values[known])
         return self.classes.predictions(scores[None])
@@ -129,7 +129,7 @@ class NaiveBayesModel(Model):
         return "\n".join([*lines, "", self.classes.describe_priors(self.priors)]).lstrip()
 
 
-def _known(values: Floats) -> Ints | slice:
+def _find_known(values: Floats) -> Ints | slice:
     missing = np.isnan(values)
     return np.flatnonzero(~missing) if missing.any() else slice(None)
 
@@ -159,7 +159,7 @@ class Klar(Engine):
         for code, name in zip(classes.present, classes.names, strict=True):
             columns = design.x.take(np.flatnonzero(training.y == code)).dense().T
             by_class.append(
-                [self._density(x[_known(x)], design, k, name) for k, x in enumerate(columns)]
+                [self._density(x[_find_known(x)], design, k, name) for k, x in enumerate(columns)]
             )
         counts = np.bincount(training.y)[classes.present].astype(float)
         densities = tuple(zip(*by_class, strict=True))

@@ -12,7 +12,7 @@ from pytidycv.core.errors import FitError, warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import listed
 from pytidycv.engines.base import Training
-from pytidycv.engines.printing import named_numbers
+from pytidycv.engines.printing import format_named_numbers
 
 # Probabilities this near are a tie, such as a balanced level gives. Otherwise the class would
 # depend on rounding, and so on the order of the rows and on whether work was shared.
@@ -39,12 +39,12 @@ class Classes:
         return cls(training.classes, np.flatnonzero(np.bincount(training.y)))
 
     @classmethod
-    def two_of(cls, training: Training) -> "Classes":
+    def two_of(cls, training: Training, model: str = "Logistic regression") -> "Classes":
         classes = cls.of(training)
         if len(classes.present) > 2:
             names = listed(classes.names, mark='"')
             raise FitError(
-                f"Logistic regression needs two classes, but `{training.design.outcome_name}` has "
+                f"{model} needs two classes, but `{training.design.outcome_name}` has "
                 f"{len(classes.present):,}: {names}. Use multinom_reg()."
             )
         return classes
@@ -94,7 +94,7 @@ class Classes:
         return counts / float(counts.sum())
 
     def describe_priors(self, priors: Floats) -> str:
-        return "Prior probabilities of groups:\n" + named_numbers(self.names, priors)
+        return "Prior probabilities of groups:\n" + format_named_numbers(self.names, priors)
 
 
 def prior_field() -> Any:

@@ -65,7 +65,7 @@ class Optimum:
 def minimise(objective: Objective, maxit: int) -> Optimum:
     """Find the optimum; if it is at infinity, stop where the likelihood becomes flat."""
     flat = None
-    for optimum, promise in _steps(objective):
+    for optimum, promise in _take_steps(objective):
         if optimum.converged:
             break
         if flat is None and promise < _FLAT * objective.weights.mean():
@@ -77,7 +77,7 @@ def minimise(objective: Objective, maxit: int) -> Optimum:
     return optimum
 
 
-def _start(objective: Objective) -> Floats:
+def _find_start(objective: Objective) -> Floats:
     """Begin from zero or, where rows are plentiful, from the optimum of a sample of them."""
     zeros = np.zeros((len(objective.y), len(objective.columns)))
     if len(objective.weights) < _SAMPLING * max(50 * zeros.size, 1000):
@@ -90,10 +90,10 @@ def _start(objective: Objective) -> Floats:
     return rough.coefficients if rough.converged and known else zeros
 
 
-def _steps(objective: Objective) -> Iterator[tuple[Optimum, float]]:
+def _take_steps(objective: Objective) -> Iterator[tuple[Optimum, float]]:
     """Yield where each step ends, and the gain that it promised."""
     outputs, width = len(objective.y), len(objective.columns)
-    coefficients = _start(objective)
+    coefficients = _find_start(objective)
     linear = coefficients @ objective.columns
     value, iteration = objective.value(coefficients, linear), 0
     # The last term keeps a direction solvable after separation has flattened it.

@@ -25,10 +25,10 @@ from pytidycv.engines.likelihoods import (
 from pytidycv.engines.linear.glm_model import GlmModel, predictions_of
 from pytidycv.engines.linear.irls import EPSILON, MAXIT, GlmProblem, irls
 from pytidycv.engines.linear.lm import Lm
-from pytidycv.engines.linear.refits import batched_refits
+from pytidycv.engines.linear.refits import refit_in_batches
 from pytidycv.engines.linear.regression import LEAST_SQUARES, term_names, warn_of_aliased
-from pytidycv.engines.linear.sharing import LazyModels, LinearShared, held_out_linear, refitted
-from pytidycv.engines.linear.together import Start, move_together, whitened, worth_moving
+from pytidycv.engines.linear.sharing import LazyModels, LinearShared, held_out_linear, refit_lazily
+from pytidycv.engines.linear.together import Start, move_together, whiten_rows, worth_moving
 
 CLASSES_SEPARATED = "separate the classes, in all rows or in some"
 _ZEROS_SEPARATED = "pick out rows whose outcomes are all zero"
@@ -69,7 +69,7 @@ class _Glm(Engine):
         family = self.family
         if family == LEAST_SQUARES:
             return GlmModel(family, training, Lm().fit(training).solution, None, None, 1)
-        classes = _checked_classes(family, training)
+        classes = _check_outcome(family, training)
         fit = irls(GlmProblem.of(family, training), self.epsilon, self.maxit)
         warn_of_aliased(training.design, fit.solution)
         if fit.separated:
@@ -83,7 +83,7 @@ class _Glm(Engine):
         if self.family != LEAST_SQUARES:
             return self._share_reweighted(job)
         shared = Lm().share(job)
-        return shared and evolve(shared, models=partial(refitted, self, job, shared.resamples))
+        return shared and evolve(shared, models=partial(refit_lazily, self, job, shared.resamples))
 
     def _share_reweighted(self, job: SharedJob) -> Shared | None:
         design, family = job.training.design, self.family
@@ -94,7 +94,7 @@ class _Glm(Engine):
         # A fault in the outcome may spare some resamples, so each plain fit looks for itself.
         with recorded_warnings() as faults:
             try:
-                classes = _checked_classes(family, job.training)
+                classes = _check_outcome(family, job.training)
             except (DataError, FitError):
                 return None
         problem = GlmProblem.of(family, job.training)
@@ -105,7 +105,7 @@ class _Glm(Engine):
             return None
         warn_of_aliased(design, solution)
         shift = solution.shift[:-1]
-        columns = whitened(design, shift, solution.whitening)
+        columns = whiten_rows(design, shift, solution.whitening)
         start = Start(family, columns, problem.y[None], fit.linear[None])
         resamples, moves = move_together(job, start)
         coefficients = solution.coefficients + moves @ solution.whitening
@@ -114,8 +114,8 @@ class _Glm(Engine):
         linear = held_out_linear(job, resamples, constants, slopes, shift)[0]
 
         def models() -> Sequence[Model]:
-            batched = batched_refits(job, resamples, problem, solution, classes, self.epsilon)
-            plain = refitted(self, job, resamples)
+            batched = refit_in_batches(job, resamples, problem, solution, classes, self.epsilon)
+            plain = refit_lazily(self, job, resamples)
             return LazyModels(len(resamples), lambda position: batched(position) or plain[position])
 
         held_out = predictions_of(family.mean(linear), classes)
@@ -149,7 +149,7 @@ class BinomialGlm(_Glm):
             object.__setattr__(self, "family", evolve(self.family, link=self.link))
 
 
-def _checked_classes(family: Family, training: Training) -> Classes | None:
+def _check_outcome(family: Family, training: Training) -> Classes | None:
     """Refuse outcomes that the family cannot have. Give the two classes, if there are classes."""
     y, name = training.y, training.design.outcome_name
     if training.classes:

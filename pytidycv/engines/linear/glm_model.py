@@ -16,7 +16,7 @@ from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.linear.irls import null_deviance
 from pytidycv.engines.linear.profile import profile_bounds
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel
-from pytidycv.engines.printing import aligned_numbers
+from pytidycv.engines.printing import align_numbers
 
 
 def predictions_of(mean: Floats, classes: Classes | None) -> Predictions:
@@ -76,7 +76,7 @@ class GlmModel(RegressionModel):
 
     def footer(self) -> str:
         row = self.measures
-        null, residual = aligned_numbers([row["null.deviance"], self.deviance], 5)
+        null, residual = align_numbers([row["null.deviance"], self.deviance], 5)
         width, df_width = max(len(null), len(residual)), len(str(row["df.null"]))
         lines = [
             f"{title:>8} deviance: {value:>{width}}  on {df:{df_width}}  degrees of freedom"
@@ -90,10 +90,10 @@ class GlmModel(RegressionModel):
         return (
             f"(Dispersion parameter for {self.family.name} family taken to be "
             f"{number_text(self.dispersion, 7)})\n\n"
-            f"{lines[0]}\n{lines[1]}\nAIC: {aligned_numbers([row['AIC']], 5)[0]}\n\n"
+            f"{lines[0]}\n{lines[1]}\nAIC: {align_numbers([row['AIC']], 5)[0]}\n\n"
             f"Number of Fisher Scoring iterations: {iterations}"
         )
 
 
 def _rounded_text(value: float, digits: int) -> str:
-    return aligned_numbers([float(f"{value:.{digits}g}")], digits)[0]
+    return align_numbers([float(f"{value:.{digits}g}")], digits)[0]

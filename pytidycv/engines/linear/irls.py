@@ -88,7 +88,7 @@ def irls(
     problem: GlmProblem, epsilon: float = EPSILON, maxit: int = MAXIT, start: Floats | None = None
 ) -> IrlsStep:
     """Stop where R does, unless the next steps show that it stops short of a finite optimum."""
-    steps = _steps(problem, epsilon, start)
+    steps = _take_steps(problem, epsilon, start)
     stopped, move, residuals = next(
         step for step in steps if step[0].converged or step[0].iterations == maxit
     )
@@ -127,7 +127,7 @@ def _only_improves(problem: GlmProblem, move: Floats, residuals: Floats) -> bool
     return bool(harm.max() < 1e-10 * abs(move).max())
 
 
-def _steps(
+def _take_steps(
     problem: GlmProblem, epsilon: float, start: Floats | None
 ) -> Iterator[tuple[IrlsStep, Floats, Floats]]:
     """Yield each fit, its change in the linear predictor, and the residuals that it aimed at."""

@@ -28,7 +28,7 @@ from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel, w
 from pytidycv.engines.linear.sharing import (
     LinearShared,
     held_out_linear,
-    refitted,
+    refit_lazily,
     training_cross_products,
 )
 from pytidycv.engines.printing import p_value_texts
@@ -90,13 +90,13 @@ class Lm(Engine):
     predict_leading = staticmethod(predict_leading)
 
     def fit(self, training: Training) -> LeastSquaresModel:
-        solution = _solved(training)
+        solution = _solve_training(training)
         warn_of_aliased(training.design, solution)
         return LeastSquaresModel(LEAST_SQUARES, training, solution)
 
     def share(self, job: SharedJob) -> Shared | None:
         shared = self._share(job)
-        return shared and evolve(shared, models=partial(refitted, self, job, shared.resamples))
+        return shared and evolve(shared, models=partial(refit_lazily, self, job, shared.resamples))
 
     def _share(self, job: SharedJob) -> Shared | None:
         training, design = job.training, job.training.design
@@ -114,7 +114,7 @@ class Lm(Engine):
         if not sound.all() and (sound | (empty & ~empty.all(axis=0)).any(axis=1)).mean() < 0.5:
             # Most fail, and not for a column that they alone lose. So the columns are aliased
             # or nearly so: use orthonormal ones of the same span.
-            solution = _solved(training)
+            solution = _solve_training(training)
             if not (solution.clear_rank and len(solution.kept)):
                 return None
             warn_of_aliased(design, solution)
@@ -131,7 +131,7 @@ class Lm(Engine):
         )
 
 
-def _solved(training: Training) -> Solution:
+def _solve_training(training: Training) -> Solution:
     design = training.design
     return least_squares(design.x, training.y_less_offset, training.weights, design.intercept)
 
@@ -149,7 +149,7 @@ def _solve_all(job: SharedJob, basis: Basis, floor: Floats) -> tuple[Floats, Boo
 def _leave_one_out(job: SharedJob, folds: Partition) -> Shared | None:
     """Leaving a row out divides its residual by one minus its leverage."""
     training = job.training
-    solution = _solved(training)
+    solution = _solve_training(training)
     if not solution.clear_rank:
         return None
     warn_of_aliased(training.design, solution)

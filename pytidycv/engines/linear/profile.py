@@ -48,14 +48,14 @@ def profile_bounds(
                     break
         if len(points := sorted(roots)) < 3:
             continue
-        places, curve = _spline(np.array([roots[point] for point in points]))
+        places, curve = _trace_spline(np.array([roots[point] for point in points]))
         order = curve.argsort(kind="stable")
         found = np.interp([-cutoff, cutoff], curve[order], places[order], np.nan, np.nan)
         bounds[:, held] = estimates[held] + (found + points[0]) * spacing
     return bounds[0], bounds[1]
 
 
-def _spline(values: Floats) -> tuple[Floats, Floats]:
+def _trace_spline(values: Floats) -> tuple[Floats, Floats]:
     """Trace the cubic spline through values at 0, 1, 2..., at three times as many places.
 
     At each end it has the third derivative of the cubic through the four nearest points

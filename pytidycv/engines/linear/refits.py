@@ -16,13 +16,13 @@ from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.linear.glm_model import GlmModel
 from pytidycv.engines.linear.irls import MAXIT, SAFE_GAIN, GlmProblem, has_converged
 from pytidycv.engines.linear.least_squares import Solution
-from pytidycv.engines.linear.together import count_rows, hessian_sums, whitened
+from pytidycv.engines.linear.together import count_rows, hessian_sums, whiten_rows
 
 # The most rows times columns times resamples that are worked on at once.
 _BATCH_CELLS = 2**16
 
 
-def batched_refits(
+def refit_in_batches(
     job: SharedJob,
     resamples: Ints,
     problem: GlmProblem,
@@ -31,13 +31,13 @@ def batched_refits(
     epsilon: float,
 ) -> Callable[[int], GlmModel | None]:
     """Give a function from a position in `resamples` to its model; None if it needs a plain fit."""
-    columns = whitened(job.training.design, whole.shift[:-1], whole.whitening)
+    columns = whiten_rows(job.training.design, whole.shift[:-1], whole.whitening)
     origin, size = np.append(whole.shift[:-1], 0.0), max(_BATCH_CELLS // columns.size, 1)
 
     @lru_cache(maxsize=1)
     def batch(number: int) -> tuple[Ints, Floats, Floats, Floats]:
         counts = count_rows(job, resamples[number * size : (number + 1) * size]).astype(float)
-        steps, before, after, hessians = _iterate(
+        steps, before, after, hessians = _iterate_batch(
             problem, columns, counts * problem.weights, epsilon
         )
         whitening = np.linalg.inv(np.linalg.cholesky(hessians)) @ whole.whitening
@@ -60,7 +60,7 @@ def batched_refits(
 
 
 @np.errstate(all="ignore")
-def _iterate(
+def _iterate_batch(
     problem: GlmProblem, columns: Floats, weights: Floats, epsilon: float
 ) -> tuple[Ints, Floats, Floats, Floats]:
     """Give each resample's number of steps, and its last step's start, end and Hessian.

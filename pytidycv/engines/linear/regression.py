@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Self
@@ -22,7 +22,7 @@ from pytidycv.engines.likelihoods import Family, GaussianFamily
 from pytidycv.engines.linear.irls import GlmProblem
 from pytidycv.engines.linear.least_squares import Solution
 from pytidycv.engines.linear.summary import ModelSummary, summarise_model
-from pytidycv.engines.printing import named_numbers
+from pytidycv.engines.printing import format_named_numbers
 from pytidycv.plots.residuals import residual_checks
 
 LEAST_SQUARES = GaussianFamily()
@@ -41,7 +41,11 @@ def aliased_names(design: Design, solution: Solution) -> list[str]:
 
 
 def warn_of_aliased(design: Design, solution: Solution) -> None:
-    if aliased := aliased_names(design, solution):
+    warn_of_rank_deficiency(aliased_names(design, solution))
+
+
+def warn_of_rank_deficiency(aliased: Sequence[str]) -> None:
+    if aliased:
         warn(
             f"No coefficient for {listed(aliased)} (rank deficiency). In the "
             "training rows, each is constant or a combination of earlier columns, or there are "
@@ -203,7 +207,7 @@ class RegressionModel(Model):
         return pd.Series(statistics, list(self.training.design.names), dtype=float)
 
     def describe(self) -> str:
-        return "Coefficients:\n" + named_numbers(self.names, self.solution.estimates())
+        return "Coefficients:\n" + format_named_numbers(self.names, self.solution.estimates())
 
     def summary(self, call: str) -> ModelSummary:
         return summarise_model(self, call)

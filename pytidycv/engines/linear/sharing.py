@@ -44,7 +44,7 @@ class LazyModels(Sequence[Model]):
         return self.make(range(self.length)[position])
 
 
-def refitted(engine: Engine, job: SharedJob, resamples: Ints) -> Sequence[Model]:
+def refit_lazily(engine: Engine, job: SharedJob, resamples: Ints) -> Sequence[Model]:
     """Fit each resample's rows of the shared design."""
     return LazyModels(len(resamples), lambda at: engine.fit(job.training_of(resamples[at])))
 

@@ -10,11 +10,11 @@ from attrs import frozen
 from pytidycv.core.absent import Guided
 from pytidycv.core.display import printable
 from pytidycv.engines.printing import (
-    aligned_numbers,
-    named_numbers,
+    align_numbers,
+    format_named_numbers,
+    format_starred_table,
     p_value_texts,
-    rounded_to_largest,
-    starred_table,
+    round_to_largest,
 )
 
 if TYPE_CHECKING:
@@ -47,29 +47,32 @@ class ModelSummary(Guided):
 def summarise_model(model: "RegressionModel", call: str) -> ModelSummary:
     letter = "z" if math.isinf(model.test_df) else "t"
     headers = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]
-    estimate, error, statistic, p = model.coefficient_columns().values()
+    columns = list(model.coefficient_columns().values())
+    table = pd.DataFrame(np.column_stack(columns), model.names, headers)
     measures = model.glance().iloc[0]
     blocks = [f"Call:\n{call}"]
     if "sigma" in measures:
         quartiles = np.quantile(model.residual_values("pearson"), [0, 0.25, 0.5, 0.75, 1])
         title = "Residuals" if model.training.weights is None else "Weighted Residuals"
         names = ["Min", "1Q", "Median", "3Q", "Max"]
-        blocks.append(f"{title}:\n" + named_numbers(names, rounded_to_largest(quartiles, 5), 1))
-    numbers = aligned_numbers([*estimate, *error])
-    cells = [
-        numbers[: len(p)],
-        numbers[len(p) :],
-        aligned_numbers(statistic.round(3)),
-        p_value_texts(p, 3),
-    ]
-    lines = starred_table(model.names, dict(zip(headers, cells, strict=True)), p)
-    aliased = len(p) - model.rank
+        blocks.append(
+            f"{title}:\n" + format_named_numbers(names, round_to_largest(quartiles, 5), 1)
+        )
+    aliased = len(table) - model.rank
     undefined = f" ({aliased} not defined because of singularities)" if aliased else ""
-    blocks += [f"Coefficients:{undefined}\n{lines}", model.footer()]
-    table = pd.DataFrame(np.column_stack([estimate, error, statistic, p]), model.names, headers)
+    blocks += [f"Coefficients:{undefined}\n{format_coefficients(table)}", model.footer()]
     return ModelSummary(
         table.iloc[model.solution.kept],
         "\n\n".join(blocks),
         model.dispersion,
         *(float(measures.get(name, np.nan)) for name in ("r.squared", "adj.r.squared", "sigma")),
     )
+
+
+def format_coefficients(table: pd.DataFrame) -> str:
+    """Lay out estimates, standard errors, statistics and p-values as R's `summary` does."""
+    estimate, error, statistic, p = table.to_numpy().T
+    numbers = align_numbers([*estimate, *error])
+    cells = [numbers[: len(p)], numbers[len(p) :], align_numbers(statistic.round(3))]
+    columns = dict(zip(table.columns, [*cells, p_value_texts(p, 3)], strict=True))
+    return format_starred_table(list(table.index), columns, p)

@@ -59,7 +59,7 @@ def worth_moving(job: SharedJob, unknowns: int) -> bool:
     return fits_memory and len(folds) > 2 and 10 * len(folds.in_id(0)) > folds.n_rows
 
 
-def whitened(design: Design, shift: Floats, whitening: Floats) -> Floats:
+def whiten_rows(design: Design, shift: Floats, whitening: Floats) -> Floats:
     """Give rows, shaped (columns, rows), in the orthonormal columns of a least-squares solution."""
     columns = np.empty((len(whitening), design.n_rows))
     for rows, block in design.x.blocks():
@@ -185,7 +185,7 @@ def _converge(
     """Take Newton steps, keeping each Hessian for as long as it is good."""
     moves, drift = np.zeros_like(gradients), np.zeros(len(gradients))
     done = np.zeros(len(gradients), dtype=bool)
-    inverses, alive = _inverted(hessians)
+    inverses, alive = _invert_hessians(hessians)
     active = np.flatnonzero(alive)
     gradients = gradients[active]
     for _ in range(_MOST_STEPS):
@@ -196,7 +196,7 @@ def _converge(
         done[active] = reach * drift[active] < _TOLERANCE
         alive[active] = np.isfinite(reach) & ~done[active]
         if len(stale := np.flatnonzero(alive & (drift > _STALE))):
-            inverses[stale], alive[stale] = _inverted(rows.hessians(stale, moves))
+            inverses[stale], alive[stale] = _invert_hessians(rows.hessians(stale, moves))
             drift[stale] = 0
         if not len(active := np.flatnonzero(alive)):
             break
@@ -204,7 +204,7 @@ def _converge(
     return moves, done
 
 
-def _inverted(hessians: Floats) -> tuple[Floats, Bools]:
+def _invert_hessians(hessians: Floats) -> tuple[Floats, Bools]:
     """Also mark those that know every direction nearly as well as all the rows do."""
     size = hessians.shape[1] * hessians.shape[2]
     squares = hessians.reshape(-1, size, size)

@@ -17,7 +17,7 @@ from pytidycv.engines.base import Model
 from pytidycv.engines.classifiers.scores import Classes, softmax
 from pytidycv.engines.net.path import PenaltyPath, trace_default_path, trace_given_path
 from pytidycv.engines.net.problem import NetCoefficients, NetProblem
-from pytidycv.engines.printing import named_numbers
+from pytidycv.engines.printing import format_named_numbers
 from pytidycv.plots.paths import coefficient_paths
 from pytidycv.plots.style import MOST_KEYS, Plot
 
@@ -204,6 +204,6 @@ class NetModel(Model):
         terms = np.array(["(Intercept)", *self.names])
         for output, row in enumerate(self._fitted.with_intercepts()[0]):
             whose = f" for {self.outputs[output]}" if self.outputs else ""
-            numbers = named_numbers(terms[row != 0].tolist(), row[row != 0]) or "none"
+            numbers = format_named_numbers(terms[row != 0].tolist(), row[row != 0]) or "none"
             blocks.append(f"Coefficients{whose} that are not zero:\n{numbers}")
         return "\n\n".join(blocks)

@@ -13,7 +13,7 @@ from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.base import Model
-from pytidycv.engines.printing import named_numbers
+from pytidycv.engines.printing import format_named_numbers
 from pytidycv.engines.subsets.plots import CRITERIA, plot_criteria, plot_membership
 from pytidycv.plots.style import Plot
 
@@ -86,7 +86,7 @@ class SubsetsModel(Model):
         estimates = self.subset_coefficients(self._best_row())
         count = len(estimates) - self.intercept
         title = f"{count:,} of {len(self.names):,} predictors, by {self.method} search"
-        return f"{title}\n\nCoefficients:\n{named_numbers(list(estimates.index), estimates)}"
+        return f"{title}\n\nCoefficients:\n{format_named_numbers(list(estimates.index), estimates)}"
 
     def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
         if conf_level is not None:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.errors import DataError
-from pytidycv.engines.printing import aligned_numbers
+from pytidycv.engines.printing import align_numbers
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
 from pytidycv.plots.thinning import showing
@@ -36,7 +36,7 @@ def plot_membership(names: Sequence[str], chosen: Bools, criterion: str, values:
     table = pd.DataFrame(
         {"predictor": shown[column], "place": -place, "value": values[rows][place]}
     )
-    texts = zip(aligned_numbers(values[rows], 3), chosen[rows].sum(axis=1), strict=True)
+    texts = zip(align_numbers(values[rows], 3), chosen[rows].sum(axis=1), strict=True)
     p9, shades = style.plotnine(), (style.BLUE, "#BBD7EA")[::sign]
     parts = [
         p9.geom_tile(color="white", show_legend=False),

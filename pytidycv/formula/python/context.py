@@ -16,7 +16,7 @@ from formulaic.transforms import TRANSFORMS, stateful_transform
 _SPOILT_BY_NAN = ("cc", "center", "cr", "cs", "scale", "standardize")
 
 
-def _skipping_missing(transform: Callable[..., Any]) -> Any:
+def _skip_missing(transform: Callable[..., Any]) -> Any:
     """Have a transform learn from the known values: one NaN would make all its results NaN."""
 
     def skipping(data: Any, *arguments: Any, _state: Any, **keywords: Any) -> Any:
@@ -29,7 +29,7 @@ def _skipping_missing(transform: Callable[..., Any]) -> Any:
     return stateful_transform(skipping)
 
 
-def _extending_bs(data: Any, *arguments: Any, _state: Any, **keywords: Any) -> Any:
+def _extend_bs(data: Any, *arguments: Any, _state: Any, **keywords: Any) -> Any:
     """By default formulaic's `bs` fails on any held-out value beyond the training values."""
     keywords.setdefault("extrapolation", "extend")
     return TRANSFORMS["bs"](data, *arguments, _state=_state, **keywords)
@@ -37,8 +37,8 @@ def _extending_bs(data: Any, *arguments: Any, _state: Any, **keywords: Any) -> A
 
 BUILT_IN = {
     **TRANSFORMS,
-    **{name: _skipping_missing(TRANSFORMS[name]) for name in _SPOILT_BY_NAN},
-    "bs": stateful_transform(_extending_bs),
+    **{name: _skip_missing(TRANSFORMS[name]) for name in _SPOILT_BY_NAN},
+    "bs": stateful_transform(_extend_bs),
 }
 
 

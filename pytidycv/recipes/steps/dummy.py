@@ -56,7 +56,7 @@ def _is_name_part(character: str) -> bool:
 
 
 @functools.lru_cache(maxsize=4096)
-def _syntactic(level: str) -> str:
+def _make_name(level: str) -> str:
     """Make a level into a name, as R's `make.names` does."""
     starts_well = level[:1].isalpha() or re.match(r"\.(?!\d)", level)
     name = "".join(x if _is_name_part(x) else "." for x in (level if starts_well else f"X{level}"))
@@ -67,11 +67,11 @@ def _dummy_names(name: str, levels: Sequence[str], ordinal: bool) -> list[str]:
     if ordinal:
         return [numbered(f"{name}_", number + 1, len(levels)) for number in range(len(levels))]
     # Levels such as "A+" and "A-", for which R has one name, keep their own spelling.
-    counts = Counter(map(_syntactic, levels))
-    return [f"{name}_{_syntactic(x) if counts[_syntactic(x)] == 1 else x}" for x in levels]
+    counts = Counter(map(_make_name, levels))
+    return [f"{name}_{_make_name(x) if counts[_make_name(x)] == 1 else x}" for x in levels]
 
 
-def _part(contrast: str, codes: Ints, levels: Sequence[str]) -> Part:
+def _make_part(contrast: str, codes: Ints, levels: Sequence[str]) -> Part:
     count = len(levels)
     if contrast == "contr.sum":
         return Contrasts(codes, np.vstack([np.eye(count - 1), -np.ones(count - 1)]))
@@ -82,8 +82,8 @@ def _part(contrast: str, codes: Ints, levels: Sequence[str]) -> Part:
     return factor_part(codes, levels, ordered=ordered, full=full)[0]
 
 
-def _coded(contrast: str, levels: tuple[str, ...], column: Column) -> list[Column]:
-    part = _part(contrast, column.recoded(levels)[0], levels)
+def _make_dummies(contrast: str, levels: tuple[str, ...], column: Column) -> list[Column]:
+    part = _make_part(contrast, column.recoded(levels)[0], levels)
     return as_doubles(Matrix(((part,),), len(column)).dense().T)
 
 
@@ -117,7 +117,7 @@ class Dummy(Replacing):
             if len(writes) != len(kept):
                 refuse("naming", "a function that returns a name for each level", writes)
             contrast = self.contrasts["ordered" if factor.ordered else "unordered"]
-            make = partial(_coded, "one_hot" if self.one_hot else contrast, levels)
+            make = partial(_make_dummies, "one_hot" if self.one_hot else contrast, levels)
             changes.append(Change((name,), writes, make, {name: levels}))
             made.append(make(factor))
             terms += [name] * len(kept)

@@ -59,7 +59,7 @@ class Remove(_Filter):
         return self._removing(names, names)
 
 
-def _known(column: Column, rows: Bools | None = None) -> Any:
+def _drop_missing(column: Column, rows: Bools | None = None) -> Any:
     """Return the values that are not missing, among some rows or all."""
     if (missing := column.missing()) is not None:
         rows = ~missing if rows is None else rows & ~missing
@@ -85,7 +85,7 @@ class ZeroVariance(_Filter):
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         if self.group is not None:
             return self._within_groups(tuple(x for x in names if x != self.group), data)
-        drops = [name for name in names if _is_constant(_known(data.columns[name]))]
+        drops = [name for name in names if _is_constant(_drop_missing(data.columns[name]))]
         # Dropping a column with missing values would also bring back the rows that they had cost.
         whole = all(data.columns[name].all_finite for name in names)
         return self._removing(names, drops, Invariance.SCALE if whole else Invariance.NONE)
@@ -96,7 +96,7 @@ class ZeroVariance(_Filter):
         drops = [
             name
             for name in names
-            if any(_is_constant(_known(data.columns[name], rows)) for rows in groups)
+            if any(_is_constant(_drop_missing(data.columns[name], rows)) for rows in groups)
         ]
         return self._removing(names, drops, Invariance.NONE)
 
@@ -112,7 +112,7 @@ class NearZeroVariance(_Filter):
         return self._removing(names, drops)
 
     def _is_lopsided(self, column: Column, weights: Floats | None) -> bool:
-        codes, distinct = pd.factorize(_known(column))
+        codes, distinct = pd.factorize(_drop_missing(column))
         if _is_constant(distinct):
             return True
         if 100 * len(distinct) / len(column) > self.unique_cut:

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 _Coding = tuple[Column, bool] | None
 
 
-def _part(coding: _Coding, column: Column) -> tuple[Part, tuple[str, ...]]:
+def _code_factor(coding: _Coding, column: Column) -> tuple[Part, tuple[str, ...]]:
     if coding is None:
         return column.values, ("",)
     form, full = coding
@@ -44,8 +44,8 @@ def _part(coding: _Coding, column: Column) -> tuple[Part, tuple[str, ...]]:
     return factor_part(codes, form.levels, ordered=form.ordered, full=full)
 
 
-def _products(codings: Sequence[_Coding], *columns: Column) -> list[Column]:
-    parts = tuple(_part(*pair)[0] for pair in zip(codings, columns, strict=True))
+def _multiply_columns(codings: Sequence[_Coding], *columns: Column) -> list[Column]:
+    parts = tuple(_code_factor(*pair)[0] for pair in zip(codings, columns, strict=True))
     return as_doubles(Matrix((parts,), len(columns[0])).dense().T)
 
 
@@ -96,14 +96,14 @@ class Interact(Replacing):
         full = fully_coded([*((name,) for name in term), term], factors, intercept=True)
         codings = [(factors[x], (len(term), x) in full) if x in factors else None for x in term]
         labels = [
-            [name + suffix for suffix in _part(coding, coding[0])[1]] if coding else [name]
+            [name + suffix for suffix in _code_factor(coding, coding[0])[1]] if coding else [name]
             for name, coding in zip(term, codings, strict=True)
         ]
         check = check_dummies if any(x is not None for x in codings) else check_size
         check(n_rows, n_others + math.prod(map(len, labels)), "Ask for fewer interactions.")
         writes = tuple(self.sep.join(each[::-1]) for each in itertools.product(*labels[::-1]))
         knows = {x: factors[x].levels for x in term if x in factors}
-        return Change(term, writes, partial(_products, codings), knows)
+        return Change(term, writes, partial(_multiply_columns, codings), knows)
 
 
 @public

@@ -44,7 +44,7 @@ def _with_level(form: Column, level: str) -> Column:
     return evolve(form, levels=(*form.levels, level), labels=labels)
 
 
-def _only(form: Column, codes: Sequence[int]) -> Column:
+def _keep_levels(form: Column, codes: Sequence[int]) -> Column:
     """Return an unordered form with some of the levels."""
     labels = form.labels and tuple(form.labels[code] for code in codes)
     return evolve(form, levels=tuple(form.levels[x] for x in codes), labels=labels, ordered=False)
@@ -129,7 +129,7 @@ class Relevel(_Relevelling):
         if level not in form.levels:
             raise DataError(f'Column `{name}` has no level "{level}".{nearest(level, form.levels)}')
         first = form.levels.index(level)
-        form = _only(form, sorted(range(len(form.levels)), key=lambda code: code != first))
+        form = _keep_levels(form, sorted(range(len(form.levels)), key=lambda code: code != first))
         return in_place(name, partial(_reorder, form))
 
 
@@ -151,7 +151,7 @@ class PoolLevels(Step):
         retained: list[str] = []
         for name in names:
             factor = factor_of(name, data.columns[name])
-            kept = _only(empty_like(factor), self._common(name, factor, data.weights))
+            kept = _keep_levels(empty_like(factor), self._common(name, factor, data.weights))
             if len(kept.levels) < len(factor.levels):
                 changes.append(self._pooling(name, kept))
             terms += [name] * len(kept.levels)

@@ -49,16 +49,16 @@ class IndicateMissing(Replacing):
         return LearnedStep(names, changes, self.dropped(names))
 
 
-def _code(form: Column, column: Column) -> Part:
+def _code_column(form: Column, column: Column) -> Part:
     """Give numbers as they are, and dummies for a category. A new level is missing."""
     if not form.is_nominal:
         return column.values
     return Indicators(column.recoded(form.levels)[0], len(form.levels), 1)
 
 
-def _design(forms: Columns, columns: Columns) -> Floats:
+def _make_design(forms: Columns, columns: Columns) -> Floats:
     """Return a fresh array, shaped (rows, columns)."""
-    terms = tuple((_code(form, columns[name]),) for name, form in forms.items())
+    terms = tuple((_code_column(form, columns[name]),) for name, form in forms.items())
     return Matrix(terms, len(columns[next(iter(forms))])).dense()
 
 
@@ -85,11 +85,11 @@ class _CompleteRows:
             )
         kept = {name: column.take(rows) for name, column in columns.items()}
         forms = {name: empty_like(x.observed() if x.is_nominal else x) for name, x in kept.items()}
-        widths = [width_of(_code(form, form)) for form in forms.values()]
+        widths = [width_of(_code_column(form, form)) for form in forms.values()]
         widest = max(forms, key=lambda name: len(forms[name].levels))
         n_dummies = sum(len(form.levels) for form in forms.values())
         check_dummies(len(rows), n_dummies, describe_many_levels(widest, forms[widest]))
-        design, weights = _design(forms, kept), weights[rows]
+        design, weights = _make_design(forms, kept), weights[rows]
         means, constant = weights @ design / weights.sum(), constant_columns(design)
         design -= means
         design[:, constant] = 0
@@ -129,7 +129,7 @@ class _Regression:
             return column
         rows = np.flatnonzero(missing)
         others = {name: columns[name].take(rows) for name in self.forms}
-        predicted = (_design(self.forms, others) - self.means) @ self.slopes + self.target_mean
+        predicted = (_make_design(self.forms, others) - self.means) @ self.slopes + self.target_mean
         if count := int(np.isnan(predicted).sum()):
             warn(
                 f"step_impute_linear() left {counted(count, 'missing value')} in `{target}`, in "

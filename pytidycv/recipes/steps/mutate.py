@@ -107,7 +107,7 @@ def _first_call(
     ) from failure
 
 
-def _source(name: str, value: object) -> Expression | _Function:
+def _read_input(name: str, value: object) -> Expression | _Function:
     if callable(value):
         return value
     if isinstance(value, bool | int | float):
@@ -142,5 +142,5 @@ def step_mutate(
     >>> rec.step_mutate(a="x^2", b=lambda data: data.a + 1).prep().juice().b.tolist()
     [2.0, 5.0, 10.0]
     """
-    sources = {name: _source(name, value) for name, value in inputs.items()}
+    sources = {name: _read_input(name, value) for name, value in inputs.items()}
     return self.add_step(Mutate(inputs=sources, role=role, skip=skip, id=id))

@@ -54,7 +54,7 @@ def _varies_enough(values: Floats, num_unique: int) -> bool:
     return enough and not is_constant(values.min(), values.max())
 
 
-def _powered(logs: Floats, power: float) -> Floats:
+def _apply_power(logs: Floats, power: float) -> Floats:
     """Return (x^power - 1) / power, from log(x)."""
     return logs if abs(power) < _NEAR else np.expm1(power * logs) / power
 
@@ -65,12 +65,12 @@ def _variance(values: Floats) -> float:
 
 
 def _one_sided_misfit(logs: Floats) -> Callable[[float], float]:
-    """Return the function of a power that is least where `_powered` is likeliest to be normal.
+    """Return the function of a power that is least where `_apply_power` is likeliest to be normal.
 
     That is its variance, once the values are divided by their geometric mean.
     """
     centred = logs - logs.mean()
-    return lambda power: float(np.log(_variance(_powered(centred, power))))
+    return lambda power: float(np.log(_variance(_apply_power(centred, power))))
 
 
 def _check_limits(name: str, value: Any) -> None:
@@ -128,7 +128,7 @@ class YeoJohnson(_PowerTransformation):
 
     def transform(self, name: str, power: float, values: Floats) -> Floats:
         logs = np.log1p(abs(values))
-        return np.where(values < 0, -_powered(logs, 2 - power), _powered(logs, power))
+        return np.where(values < 0, -_apply_power(logs, 2 - power), _apply_power(logs, power))
 
     def misfit(self, values: Floats) -> Callable[[float], float]:
         above, below = np.log1p(values[values >= 0]), np.log1p(-values[values < 0])
@@ -140,7 +140,7 @@ class YeoJohnson(_PowerTransformation):
         stretch = (above.sum() - below.sum()) / len(values)
 
         def misfit(power: float) -> float:
-            both = np.concatenate([_powered(above, power), -_powered(below, 2 - power)])
+            both = np.concatenate([_apply_power(above, power), -_apply_power(below, 2 - power)])
             return float(np.log(_variance(both)) - 2 * power * stretch)
 
         return misfit
@@ -152,7 +152,7 @@ class BoxCox(_PowerTransformation):
     def transform(self, name: str, power: float, values: Floats) -> Floats:
         if (values < 0).any():
             warn(f"{self.call} met negative values in `{name}`, and made them missing.")
-        return _powered(np.log(values), power)
+        return _apply_power(np.log(values), power)
 
     def misfit(self, values: Floats) -> Callable[[float], float] | None:
         return _one_sided_misfit(np.log(values)) if values.min() > 0 else None

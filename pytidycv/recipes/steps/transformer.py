@@ -18,7 +18,7 @@ from pytidycv.core.library_warnings import pass_on_warnings
 from pytidycv.core.matrix import check_size
 from pytidycv.core.random import stream_for
 from pytidycv.core.reading import read_column
-from pytidycv.core.tuning import filled
+from pytidycv.core.tuning import fill_marks
 from pytidycv.core.wording import listed
 from pytidycv.recipes.inputs import (
     table_of,
@@ -91,7 +91,7 @@ def _numpy_seeded(seed: int) -> Iterator[None]:
             np.random.set_state(state)
 
 
-def _cloned(transformer: Any) -> Any:
+def _clone_transformer(transformer: Any) -> Any:
     from sklearn.base import clone
 
     methods = ("fit_transform", "transform", "get_params")
@@ -104,7 +104,7 @@ class Transformer(Replacing):
     name, title, accepts = "sklearn", "Transformation", "values"
     effect = "replaces"
 
-    transformer: Any = argument(converter=_cloned)
+    transformer: Any = argument(converter=_clone_transformer)
 
     def heading(self, learned: LearnedStep | None) -> tuple[str, Sequence[str]]:
         return f"{type(self.transformer).__name__} on", super().heading(learned)[1]
@@ -113,10 +113,14 @@ class Transformer(Replacing):
         return dict(self.transformer.get_params())
 
     def _with_parameters(self, arguments: Mapping[str, Any]) -> Self:
-        return self.with_arguments(transformer=_cloned(self.transformer).set_params(**arguments))
+        return self.with_arguments(
+            transformer=_clone_transformer(self.transformer).set_params(**arguments)
+        )
 
     def finalized(self, values: Mapping[str, Any]) -> Self:
-        return self._with_parameters(filled(self.arguments(), values)) if self.tunables else self
+        return (
+            self._with_parameters(fill_marks(self.arguments(), values)) if self.tunables else self
+        )
 
     def with_draws(self) -> Self:
         # Left open, a seed would come from numpy's global stream, and differ in every fit.
@@ -132,7 +136,7 @@ class Transformer(Replacing):
             return LearnedStep(names)
         outcomes = [x for name, x in data.columns.items() if data.roles[name] == "outcome"]
         y = np.asarray(outcomes[0].to_array()) if len(outcomes) == 1 else None
-        fitted = _cloned(self.transformer)
+        fitted = _clone_transformer(self.transformer)
         try:
             frame = data.frame(names)
             # The id comes from R's stream, so `set_seed` decides this seed too.

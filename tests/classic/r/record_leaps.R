@@ -1,4 +1,4 @@
-# Records leaps' answers. Run from the repository's root: Rscript tests/engines/subsets/r/record.R
+# Records leaps' answers. Run from the repository's root: Rscript tests/classic/r/record_leaps.R
 library(leaps)
 hitters <- na.omit(ISLR::Hitters)
 record <- function(fit) {
@@ -12,4 +12,4 @@ jsonlite::write_json(list(
   weighted = record(regsubsets(mpg ~ ., mtcars, weights = mtcars$carb)),
   no_intercept = record(regsubsets(mpg ~ ., mtcars, intercept = FALSE)),
   polynomial = record(regsubsets(mpg ~ poly(hp, 6, raw = TRUE) + wt, mtcars))
-), "tests/engines/subsets/r/leaps.json", digits = I(12), auto_unbox = TRUE)
+), "tests/classic/r/leaps.json", digits = I(12), auto_unbox = TRUE)
