@@ -58,6 +58,8 @@ class Encoding:
     takes_missing: bool = False
     # Whether the model fits a formula's `s(x)` terms (see `Design.smooths`).
     takes_smooths: bool = False
+    # Whether a model that codes categories itself keeps, and so predicts, levels with no rows.
+    codes_unused_levels: bool = False
 
 
 @frozen

@@ -82,6 +82,7 @@ class Plan:
             engine.codes_categories,
             engine.takes_missing,
             engine.takes_smooths,
+            engine.keeps_unused_levels,
         )
 
     def tunables(self) -> tuple[Tunable, ...]:

@@ -28,7 +28,8 @@ _REMOVAL = "Leave it out of the predictors"
 
 def for_engine_formula(encoding: Encoding) -> Encoding:
     """R's `lm` and its kin drop unused levels when they are the ones to read a formula."""
-    return evolve(encoding, keep_unused_levels=False) if encoding.codes_categories else encoding
+    drops = encoding.codes_categories and not encoding.codes_unused_levels
+    return evolve(encoding, keep_unused_levels=False) if drops else encoding
 
 
 @frozen(eq=False)

@@ -88,7 +88,7 @@ def make_training_design(
         if trained.roles[name] in ("predictor", "outcome"):
             refuse_infinite(name, column)
     factors = [column.as_factor() for column in processed.learned_levels]
-    if encoding.codes_categories and (used := _without_unused_levels(trained, processed)):
+    if encoding.codes_categories and (used := _model_factors(trained, processed, encoding)):
         trained = evolve(trained, model_levels={name: empty_like(x) for name, x in used.items()})
         processed = evolve(processed, columns={**processed.columns, **used})
         factors += used.values()
@@ -98,9 +98,10 @@ def make_training_design(
     return trained, design
 
 
-def _without_unused_levels(trained: LearnedRecipe, processed: ProcessedRows) -> Columns:
+def _model_factors(trained: LearnedRecipe, processed: ProcessedRows, encoding: Encoding) -> Columns:
     predictors = {name: processed.columns[name] for name in trained.having("predictor")}
-    used = {name: column.observed() for name, column in predictors.items() if column.is_nominal}
+    as_coded = Column.as_factor if encoding.codes_unused_levels else Column.observed
+    used = {name: as_coded(column) for name, column in predictors.items() if column.is_nominal}
     for name, column in used.items():
         if len(column.levels) < 2:
             raise DataError(

@@ -131,3 +131,19 @@ def test_smooths_reach_an_engine_that_asks_for_them():
     assert design.x.dense()[:, 2] == pytest.approx(np.log(AUTO["weight"].to_numpy()))
     with pytest.raises(tm.PytidycvError, match="Only gen_additive_mod"):
         terms(chained)
+
+
+def test_nnet_predicts_a_declared_level_with_no_rows_whatever_the_preprocessor():
+    seats = tm.load_dataset("Carseats")
+    train, spec = seats[seats["ShelveLoc"] != "Good"], tm.multinom_reg(penalty=0.1)
+    by_formula, *others = (
+        flow.add_model(spec).fit(train).predict(seats, type="prob")
+        for flow in (
+            tm.workflow("US ~ Price + ShelveLoc"),
+            tm.workflow(tm.recipe("US ~ Price + ShelveLoc", train)),
+            tm.workflow().add_variables("US", ["Price", "ShelveLoc"]),
+        )
+    )
+    assert by_formula.notna().all(axis=None)
+    for each in others:
+        pd.testing.assert_frame_equal(each, by_formula)
