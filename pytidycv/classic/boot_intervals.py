@@ -35,8 +35,9 @@ def interval_of(
             tails = ndtr(bias + shifted / (1 - acceleration * shifted))
         if not np.isfinite(bias + acceleration):
             warn(
-                "There is no BCa interval: it needs resamples on both sides of the data's own "
-                'statistic, and a statistic that no row is essential to. Use type="perc".'
+                "There is no BCa interval: either every resample falls on one side of the data's "
+                "own statistic, or the statistic is missing when some row is left out. "
+                'Use type="perc".'
             )
             return np.full(2, np.nan)
         bounds = _quantiles(replicates, tails)

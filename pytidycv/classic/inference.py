@@ -250,7 +250,10 @@ def vif(mod: Any) -> Any:
             "combination of earlier columns. Leave those out, and fit again."
         )
     if not first:
-        warn("The model has no intercept, so the inflation factors count the means as overlap.")
+        warn(
+            "The model has no intercept, so these factors may be large even for predictors that "
+            "are not correlated. Fit it with an intercept to measure collinearity."
+        )
     covariance = model.solution.unscaled_covariance()[first:, first:]
     errors = np.sqrt(covariance.diagonal())
     correlation = covariance / errors / errors[:, None]

@@ -22,7 +22,7 @@ _STAND_INS = {
     "svm_linear(), svm_poly() or svm_rbf()": "svm ksvm",
     "multinom_reg()": "multinom",
     "mlp()": "nnet neuralnet",
-    'linear_reg() with splines, as in "y ~ ns(x, 4)"': "gam bam smooth_spline loess",
+    "gen_additive_mod()": "gam bam smooth_spline loess",
     "regsubsets()": "leaps step stepAIC",
     "sklearn_model(), with an estimator of your own": "bag_mlp bart C5_rules rule_fit "
     "discrim_flexible",

@@ -27,3 +27,9 @@ def constant_columns(values: Floats, axis: int = 0) -> Bools:
     return is_constant(
         np.fmin.reduce(values, axis, initial=np.nan), np.fmax.reduce(values, axis, initial=np.nan)
     )
+
+
+def clear_rounding(deviations: Floats, centre: float) -> Floats:
+    """Set to 0, in place, what is only rounding error in a constant column less its centre."""
+    deviations[abs(deviations) <= ROUNDING * abs(centre)] = 0
+    return deviations

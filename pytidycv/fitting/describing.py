@@ -80,7 +80,7 @@ def coef(object: "ModelFit", penalty: float | None = None) -> "pd.Series[float]"
 
 @public
 def summary(object: "ModelFit") -> Any:
-    """Give R's table of coefficients, for a model fitted by "lm" or "glm".
+    """Give R's table of coefficients, for a model fitted by "lm", "glm" or "mgcv".
 
     Examples
     --------
@@ -146,9 +146,9 @@ def autoplot(object: "ModelFit", type: str | None = None, **options: Any) -> Plo
     Parameters
     ----------
     type
-        "residuals" for "lm" and "glm", "path" for "glmnet", "tree" for a decision tree, or
-        "importance". By default, the first of these that the model has. "boundary" draws the
-        classes that a classifier of two numeric columns predicts.
+        "residuals" for "lm" and "glm", "path" for "glmnet", "tree" for a decision tree,
+        "smooths" for an additive model, or "importance". By default, the first of these that the
+        model has. "boundary" draws the classes that a classifier of two numeric columns predicts.
     **options
         For a path: `min_penalty`, the least penalty to show; `best_penalty`, the one to mark; and
         `top_n`, how many of the largest terms to name. For importance: those of `vip`. For a

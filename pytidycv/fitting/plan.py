@@ -126,7 +126,10 @@ class Plan:
         if self.postprocessor is not None:
             self.postprocessor.check(self.spec.mode)
         if self.weights is not None and not self.spec.engine_class().takes_weights:
-            raise ArgumentError(f'The engine "{self.spec.engine}" does not take case weights.')
+            raise ArgumentError(
+                f'The engine "{self.spec.engine}" does not take case weights. Leave them out, or '
+                "choose another engine or model."
+            )
         weights = () if self.weights is None else (self.weights.column,)
         table.select(weights)
         used = {*self.preprocessor.check(table, self.encoding), *weights}

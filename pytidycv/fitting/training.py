@@ -98,7 +98,10 @@ def prepare_training(
 ) -> Prepared:
     """Leave out the rows that cannot be fitted. A stream gives the seed, and moves as R's does."""
     if design.offset is not None and not engine.takes_offset:
-        raise FitError(f'The engine "{plan.spec.engine}" does not take an offset().')
+        raise FitError(
+            f'The engine "{plan.spec.engine}" does not take an offset(). Leave it out of the '
+            'formula, or use an engine that does, such as "glm".'
+        )
     outcome, missing, weights = read_outcome(plan, design), find_missing(design, engine), None
     unusable = [] if design.unseen is None else [design.unseen]
     if plan.weights is not None:

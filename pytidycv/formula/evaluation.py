@@ -15,7 +15,7 @@ from pytidycv.core.column import Column, as_learned
 from pytidycv.core.errors import DataError, PytidycvError
 from pytidycv.core.table import Table, describe_absent_column
 from pytidycv.formula.matching import match_call
-from pytidycv.formula.operators import BINARY, UNARY
+from pytidycv.formula.operators import BINARY, SUBTRACT_CENTRE, UNARY, is_all_at
 from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Unary, strip_parentheses
 from pytidycv.formula.values import (
     ColumnBlock,
@@ -175,6 +175,9 @@ def _evaluate_chain(node: Chain, table: Table) -> tuple[Computation, Value]:
             _require_constant(operand, computation, "The right side of %in%")
         else:
             _check_lengths(node, [(first, value), (computation, right)])
+        shifts_column = isinstance(computation, Constant) and not isinstance(first, Constant)
+        if operator == "-" and shifts_column and is_all_at(value, right):
+            operator = SUBTRACT_CENTRE
         left, value = value, _call(node, BINARY[operator], [value, right])
         if not isinstance(first, Constant):
             steps.append((operator, computation))

@@ -161,7 +161,9 @@ class FormulaLearner:
         source, column = self.layout.predictors[label], self.factors[label]
         contrasted = label in self.coded and not self._is_one_hot(column)
         if not levels:
-            source.node.place.fail(f"`{source.name}` is missing in every row.", DataError)
+            source.node.place.fail(
+                f"`{source.name}` is missing in every row. Leave it out.", DataError
+            )
         if contrasted and len(levels) == 1:
             advice = "Leave it out of the formula."
             if incomplete is not None and np.count_nonzero(column.counts()) > 1:

@@ -10,6 +10,7 @@ from attrs import evolve
 
 from pytidycv.core.collation import sort_key
 from pytidycv.core.column import Column, conform
+from pytidycv.core.constant import ROUNDING, clear_rounding, constant_columns
 from pytidycv.core.errors import DataError, FormulaError
 from pytidycv.core.reading import read_column
 from pytidycv.core.wording import listed
@@ -17,11 +18,28 @@ from pytidycv.formula.values import NotNumbersError, logical, numbers, on_shared
 
 MAX_SEQUENCE = 100_000
 
+# Stands for `-` between a constant column and its centre, where a model would fit the rounding.
+SUBTRACT_CENTRE = "- centre"
 _DATES = ("date", "datetime")
 
 
 def calculate(function: np.ufunc, *columns: Column) -> Column:
     return Column("double", function(*map(numbers, columns)))
+
+
+@np.errstate(all="ignore")
+def is_all_at(column: Column, centre: Column) -> bool:
+    """Whether every known number of a column is one given number, up to rounding."""
+    if not (column.is_numeric and centre.is_numeric and len(column)):
+        return False
+    # The first row usually settles it.
+    if abs(column.values[0] - centre.values[0]) > ROUNDING * abs(centre.values[0]):
+        return False
+    return bool(constant_columns(np.append(column.values, centre.values)))
+
+
+def _subtract_centre(column: Column, centre: Column) -> Column:
+    return Column("double", clear_rounding(numbers(column) - centre.values, centre.values[0]))
 
 
 def _power(base: Column, exponent: Column) -> Column:
@@ -117,6 +135,7 @@ UNARY: dict[str, Callable[..., Column]] = {
 BINARY: dict[str, Callable[..., Column]] = {
     "+": partial(calculate, np.add),
     "-": partial(calculate, np.subtract),
+    SUBTRACT_CENTRE: _subtract_centre,
     "*": partial(calculate, np.multiply),
     "/": partial(calculate, np.divide),
     "^": _power,

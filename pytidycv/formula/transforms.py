@@ -12,7 +12,7 @@ from attrs import evolve
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_flag, check_number, check_whole, refuse
 from pytidycv.core.column import MISSING, Column, level_name
-from pytidycv.core.constant import is_constant
+from pytidycv.core.constant import clear_rounding, is_constant
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import MAX_COLUMNS
 from pytidycv.core.wording import listed
@@ -59,8 +59,11 @@ def _label_codes(codes: Ints, labels: tuple[str, ...], order: bool) -> Column:
     return Column("category", Column("text", codes, labels).recoded(levels)[0], levels, order)
 
 
-def _scale_values(center: float, spread: float, x: Column) -> Column:
-    return Column("double", (numbers(x) - center) / spread)
+def _scale_values(center: float, spread: float, was_constant: bool, x: Column) -> Column:
+    deviations = numbers(x) - center
+    return Column(
+        "double", (clear_rounding(deviations, center) if was_constant else deviations) / spread
+    )
 
 
 def scale(x: Column, *, center: Any = True, scale: Any = True) -> Replay:
@@ -68,17 +71,18 @@ def scale(x: Column, *, center: Any = True, scale: Any = True) -> Replay:
     if isinstance(center, bool):
         center = float(values[0] + (values - values[0]).mean()) if center else 0.0
     deviations = values - check_number("center", center)
+    was_constant = bool(is_constant(min(values.min(), center), max(values.max(), center)))
     if scale is True:
         # In units of the largest, the squares neither overflow nor vanish.
         unit = float(abs(deviations).max()) or 1.0
         scale = unit * float(np.linalg.norm(deviations / unit)) / max(len(values) - 1, 1) ** 0.5
-        if is_constant(min(values.min(), center), max(values.max(), center)):
+        if was_constant:
             warn("scale() was given a constant column, which is centred but not divided.")
             scale = False
     spread = 1.0 if scale is False else check_number("scale", scale)
     if spread == 0:
         refuse("scale", "TRUE, FALSE or a number other than 0", scale)
-    return partial(_scale_values, center, spread)
+    return partial(_scale_values, center, spread, was_constant)
 
 
 def _expand_basis(basis: _Basis, x: Column) -> Value:

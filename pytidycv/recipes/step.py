@@ -305,8 +305,8 @@ class Step(ABC):
     argument = staticmethod(argument)
 
     def __init_subclass__(cls) -> None:
-        _with_arguments(cls)
-        if taken := [x.name for x in fields(cls) if not x.inherited and x.name in _STEP_NAMES]:
+        declared = fields(_with_arguments(cls))
+        if taken := [x.name for x in declared if not x.inherited and x.name in _STEP_NAMES]:
             raise ArgumentError(
                 f"{cls.__name__} cannot have an argument {listed(taken)}, because every Step "
                 "uses that name for something else. Choose another name."

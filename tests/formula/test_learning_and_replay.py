@@ -125,3 +125,13 @@ def test_levels_of_numbers_match_whatever_their_type_at_prediction():
 def test_numbers_for_a_text_column_are_refused_at_prediction():
     with pytest.raises(PytidycvError, match="`g` held text"):
         lm("y ~ g", CLEAN).predict(pd.DataFrame({"g": [1]}))
+
+
+@pytest.mark.parametrize("term", ["scale(z)", "scale(z, scale = FALSE)", "I(z - mean(z))"])
+@pytest.mark.filterwarnings("ignore::pytidycv.PytidycvWarning")
+def test_centring_a_constant_column_leaves_no_rounding_to_fit(term):
+    x = np.arange(400.0)
+    data = pd.DataFrame({"x": x, "y": np.sin(x), "z": np.where(x % 2, 0.3, 0.1 + 0.2)})
+    new = data.head(3).assign(z=0.31)
+    predicted = lm(f"y ~ {term} + x", data).predict(new)
+    np.testing.assert_allclose(predicted, lm("y ~ x", data).predict(new))

@@ -168,7 +168,9 @@ class _Normal(Engine):
         flat, means = moments.flat(), moments.means
         constant = flat.all(axis=0) & constant_columns(means)
         if constant.all():
-            raise FitError("Discriminant analysis needs a predictor that varies; there is none.")
+            raise FitError(
+                "Discriminant analysis needs a predictor that varies, but each is constant."
+            )
         if constant.any():
             warn(f"Left out of the fit, being the same in every row: {moments.named(constant)}.")
         moments.classes.warn_of_empty()
@@ -280,8 +282,8 @@ class Qda(_Normal):
     def _spherings(self, moments: _Moments, flat: Bools, used: Bools) -> tuple[_Sphering, ...]:
         def refusal(name: str, fault: str) -> FitError:
             return FitError(
-                f'The class "{name}" has no covariance matrix of full rank: {fault}. Use fewer '
-                "predictors, or discrim_linear()."
+                f'discrim_quad() cannot estimate the covariance matrix of the class "{name}": '
+                f"{fault}. Use fewer predictors, or discrim_linear()."
             )
 
         spherings = []

@@ -139,8 +139,11 @@ def _of_other_folds(basis: Basis, labels: Ints, v: int) -> Floats:
             for fold, part in slices:
                 own[fold] += block[:, part] @ block[:, part].T
         # Summed from both ends: taking a fold from the total would leave its rounding behind.
-        others[1:] = own[:-1].cumsum(axis=0)
-        others[:-1] += own[:0:-1].cumsum(axis=0)[::-1]
+        for fold in range(1, v):
+            np.add(others[fold - 1], own[fold - 1], out=others[fold])
+        for fold in reversed(range(v - 1)):
+            others[fold] += own[fold + 1]
+            own[fold] += own[fold + 1]
     return others
 
 

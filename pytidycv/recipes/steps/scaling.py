@@ -10,7 +10,7 @@ from attrs import frozen
 from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.checks import check_flag, check_number, check_whole, public, refuse
 from pytidycv.core.column import Column
-from pytidycv.core.constant import ROUNDING, is_constant
+from pytidycv.core.constant import clear_rounding, is_constant
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import warn
 from pytidycv.core.wording import listed
@@ -57,7 +57,7 @@ class _Rescaling:
             for values, scale in zip(made, self.scales, strict=True):
                 values /= scale
         for place in np.flatnonzero(self.constant):
-            made[place][abs(made[place]) <= ROUNDING * abs(self.shifts[place])] = 0
+            clear_rounding(made[place], self.shifts[place])
         return [Column("double", values) for values in made]
 
     def take(self, positions: list[int]) -> "_Rescaling":
@@ -163,7 +163,7 @@ class RangeScale(Step):
     def _stretch(self, low: float, width: float, column: Column) -> list[Column]:
         above = column.values - low
         if not width:
-            above[abs(above) <= ROUNDING * abs(low)] = 0
+            clear_rounding(above, low)
         values = above * (self.max - self.min) / (width or 1.0) + self.min
         return [Column("double", values.clip(self.min, self.max) if self.clipping else values)]
 
