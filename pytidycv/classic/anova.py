@@ -14,16 +14,11 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, public
 from pytidycv.core.display import printable
 from pytidycv.core.errors import ArgumentError, warn
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import align_numbers, listed
 from pytidycv.engines.linear.irls import irls, null_deviance
 from pytidycv.engines.linear.lm import LeastSquaresModel
 from pytidycv.engines.linear.regression import RegressionModel
-from pytidycv.engines.printing import (
-    align_numbers,
-    format_starred_table,
-    p_value_texts,
-    round_to_largest,
-)
+from pytidycv.engines.printing import format_starred_table, p_value_texts, round_to_largest
 from pytidycv.fitting.model_fit import find_fit
 
 _TIDY_NAMES = {

@@ -19,8 +19,8 @@ from pytidycv.core.random import stream_for, with_seed
 from pytidycv.core.reading import read_column
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import as_frame
-from pytidycv.core.wording import counted, nearest, shown
-from pytidycv.engines.printing import align_numbers, format_columns
+from pytidycv.core.wording import align_numbers, counted, nearest, shown
+from pytidycv.engines.printing import format_columns
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
 

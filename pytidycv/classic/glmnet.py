@@ -13,13 +13,14 @@ from pytidycv.core.checks import check_choice, check_flag, check_number, public,
 from pytidycv.core.column import MISSING, Column
 from pytidycv.core.display import printable
 from pytidycv.core.errors import ArgumentError, FitError
+from pytidycv.core.wording import align_numbers
 from pytidycv.engines.base import Training
 from pytidycv.engines.likelihoods import Family
 from pytidycv.engines.net.engine import NetEngine, check_amounts
 from pytidycv.engines.net.glmnet import BinomialNet, GaussianNet, MultinomialNet, PoissonNet
 from pytidycv.engines.net.model import NetModel
 from pytidycv.engines.net.problem import NetCoefficients
-from pytidycv.engines.printing import align_numbers, format_columns
+from pytidycv.engines.printing import format_columns
 from pytidycv.fitting.model_fit import ModelFit, engine_fit
 from pytidycv.plots.style import Plot
 

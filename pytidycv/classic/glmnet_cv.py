@@ -14,10 +14,11 @@ from pytidycv.core.checks import check_choice, check_flag, check_whole, public, 
 from pytidycv.core.display import printable
 from pytidycv.core.errors import ArgumentError, FitError, warn
 from pytidycv.core.random import stream_for
+from pytidycv.core.wording import align_numbers
 from pytidycv.engines.base import Training
 from pytidycv.engines.likelihoods import PoissonFamily
 from pytidycv.engines.net.model import NetModel
-from pytidycv.engines.printing import align_numbers, format_columns
+from pytidycv.engines.printing import format_columns
 from pytidycv.plots.paths import penalty_curve
 from pytidycv.plots.style import Plot
 from pytidycv.scoring.ranking import roc_area

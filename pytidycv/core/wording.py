@@ -1,9 +1,10 @@
-"""The phrases that messages are made of."""
+"""The phrases that messages are made of, and numbers written as R writes them."""
 
 import difflib
 import math
 import reprlib
 from collections.abc import Iterable
+from functools import lru_cache
 
 
 def shown(value: object) -> str:
@@ -52,6 +53,12 @@ def numbered(prefix: str, number: int, count: int) -> str:
     return f"{prefix}{number:0{len(str(count))}d}"
 
 
+@lru_cache(maxsize=256)
+def number_names(prefix: str, count: int) -> tuple[str, ...]:
+    """Name all of `count` things as `numbered` does."""
+    return tuple(numbered(prefix, number + 1, count) for number in range(count))
+
+
 def number_text(number: float, digits: int = 15) -> str:
     """Write a number as R does: fixed notation unless scientific is shorter."""
     if not math.isfinite(number):
@@ -61,3 +68,19 @@ def number_text(number: float, digits: int = 15) -> str:
     decimals = max(len(mantissa.partition(".")[2]) - int(exponent), 0)
     fixed, scientific = f"{number + 0.0:.{decimals}f}", f"{mantissa}e{exponent}"
     return fixed if len(fixed) <= len(scientific) else scientific
+
+
+def align_numbers(values: Iterable[float], digits: int = 4) -> list[str]:
+    """Write numbers with one count of decimals: enough to give each `digits` significant ones."""
+    numbers = [float(value) + 0.0 for value in values]
+    finite = [number for number in numbers if math.isfinite(number)]
+    parts = [f"{abs(number):.{digits - 1}e}".split("e") for number in finite]
+    places = [(len(mantissa.rstrip("0")) - 2, int(power)) for mantissa, power in parts]
+    decimals = max([0, *(needed - power for needed, power in places)])
+    mantissa_decimals = max([0, *(needed for needed, _ in places)])
+    fixed, scientific = f".{decimals}f", f".{mantissa_decimals}e"
+    form = min(fixed, scientific, key=lambda form: max([0, *(len(f"{x:{form}}") for x in finite)]))
+    return [
+        f"{number:{form}}" if math.isfinite(number) else number_text(number).replace("NaN", "NA")
+        for number in numbers
+    ]

@@ -4,16 +4,14 @@ import json
 import shutil
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_whole, public
 from pytidycv.core.column import Column, Kind
 from pytidycv.core.display import printable
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Data, as_frame
-from pytidycv.core.wording import number_text
+from pytidycv.core.wording import align_numbers
 from pytidycv.formula.syntax import quoted_name
 
 _DIGITS = 7
@@ -64,7 +62,7 @@ def glimpse(data: Data, width: int | None = None) -> None:
 
 def _format_cells(column: Column) -> list[str]:
     if column.kind == "double":
-        return _format_numbers(column.values)
+        return align_numbers(column.values, _DIGITS)
     if column.kind == "other":
         return [f"<{type(value).__name__}>" for value in column.values]
     quoted = column.kind == "text" or any("," in level for level in column.levels)
@@ -81,22 +79,3 @@ def _format_cell(value: Any, column: Column, quoted: bool) -> str:
     if column.kind in ("date", "datetime"):
         return f"{value:%Y-%m-%d}" if column.kind == "date" else f"{value:%Y-%m-%d %H:%M:%S}"
     return str(int(value) if column.kind == "integer" else value)
-
-
-def _format_numbers(values: Floats) -> list[str]:
-    """Write numbers in one format: the narrowest that shows seven digits of each."""
-    finite = values[np.isfinite(values)] + 0.0
-    parts = [f"{abs(value):.{_DIGITS - 1}e}".split("e") for value in finite]
-    places = [(len(digits.rstrip("0")) - 2, int(power)) for digits, power in parts]
-    decimals = max([0, *(after_point - power for after_point, power in places)])
-    in_mantissa = max([0, *(after_point for after_point, _ in places)])
-    style = min(
-        (f".{decimals}f", f".{in_mantissa}e"),
-        key=lambda each: max((len(format(value, each)) for value in finite), default=0),
-    )
-    return [
-        format(value + 0.0, style)
-        if np.isfinite(value)
-        else number_text(value).replace("NaN", "NA")
-        for value in values
-    ]

@@ -6,29 +6,13 @@ import numpy as np
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.display import LINE_WIDTH
-from pytidycv.core.wording import number_text
+from pytidycv.core.wording import align_numbers
 
 _MOST_NUMBERS = 200
 _MOST_LINES = 40
 _SMALLEST_P = float(np.finfo(float).eps)
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 _STARS_KEY = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
-
-
-def align_numbers(values: Iterable[float], digits: int = 4) -> list[str]:
-    """Write numbers with one count of decimals: enough to give each `digits` significant ones."""
-    numbers = [float(value) + 0.0 for value in values]
-    finite = [number for number in numbers if np.isfinite(number)]
-    parts = [f"{abs(number):.{digits - 1}e}".split("e") for number in finite]
-    places = [(len(mantissa.rstrip("0")) - 2, int(power)) for mantissa, power in parts]
-    decimals = max([0, *(needed - power for needed, power in places)])
-    mantissa_decimals = max([0, *(needed for needed, _ in places)])
-    fixed, scientific = f".{decimals}f", f".{mantissa_decimals}e"
-    form = min(fixed, scientific, key=lambda form: max([0, *(len(f"{x:{form}}") for x in finite)]))
-    return [
-        f"{number:{form}}" if np.isfinite(number) else number_text(number).replace("NaN", "NA")
-        for number in numbers
-    ]
 
 
 def format_named_numbers(names: Sequence[str], values: Iterable[float], spaces: int = 2) -> str:

@@ -13,7 +13,7 @@ from pytidycv.core.checks import check_flag
 from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import number_text
+from pytidycv.core.wording import align_numbers, number_text
 from pytidycv.engines.additive.columns import AdditiveColumns
 from pytidycv.engines.additive.penalised import PenalisedFit
 from pytidycv.engines.additive.significance import random_effect_test, wald_test
@@ -21,7 +21,7 @@ from pytidycv.engines.base import Model
 from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.linear.glm_model import predictions_of
 from pytidycv.engines.linear.summary import ModelSummary, format_coefficients
-from pytidycv.engines.printing import align_numbers, format_starred_table, p_value_texts
+from pytidycv.engines.printing import format_starred_table, p_value_texts
 from pytidycv.plots.smooths import smooth_curves
 from pytidycv.plots.style import Plot
 

@@ -11,12 +11,11 @@ from attrs import frozen
 from pytidycv.core.arrays import Floats
 from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import number_text
+from pytidycv.core.wording import align_numbers, number_text
 from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.linear.irls import null_deviance
 from pytidycv.engines.linear.profile import profile_bounds
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel
-from pytidycv.engines.printing import align_numbers
 
 
 def predictions_of(mean: Floats, classes: Classes | None) -> Predictions:

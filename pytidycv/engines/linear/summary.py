@@ -9,8 +9,8 @@ from attrs import frozen
 
 from pytidycv.core.absent import Guided
 from pytidycv.core.display import printable
+from pytidycv.core.wording import align_numbers
 from pytidycv.engines.printing import (
-    align_numbers,
     format_named_numbers,
     format_starred_table,
     p_value_texts,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.errors import DataError
-from pytidycv.engines.printing import align_numbers
+from pytidycv.core.wording import align_numbers
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
 from pytidycv.plots.thinning import showing

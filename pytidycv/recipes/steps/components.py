@@ -1,6 +1,5 @@
 """What principal components and partial least squares have in common."""
 
-import functools
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self, cast
@@ -11,7 +10,7 @@ from attrs import frozen
 from pytidycv.core.arrays import Floats, row_blocks
 from pytidycv.core.checks import check_flag, check_whole
 from pytidycv.core.column import Column
-from pytidycv.core.wording import numbered
+from pytidycv.core.wording import number_names
 from pytidycv.dials import of_steps as dials
 from pytidycv.recipes.inputs import as_doubles, complete_block
 from pytidycv.recipes.step import (
@@ -44,11 +43,6 @@ class Projection:
         """Give the components of an array shaped (columns, rows), which is written over."""
         block -= self.centres[:, None]
         return (self.loadings / self.scales) @ block
-
-
-@functools.lru_cache(maxsize=256)
-def _numbered_names(prefix: str, count: int) -> tuple[str, ...]:
-    return tuple(numbered(prefix, number + 1, count) for number in range(count))
 
 
 class Components(Replacing):
@@ -92,7 +86,7 @@ class Components(Replacing):
     def learn_from(self, names: tuple[str, ...], block: Floats, data: TrainingRows) -> LearnedStep:
         """Learn from an array of the columns, shaped (columns, rows), which is written over."""
         projection, tidy = self.decompose(names, block, data)
-        every = Change(names, _numbered_names(self.prefix, len(projection.loadings)), projection)
+        every = Change(names, number_names(self.prefix, len(projection.loadings)), projection)
         return self.truncate(LearnedStep(names, [every], tidy=tidy))
 
     def truncate(self, covering: LearnedStep) -> LearnedStep:
@@ -109,4 +103,4 @@ class Components(Replacing):
 
     def component_names(self, covering: LearnedStep) -> tuple[str, ...]:
         count = min(self.count(covering), len(covering.changes[0].writes))
-        return _numbered_names(self.prefix, count)
+        return number_names(self.prefix, count)

@@ -15,7 +15,7 @@ from pytidycv.core.constant import is_constant
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.quantiles import quantiles
-from pytidycv.core.wording import counted, numbered
+from pytidycv.core.wording import counted, number_names
 from pytidycv.dials import of_steps as dials
 from pytidycv.formula.bases import MAX_KNOTS
 from pytidycv.formula.cut import Intervals
@@ -148,7 +148,7 @@ class Discretize(Step):
             return tuple(f"{prefix or ''}{label}" for label in labels)
         if prefix is None:
             return intervals.labels()
-        return tuple(numbered(prefix, number + 1, count) for number in range(count))
+        return number_names(prefix, count)
 
 
 def _check_levels(name: str, value: Any) -> None:

@@ -23,7 +23,7 @@ from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import Contrasts, Matrix, Part, check_dummies
-from pytidycv.core.wording import counted, numbered
+from pytidycv.core.wording import counted, number_names
 from pytidycv.formula.contrasts import factor_part
 from pytidycv.formula.syntax import quoted_name
 from pytidycv.recipes.inputs import (
@@ -65,7 +65,7 @@ def _make_name(level: str) -> str:
 
 def _dummy_names(name: str, levels: Sequence[str], ordinal: bool) -> list[str]:
     if ordinal:
-        return [numbered(f"{name}_", number + 1, len(levels)) for number in range(len(levels))]
+        return list(number_names(f"{name}_", len(levels)))
     # Levels such as "A+" and "A-", for which R has one name, keep their own spelling.
     counts = Counter(map(_make_name, levels))
     return [f"{name}_{_make_name(x) if counts[_make_name(x)] == 1 else x}" for x in levels]
