@@ -31,21 +31,25 @@ def _sum_differences(
 
 @subroutine()
 def _choose_nearest(total: Floats, count: Floats, known: Bools, far: Floats, out: Ints) -> None:
-    """Fill `out` with the nearest donors that are known. Of tied ones the later win, as in R."""
+    """Fill `out` with the nearest donors that are known.
+
+    As in R, a later donor goes ahead of those that it ties with, unless only the last is tied.
+    """
     n_found, n_wanted = 0, len(out)
-    for donor in range(len(total) - 1, -1, -1):
+    for donor in range(len(total)):
         is_full = n_found == n_wanted
-        if (is_full and total[donor] > far[n_wanted - 1] * count[donor]) or not known[donor]:
+        if is_full and total[donor] > (far[n_wanted - 1] + 1e-12) * count[donor]:
             continue
-        if count[donor] == 0:
+        if count[donor] == 0 or not known[donor]:
             continue
         # Rounded, so that rows which are equally far tie whatever the order of the sum.
         distance = np.rint(total[donor] / count[donor] * 1e12) / 1e12
-        if is_full and distance >= far[n_wanted - 1]:
+        ties_earlier = is_full and n_wanted > 1 and distance == far[n_wanted - 2]
+        if is_full and distance >= far[n_wanted - 1] and not ties_earlier:
             continue
         n_found = min(n_found + 1, n_wanted)
         place = n_found - 1
-        while place > 0 and far[place - 1] > distance:
+        while place > 0 and far[place - 1] >= distance:
             far[place], out[place] = far[place - 1], out[place - 1]
             place -= 1
         far[place], out[place] = distance, donor

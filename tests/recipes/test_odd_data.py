@@ -231,3 +231,21 @@ def test_smote_invents_no_identifier_and_no_held_out_row(train):
 def test_a_mistake_is_named(train, steps, message):
     with pytest.raises(PytidycvError, match=message):
         steps(recipe("y ~ .", train)).prep()
+
+
+@pytest.mark.parametrize(
+    ("distances", "chosen_in_r"),
+    [
+        ([2, 1, 2, 1], [1]),
+        ([1, 1, 1], [1, 2]),
+        ([0, 1, 1], [0, 1]),
+        ([3, 1, 2, 3], [0, 1, 2]),
+        ([0, 2, 3, 1, 1, 2, 2, 1, 1], [0, 7, 8]),
+        ([0, 0, 2, 2, 2, 1, 1, 1, 3], [0, 1, 5]),
+    ],
+)
+def test_equally_near_donors_are_chosen_as_in_r(distances, chosen_in_r):
+    values = 2.0 ** np.arange(len(distances) + 1)
+    data = pd.DataFrame({"z": [*distances, 7, 0], "x": [*values, np.nan]})
+    steps = recipe("~ .", data).step_impute_knn("x", neighbors=len(chosen_in_r))
+    assert steps.prep().juice()["x"].iloc[-1] == pytest.approx(values[chosen_in_r].mean())
