@@ -24,7 +24,8 @@ def _polynomial_coding(n_levels: int) -> Floats:
     links = degree * np.sqrt((n_levels**2 - degree**2) / (16 * degree**2 - 4))
     vectors = np.linalg.eigh(np.diag(links, -1)).eigenvectors
     coding: Floats = (vectors[1:] * np.sign(vectors[0])).T
-    return read_only(coding)
+    # Mirrored levels must share a size exactly, or ranks and trees would tell them apart.
+    return read_only((coding + coding[::-1] * (-1) ** degree) / 2)
 
 
 def factor_part(
