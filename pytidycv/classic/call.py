@@ -70,8 +70,8 @@ def fit_spec(kind: type[_Fit], spec: Spec, call: LinearCall, table: Table) -> _F
     plan = Plan(call.formula, spec, None if call.weights is None else _WEIGHTS, as_workflow=False)
     index, rows = call.data.index, call.subset
     if rows is None:
-        return fit_table(kind, plan, plan.checked(table), index)[0]
-    chosen = plan.checked(table.take(rows))
+        return fit_table(kind, plan, plan.check_table(table), index)[0]
+    chosen = plan.check_table(table.take(rows))
     preprocessed = _learn_common_basis(plan, table.select(chosen.names), rows)
     return fit_table(kind, plan, chosen, index.take(rows), preprocessed=preprocessed)[0]
 

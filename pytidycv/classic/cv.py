@@ -93,7 +93,7 @@ def cv_glm(
         refuse("cost", "a function of outcomes and predictions", cost, "Pass K by keyword: K=10.")
     call = given._arguments if isinstance(given, LinearFit) else None
     plan = given._plan
-    table = plan.checked(table_with_weights(as_frame(data), call and call.weights))
+    table = plan.check_table(table_with_weights(as_frame(data), call and call.weights))
     whole, prepared = fit_table(LinearFit, plan, table)
     # Rows of weight zero are not fitted, but they are scored.
     complete = complete_rows(prepared, table)

@@ -80,7 +80,7 @@ def compare_models(
     True
     """
     level = check_number("conf_level", conf_level, 0, 1, strict=True)
-    by_name = _by_name(results, named)
+    by_name = _name_results(results, named)
     first = next(iter(by_name.values()))
     names = [
         x for x in first._metric_names if all(x in each._metric_names for each in by_name.values())
@@ -123,7 +123,7 @@ def compare_models(
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def _by_name(results: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, "Results"]:
+def _name_results(results: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, "Results"]:
     pairs: list[tuple[str, Any]] = []
     for each in results:
         given = (

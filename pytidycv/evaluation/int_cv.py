@@ -135,7 +135,7 @@ def int_cv(
     if 2 * v > dealt.folds.n_rows:
         raise ArgumentError(f"`v` must leave two rows or more in each fold (got {v}). Lower it.")
     assert isinstance(dealt.folds, Partition)
-    folds, table = _FoldPairs(dealt.folds.labels, v), plan.checked(dealt.table)
+    folds, table = _FoldPairs(dealt.folds.labels, v), plan.check_table(dealt.table)
     if metrics is None:
         metrics = [accuracy] if plan.classifies else [rmse]
         metrics += [brier_class] * (

@@ -14,8 +14,7 @@ from pytidycv.core.stream import Stream
 from pytidycv.evaluation.collect_predictions import average_by_row, select_predictions
 from pytidycv.evaluation.held_out import HeldOut
 from pytidycv.evaluation.job import Job
-from pytidycv.evaluation.record import score_held_out
-from pytidycv.evaluation.summary import floor_at_no_skill
+from pytidycv.evaluation.summary import score_samples
 from pytidycv.evaluation.tables import config_column, make_table
 from pytidycv.fitting.predicting import refuse_without_probabilities
 from pytidycv.resampling.intervals import check_alpha, percentile_table
@@ -90,7 +89,5 @@ def _bootstrap_scores(job: Job, held: HeldOut, times: int, stream: Stream) -> Fl
         count = min(step, times - start)
         drawn = order[stream.sample(n_rows, count * n_rows, replace=True)]
         samples = held.of_rows(drawn, np.arange(count), np.arange(count + 1) * n_rows)
-        batches.append(score_held_out(job, samples).values[:, 0])
-        for at in range(count if job.pooled else 0):
-            floor_at_no_skill(job, samples.of_resamples(np.array([at])), batches[-1][:, at])
+        batches.append(score_samples(job, samples))
     return np.hstack(batches)

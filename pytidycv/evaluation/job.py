@@ -127,7 +127,7 @@ def _estimate_held_out(folds: Folds) -> float:
 
 
 def make_job(plan: Plan, table: Table, grid: Sequence[Setting], metrics: Any, control: Any) -> Job:
-    """Check the arguments of a run. `table` is what `plan.checked` gave."""
+    """Check the arguments of a run. `table` is what `plan.check_table` gave."""
     control = check_type("control", control or Control(), Control, "made by control_resamples()")
     chosen, candidates = metrics_for(metrics, plan.spec.mode), Candidates.of(plan, grid)
     schedule = make_schedule(plan, dict(enumerate(candidates.settings)))

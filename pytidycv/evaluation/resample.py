@@ -62,7 +62,7 @@ def fit_resamples(
     plan, resamples = plan_and_input(object, preprocessor, resamples, _ARGUMENTS)
     plan.refuse_tuning()
     folds = check_resamples(resamples)
-    job = make_job(plan, plan.checked(folds.table), [{}], metrics, control)
+    job = make_job(plan, plan.check_table(folds.table), [{}], metrics, control)
     return warn_about_run(run_job(object, job.on_folds(folds.folds, seed), folds))
 
 
@@ -142,7 +142,7 @@ def last_fit(
         given = Split(given.frame, given.table, np.concatenate([given.in_id, *added]), given.out_id)
     two_way = check_type("split", given, Split, "a split, such as initial_split() gives")
     folds = manual_rset([two_way], ["train/test split"])
-    job = make_job(plan, plan.checked(folds.table), [{}], metrics, control)
+    job = make_job(plan, plan.check_table(folds.table), [{}], metrics, control)
     control = evolve(job.control, save_pred=True, allow_par=False)
     stream = stream_for(seed)
     before = stream.copy()
@@ -172,7 +172,7 @@ def make_tuning_job(
     control: Any,
     seed: int | None,
 ) -> tuple[Job, ParameterSet]:
-    parameters, table = parameter_set(plan.tunables()), plan.checked(resamples.table)
+    parameters, table = parameter_set(plan.tunables()), plan.check_table(resamples.table)
     if taken := [id for id in parameters if id in _RESULT_COLUMNS or id.startswith(".")]:
         raise ArgumentError(
             f"Tables of results have a column {listed(taken)} of their own. Use another id, as in "

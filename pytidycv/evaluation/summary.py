@@ -48,6 +48,14 @@ def score_each_resample(
     return ScoreTable.merge(tables, (len(job.candidates), count)).values
 
 
+def score_samples(job: Job, samples: HeldOut) -> Floats:
+    """Score samples of one candidate's predictions as its summary would, as (metrics, samples)."""
+    scores = score_held_out(job, samples).values[:, 0]
+    for at in range(len(samples.resamples) if job.pooled else 0):
+        _floor_at_no_skill(job, samples.of_resamples(np.array([at])), scores[:, at])
+    return scores
+
+
 def is_meaningful_per_resample(job: Job, metric: Metric) -> bool:
     return not job.pooled or metric.over_rows == "mean"
 
@@ -71,7 +79,7 @@ def pool_predictions(
     for candidate, held in group_by_candidate(parts, len(job.candidates)).items():
         whole = evolve(held, resamples=held.resamples[:1], bounds=bounds_of([len(held.rows)]))
         table = score_held_out(job, whole, notes)
-        floor_at_no_skill(job, whole, table.values[:, 0, 0])
+        _floor_at_no_skill(job, whole, table.values[:, 0, 0])
         tables.append(evolve(table, resamples=np.arange(1)))
         event = held.event(job.control.event_level)
         std_err[:, candidate] = [
@@ -83,7 +91,7 @@ def pool_predictions(
     return table, Estimates(mean, np.where(np.isnan(mean), 0, n), std_err), notes
 
 
-def floor_at_no_skill(job: Job, held: HeldOut, scores: Floats) -> None:
+def _floor_at_no_skill(job: Job, held: HeldOut, scores: Floats) -> None:
     """Undo what pooling does to metrics that look only at the order of predictions.
 
     Leaving a row out moves the fit away from it, so a model that knows nothing predicts in exactly

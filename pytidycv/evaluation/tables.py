@@ -40,9 +40,9 @@ def find_metric(x: "Results", metric: str | Metric, argument: str = "metric") ->
     return x._metric_names.index(check_choice(argument, name, x._metric_names))
 
 
-def choose_metric(x: "Results", metric: str | Metric | None, argument: str = "metric") -> str:
+def choose_metric(x: "Results", metric: str | Metric | None) -> str:
     """Name the metric to choose by. Without one, take R's default, and say so."""
-    return choose_common_metric({"x": x}, metric, argument)
+    return choose_common_metric({"x": x}, metric, "metric")
 
 
 def choose_common_metric(

@@ -66,7 +66,7 @@ def fit(
 
 def fit_plan(kind: type[_Fit], plan: Plan, frame: pd.DataFrame, seed: int | None = None) -> _Fit:
     plan.refuse_tuning()
-    return fit_table(kind, plan, plan.checked(Table.of(frame)), frame.index, seed)[0]
+    return fit_table(kind, plan, plan.check_table(Table.of(frame)), frame.index, seed)[0]
 
 
 def fit_table(

@@ -116,7 +116,7 @@ class Plan:
             return None
         return as_classes(name, table[name]).take(np.arange(0))
 
-    def checked(self, table: Table) -> Table:
+    def check_table(self, table: Table) -> Table:
         """Raise what would fail on any rows of the table, and keep the columns that are used."""
         if self.spec.mode == "unknown":
             raise ArgumentError(

@@ -135,12 +135,10 @@ def check_alpha(alpha: object) -> float:
     return check_number("alpha", alpha, 0, 1, strict=True)
 
 
-def percentile_table(
-    terms: pd.DataFrame, estimates: Floats, alpha: float, enough: int = 1000
-) -> pd.DataFrame:
-    """Give each row of `terms` the interval of its row of `estimates`. Warn below `enough`."""
+def percentile_table(terms: pd.DataFrame, estimates: Floats, alpha: float) -> pd.DataFrame:
+    """Give each row of `terms` the interval of its row of `estimates`."""
     ends = [_quantiles_of_known(each, alpha / 2, 1 - alpha / 2) for each in estimates]
-    return _interval_table(terms, estimates, ends, alpha, "percentile", enough)
+    return _interval_table(terms, estimates, ends, alpha, "percentile", 1000)
 
 
 def student_t_table(
