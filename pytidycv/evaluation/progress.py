@@ -8,10 +8,13 @@ from contextlib import ExitStack, contextmanager
 _QUIET_SECONDS = 2
 
 
+def _is_in_notebook() -> bool:
+    return type(sys.stderr).__module__.startswith("ipykernel")
+
+
 def _is_watched() -> bool:
     """Whether stderr is a terminal or a notebook's cell, rather than a file or a pipe."""
-    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
-    return in_notebook or (sys.stderr is not None and sys.stderr.isatty())
+    return _is_in_notebook() or (sys.stderr is not None and sys.stderr.isatty())
 
 
 @contextmanager
@@ -27,7 +30,10 @@ def show_progress(total: int, unit: str, verbose: bool) -> Iterator[Callable[[in
             # The bar in text: tqdm's notebook widget warns wherever ipywidgets is absent.
             from tqdm import tqdm
 
-            bar = stack.enter_context(tqdm(total=total, initial=done, unit=unit, leave=False))
+            # A notebook paints stderr red.
+            file = sys.stdout if _is_in_notebook() else sys.stderr
+            bar = tqdm(total=total, initial=done, unit=unit, leave=False, file=file)
+            stack.enter_context(bar)
 
     with ExitStack() as stack:
         reached(0)

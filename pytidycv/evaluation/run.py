@@ -62,7 +62,9 @@ def evaluate_job(
     pending = np.zeros((count_fits(job), len(folds)), dtype=bool)
     pending[:, slice(None) if resamples is None else resamples] = True
     chosen = folds if resamples is None else Chosen(folds, resamples.tolist())
-    if job.control.share_work and len(chosen) > 1:
+    # Workers were asked to run `extract`, which may be the slow part, or the one that crashes.
+    extracts_on_workers = job.control.extract is not None and _has_workers(job)
+    if job.control.share_work and len(chosen) > 1 and not extracts_on_workers:
         numbers = np.arange(len(folds)) if resamples is None else resamples
         for fit, done, record in share_resamples(job, chosen, numbers):
             pending[fit][done] = False
@@ -72,11 +74,15 @@ def evaluate_job(
     if not pending.any():
         return
     job = evolve(job, table=job.table.loaded())
-    if job.control.allow_par and count_workers(job.control.n_jobs) > 1:
+    if _has_workers(job):
         yield from _refit_on_workers(job, folds, pending)
     else:
         for task in _make_tasks(folds, pending):
             yield from refit_resample(job, task)
+
+
+def _has_workers(job: Job) -> bool:
+    return job.control.allow_par and count_workers(job.control.n_jobs) > 1
 
 
 def _make_tasks(folds: Folds, pending: Bools, n_workers: int = 1) -> Iterator[Task]:

@@ -1,6 +1,7 @@
 """The shared route: one design of all rows, and an engine that serves many resamples at once."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -11,7 +12,7 @@ from pytidycv.core.column import MISSING, Column
 from pytidycv.core.design import Design, FittedPreprocessor, Invariance
 from pytidycv.core.errors import PytidycvError, recorded_warnings
 from pytidycv.core.folds import Folds
-from pytidycv.engines.base import SharedJob
+from pytidycv.engines.base import Model, SharedJob
 from pytidycv.evaluation.held_out import HeldOut
 from pytidycv.evaluation.job import Job
 from pytidycv.evaluation.plain import keep_fit, metric_weights
@@ -21,6 +22,8 @@ from pytidycv.fitting.training import Prepared, prepare_training, read_outcome
 
 # The most predictions that are held at once.
 _BATCH_CELLS = 2**24
+# How often a slow `extract` reports its progress.
+_BATCH_SECONDS = 0.25
 # A larger design is not copied: its rows, not its columns, then take the time.
 _COPIED_CELLS = 2**24
 
@@ -139,26 +142,39 @@ def _share_fit(
     with record.noting(resamples, "internal"):
         weights = None if weights is None else weights[rows]
         held = HeldOut.of(fit, design, where, whole.truth.take(rows), shared.predictions, weights)
-    stop = None
+    parts: Iterable[tuple[Ints, Record]] = [(positions, record)]
     if job.control.extract and shared.models:
-        models = shared.models()
-        for count, position in enumerate(positions.tolist()):
-            cell = int(held.resamples[position]), int(fit.candidates[0])
-            try:
-                with record.noting(np.array(cell[:1]), fit.location):
-                    model = models[position]
-                record.add_extract(
-                    job, keep_fit(fit, whole.learned, model, prepared), cell, fit.location
-                )
-            except KeyboardInterrupt as interrupt:
-                positions, stop = positions[:count], interrupt
-                break
-    if len(positions):
-        held = held if len(positions) == len(resamples) else held.of_resamples(positions)
-        with record.noting(held.resamples, "internal"):
-            record.add_predictions(job, held)
-        record.notes += [Note(held.resamples, fit.location, x) for x in whole.warnings + warnings]
+        parts = _extract_in_batches(job, fit, whole, shared.models(), resamples, positions)
+    for done, record in parts:
+        own = held if len(done) == len(resamples) else held.of_resamples(done)
+        with record.noting(own.resamples, "internal"):
+            record.add_predictions(job, own)
+        record.notes += [Note(own.resamples, fit.location, x) for x in whole.warnings + warnings]
         record.missing += prepared.dropped.items()
-        yield held.resamples, record
-    if stop:
-        raise stop
+        yield own.resamples, record
+
+
+def _extract_in_batches(
+    job: Job,
+    fit: ScheduledFit,
+    whole: _AllRows,
+    models: Sequence[Model],
+    resamples: Ints,
+    positions: Ints,
+) -> Iterator[tuple[Ints, Record]]:
+    """Call `extract` on some models, and yield those done now and then, and at Ctrl-C."""
+    done, record, due = list[int](), Record(), time.monotonic() + _BATCH_SECONDS
+    for position in positions.tolist():
+        cell = int(resamples[position]), int(fit.candidates[0])
+        try:
+            with record.noting(np.array(cell[:1]), fit.location):
+                fitted = keep_fit(fit, whole.learned, models[position], whole.prepared)
+            record.add_extract(job, fitted, cell, fit.location)
+        except KeyboardInterrupt:
+            if done:
+                yield np.array(done), record
+            raise
+        done.append(position)
+        if position == positions[-1] or time.monotonic() >= due:
+            yield np.array(done), record
+            done, record, due = [], Record(), time.monotonic() + _BATCH_SECONDS

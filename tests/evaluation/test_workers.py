@@ -1,7 +1,9 @@
 """More than one core, a cluster, the progress bar and Ctrl-C."""
 
 import os
+import re
 import threading
+import time
 import uuid
 
 import joblib
@@ -214,3 +216,14 @@ def test_nested_tuning_stops_when_it_has_lost_its_workers(monkeypatch):
     nested = tm.nested_cv(auto, folds, lambda rows: tm.vfold_cv(rows, 2), seed=1)
     with pytest.raises(tm.PytidycvError, match="workers failed"):
         tm.tune_nested(tm.linear_reg(), steps, nested, grid={"deg_free": [2, 3]}, metrics=tm.rmse)
+
+
+def test_an_extract_runs_on_the_workers_even_where_work_could_be_shared():
+    linear = tm.workflow("mpg ~ weight", tm.linear_reg())
+    assert os.getpid() not in extracted(lambda _: os.getpid(), linear, n_jobs=2)
+
+
+def test_a_slow_extract_of_shared_work_moves_the_bar(capsys):
+    linear = tm.workflow("mpg ~ weight", tm.linear_reg())
+    assert len(extracted(lambda _: time.sleep(0.13), linear, verbose=True)) == len(folds)
+    assert re.search("[1-5]/6", capsys.readouterr().err)
