@@ -11,7 +11,9 @@ OUTER = HEAD + "from inner import inner\n@kernel()\ndef outer(x):\n    return in
 
 def run(folder, addend, **environment):
     (folder / "inner.py").write_text(INNER.format(addend))
-    (folder / "outer.py").write_text(OUTER)
+    # Some releases of numba judge a kernel's file by when it was written.
+    if not (folder / "outer.py").exists():
+        (folder / "outer.py").write_text(OUTER)
     code = "from outer import outer; print(outer(1), outer(0.5))"
     environment = os.environ | {"NUMBA_CACHE_DIR": ""} | environment
     done = subprocess.run(
