@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from pytidycv.core.compiled import kernel, subroutine
-from pytidycv.engines.trees.borrowing import borrow
 from pytidycv.engines.trees.layout import LEAF, RIGHT, Entries, draw_uniform
+from pytidycv.engines.trees.pointers import point_to_entries
 
 
 @subroutine(forceinline=True)
@@ -34,7 +34,7 @@ def descend_cart(
     A row that neither a split nor its surrogates can place goes to the side with more rows, and
     stays if they are equal. It also stays where it needs surrogates that have not been looked for.
     """
-    pairs = borrow(entries)
+    pairs = point_to_entries(entries)
     for row in range(len(x)):
         at = ends[row]
         while is_split[at]:
@@ -57,7 +57,11 @@ def add_predictions(
     x: Any, roots: Any, splits: Any, entries: Entries, draws: Any, totals: Any
 ) -> None:
     """Add each tree's predictions to `totals`; if `draws` has rows, only for those not drawn."""
-    pairs, rows, ends = borrow(entries), np.empty(len(x) + 1, np.int64), np.empty(len(x), np.int64)
+    pairs, rows, ends = (
+        point_to_entries(entries),
+        np.empty(len(x) + 1, np.int64),
+        np.empty(len(x), np.int64),
+    )
     for tree in range(len(roots)):
         n_moving = 0
         for row in range(len(x)):
@@ -91,7 +95,7 @@ def measure_permutations(
     Only columns marked by a nonzero in `rises` are tried. Among three classes or more, the error
     is 1 less the probability of the true class.
     """
-    pairs, donors, unshuffled = borrow(entries), rows.copy(), 0.0
+    pairs, donors, unshuffled = point_to_entries(entries), rows.copy(), 0.0
     for column in range(-1, x.shape[1]):
         if column >= 0 and not rises[column]:
             continue

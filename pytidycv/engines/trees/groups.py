@@ -2,9 +2,17 @@
 
 from typing import Any
 
+import numpy as np
+
 from pytidycv.core.compiled import subroutine
-from pytidycv.engines.trees.intrinsics import LANES, count_smaller_keys, lowest_bit
-from pytidycv.engines.trees.layout import Groups, RankedRows, Scratch, missing_rank
+from pytidycv.engines.trees.layout import (
+    FEW_ROWS,
+    Groups,
+    RankedRows,
+    Scratch,
+    lowest_bit,
+    missing_rank,
+)
 
 
 @subroutine()
@@ -70,7 +78,18 @@ def _list_marked_ranks(scratch: Scratch, n_ranks: int) -> int:
     return n_groups
 
 
-@subroutine()
+@subroutine(forceinline=True)
+def _place_keys(scratch: Scratch, n_keys: int, length: int) -> None:
+    """Put rows in `order` of their `keys`. A fixed `length` lets many be compared at once."""
+    keys = scratch.keys
+    for at in range(n_keys):
+        key, place = keys[at], np.int32(0)
+        for other in range(length):
+            place = np.int32(place + ((keys[other] < key) & (other < n_keys)))
+        scratch.order[place], scratch.group_ranks[place] = at, key // FEW_ROWS
+
+
+@subroutine(forceinline=True)
 def order_few_rows(data: RankedRows, scratch: Scratch, node: Any, column: int) -> Groups:
     """Make each of a few rows a group, even if ranks tie; or give no groups, if this will not do.
 
@@ -81,16 +100,15 @@ def order_few_rows(data: RankedRows, scratch: Scratch, node: Any, column: int) -
         missing_rank(data, column),
         scratch.keys,
     )
-    if n_rows > LANES or not n_rows < missing < 2**31 // LANES or data.unordered[column]:
+    if n_rows > FEW_ROWS or not n_rows < missing < 2**31 // FEW_ROWS or data.unordered[column]:
         n_rows = 0
     offset, start = column * data.n_rows, node.start
     for at in range(n_rows):
-        keys[at] = data.ranks[offset + scratch.rows[start + at]] * LANES + at
-    count_smaller_keys(keys, n_rows, scratch.places)
-    place = scratch.places[0]
-    for at in range(n_rows):
-        following, rank = scratch.places[(at + 1) % LANES], keys[at] // LANES
-        scratch.order[place], scratch.group_ranks[place], place = at, rank, following
+        keys[at] = data.ranks[offset + scratch.rows[start + at]] * FEW_ROWS + at
+    if n_rows > FEW_ROWS // 2:
+        _place_keys(scratch, n_rows, FEW_ROWS)
+    elif n_rows:
+        _place_keys(scratch, n_rows, FEW_ROWS // 2)
     if n_rows and scratch.group_ranks[n_rows - 1] == missing:
         n_rows = 0
     return Groups(

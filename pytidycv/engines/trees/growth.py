@@ -8,7 +8,6 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.compiled import kernel, subroutine
-from pytidycv.engines.trees.borrowing import borrow
 from pytidycv.engines.trees.impurity import Totals
 from pytidycv.engines.trees.layout import (
     LEAF,
@@ -26,6 +25,7 @@ from pytidycv.engines.trees.layout import (
     make_scratch,
     missing_rank,
 )
+from pytidycv.engines.trees.pointers import point_to_entries, point_to_rows, point_to_scratch
 from pytidycv.engines.trees.search import search_column
 from pytidycv.engines.trees.surrogates import find_surrogates, place_rows
 
@@ -108,7 +108,7 @@ def _grow(
     progress: Any,
 ) -> bool:
     """Grow depth first until all trees are done (True), or the steps or entries pass `limits`."""
-    ranked, room, pairs = borrow(data), borrow(scratch), borrow(entries)
+    ranked, room, pairs = point_to_rows(data), point_to_scratch(scratch), point_to_entries(entries)
     now, steps = progress[0], 0
     while steps < limits[0] and now.n_entries <= limits[1]:
         if not now.n_waiting:
@@ -168,7 +168,7 @@ def _plant(scratch: Scratch, draws: Any, root: Any) -> None:
     root.start, root.end, root.depth = 0, n_drawn, 0
 
 
-@subroutine()
+@subroutine(forceinline=True)
 def _open_node(rules: GrowthRules, node: Any, split: Any) -> bool:
     """Make a node a leaf for now, and say whether it may be split."""
     node.n_surrogates, split.column = -1, LEAF
@@ -179,7 +179,7 @@ def _open_node(rules: GrowthRules, node: Any, split: Any) -> bool:
     return is_large & is_impure
 
 
-@subroutine()
+@subroutine(forceinline=True)
 def _draw_column(scratch: Scratch, place: int, n_columns: int) -> int:
     """Draw one of the columns that are not among the first `place` drawn."""
     columns = scratch.columns
@@ -189,7 +189,7 @@ def _draw_column(scratch: Scratch, place: int, n_columns: int) -> int:
     return column
 
 
-@subroutine()
+@subroutine(forceinline=True)
 def _close_node(
     data: RankedRows,
     rules: GrowthRules,
@@ -212,7 +212,7 @@ def _close_node(
     progress.n_entries += split.count
 
 
-@subroutine()
+@subroutine(forceinline=True)
 def _summarise_numbers(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
     """Fill a node and `row_totals`. Amounts are measured from its first row, to keep digits."""
     origin, size, weight, amount, squares = (
@@ -320,7 +320,7 @@ def _put_lower_outcome_left(
     return (case_pull > 0) - (case_pull < 0)
 
 
-@subroutine()
+@subroutine(forceinline=True)
 def _divide_rows(scratch: Scratch, node: Any, left: Any, right: Any) -> int:
     """Give the children their rows, and say which has more. Rows without a side go last."""
     rows, spare, n_rows = scratch.rows, scratch.spare_rows, node.end - node.start

@@ -3,9 +3,10 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from pytidycv.core.compiled import subroutine
-from pytidycv.engines.trees.intrinsics import choose, lowest_bit
-from pytidycv.engines.trees.layout import ROUNDING, Groups, GrowthRules, Scratch
+from pytidycv.engines.trees.layout import ROUNDING, Groups, GrowthRules, Scratch, lowest_bit
 
 # The gain of a division that the rules forbid.
 FORBIDDEN = -1.0
@@ -28,7 +29,7 @@ def _is_allowed(min_bucket: float, totals: Totals, size: float, weight: float) -
     return has_rows & (weight < totals.weight * (1 - 1e-14))
 
 
-@subroutine()
+@subroutine(forceinline=True)
 def score_cuts(groups: Groups, ranks: Any, totals: Totals, min_bucket: float, gains: Any) -> float:
     """Write the fall in squared error for a cut after each place, and give the greatest."""
     size, weight, amount, best = 0.0, 0.0, 0.0, FORBIDDEN
@@ -38,11 +39,12 @@ def score_cuts(groups: Groups, ranks: Any, totals: Totals, min_bucket: float, ga
         weight += groups.totals[3 * group + 1]
         amount += groups.totals[3 * group + 2]
         excess = amount * totals.weight - totals.amount * weight
-        gain = excess * excess / (totals.weight * weight * (totals.weight - weight))
         is_allowed = _is_allowed(min_bucket, totals, size, weight)
-        gains[place] = gain = choose(
-            is_allowed & (ranks[place] != ranks[place + 1]), gain, FORBIDDEN
-        )
+        is_allowed &= ranks[place] != ranks[place + 1]
+        # Arithmetic gives `FORBIDDEN` here, since a branch would often be mispredicted.
+        allowed = np.float64(is_allowed)
+        spread = totals.weight * weight * (totals.weight - weight) + (1 - allowed)
+        gains[place] = gain = allowed * excess * excess / spread + (1 - allowed) * FORBIDDEN
         best = gain if gain > best else best
     return best
 
@@ -92,9 +94,8 @@ def score_class_cuts(groups: Groups, rules: GrowthRules, scratch: Scratch, total
         after = _purity(left_terms, weight, entropy)
         after += _purity(right_terms, totals.weight - weight, entropy)
         is_allowed = _is_allowed(rules.min_bucket, totals, size, weight)
-        gain = choose(
-            is_allowed & (ranks[place] != ranks[place + 1]), abs(after - before), FORBIDDEN
-        )
+        is_allowed &= ranks[place] != ranks[place + 1]
+        gain = abs(after - before) if is_allowed else FORBIDDEN
         scratch.gains[place] = gain
         best = gain if gain > best else best
     return best

@@ -7,7 +7,6 @@ import numpy as np
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.compiled import subroutine
-from pytidycv.engines.trees.intrinsics import LANES
 
 # The sides of a split. A row that it cannot place has side 0.
 LEFT, RIGHT = -1, 1
@@ -16,6 +15,11 @@ LEAF = -1
 ROUNDING = 1e-11
 # No more levels than this have every subset tried.
 MOST_SUBSET_LEVELS = 22
+# A node of up to this many rows is ordered by counting smaller keys.
+FEW_ROWS = 16
+# Times a power of two, de Bruijn's sequence has other top bits for each power.
+_DE_BRUIJN = 0x03F79D71B4CB0A89
+_POWERS = np.argsort([(_DE_BRUIJN << power) % 2**64 >> 58 for power in range(64)])
 
 # How a node divides its rows.
 SPLIT = np.dtype(
@@ -136,7 +140,6 @@ class Scratch(NamedTuple):
     order: Any
     gains: Any
     keys: Any
-    places: Any
     # The node's classes are labelled from 0 as they appear.
     class_labels: Any
     label_classes: Any
@@ -162,7 +165,7 @@ class Groups(NamedTuple):
 def make_scratch(data: RankedRows, seed: int = 0) -> Scratch:
     """Allocate what one thread needs to grow trees on these rows."""
     n_rows, n_classes = data.n_rows, data.n_classes + 1
-    n_ranks = max(int(np.diff(data.value_starts).max()), LANES) + 4
+    n_ranks = max(int(np.diff(data.value_starts).max()), FEW_ROWS) + 4
     n_members = max(n_rows, MOST_SUBSET_LEVELS * n_classes)
 
     def whole(length: int) -> Any:
@@ -193,8 +196,7 @@ def make_scratch(data: RankedRows, seed: int = 0) -> Scratch:
         rising=np.arange(n_ranks, dtype=np.int32),
         order=whole(n_ranks),
         gains=np.empty(n_ranks),
-        keys=whole(LANES),
-        places=whole(LANES),
+        keys=whole(FEW_ROWS),
         class_labels=np.full(n_classes, -1, np.int32),
         label_classes=whole(n_classes),
         label_totals=np.empty(n_classes),
@@ -221,3 +223,10 @@ def draw_uniform(state: Any) -> float:
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     uniform: float = np.int64(state[0] >> np.uint64(11)) * 2.0**-53
     return uniform
+
+
+@subroutine(forceinline=True)
+def lowest_bit(word: int) -> int:
+    """Give the place of the lowest bit that is set."""
+    place: int = _POWERS[np.uint64(word & -word) * np.uint64(_DE_BRUIJN) >> np.uint64(58)]
+    return place

@@ -33,7 +33,7 @@ from pytidycv.engines.trees.layout import (
 )
 
 
-@subroutine()
+@subroutine(forceinline=True)
 def search_column(
     data: RankedRows,
     rules: GrowthRules,
@@ -154,7 +154,7 @@ def _draw_cut(data: RankedRows, scratch: Scratch, column: int, n_groups: int) ->
     return place, cut
 
 
-@subroutine()
+@subroutine(forceinline=True)
 def record_cut(
     data: RankedRows, scratch: Scratch, split: Any, column: int, gain: float, group: int
 ) -> None:

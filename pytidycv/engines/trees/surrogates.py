@@ -3,7 +3,6 @@
 from typing import Any
 
 from pytidycv.core.compiled import kernel, subroutine
-from pytidycv.engines.trees.borrowing import borrow
 from pytidycv.engines.trees.groups import tally_groups
 from pytidycv.engines.trees.layout import (
     LEFT,
@@ -14,6 +13,7 @@ from pytidycv.engines.trees.layout import (
     Scratch,
     missing_rank,
 )
+from pytidycv.engines.trees.pointers import point_to_entries, point_to_rows, point_to_scratch
 from pytidycv.engines.trees.search import record_cut, record_levels
 
 # A surrogate cut must send at least this many rows each way.
@@ -163,7 +163,7 @@ def add_surrogates(
     n_entries: int,
 ) -> int:
     """Find the surrogates of some nodes of a grown tree, and count the entries after."""
-    ranked, room, pairs = borrow(data), borrow(scratch), borrow(entries)
+    ranked, room, pairs = point_to_rows(data), point_to_scratch(scratch), point_to_entries(entries)
     for at in wanted:
         place_rows(ranked, room, nodes[at], splits[at], pairs, len(wanted) > 0)
         n_entries = find_surrogates(
