@@ -2,6 +2,8 @@
 
 # What stands in, and the names that it stands in for.
 _STAND_INS = {
+    "a list of column names": "imp_vars vars",
+    "autoplot() of tune_grid() over `num_comp`": "validationplot MSEP RMSEP",
     # Models, as R's stand-alone fitters and as parsnip's.
     "linear_reg() after step_normalize() and step_pca() in a recipe": "pcr",
     "linear_reg() after step_normalize() and step_pls() in a recipe": "plsr pls mvr",

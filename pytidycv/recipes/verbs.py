@@ -8,10 +8,11 @@ from attrs import evolve
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, check_flag, check_type, public, refuse
+from pytidycv.core.conversion import without_string_views
 from pytidycv.core.errors import ArgumentError, DataError, warn
 from pytidycv.core.matrix import Matrix
 from pytidycv.core.random import stream_for
-from pytidycv.core.table import Data, Table, as_frame, snapshot
+from pytidycv.core.table import Data, Table, as_frame, lazy_copy, snapshot
 from pytidycv.core.tuning import read_candidate
 from pytidycv.core.wording import listed
 from pytidycv.recipes.describing import describe_training
@@ -22,6 +23,9 @@ from pytidycv.recipes.training import ProcessedRows, RecipeLearner
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
+
+# A larger table is left to pandas, which copies it when either is changed.
+_COPIED_CELLS = 2**22
 
 
 def check_recipe(argument: str, value: "Recipe") -> "Recipe":
@@ -36,7 +40,8 @@ def copy_columns(frame: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
     used = [
         position for position, label in enumerate(frame.columns.tolist()) if str(label) in names
     ]
-    return snapshot(frame if len(used) == frame.shape[1] else frame.take(used, axis=1))
+    kept = frame if len(used) == frame.shape[1] else frame.take(used, axis=1)
+    return snapshot(kept) if kept.size <= _COPIED_CELLS else lazy_copy(without_string_views(kept))
 
 
 @public

@@ -27,7 +27,7 @@ def _make_converter(item: Any) -> Any:
     return njit(pointer(pointer))(lambda given: given)
 
 
-@overload(_point_to)  # type: ignore[untyped-decorator]
+@overload(_point_to)
 def _compile_point_to(array):  # type: ignore[no-untyped-def]
     convert = _make_converter(array.dtype)
     return lambda array: convert(array.ctypes)

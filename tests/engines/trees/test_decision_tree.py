@@ -87,7 +87,7 @@ def impurity(y, weights, mode):
 @settings(max_examples=40, deadline=None)
 @given(
     seed=st.integers(0, 1000),
-    n_rows=st.sampled_from([9, 32, 33, 150]),
+    n_rows=st.sampled_from([9, 16, 17, 150]),
     n_values=st.sampled_from([3, 6, 40, 5000]),
     n_classes=st.sampled_from([0, 2, 3, 6]),
 )
