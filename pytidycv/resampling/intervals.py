@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 from attrs import evolve
 
-from pytidycv.core.arrays import Floats
+from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_number, public, refuse
 from pytidycv.core.errors import ArgumentError, DataError, warn
 from pytidycv.core.quantiles import quantiles
 from pytidycv.core.wording import listed, nearest
 from pytidycv.resampling.loo import loo_cv
+from pytidycv.resampling.nested import Within
 from pytidycv.resampling.replicates import STATISTIC_RULE, read_replicates
 from pytidycv.resampling.resamples import APPARENT, Resamples
 from pytidycv.resampling.split import Split
@@ -122,7 +123,7 @@ def int_bca(
     if not callable(function):
         refuse("fn", "the function of a split that gives the statistic", fn)
     results = [_apparent_result(resamples, statistic), *samples]
-    left_out = loo_cv(_first_split(resamples).frame, seed=seed)
+    left_out = loo_cv(_first_split(resamples).frame.take(_sampled_rows(resamples)), seed=seed)
     found = read_replicates(chain(results, map(function, left_out)))
     whole, estimates, jackknife = np.split(found.estimates, [1, len(results)], axis=1)
     terms = zip(found.terms["term"], whole[:, 0], estimates, jackknife, strict=True)
@@ -226,11 +227,19 @@ def _first_split(resamples: Any) -> Split:
     return split
 
 
+def _sampled_rows(resamples: Any) -> Ints:
+    """Give the rows that were drawn from, which for inner resamples are not all of the data."""
+    if isinstance(resamples, Resamples) and isinstance(folds := resamples.folds, Within):
+        return folds.rows if folds.copies is None else folds.rows.repeat(folds.copies)
+    split = _first_split(resamples)
+    return np.union1d(split.in_id, split.out_id)
+
+
 def _apparent_result(resamples: Any, statistic: Statistic) -> Any:
     """Give the statistic of all the rows."""
     if callable(statistic):
-        every = np.arange(len((split := _first_split(resamples)).frame))
-        return statistic(evolve(split, in_id=every, out_id=every))
+        every = _sampled_rows(resamples)
+        return statistic(evolve(_first_split(resamples), in_id=every, out_id=every))
     for result in resamples.loc[resamples["id"] == APPARENT, statistic]:
         return result
     raise ArgumentError(
