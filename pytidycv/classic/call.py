@@ -1,5 +1,6 @@
 """The arguments of `lm` and `glm`: data, `subset` and `weights`, and fitting a spec to them."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -41,6 +42,18 @@ class LinearCall:
     weights: str | Floats | Expression | None
     # None for `lm`.
     family: Family | None = None
+
+    def refuse_other_rows(self, data: Data, arguments: Collection[str]) -> None:
+        """Refuse to carry `weights` or `subset`, which go by position, over to other rows."""
+        frame = as_frame(data)
+        for name in arguments:
+            if isinstance(getattr(self, name), np.ndarray) and not frame.index.equals(
+                self.data.index
+            ):
+                raise DataError(
+                    f"The model's `{name}` belongs to the rows that it was fitted to, and `data` "
+                    "has other rows or another order. Fit the model to this data first."
+                )
 
 
 def as_proportions(formula: FormulaLike, weights: Any) -> tuple[FormulaLike, Any]:

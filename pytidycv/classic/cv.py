@@ -92,6 +92,8 @@ def cv_glm(
     if cost is not None and not callable(cost):
         refuse("cost", "a function of outcomes and predictions", cost, "Pass K by keyword: K=10.")
     call = given._arguments if isinstance(given, LinearFit) else None
+    if call is not None:
+        call.refuse_other_rows(data, ["weights"])
     plan = given._plan
     table = plan.check_table(table_with_weights(as_frame(data), call and call.weights))
     whole, prepared = fit_table(LinearFit, plan, table)

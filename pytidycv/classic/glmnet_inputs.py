@@ -13,7 +13,7 @@ from pytidycv.core.design import Design
 from pytidycv.core.errors import DataError, FitError
 from pytidycv.core.matrix import Matrix, check_size
 from pytidycv.core.reading import read_column
-from pytidycv.core.table import Table, as_frame
+from pytidycv.core.table import Table, as_frame, refuse_reordered
 from pytidycv.core.wording import counted, listed
 from pytidycv.engines.base import Training
 
@@ -84,7 +84,10 @@ def read_training(
     x: Any, y: Any, family: str, weights: Any, offset: Any
 ) -> tuple[Training, Column | None, bool]:
     """Give all the rows, even those of weight 0; the classes; and whether the columns had names."""
-    values, given_names, _ = read_matrix("x", x)
+    values, given_names, index = read_matrix("x", x)
+    for name, given in {"y": y, "weights": weights, "offset": offset}.items():
+        if isinstance(x, pd.DataFrame):
+            refuse_reordered(name, given, index)
     n_rows = values.shape[1]
     check_size(n_rows, len(values), "Use fewer columns or rows of `x`.")
     names = given_names or tuple(f"V{number + 1}" for number in range(len(values)))

@@ -89,7 +89,8 @@ def reg_intervals(
     chosen = _choose_terms(model, filter)
     times = _DEFAULT_TIMES[type] if times is None else times
     folds = bootstraps(pd.DataFrame({"row": range(len(frame))}), times, seed=seed).folds
-    table = whole._plan.check_table(table_with_weights(frame, weights))
+    call = whole._arguments
+    table = whole._plan.check_table(table_with_weights(frame, call and call.weights))
     estimates, errors = _fit_samples(whole, table, folds)[:, chosen]
     terms = pd.DataFrame({"term": [model.names[position] for position in chosen]})
     if type == "percentile":

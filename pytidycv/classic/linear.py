@@ -40,7 +40,8 @@ from pytidycv.fitting.predicting import (
     warn_of_idle_level,
 )
 from pytidycv.fitting.printing import format_call
-from pytidycv.formula.formula import FormulaLike
+from pytidycv.formula.expression import Expression
+from pytidycv.formula.formula import FormulaLike, as_formula
 from pytidycv.formula.updating import update_formula_terms
 from pytidycv.models.linear_reg import linear_reg
 from pytidycv.models.logistic_reg import logistic_reg
@@ -215,10 +216,19 @@ class LinearFit(ModelFit):
         }
         arguments |= {} if given.family is None else {"family": given.family}
         check_keywords("update() of this fit", changes, ["formula", *arguments])
+        if "data" in changes:
+            given.refuse_other_rows(changes["data"], {"subset", "weights"} - changes.keys())
+        trials = None
         if formula is None:
             formula = given.formula
         elif isinstance(formula, str):
-            formula = update_formula_terms(given.formula, formula, Table.of(given.data).names)
+            if isinstance(given.family, BinomialFamily):
+                formula, trials = as_proportions(formula, None)
+            formula = update_formula_terms(given.formula, str(formula), Table.of(given.data).names)
+        # The trials of a `cbind` outcome go with that outcome.
+        same_outcome = as_formula(formula).outcome_name == given.formula.outcome_name
+        if trials is not None or (isinstance(given.weights, Expression) and not same_outcome):
+            arguments["weights"] = trials
         return (lm if given.family is None else glm)(formula, **arguments | changes)
 
     anova = anova

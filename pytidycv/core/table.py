@@ -37,6 +37,18 @@ def as_frame(data: Data, argument: str = "data", *, allow_empty: bool = False) -
     return frame
 
 
+def refuse_reordered(argument: str, values: object, index: "pd.Index[Any]") -> None:
+    """Refuse values that are matched to the rows of `x` by position, if their labels disagree."""
+    if not isinstance(values, pd.Series | pd.DataFrame) or len(values) != len(index):
+        return
+    if not values.index.equals(index) and index.is_unique and values.index.isin(index).all():
+        raise DataError(
+            f"`{argument}` has the row labels of `x` in another order, and rows are matched by "
+            f"position. Pass {argument}.loc[x.index] to match them by label, or "
+            f"{argument}.to_numpy() to keep the order."
+        )
+
+
 def snapshot(frame: pd.DataFrame) -> pd.DataFrame:
     """Copy a frame that is to be kept. It may view a numpy array that its user will write to."""
     return without_string_views(frame).copy(deep=True)

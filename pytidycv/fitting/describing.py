@@ -132,7 +132,7 @@ def vi(object: "ModelFit", scale: bool = False) -> pd.DataFrame:
     order = np.argsort(-importance.to_numpy(float), kind="stable")
     ranked = importance.iloc[order]
     if check_flag("scale", scale):
-        ranked = 100 * ranked / ranked.max()
+        ranked = 100 * ranked / (ranked.max() or 1)
     table = pd.DataFrame({"Variable": list(ranked.index), "Importance": ranked.to_numpy()})
     if (signs := object._model.importance_signs()) is not None:
         table["Sign"] = np.where(signs[ranked.index] > 0, "POS", "NEG")

@@ -12,7 +12,7 @@ from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invarianc
 from pytidycv.core.errors import DataError
 from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.stream import Stream
-from pytidycv.core.table import Data, Table, as_frame
+from pytidycv.core.table import Data, Table, as_frame, refuse_reordered
 from pytidycv.core.tuning import Tunable
 from pytidycv.core.wording import listed
 from pytidycv.fitting.fit import fit
@@ -173,10 +173,6 @@ def _read_y(y: Any, index: "pd.Index[Any]") -> "pd.Series[Any]":
         refuse("y", rule, y)
     if len(y) != len(index):
         refuse("y", rule, y, f"It has {len(y):,}.")
-    if labelled and not y.index.equals(index) and y.index.isin(index).all() and index.is_unique:
-        raise DataError(
-            "`y` has the row labels of `x` in another order, and rows are matched by position. "
-            "Pass y.loc[x.index] to match them by label, or y.to_numpy() to keep the order."
-        )
+    refuse_reordered("y", y, index)
     outcome: pd.Series[Any] = pd.Series(y)
     return outcome
