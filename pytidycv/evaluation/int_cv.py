@@ -4,7 +4,6 @@ The method is that of Bates, Hastie and Tibshirani (2023), "Cross-validation: wh
 and how well does it do it?".
 """
 
-from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
 from typing import Any
@@ -14,8 +13,8 @@ import pandas as pd
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Floats, Ints
-from pytidycv.core.checks import check_number, check_type, check_whole, public
-from pytidycv.core.errors import ArgumentError, warn
+from pytidycv.core.checks import check_type, check_whole, public
+from pytidycv.core.errors import ArgumentError, FitError, warn
 from pytidycv.core.folds import Folds, Partition
 from pytidycv.core.table import Data
 from pytidycv.core.wording import listed
@@ -23,11 +22,13 @@ from pytidycv.evaluation.control import Control
 from pytidycv.evaluation.held_out import HeldOut
 from pytidycv.evaluation.job import Job, make_job
 from pytidycv.evaluation.notes import describe_missing_rows
+from pytidycv.evaluation.progress import show_progress
 from pytidycv.evaluation.record import Record
 from pytidycv.evaluation.results import raise_cause
-from pytidycv.evaluation.run import add_up_records, evaluate_job
+from pytidycv.evaluation.run import evaluate_job
 from pytidycv.fitting.plan import Planned
 from pytidycv.resampling import vfold_cv
+from pytidycv.resampling.intervals import check_alpha
 from pytidycv.scoring import accuracy, brier_class, rmse
 from pytidycv.scoring.score import score
 
@@ -124,14 +125,12 @@ def int_cv(
     rule = 'a workflow, such as workflow("y ~ x", linear_reg())'
     plan = check_type("workflow", workflow, Planned, rule).plan()  # type: ignore[type-abstract]
     plan.refuse_tuning()
-    alpha, v = check_number("alpha", alpha, 0, 1, strict=True), check_whole("v", v, 3)
+    alpha, v = check_alpha(alpha), check_whole("v", v, 3)
     if (n_fits := check_whole("repeats", repeats) * v * (v + 1) // 2) > MOST_FITS:
         raise ArgumentError(
             f"`v` and `repeats` ask for {n_fits:,} fits; the limit is {MOST_FITS:,}. Lower them."
         )
-    dealt = (
-        vfold_cv(data, v=v, seed=seed) if repeats == 1 else vfold_cv(data, v, repeats, seed=seed)
-    )
+    dealt = vfold_cv(data, v, repeats, seed=seed)
     if 2 * v > dealt.folds.n_rows:
         raise ArgumentError(f"`v` must leave two rows or more in each fold (got {v}). Lower it.")
     assert isinstance(dealt.folds, Partition)
@@ -168,24 +167,21 @@ def _sum_losses(job: Job, folds: _FoldPairs) -> Floats:
     They are over the rows of fold b, as predicted by the fit without folds a and b.
     """
     sums = np.zeros((len(job.metrics), len(_Sum), len(folds.labels), folds.v, folds.v))
-    fitted = np.zeros(len(folds), dtype=bool)
-
-    def work() -> Iterator[tuple[int, Record]]:
-        for count, record in evaluate_job(job, folds):
-            for held in record.predictions:
-                _add_losses(job, folds, held, sums)
-                fitted[held.resamples] = True
-            # One row stands for the predictions, so that Ctrl-C knows that there is work to keep.
-            kept = [
-                x.of_rows(np.arange(0), x.resamples[:0], x.bounds[:1]) for x in record.predictions
-            ]
-            yield count, evolve(record, predictions=kept if fitted.sum() <= count else [])
-
-    record = add_up_records(work(), len(folds), "fit", job.control.verbose)
-    whole = fitted.reshape(len(folds.labels), -1).all(axis=1)
+    fitted, record, done = np.zeros(len(folds), dtype=bool), Record(), 0
+    by_repeat = fitted.reshape(len(folds.labels), -1)
+    try:
+        with show_progress(len(folds), "fit", job.control.verbose) as reached:
+            for count, part in evaluate_job(job, folds):
+                for held in part.predictions:
+                    _add_losses(job, folds, held, sums)
+                    fitted[held.resamples] = True
+                record.append(evolve(part, predictions=[]))
+                reached(done := done + count)
+    except (KeyboardInterrupt, FitError):
+        if not by_repeat.all(axis=1).any():
+            raise
+    whole = by_repeat.all(axis=1)
     if not whole.any():
-        if record.interruption:
-            raise KeyboardInterrupt
         raise_cause(record.notes, 1)
     lines = describe_missing_rows(record.missing)
     lines += list(dict.fromkeys(f"In some fits: {note.text}" for note in record.notes))[:3]

@@ -107,16 +107,10 @@ def _fit_leading(
 ) -> Record | None:
     """Serve with one fit the candidates that differ only in their number of components."""
     plan, fits = job.plan, [fit for _, own in work for fit in own]
-    if len(work) < 2 or not (
-        fits[0].engine.shares_leading and isinstance(plan.preprocessor, Recipe)
-    ):
+    if len(work) < 2 or not isinstance(plan.preprocessor, Recipe):
         return None
-    if (
-        plan.spec.tunables()
-        or plan.postprocessor
-        or job.control.extract
-        or not job.control.share_work
-    ):
+    needs_own_fits = plan.spec.tunables() or plan.postprocessor or job.control.extract
+    if needs_own_fits or not (job.control.share_work and fits[0].engine.shares_leading):
         return None
     if any(len(fit.candidates) > 1 for fit in fits):
         return None
