@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from attrs import evolve
 
-from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_number, public, refuse
 from pytidycv.core.errors import ArgumentError, DataError, warn
 from pytidycv.core.quantiles import quantiles
 from pytidycv.core.wording import listed, nearest
 from pytidycv.resampling.loo import loo_cv
-from pytidycv.resampling.nested import Within
+from pytidycv.resampling.nested import divide_rows
 from pytidycv.resampling.replicates import STATISTIC_RULE, read_replicates
 from pytidycv.resampling.resamples import APPARENT, Resamples
 from pytidycv.resampling.split import Split
@@ -123,7 +123,8 @@ def int_bca(
     if not callable(function):
         refuse("fn", "the function of a split that gives the statistic", fn)
     results = [_apparent_result(resamples, statistic), *samples]
-    left_out = loo_cv(_first_split(resamples).frame.take(_sampled_rows(resamples)), seed=seed)
+    apparent = _make_apparent_split(resamples)
+    left_out = divide_rows(apparent, apparent.in_id, lambda rows: loo_cv(rows, seed=seed))
     found = read_replicates(chain(results, map(function, left_out)))
     whole, estimates, jackknife = np.split(found.estimates, [1, len(results)], axis=1)
     terms = zip(found.terms["term"], whole[:, 0], estimates, jackknife, strict=True)
@@ -222,24 +223,18 @@ def _sample_results(resamples: Any, statistic: Statistic) -> Iterator[Any]:
     return iter(samples[statistic])
 
 
-def _first_split(resamples: Any) -> Split:
+def _make_apparent_split(resamples: Any) -> Split:
+    """Fit to the rows that were drawn from, which for inner resamples are not all of the data."""
     split: Split = next(iter(resamples["splits"]))
-    return split
-
-
-def _sampled_rows(resamples: Any) -> Ints:
-    """Give the rows that were drawn from, which for inner resamples are not all of the data."""
-    if isinstance(resamples, Resamples) and isinstance(folds := resamples.folds, Within):
-        return folds.rows if folds.copies is None else folds.rows.repeat(folds.copies)
-    split = _first_split(resamples)
-    return np.union1d(split.in_id, split.out_id)
+    repeated = split.repeated_rows
+    rows = np.union1d(split.in_id, split.out_id) if repeated is None else repeated
+    return evolve(split, in_id=rows, out_id=rows)
 
 
 def _apparent_result(resamples: Any, statistic: Statistic) -> Any:
     """Give the statistic of all the rows."""
     if callable(statistic):
-        every = _sampled_rows(resamples)
-        return statistic(evolve(_first_split(resamples), in_id=every, out_id=every))
+        return statistic(_make_apparent_split(resamples))
     for result in resamples.loc[resamples["id"] == APPARENT, statistic]:
         return result
     raise ArgumentError(

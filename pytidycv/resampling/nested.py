@@ -15,6 +15,7 @@ from pytidycv.core.random import with_seed
 from pytidycv.core.table import Data, as_frame, lazy_copy
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.resampling.source import MOST_POSITIONS, same_data
+from pytidycv.resampling.split import Split
 
 _Scheme = Callable[[pd.DataFrame], Resamples]
 # An empty array takes as much memory as this many positions.
@@ -109,8 +110,8 @@ def _divide_each(outer: Resamples, inside: _Scheme) -> Iterator[Resamples]:
     """Yield the inner resamples, unless those made so far show that all would not fit in memory."""
     stored = 0
     for position in range(len(outer)):
-        rows = outer.folds.in_id(position)
-        inner, size = _divide_rows(outer, rows, inside)
+        inner = divide_rows(outer, outer.folds.in_id(position), inside)
+        size = _count_positions(inner.folds)
         if (expected := stored + size * (len(outer) - position)) > MOST_POSITIONS:
             raise DataError(
                 f"{len(outer):,} outer resamples with {len(inner):,} inside each would hold about "
@@ -122,6 +123,8 @@ def _divide_each(outer: Resamples, inside: _Scheme) -> Iterator[Resamples]:
 
 
 def _count_positions(folds: Folds) -> int:
+    if isinstance(folds, Within):
+        return _count_positions(folds.inner) + 4 * len(folds.rows) + 10 * _POSITIONS_PER_ARRAY
     if isinstance(folds, Partition):
         return folds.labels.size
     if isinstance(folds, Windows):
@@ -129,12 +132,13 @@ def _count_positions(folds: Folds) -> int:
     return len(folds) * (folds.n_rows + _POSITIONS_PER_ARRAY)
 
 
-def _divide_rows(outer: Resamples, analysis_rows: Ints, inside: _Scheme) -> tuple[Resamples, int]:
-    codes, rows = pd.factorize(analysis_rows)
-    copies = np.bincount(codes) if len(rows) < len(codes) else None
-    inner = _resamples_of(outer.frame.take(rows), "inside", inside)
+def divide_rows(whole: Resamples | Split, rows: Ints, inside: _Scheme) -> Resamples:
+    """Resample some rows of the data. The copies of a row are divided as one."""
+    codes, distinct = pd.factorize(rows)
+    copies = np.bincount(codes) if len(distinct) < len(rows) else None
+    inner = _resamples_of(whole.frame.take(distinct), "inside", inside)
     if copies is not None and inner.folds.lag:
         raise DataError("`inside` cannot use `lag`, because `outside` draws rows more than once.")
-    folds = Within(len(outer.frame), inner.folds, rows, copies)
-    size = _count_positions(inner.folds) + 4 * len(rows) + 10 * _POSITIONS_PER_ARRAY
-    return evolve(inner, frame=outer.frame, table=outer.table, folds=folds), size
+    folds = Within(len(whole.frame), inner.folds, distinct, copies)
+    repeated = None if copies is None else rows
+    return evolve(inner, frame=whole.frame, table=whole.table, folds=folds, repeated_rows=repeated)

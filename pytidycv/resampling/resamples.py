@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from attrs import astuple, evolve, frozen
+from attrs import astuple, frozen
 from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Ints
@@ -58,6 +58,8 @@ class Resamples(Summarised):
     id: Ids
     id2: Ids | None = None
     inner_resamples: "Sequence[Resamples] | None" = None
+    # Inside a bootstrap sample, its rows with their copies. No one split shows how many there are.
+    repeated_rows: Ints | None = None
 
     @cached_property
     def apparent(self) -> int | None:
@@ -75,12 +77,9 @@ class Resamples(Summarised):
 
     def _split(self, index: int) -> Split:
         folds = self.folds
-        split = Split(
-            self.frame, self.table, folds.in_id(index), folds.out_id(index), lag=folds.lag
-        )
-        return (
-            evolve(split, parts="Training/Validation") if self.scheme == "validation_set" else split
-        )
+        parts = "Training/Validation" if self.scheme == "validation_set" else "Analysis/Assess"
+        rows = folds.in_id(index), folds.out_id(index)
+        return Split(self.frame, self.table, *rows, parts, folds.lag, self.repeated_rows)
 
     def __len__(self) -> int:
         return len(self.folds)
@@ -101,7 +100,16 @@ class Resamples(Summarised):
             f"Resamples cannot be changed. Make a table with to_frame(), and add `{key}` to that."
         )
 
-    _internal = ("apparent", "folds", "frame", "id_columns", "scheme", "table", "title")
+    _internal = (
+        "apparent",
+        "folds",
+        "frame",
+        "id_columns",
+        "repeated_rows",
+        "scheme",
+        "table",
+        "title",
+    )
 
     @public
     def to_frame(self) -> pd.DataFrame:

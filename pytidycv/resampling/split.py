@@ -120,7 +120,7 @@ class _Division(Summarised):
         # Going through the constructor makes the positions read-only again.
         return type(self), astuple(self, recurse=False)
 
-    _internal = ("frame", "table", "parts", "lag")
+    _internal = ("frame", "table", "parts", "lag", "repeated_rows")
 
     training = training
     testing = testing
@@ -142,6 +142,8 @@ class Split(_Division):
     parts: str = "Analysis/Assess"
     # How many of the first held-out rows are training rows that `lag=` repeats.
     lag: int = 0
+    # As in `Resamples`.
+    repeated_rows: Ints | None = None
 
     def _summary(self) -> Summary:
         return self._sizes(self.parts, self.in_id, self.out_id)
