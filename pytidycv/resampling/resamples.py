@@ -172,6 +172,8 @@ class Resamples(Summarised):
     ) -> Iterator[tuple[Ints, Ints]]:
         """Give scikit-learn the positions of each split's two parts, without the apparent one.
 
+        The training rows that `lag=` repeats are not among those held out.
+
         Examples
         --------
         >>> folds = vfold_cv(load_dataset("Auto"), v=2)
@@ -185,7 +187,7 @@ class Resamples(Summarised):
                 "Make them from the same rows, in the same order."
             )
         splits = (each for index, each in enumerate(self) if index != self.apparent)
-        return ((each.in_id, each.out_id) for each in splits)
+        return ((each.in_id, each.out_id[each.lag :]) for each in splits)
 
     @public
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:

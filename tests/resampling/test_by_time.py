@@ -52,6 +52,12 @@ def test_windows_give_in_bulk_what_they_give_one_by_one():
     np.testing.assert_equal(np.concatenate(batched), folds.edges)
 
 
+def test_scikit_learn_is_not_given_lagged_training_rows_to_score():
+    rolling = tm.rolling_origin(DATA, initial=30, assess=2, lag=3)
+    train, test = next(rolling.split())
+    assert (train[-1], test.tolist()) == (29, [30, 31])
+
+
 def test_lag_is_kept_by_splits_and_by_resamples_made_of_them():
     rolling = tm.rolling_origin(DATA, initial=30, lag=2)
     assert tm.manual_rset(rolling.splits[:1], ["a"]).folds.lag == 2
