@@ -18,14 +18,13 @@ from pytidycv.scoring.classes import (
     spec,
     specificity,
 )
-from pytidycv.scoring.common import metrics
 from pytidycv.scoring.confusion import ConfusionMatrix, conf_mat
 from pytidycv.scoring.curves import pr_curve, roc_curve
 from pytidycv.scoring.custom import new_class_metric, new_numeric_metric, new_prob_metric
 from pytidycv.scoring.metric import Metric, define_metric
 from pytidycv.scoring.numeric import ccc, huber_loss, mae, mape, mse, rmse, rsq, rsq_trad, smape
 from pytidycv.scoring.probabilities import brier_class, mn_log_loss, pr_auc, roc_auc
-from pytidycv.scoring.sets import MetricSet, metric_set, metric_tweak
+from pytidycv.scoring.sets import MetricSet, metric_set, metric_tweak, metrics
 from pytidycv.scoring.sets import metrics_for as metrics_for
 from pytidycv.scoring.vectors import (
     accuracy_vec,

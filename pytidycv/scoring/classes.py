@@ -8,11 +8,12 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, check_number
 from pytidycv.scoring.batch import MetricBatch
 from pytidycv.scoring.metric import define_metric
-from pytidycv.scoring.rates import ALL_OR_NO_EVENTS, AVERAGES, EventCounts
+from pytidycv.scoring.rates import ALL_OR_NO_EVENTS, AVERAGES, NO_EVENT, EventCounts
 
-_NO_EVENT = "no row is truly an event"
 _ONLY_EVENTS = "every row is truly an event"
 _ONE_SIDED = "the true classes or the predicted classes are all events, or all non-events"
+# A rate sets the event against the other classes, and may be averaged over each class as the event.
+_define_rate = partial(define_metric, "class", "maximize", averages=AVERAGES)
 
 
 def _check_share(name: str, value: object) -> None:
@@ -74,18 +75,14 @@ def mcc(batch: MetricBatch) -> Floats:
     0.408
     """
     counts = batch.confusion
-    predicted, actual = (_shares(counts.sum(axis=axis)) for axis in (-1, -2))
+    margins = counts.sum(axis=-1), counts.sum(axis=-2)
+    predicted, actual = (each / each.sum(axis=-1, keepdims=True) for each in margins)
     correct = np.trace(counts, axis1=-2, axis2=-1) / batch.segments.total
     spread = (1 - np.vecdot(predicted, predicted)) * (1 - np.vecdot(actual, actual))
     return np.where(spread > 0, (correct - np.vecdot(predicted, actual)) / np.sqrt(spread), np.nan)
 
 
-def _shares(counts: Floats) -> Floats:
-    shares: Floats = counts / counts.sum(axis=-1, keepdims=True)
-    return shares
-
-
-@define_metric("class", "maximize", averages=AVERAGES, undefined=_NO_EVENT)
+@_define_rate(undefined=NO_EVENT)
 def sens(batch: MetricBatch, estimator: str) -> Floats:
     """Sensitivity: the share of true events that are predicted as events.
 
@@ -99,7 +96,7 @@ def sens(batch: MetricBatch, estimator: str) -> Floats:
     return counts.average(counts.sensitivity)
 
 
-@define_metric("class", "maximize", averages=AVERAGES, undefined=_NO_EVENT)
+@_define_rate(undefined=NO_EVENT)
 def sensitivity(batch: MetricBatch, estimator: str) -> Floats:
     """The same as `sens`, under its full name.
 
@@ -112,7 +109,7 @@ def sensitivity(batch: MetricBatch, estimator: str) -> Floats:
     return sens.kernel(batch, estimator)
 
 
-@define_metric("class", "maximize", averages=AVERAGES, undefined=_NO_EVENT)
+@_define_rate(undefined=NO_EVENT)
 def recall(batch: MetricBatch, estimator: str) -> Floats:
     """Recall, which is another name for sensitivity.
 
@@ -125,7 +122,7 @@ def recall(batch: MetricBatch, estimator: str) -> Floats:
     return sens.kernel(batch, estimator)
 
 
-@define_metric("class", "maximize", averages=AVERAGES, undefined=_ONLY_EVENTS)
+@_define_rate(undefined=_ONLY_EVENTS)
 def spec(batch: MetricBatch, estimator: str) -> Floats:
     """Specificity: the share of true non-events that are predicted as non-events.
 
@@ -146,7 +143,7 @@ def spec(batch: MetricBatch, estimator: str) -> Floats:
     return charged
 
 
-@define_metric("class", "maximize", averages=AVERAGES, undefined=_ONLY_EVENTS)
+@_define_rate(undefined=_ONLY_EVENTS)
 def specificity(batch: MetricBatch, estimator: str) -> Floats:
     """The same as `spec`, under its full name.
 
@@ -159,7 +156,7 @@ def specificity(batch: MetricBatch, estimator: str) -> Floats:
     return spec.kernel(batch, estimator)
 
 
-@define_metric("class", "maximize", averages=AVERAGES, undefined="no row is predicted as an event")
+@_define_rate(undefined="no row is predicted as an event")
 def precision(batch: MetricBatch, estimator: str) -> Floats:
     """The share of predicted events that are true events.
 
@@ -173,13 +170,7 @@ def precision(batch: MetricBatch, estimator: str) -> Floats:
     return counts.average(counts.precision, counts.hits + counts.false_alarms > 0)
 
 
-@define_metric(
-    "class",
-    "maximize",
-    averages=AVERAGES,
-    undefined=_NO_EVENT,
-    checks={"beta": partial(check_number, low=0)},
-)
+@_define_rate(undefined=NO_EVENT, checks={"beta": partial(check_number, low=0)})
 def f_meas(batch: MetricBatch, estimator: str, *, beta: float = 1) -> Floats:
     """The F measure: the weighted harmonic mean of precision and recall.
 
@@ -200,7 +191,7 @@ def f_meas(batch: MetricBatch, estimator: str, *, beta: float = 1) -> Floats:
     return counts.average(np.where(counts.hits + counts.misses > 0, values, np.nan))
 
 
-@define_metric("class", "maximize", averages=AVERAGES, undefined=ALL_OR_NO_EVENTS)
+@_define_rate(undefined=ALL_OR_NO_EVENTS)
 def bal_accuracy(batch: MetricBatch, estimator: str) -> Floats:
     """Balanced accuracy: the mean of sensitivity and specificity.
 
@@ -214,7 +205,7 @@ def bal_accuracy(batch: MetricBatch, estimator: str) -> Floats:
     return counts.average((counts.sensitivity + counts.specificity) / 2)
 
 
-@define_metric("class", "maximize", averages=AVERAGES, undefined=ALL_OR_NO_EVENTS)
+@_define_rate(undefined=ALL_OR_NO_EVENTS)
 def j_index(batch: MetricBatch, estimator: str) -> Floats:
     """Youden's J: sensitivity plus specificity, minus 1.
 
@@ -228,13 +219,7 @@ def j_index(batch: MetricBatch, estimator: str) -> Floats:
     return counts.average(counts.sensitivity + counts.specificity - 1)
 
 
-@define_metric(
-    "class",
-    "maximize",
-    averages=AVERAGES,
-    undefined=_ONE_SIDED,
-    checks={"prevalence": _check_share},
-)
+@_define_rate(undefined=_ONE_SIDED, checks={"prevalence": _check_share})
 def ppv(batch: MetricBatch, estimator: str, *, prevalence: float | None = None) -> Floats:
     """Positive predictive value: the chance that a predicted event is one.
 
@@ -255,13 +240,7 @@ def ppv(batch: MetricBatch, estimator: str, *, prevalence: float | None = None) 
     return counts.average(right / (right + (1 - counts.specificity) * (1 - share)))
 
 
-@define_metric(
-    "class",
-    "maximize",
-    averages=AVERAGES,
-    undefined=_ONE_SIDED,
-    checks={"prevalence": _check_share},
-)
+@_define_rate(undefined=_ONE_SIDED, checks={"prevalence": _check_share})
 def npv(batch: MetricBatch, estimator: str, *, prevalence: float | None = None) -> Floats:
     """Negative predictive value: the chance that a predicted non-event is one.
 
@@ -282,7 +261,7 @@ def npv(batch: MetricBatch, estimator: str, *, prevalence: float | None = None) 
     return counts.average(right / (right + (1 - counts.sensitivity) * share))
 
 
-@define_metric("class", "maximize", averages=AVERAGES)
+@_define_rate()
 def detection_prevalence(batch: MetricBatch, estimator: str) -> Floats:
     """The share of rows that are predicted as events.
 

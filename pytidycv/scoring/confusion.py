@@ -17,9 +17,9 @@ from pytidycv.core.table import Data, Table
 from pytidycv.core.wording import number_text
 from pytidycv.plots.confusion import autoplot
 from pytidycv.scoring import classes
+from pytidycv.scoring.batch import make_batches
 from pytidycv.scoring.frames import MetricCall
 from pytidycv.scoring.inputs import GroupedTable, read_classes, read_weights
-from pytidycv.scoring.score import batches
 
 _MOST_CELLS = 100_000_000
 
@@ -106,7 +106,7 @@ class ConfusionMatrix(Summarised):
         }
         cells = GroupedTable.whole(Table(columns, len(actual)))
         call = MetricCall(cells, "truth", (), "estimate", True, "count")
-        return call.frame([each.with_settings(estimator, event_level) for each in metrics])
+        return call.tabulate([each.with_settings(estimator, event_level) for each in metrics])
 
     def _summary(self) -> Summary:
         labels = [str(label) for label in self._classes.labels or self._classes.levels]
@@ -157,16 +157,15 @@ def conf_mat(
     groups = GroupedTable.of(data)
     read = read_classes(groups.table, truth, estimate, None)
     weights, size = read_weights(groups.table, case_weights), len(read.truth.levels)
-    n_groups = len(groups.bounds) - 1
+    n_groups = len(groups)
     if n_groups * size**2 > _MOST_CELLS:
         raise DataError(
-            f"{n_groups:,} tables of {size:,} classes pass the limit of {_MOST_CELLS:,} cells. "
-            "Use fewer groups."
+            f"{n_groups:,} tables of {size:,} classes would have too many cells: the limit is "
+            f"{_MOST_CELLS:,}. Use fewer groups."
         )
     counts = np.zeros((n_groups, size, size))
-    for _, where, batch in batches(
-        read.truth, read.predictions, groups.bounds, weights, read.event
-    ):
+    batches = make_batches(read.truth, read.predictions, groups.bounds, weights, read.event)
+    for _, where, batch in batches:
         counts[where] = batch.confusion[0]
     levels, axes = evolve(read.truth, values=np.empty(0, dtype=np.int32)), tuple(map(str, dnn))
     matrices = [
@@ -175,4 +174,4 @@ def conf_mat(
     ]
     if groups.keys is None:
         return matrices[0]
-    return groups.frame(np.arange(n_groups), {"conf_mat": matrices})
+    return groups.make_frame(np.arange(n_groups), {"conf_mat": matrices})

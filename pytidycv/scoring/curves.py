@@ -10,15 +10,15 @@ from pytidycv.core.checks import check_flag, public
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.outcome import EventLevel
 from pytidycv.core.table import Data
+from pytidycv.scoring.batch import make_batches
 from pytidycv.scoring.inputs import (
     Columns,
     GroupedTable,
-    column_names,
+    expand_columns,
     read_probabilities,
     read_weights,
 )
 from pytidycv.scoring.ranking import pr_points, roc_points
-from pytidycv.scoring.score import batches
 
 
 @public
@@ -45,7 +45,8 @@ def roc_curve(
     2         0.9          1.0          1.0
     3         inf          1.0          0.0
     """
-    return _curves(roc_points, data, truth, (*columns, estimate), na_rm, event_level, case_weights)
+    columns += (estimate,)
+    return _trace_curves(roc_points, data, truth, columns, na_rm, event_level, case_weights)
 
 
 @public
@@ -70,10 +71,11 @@ def pr_curve(
     1         0.9     1.0        1.0
     2         0.2     1.0        0.5
     """
-    return _curves(pr_points, data, truth, (*columns, estimate), na_rm, event_level, case_weights)
+    columns += (estimate,)
+    return _trace_curves(pr_points, data, truth, columns, na_rm, event_level, case_weights)
 
 
-def _curves(
+def _trace_curves(
     points: Callable[[Bools, Floats, Floats | None], dict[str, Floats]],
     data: Data,
     truth: str,
@@ -83,18 +85,18 @@ def _curves(
     case_weights: str | None,
 ) -> pd.DataFrame:
     groups = GroupedTable.of(data)
-    read = read_probabilities(groups.table, truth, column_names(groups.table, columns), event_level)
+    names = expand_columns(groups.table, columns)
+    read = read_probabilities(groups.table, truth, names, event_level)
     weights, levels = read_weights(groups.table, case_weights), read.truth.levels
-    if not check_flag("na_rm", na_rm) and len(read.incomplete(weights)):
+    if not check_flag("na_rm", na_rm) and len(read.find_missing_rows(weights)):
         raise DataError("A curve cannot be drawn through missing values. Use na_rm=True.")
     events = [read.event] if len(levels) == 2 else list(range(len(levels)))
-    numbers = np.arange(len(groups.bounds) - 1)
+    numbers = np.arange(len(groups))
     curves, owners = [], []
-    for _, where, batch in batches(
-        read.truth, read.predictions, groups.bounds, weights, read.event
-    ):
+    batches = make_batches(read.truth, read.predictions, groups.bounds, weights, read.event)
+    for _, where, batch in batches:
         for group, rows in zip(numbers[where], batch.segments, strict=True):
-            some = None if batch.segments.weights is None else batch.segments.weights[rows]
+            some = batch.segments.weights_of(rows)
             scores, codes = batch.predictions.values[0, rows], batch.truth.values[rows]
             with np.errstate(invalid="ignore"):
                 curves += [points(codes == event, scores[:, event], some) for event in events]
@@ -106,4 +108,4 @@ def _curves(
         warn(f"A curve is undefined, because `{truth}` has no events, or nothing but events.")
     group_of, event_of = np.repeat(owners, [len(each[".threshold"]) for each in curves], axis=0).T
     level = {".level": np.array(levels, dtype=object)[event_of]} if len(events) > 1 else {}
-    return groups.frame(group_of, {**level, **result})
+    return groups.make_frame(group_of, {**level, **result})

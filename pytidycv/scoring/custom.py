@@ -49,18 +49,15 @@ class _UserKernel:
             given = dict(options)
             if self.weight_keyword:
                 given[self.weight_keyword] = None if weights is None else read_only(weights)
-            return self._check_result(self.function(read_only(truth), read_only(estimate), **given))
+            value = self.function(read_only(truth), read_only(estimate), **given)
+            if not isinstance(value, Real):
+                raise ArgumentError(
+                    f"The metric `{self.name}` must return one number (got {shown(value)})."
+                )
+            return float(value)
 
-        return batch.each(
-            batch.classes if self.needs == "class" else batch.predictions.values, call
-        )
-
-    def _check_result(self, value: object) -> float:
-        if not isinstance(value, Real):
-            raise ArgumentError(
-                f"The metric `{self.name}` must return one number (got {shown(value)})."
-            )
-        return float(value)
+        estimates = batch.classes if self.needs == "class" else batch.predictions.values
+        return batch.score_each(estimates, call)
 
 
 def _new_metric(
@@ -71,7 +68,9 @@ def _new_metric(
         refuse("fn", rule, fn)
     if name is None:
         name = getattr(fn, "__name__", "<lambda>").replace("<lambda>", "custom")
-    define = define_metric(needs, direction, name=name, undefined="its function returned that")
+    define = define_metric(
+        needs, direction, name=name, undefined="its function returned NaN or inf"
+    )
     signature = inspect.signature(fn)
     later = list(signature.parameters.values())[2:]
     weight_keyword = next((each.name for each in later if each.name in _WEIGHT_KEYWORDS), None)

@@ -1,4 +1,4 @@
-"""The one wrapper: metrics on a table, or on each of its groups."""
+"""Metrics on a table, or on each of its groups."""
 
 from __future__ import annotations
 
@@ -18,14 +18,14 @@ from pytidycv.core.wording import counted, listed
 from pytidycv.scoring.inputs import (
     Columns,
     GroupedTable,
-    Scorable,
-    column_names,
+    ScoredColumns,
+    expand_columns,
     read_classes,
     read_numbers,
     read_probabilities,
     read_weights,
 )
-from pytidycv.scoring.score import Scores, score
+from pytidycv.scoring.score import ScoreNote, Scores, score
 
 if TYPE_CHECKING:
     from pytidycv.scoring.metric import Metric, Needs
@@ -42,7 +42,7 @@ class MetricCall:
     na_rm: bool
     case_weights: str | None
 
-    def scores(self, metrics: Sequence[Metric]) -> Scores:
+    def score_groups(self, metrics: Sequence[Metric]) -> Scores:
         """Score each group, and warn of the values that are undefined."""
         check_flag("na_rm", self.na_rm)
         table, bounds = self.groups.table, self.groups.bounds
@@ -52,8 +52,8 @@ class MetricCall:
         estimators: list[str] = []
         for (needs, event_level), alike in groupby(metrics, lambda m: (m.needs, m.event_level)):
             run = list(alike)
-            names = self._names(table, run[0], kinds)
-            read = _read_frame(table, needs, self.truth, names, event_level)
+            names = self._pick_columns(table, run[0], kinds)
+            read = _read_columns(table, needs, self.truth, names, event_level)
             found = score(
                 run,
                 read.truth,
@@ -63,30 +63,31 @@ class MetricCall:
                 event=read.event,
                 strict=True,
             )
-            spoiled = set()
+            incomplete = set()
             if not self.na_rm:
-                spoiled = set((bounds.searchsorted(read.incomplete(weights), "right") - 1).tolist())
-                found.values[..., list(spoiled)] = np.nan
+                missing = read.find_missing_rows(weights)
+                incomplete = set((bounds.searchsorted(missing, "right") - 1).tolist())
+                found.values[..., list(incomplete)] = np.nan
             values.append(found.values)
             estimators += found.estimators
-            notes += [note for note in found.notes if note[0] not in spoiled]
-        self._warn(notes)
+            notes += [note for note in found.notes if note[0] not in incomplete]
+        self._warn_by_group(notes)
         return Scores(np.concatenate(values), tuple(estimators), notes)
 
-    def frame(self, metrics: Sequence[Metric]) -> pd.DataFrame:
+    def tabulate(self, metrics: Sequence[Metric]) -> pd.DataFrame:
         """Give a row for each metric and group."""
-        scores, count = self.scores(metrics), len(self.groups.bounds) - 1
+        scores, count = self.score_groups(metrics), len(self.groups)
         columns = {
             ".metric": np.repeat([metric.name for metric in metrics], count),
             ".estimator": np.repeat(scores.estimators, count),
             ".estimate": scores.values.ravel(),
         }
-        return self.groups.frame(np.tile(np.arange(count), len(metrics)), columns)
+        return self.groups.make_frame(np.tile(np.arange(count), len(metrics)), columns)
 
-    def _names(self, table: Table, metric: Metric, kinds: set[Needs]) -> list[str]:
+    def _pick_columns(self, table: Table, metric: Metric, kinds: set[Needs]) -> list[str]:
         """Pick the columns that hold the kind of prediction that a metric needs."""
-        unnamed = column_names(table, self.columns)
-        named = column_names(table, [] if self.estimate is None else [self.estimate])
+        unnamed = expand_columns(table, self.columns)
+        named = expand_columns(table, [] if self.estimate is None else [self.estimate])
         if len(kinds) > 1 and not named:
             named = [name for name in unnamed if table[name].kind != "double"]
             unnamed = [name for name in unnamed if name not in named]
@@ -108,7 +109,7 @@ class MetricCall:
             )
         return names
 
-    def _warn(self, notes: list[tuple[int, int, str]]) -> None:
+    def _warn_by_group(self, notes: list[ScoreNote]) -> None:
         groups: dict[str, set[int]] = {}
         for group, _, message in notes:
             groups.setdefault(message, set()).add(group)
@@ -121,9 +122,9 @@ class MetricCall:
                 warn(f"In {counted(len(where), 'group')}, starting with {first}: {message}")
 
 
-def _read_frame(
+def _read_columns(
     table: Table, needs: Needs, truth: str, names: list[str], event_level: EventLevel
-) -> Scorable:
+) -> ScoredColumns:
     if needs == "numeric":
         return read_numbers(table, truth, names[0])
     if needs == "class":

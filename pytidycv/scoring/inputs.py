@@ -54,8 +54,8 @@ class GroupedTable:
         group = grouped.ngroup().to_numpy(dtype=np.intp, na_value=-1)
         if ungrouped := int(np.count_nonzero(group < 0)):
             warn(
-                f"Left out {counted(ungrouped, 'row')} with no group. To score them as one, pass "
-                "dropna=False to groupby()."
+                f"Left out {counted(ungrouped, 'row')} with no group. To score them as one group, "
+                "pass dropna=False to groupby()."
             )
         order = np.argsort(group, kind="stable")[ungrouped:]
         # An empty period of time is listed, but has no rows.
@@ -67,7 +67,10 @@ class GroupedTable:
     def whole(cls, table: Table) -> "GroupedTable":
         return cls(table, bounds_of([table.n_rows]))
 
-    def frame(self, group: Ints, columns: dict[str, Any]) -> pd.DataFrame:
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def make_frame(self, group: Ints, columns: dict[str, Any]) -> pd.DataFrame:
         """Make a result, with the keys of each row's group in front."""
         result = pd.DataFrame(columns, copy=False)
         if self.keys is None:
@@ -76,14 +79,14 @@ class GroupedTable:
 
 
 @frozen(eq=False)
-class Scorable:
+class ScoredColumns:
     """The truth and one model's predictions."""
 
     truth: Column
     predictions: Predictions
     event: int = 0
 
-    def incomplete(self, weights: Floats | None) -> Ints:
+    def find_missing_rows(self, weights: Floats | None) -> Ints:
         """Return the positions of the rows with a missing value."""
         missing = np.isnan(self.predictions.values[0].reshape(len(self.truth), -1)).any(axis=1)
         for more in (self.truth.missing(), None if weights is None else np.isnan(weights)):
@@ -92,12 +95,12 @@ class Scorable:
         return np.flatnonzero(missing)
 
 
-def column_names(table: Table, columns: Iterable[Columns]) -> list[str]:
+def expand_columns(table: Table, columns: Iterable[Columns]) -> list[str]:
     """Spell out lists and runs of columns."""
     names: list[str] = []
     for each in columns:
         if isinstance(each, list | tuple | pd.Index):
-            names += column_names(table, each)
+            names += expand_columns(table, each)
         elif not isinstance(each, str):
             advice = "For arrays, use the metric's `_vec` form."
             refuse("estimate", "the name of a column, as a string", each, advice)
@@ -109,7 +112,7 @@ def column_names(table: Table, columns: Iterable[Columns]) -> list[str]:
     return names
 
 
-def _numbers(table: Table, argument: str, name: object, advice: str) -> Column:
+def _read_numeric(table: Table, argument: str, name: object, advice: str) -> Column:
     column = table.column_for(argument, name)
     if not (column.is_numeric or column.kind == "logical"):
         refuse_numbers_as_text(str(name), column)
@@ -123,22 +126,21 @@ def read_weights(table: Table, name: str | None) -> Floats | None:
     """Read a column of case weights."""
     if name is None:
         return None
-    weights = _numbers(table, "case_weights", name, "Name another column.").values
+    weights = _read_numeric(table, "case_weights", name, "Name another column.").values
     if ((weights < 0) | np.isinf(weights)).any():
         raise DataError(f"Case weights must be finite and not negative: check column `{name}`.")
     return weights
 
 
-def read_numbers(table: Table, truth: str, estimate: str) -> Scorable:
+def read_numbers(table: Table, truth: str, estimate: str) -> ScoredColumns:
     """Read a numeric outcome and its predictions."""
     advice = "For classes, use a metric such as accuracy()."
-    observed = _numbers(table, "truth", truth, advice)
-    return Scorable(
-        observed, Predictions(_numbers(table, "estimate", estimate, advice).values[None])
-    )
+    observed = _read_numeric(table, "truth", truth, advice)
+    predicted = _read_numeric(table, "estimate", estimate, advice)
+    return ScoredColumns(observed, Predictions(predicted.values[None]))
 
 
-def read_classes(table: Table, truth: str, estimate: str, event_level: EventLevel) -> Scorable:
+def read_classes(table: Table, truth: str, estimate: str, event_level: EventLevel) -> ScoredColumns:
     """Read true and predicted classes, matched by the names of their levels."""
     column, predicted = table.column_for("truth", truth), table.column_for("estimate", estimate)
     classes = _as_classes(truth, column)
@@ -149,13 +151,14 @@ def read_classes(table: Table, truth: str, estimate: str, event_level: EventLeve
                 "holds fractions. For probabilities, use a metric such as roc_auc()."
             )
         predicted = predicted.as_factor()
-    predicted = _spelled_like(_as_classes(estimate, predicted), classes)
+    predicted = _match_spelling(_as_classes(estimate, predicted), classes)
     extra = [level for level in predicted.observed().levels if level not in classes.levels]
     if extra or (column.kind == "text" and not set(predicted.levels) <= set(classes.levels)):
-        classes = _widened(column, classes, predicted, (truth, estimate))
+        classes = _add_predicted_levels(column, classes, predicted, (truth, estimate))
     codes, _ = predicted.recoded(classes.levels)
     missing = np.where(codes < 0, np.nan, 0.0)[None, :, None]
-    return _classified(truth, column, classes, Predictions(missing, codes[None]), event_level)
+    event = _find_event(truth, column, classes, event_level)
+    return ScoredColumns(classes, Predictions(missing, codes[None]), event)
 
 
 def _as_classes(name: str, column: Column) -> Column:
@@ -168,7 +171,7 @@ def _as_classes(name: str, column: Column) -> Column:
     return classes
 
 
-def _spelled_like(predicted: Column, classes: Column) -> Column:
+def _match_spelling(predicted: Column, classes: Column) -> Column:
     """Let True, "True" and 1 be one level, and likewise False and 0."""
     spelling = {
         name: level
@@ -181,7 +184,9 @@ def _spelled_like(predicted: Column, classes: Column) -> Column:
     return evolve(predicted, levels=tuple(spelling.get(x, x) for x in predicted.levels))
 
 
-def _widened(column: Column, classes: Column, predicted: Column, names: tuple[str, str]) -> Column:
+def _add_predicted_levels(
+    column: Column, classes: Column, predicted: Column, names: tuple[str, str]
+) -> Column:
     """Add the classes that are only predicted. Text does not declare its levels, so it may."""
     levels = tuple(dict.fromkeys((*classes.levels, *predicted.levels)))
     shares_a_level = len(levels) < len(classes.levels) + len(predicted.levels)
@@ -189,73 +194,70 @@ def _widened(column: Column, classes: Column, predicted: Column, names: tuple[st
     if column.kind != "text" or misspelt or not (shares_a_level or len(levels) == 2):
         raise DataError(
             f"`{names[0]}` and `{names[1]}` must have the same classes, but one has "
-            f"{listed(classes.levels)} and the other {listed(predicted.levels)}."
+            f"{listed(classes.levels)} and the other {listed(predicted.levels)}. Check the "
+            "spelling."
         )
-    return _with_levels(classes, levels)
+    return _set_levels(classes, levels)
 
 
-def _with_levels(classes: Column, levels: Sequence[str]) -> Column:
+def _set_levels(classes: Column, levels: Sequence[str]) -> Column:
     ordered = Column("text", np.arange(len(levels)), tuple(levels)).observed().levels
     return Column("category", classes.recoded(ordered)[0], ordered)
 
 
-def _classified(
-    name: str, column: Column, classes: Column, predictions: Predictions, event_level: EventLevel
-) -> Scorable:
+def _find_event(name: str, column: Column, classes: Column, event_level: EventLevel) -> int:
     if len(classes.levels) < 2:
         raise DataError(
             f"`{name}` must have at least two classes (got {listed(classes.levels) or 'none'}). "
             f'Declare them all with pd.Categorical(data["{name}"], categories=[...]).'
         )
-    return Scorable(classes, predictions, event_code(column, classes, event_level))
+    return event_code(column, classes, event_level)
 
 
 def read_probabilities(
     table: Table, truth: str, names: Sequence[str], event_level: EventLevel
-) -> Scorable:
+) -> ScoredColumns:
     """Read true classes and their probabilities: one column for each, or one of two."""
     column = table.column_for("truth", truth)
     classes = _as_classes(truth, column)
     advice = "Name columns of probabilities, such as `.pred_Yes`."
-    given = [_numbers(table, "estimate", name, advice).values for name in names]
-    if column.kind == "text" and _named_classes(classes, names) is None:
+    given = [_read_numeric(table, "estimate", name, advice).values for name in names]
+    if column.kind == "text" and _find_named_classes(classes, names) is None:
         # A class that does not occur in text is still known by its column.
         named = [name.removeprefix(".pred_") for name in names if name.startswith(".pred_")]
         levels = tuple(dict.fromkeys((*classes.levels, *named)))
-        classes = _with_levels(classes, levels) if len(levels) == max(len(names), 2) else classes
-    scorable = _classified(truth, column, classes, Predictions(np.empty(0)), event_level)
-    count, tied = len(classes.levels), _named_classes(classes, names)
+        classes = _set_levels(classes, levels) if len(levels) == max(len(names), 2) else classes
+    event = _find_event(truth, column, classes, event_level)
+    count, codes = len(classes.levels), _find_named_classes(classes, names)
     if len(names) != count and (len(names), count) != (1, 2):
         raise ArgumentError(
-            f"`{truth}` has {count} classes, so it needs {'one' if count == 2 else count} of the "
+            f"`{truth}` has {count} classes, so it needs {'one' if count == 2 else 'all'} of the "
             f"columns {listed(probability_names(classes))} (got {counted(len(names), 'column')})."
         )
-    if tied is None and len(names) > 1 and any(name.startswith(".pred_") for name in names):
+    if codes is None and len(names) > 1 and any(name.startswith(".pred_") for name in names):
         raise DataError(
             f"The columns {listed(names)} must name each class of `{truth}` once: "
             f"{listed(probability_names(classes))}."
         )
-    event = scorable.event
     if len(names) == 1:
-        if tied is None and names[0].startswith(".pred_"):
+        if codes is None and names[0].startswith(".pred_"):
             warn(
                 f"`{names[0]}` names no class of `{truth}`, so it is taken as the probability of "
                 f"the event, `{classes.levels[event]}`."
             )
-        tied = [tied[0], 1 - tied[0]] if tied else [event, 1 - event]
-        event = tied[0] if event_level is None else event
+        codes = [codes[0], 1 - codes[0]] if codes else [event, 1 - event]
+        event = codes[0] if event_level is None else event
         given.append(1 - given[0])
-    by_class = np.stack([given[position] for position in np.argsort(tied or range(count))])
-    return Scorable(classes, Predictions(by_class.T[None]), event)
+    by_class = np.stack([given[position] for position in np.argsort(codes or range(count))])
+    return ScoredColumns(classes, Predictions(by_class.T[None]), event)
 
 
-def _named_classes(classes: Column, names: Sequence[str]) -> list[int] | None:
+def _find_named_classes(classes: Column, names: Sequence[str]) -> list[int] | None:
     """Return the class that each column names, if they all name different ones."""
     prefixed = all(name.startswith(".pred_") for name in names)
     if not prefixed and len(names) == 1:
         return None
     levels = tuple(name.removeprefix(".pred_") if prefixed else name for name in names)
-    named = _spelled_like(Column("text", np.arange(len(names)), levels), classes)
+    named = _match_spelling(Column("text", np.arange(len(names)), levels), classes)
     codes, unknown = named.recoded(classes.levels)
-    tied: list[int] = codes.tolist()
-    return tied if unknown is None and len(set(tied)) == len(tied) else None
+    return codes.tolist() if unknown is None and len(set(codes)) == len(codes) else None

@@ -56,6 +56,10 @@ class Metric(Guided):
     estimator: str | None = None
     event_level: EventLevel = None
 
+    @property
+    def __name__(self) -> str:
+        return self.name
+
     @public
     def __call__(
         self,
@@ -72,7 +76,7 @@ class Metric(Guided):
         """Give `.metric`, `.estimator` and `.estimate`, in a row for each group."""
         metric = self.with_settings(estimator, event_level, **options)
         call = MetricCall(GroupedTable.of(data), truth, columns, estimate, na_rm, case_weights)
-        return call.frame([metric])
+        return call.tabulate([metric])
 
     def __repr__(self) -> str:
         kind = KIND_WORDS[self.needs]
@@ -175,7 +179,6 @@ def define_metric(
         options = tuple((x.name, x.default) for x in arguments if x.kind is x.KEYWORD_ONLY)
         traits = over_rows, tuple(averages), undefined, tuple((checks or {}).items()), options
         metric = Metric(label, direction, needs, kernel, *traits)
-        vars(metric)["__name__"] = label
         if inspect.isfunction(kernel):
             # The metric takes over the function's name, so pickle has to look inside it.
             kernel.__qualname__ += ".kernel"

@@ -13,10 +13,10 @@ from pytidycv.scoring.metric import define_metric
 _CONSTANT = "the predictions or the true values are all the same"
 
 
-def _moments(batch: MetricBatch) -> tuple[Floats, Floats, Floats]:
+def _compute_moments(batch: MetricBatch) -> tuple[Floats, Floats, Floats]:
     """Return the variance of the truth, that of the predictions, and their covariance."""
     rows = batch.segments
-    truth, estimate = rows.shifted(batch.truth.values), rows.shifted(batch.predictions.values)
+    truth, estimate = map(rows.subtract_first, (batch.truth.values, batch.predictions.values))
     truth_mean, estimate_mean = rows.mean(truth), rows.mean(estimate)
     return (
         rows.mean_product(truth, truth) - truth_mean**2,
@@ -79,7 +79,7 @@ def mape(batch: MetricBatch) -> Floats:
 
 
 @define_metric(
-    "numeric", "minimize", over_rows="mean", undefined="a row has truth and prediction 0"
+    "numeric", "minimize", over_rows="mean", undefined="a true value and its prediction are both 0"
 )
 def smape(batch: MetricBatch) -> Floats:
     """Mean absolute error, in percent of the mean size of the true and the predicted value.
@@ -113,8 +113,8 @@ def huber_loss(batch: MetricBatch, *, delta: float = 1) -> Floats:
     0.667
     """
     size = np.abs(batch.errors)
-    capped = np.minimum(size, delta)
-    return capped * (size - capped / 2)
+    quadratic_part = np.minimum(size, delta)
+    return quadratic_part * (size - quadratic_part / 2)
 
 
 @define_metric("numeric", "maximize", undefined=_CONSTANT)
@@ -127,11 +127,11 @@ def rsq(batch: MetricBatch) -> Floats:
     >>> round(rsq(scored, "y", ".pred")[".estimate"].item(), 3)
     1.0
     """
-    of_truth, of_estimate, shared = _moments(batch)
+    of_truth, of_estimate, covariance = _compute_moments(batch)
     # Predictions that differ only by rounding could correlate with anything.
     first = batch.predictions.values.take(batch.segments.starts, axis=-1)
     of_estimate[is_constant(first, first + np.sqrt(of_estimate))] = np.nan
-    return np.minimum((shared / of_truth) * (shared / of_estimate), 1.0)
+    return np.minimum((covariance / of_truth) * (covariance / of_estimate), 1.0)
 
 
 @define_metric("numeric", "maximize", undefined="the true values are all the same")
@@ -144,7 +144,7 @@ def rsq_trad(batch: MetricBatch) -> Floats:
     >>> round(rsq_trad(scored, "y", ".pred")[".estimate"].item(), 3)
     -1.5
     """
-    of_truth, _, _ = _moments(batch)
+    of_truth, _, _ = _compute_moments(batch)
     return 1 - batch.segments.mean(mse.kernel(batch)) / of_truth
 
 
@@ -163,7 +163,7 @@ def ccc(batch: MetricBatch, *, bias: bool = False) -> Floats:
     >>> round(ccc(scored, "y", ".pred")[".estimate"].item(), 3)
     0.667
     """
-    of_truth, of_estimate, shared = _moments(batch)
-    factor = 1.0 if bias else batch.segments.unbiased()
+    of_truth, of_estimate, covariance = _compute_moments(batch)
+    factor = 1.0 if bias else batch.segments.bessel_factor()
     offset = batch.segments.mean(batch.errors)
-    return 2 * factor * shared / (factor * (of_truth + of_estimate) + offset**2)
+    return 2 * factor * covariance / (factor * (of_truth + of_estimate) + offset**2)

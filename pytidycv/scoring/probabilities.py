@@ -11,13 +11,13 @@ from pytidycv.core.errors import DataError
 from pytidycv.scoring.batch import MetricBatch
 from pytidycv.scoring.metric import define_metric
 from pytidycv.scoring.ranking import pr_area, roc_area
-from pytidycv.scoring.rates import ALL_OR_NO_EVENTS, class_average
+from pytidycv.scoring.rates import ALL_OR_NO_EVENTS, NO_EVENT, average_over_classes
 
 _EPSILON = float(np.finfo(np.float64).eps)
 _ROUNDING = 1e-6
 
 
-def _probabilities(batch: MetricBatch) -> Floats:
+def _check_probabilities(batch: MetricBatch) -> Floats:
     values = batch.predictions.values
     low, high = values.min(), values.max()
     if low < -_ROUNDING or high > 1 + _ROUNDING:
@@ -28,26 +28,22 @@ def _probabilities(batch: MetricBatch) -> Floats:
     return values
 
 
-def _of_true_class(batch: MetricBatch, values: Floats) -> Floats:
-    return values[:, np.arange(len(batch.truth)), batch.truth.values]
-
-
-def _against_rest(
+def _area_against_rest(
     batch: MetricBatch, estimator: str, area: Callable[[Bools, Floats, Floats | None], float]
 ) -> Floats:
     """Give the area for the event, or its average with each class as the event."""
 
     def for_class(code: int) -> Floats:
         scores = batch.predictions.values[..., code]
-        return batch.each(scores, lambda truth, *others: area(truth == code, *others))
+        return batch.score_each(scores, lambda truth, *others: area(truth == code, *others))
 
     if estimator == "binary":
         return for_class(batch.event)
     areas = np.stack([for_class(code) for code in range(batch.n_classes)], axis=-1)
-    return class_average(batch, areas, estimator)
+    return average_over_classes(batch, areas, estimator)
 
 
-def _hand_till(truth: Ints, values: Floats, _weights: Floats | None) -> float:
+def _hand_till_area(truth: Ints, values: Floats, _weights: Floats | None) -> float:
     """Average the area over every ordered pair of the classes that occur."""
     by_class = {code: values[truth == code] for code in np.unique(truth).tolist()}
     areas = []
@@ -73,15 +69,13 @@ def roc_auc(batch: MetricBatch, estimator: str) -> Floats:
     0.75
     """
     if estimator != "hand_till":
-        return _against_rest(batch, estimator, roc_area)
+        return _area_against_rest(batch, estimator, roc_area)
     absent = np.asarray((batch.class_totals == 0).any(axis=-1))
     batch.remark(absent, "leaves out the classes that do not occur")
-    return batch.each(batch.predictions.values, _hand_till)
+    return batch.score_each(batch.predictions.values, _hand_till_area)
 
 
-@define_metric(
-    "prob", "maximize", averages=("macro", "macro_weighted"), undefined="no row is truly an event"
-)
+@define_metric("prob", "maximize", averages=("macro", "macro_weighted"), undefined=NO_EVENT)
 def pr_auc(batch: MetricBatch, estimator: str) -> Floats:
     """The area under the precision-recall curve.
 
@@ -91,7 +85,7 @@ def pr_auc(batch: MetricBatch, estimator: str) -> Floats:
     >>> round(pr_auc(scored, "y", ".pred_a")[".estimate"].item(), 3)
     0.792
     """
-    return _against_rest(batch, estimator, pr_area)
+    return _area_against_rest(batch, estimator, pr_area)
 
 
 @define_metric("prob", "minimize", over_rows="mean", checks={"sum": check_flag})
@@ -109,9 +103,9 @@ def mn_log_loss(batch: MetricBatch, *, sum: bool = False) -> Floats:
     >>> round(mn_log_loss(scored, "y", ".pred_a")[".estimate"].item(), 3)
     0.54
     """
-    given = _of_true_class(batch, _probabilities(batch))
+    given = _check_probabilities(batch)[:, np.arange(len(batch.truth)), batch.truth.values]
     losses: Floats = -np.log(given.clip(_EPSILON, 1 - _EPSILON))
-    return losses * batch.segments.spread(batch.segments.total) if sum else losses
+    return losses * batch.segments.repeat_for_rows(batch.segments.total) if sum else losses
 
 
 @define_metric("prob", "minimize", over_rows="mean")
@@ -124,6 +118,8 @@ def brier_class(batch: MetricBatch) -> Floats:
     >>> round(brier_class(scored, "y", ".pred_a")[".estimate"].item(), 3)
     0.193
     """
-    errors = _probabilities(batch) - (batch.truth.values[:, None] == np.arange(batch.n_classes))
+    errors = _check_probabilities(batch) - (
+        batch.truth.values[:, None] == np.arange(batch.n_classes)
+    )
     squares: Floats = np.einsum("...k,...k->...", errors, errors)
     return squares / 2

@@ -5,7 +5,7 @@ import numpy as np
 from pytidycv.core.arrays import Bools, Floats
 
 
-def _tally(
+def _count_by_threshold(
     is_event: Bools, scores: Floats, weights: Floats | None
 ) -> tuple[Floats, Floats, Floats]:
     """Return each distinct score, falling, and the events and other rows that reach it."""
@@ -19,7 +19,7 @@ def _tally(
 
 def roc_points(is_event: Bools, scores: Floats, weights: Floats | None) -> dict[str, Floats]:
     """Return the columns of the ROC curve."""
-    threshold, events, others = _tally(is_event, scores, weights)
+    threshold, events, others = _count_by_threshold(is_event, scores, weights)
     return {
         ".threshold": np.concatenate([[-np.inf], threshold[::-1], [np.inf]]),
         "specificity": np.concatenate([[0.0], 1 - others[::-1] / others[-1], [1.0]]),
@@ -29,7 +29,7 @@ def roc_points(is_event: Bools, scores: Floats, weights: Floats | None) -> dict[
 
 def pr_points(is_event: Bools, scores: Floats, weights: Floats | None) -> dict[str, Floats]:
     """Return the columns of the precision-recall curve."""
-    threshold, events, others = _tally(is_event, scores, weights)
+    threshold, events, others = _count_by_threshold(is_event, scores, weights)
     return {
         ".threshold": np.append(np.inf, threshold),
         "recall": np.append(0.0, events / events[-1]),

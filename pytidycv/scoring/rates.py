@@ -7,10 +7,11 @@ from pytidycv.core.arrays import Bools, Floats
 from pytidycv.scoring.batch import MetricBatch
 
 AVERAGES = ("macro", "macro_weighted", "micro")
+NO_EVENT = "no row is truly an event"
 ALL_OR_NO_EVENTS = "no row is truly an event, or every row is"
 
 
-def class_average(
+def average_over_classes(
     batch: MetricBatch, values: Floats, estimator: str, counted: Bools | None = None
 ) -> Floats:
     """Average along the last axis, over the `counted` classes: by default, those that occur."""
@@ -76,4 +77,4 @@ class EventCounts:
         """Turn a value for each class into the metric."""
         if self.estimator in ("binary", "micro"):
             return values[..., 0]
-        return class_average(self.batch, values, self.estimator, counted)
+        return average_over_classes(self.batch, values, self.estimator, counted)

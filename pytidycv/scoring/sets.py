@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.display import Summarised, Summary
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.outcome import EventLevel
+from pytidycv.core.outcome import EventLevel, is_indicator
 from pytidycv.core.table import Data
 from pytidycv.core.wording import listed, nearest
 from pytidycv.scoring import classes, numeric, probabilities
@@ -60,17 +60,17 @@ class MetricSet(Summarised):
                 metric.estimator or estimator,
                 event_level if metric.event_level is None else metric.event_level,
             )
-            for metric in _classes_first(self.metrics)
+            for metric in _put_classes_first(self.metrics)
         ]
         call = MetricCall(GroupedTable.of(data), truth, columns, estimate, na_rm, case_weights)
-        return call.frame(metrics)
+        return call.tabulate(metrics)
 
     def _summary(self) -> Summary:
         rows = [(m.name, KIND_WORDS[m.needs], m.direction) for m in self.metrics]
         return Summary(["A metric set"], ("metric", "kind", "direction"), rows)
 
 
-def _classes_first(metrics: Iterable[Metric]) -> tuple[Metric, ...]:
+def _put_classes_first(metrics: Iterable[Metric]) -> tuple[Metric, ...]:
     return tuple(sorted(metrics, key=lambda metric: metric.needs == "prob"))
 
 
@@ -115,16 +115,49 @@ def metric_set(*metrics: Metric) -> MetricSet:
     repeated = {name for name in names if names.count(name) > 1}
     if repeated:
         raise ArgumentError(
-            f"Several metrics are named {listed(repeated)}. Give each its own name."
+            f"Several metrics are named {listed(repeated)}. Rename one with metric_tweak()."
         )
     of_numbers = [metric.name for metric in chosen if metric.needs == "numeric"]
     if 0 < len(of_numbers) < len(chosen):
         others = [name for name in names if name not in of_numbers]
         raise ArgumentError(
             f"A set cannot mix metrics for regression ({listed(of_numbers)}) with metrics for "
-            f"classification ({listed(others)})."
+            f"classification ({listed(others)}). Make a set for each kind."
         )
     return MetricSet(chosen)
+
+
+@public
+def metrics(
+    data: Data, truth: str, estimate: str, *columns: Columns, na_rm: bool = True
+) -> pd.DataFrame:
+    """Give `rmse`, `rsq` and `mae` for numbers, or `accuracy` and `kap` for classes.
+
+    Parameters
+    ----------
+    data
+        A table, or a grouped DataFrame.
+    truth, estimate
+        The columns of observed values and of predictions.
+    *columns
+        Class probabilities, which add `mn_log_loss` and `roc_auc`.
+    na_rm
+        Whether to leave out rows with a missing value. If False, one gives NaN.
+
+    Examples
+    --------
+    >>> scored = pd.DataFrame({"y": [1, 2, 3], ".pred": [1, 3, 5]})
+    >>> metrics(scored, "y", ".pred")[".metric"].tolist()
+    ['rmse', 'rsq', 'mae']
+    """
+    groups = GroupedTable.of(data)
+    both = groups.table.column_for("truth", truth), groups.table.column_for("estimate", estimate)
+    chosen = [numeric.rmse, numeric.rsq, numeric.mae]
+    if columns or any(each.is_nominal for each in both) or all(map(is_indicator, both)):
+        chosen = [classes.accuracy, classes.kap]
+    if columns:
+        chosen += [probabilities.mn_log_loss, probabilities.roc_auc]
+    return MetricCall(groups, truth, columns, estimate, na_rm, None).tabulate(chosen)
 
 
 def metrics_for(value: object, mode: str) -> tuple[Metric, ...]:
@@ -140,7 +173,7 @@ def metrics_for(value: object, mode: str) -> tuple[Metric, ...]:
             f"A {mode} model cannot be scored with {listed(m.name for m in value.metrics)}. "
             f"Use {mode} metrics, such as metric_set({', '.join(m.name for m in defaults)})."
         )
-    return _classes_first(value.metrics)
+    return _put_classes_first(value.metrics)
 
 
 @public

@@ -58,21 +58,20 @@ class VectorMetric(Guided):
     ) -> float:
         """Give the metric. Probabilities of several classes are a matrix or a table."""
         metric = self.metric.with_settings(estimator, event_level, **options)
-        estimates = _estimates(estimate, metric.needs == "prob")
-        columns = {**estimates, "truth": _column("truth", truth)}
+        estimates = _read_estimates(estimate, metric.needs == "prob")
+        columns = {**estimates, "truth": _read_vector("truth", truth)}
         weights = None if case_weights is None else "case_weights"
         if weights:
-            columns[weights] = _column(weights, case_weights)
-        call = MetricCall(
-            GroupedTable.whole(_table(columns)), "truth", [*estimates], None, na_rm, weights
-        )
-        return float(call.scores([metric]).values.item())
+            columns[weights] = _read_vector(weights, case_weights)
+        whole = GroupedTable.whole(_make_table(columns))
+        call = MetricCall(whole, "truth", [*estimates], None, na_rm, weights)
+        return float(call.score_groups([metric]).values.item())
 
     def __repr__(self) -> str:
         return f"{self.metric.name}_vec(truth, estimate)"
 
 
-def _column(argument: str, values: Vector) -> Column:
+def _read_vector(argument: str, values: Vector) -> Column:
     shape = getattr(values, "shape", ())
     if shape[1:] == (1,):
         values = values[:, 0] if isinstance(values, np.ndarray) else as_frame(values).iloc[:, 0]
@@ -82,15 +81,16 @@ def _column(argument: str, values: Vector) -> Column:
     return read_column(values.to_pandas() if hasattr(values, "to_pandas") else values)
 
 
-def _estimates(estimate: Vector, are_probabilities: bool) -> dict[str, Column]:
+def _read_estimates(estimate: Vector, are_probabilities: bool) -> dict[str, Column]:
     """Read the predictions. Probabilities keep their names, which may say their class."""
     if not are_probabilities:
-        return {"estimate": _column("estimate", estimate)}
+        return {"estimate": _read_vector("estimate", estimate)}
     if isinstance(estimate, list | tuple) and any(map(pd.api.types.is_list_like, estimate[:1])):
         estimate = pd.DataFrame(estimate)
     if len(getattr(estimate, "shape", ())) != 2:
         name = str(getattr(estimate, "name", ""))
-        return {name if name.startswith(".pred_") else "estimate": _column("estimate", estimate)}
+        name = name if name.startswith(".pred_") else "estimate"
+        return {name: _read_vector("estimate", estimate)}
     frame = as_frame(pd.DataFrame(estimate) if isinstance(estimate, np.ndarray) else estimate)
     if isinstance(frame.columns, pd.RangeIndex):
         # Positions must not be mistaken for the levels 0, 1, 2.
@@ -99,7 +99,7 @@ def _estimates(estimate: Vector, are_probabilities: bool) -> dict[str, Column]:
     return {name: table[name] for name in table.names}
 
 
-def _table(columns: Mapping[str, Column]) -> Table:
+def _make_table(columns: Mapping[str, Column]) -> Table:
     count = len(columns["truth"])
     for name, column in columns.items():
         if len(column) != count:

@@ -1,4 +1,3 @@
-import importlib
 from itertools import pairwise
 from unittest.mock import patch
 
@@ -41,7 +40,7 @@ def test_one_call_equals_a_call_for_each_part(seed, sizes, n_classes, missing, w
     values[rng.random(values.shape[:2]) < missing] = np.nan
     truth.values[rng.random(len(truth)) < missing] = -1 if n_classes else np.nan
     weights = rng.choice([0, 0.3, 1, 4], len(truth)) if weighted else None
-    with patch.object(importlib.import_module(score.__module__), "_BATCH_CELLS", cells):
+    with patch("pytidycv.scoring.batch._BATCH_CELLS", cells):
         together = score(metrics, truth, Predictions(values), bounds, weights=weights, unused=())
     notes = []
     for segment, (start, stop) in enumerate(pairwise(bounds)):
