@@ -42,10 +42,17 @@ def roc_area(is_event: Bools, scores: Floats, weights: Floats | None) -> float:
     if weights is not None:
         points = roc_points(is_event, scores, weights)
         return float(np.trapezoid(points["sensitivity"], points["specificity"]))
+    events, others = scores.compress(is_event), scores.compress(~is_event)
+    if not (len(events) and len(others)):
+        return np.nan
     # Sorting values is several times as fast as finding their order.
-    events, others = np.sort(scores.compress(is_event)), np.sort(scores.compress(~is_event))
-    wins = others.searchsorted(events, "left").sum() + others.searchsorted(events, "right").sum()
-    return float(wins / np.float64(2 * len(events) * len(others)))
+    events.sort()
+    others.sort()
+    wins = others.searchsorted(events)
+    # The search is the slow part, so only the events that tie are searched for again.
+    tied = others.take(wins, mode="clip") == events
+    ties = others.searchsorted(events[tied], "right") - wins[tied]
+    return float((wins.sum() + ties.sum() / 2) / (len(events) * len(others)))
 
 
 def pr_area(is_event: Bools, scores: Floats, weights: Floats | None) -> float:
