@@ -72,15 +72,15 @@ class Bootstrap(Guided):
 
     def autoplot(self, index: int | str = 0) -> Plot:
         """Draw a histogram of one value of the statistic, with a line at that of the data."""
-        column, p9 = self._column_of(index), style.plotnine()
+        column, p9 = self._column_of(index), style.import_plotnine()
         values = self._finite_replicates(column)
         parts = [
             p9.geom_histogram(bins=30, fill=style.BLUE, color="white"),
             p9.geom_vline(xintercept=self._original[column], linetype="dashed"),
         ]
         notes = ["The dashed line is the statistic of the data."]
-        table, name = pd.DataFrame({"t": values}), style.short(self._labels()[column])
-        return style.plot(table, {"x": "t"}, parts, notes=notes, x=name, y="Resamples")
+        table, name = pd.DataFrame({"t": values}), style.shorten_text(self._labels()[column])
+        return style.make_plot(table, {"x": "t"}, parts, notes=notes, x=name, y="Resamples")
 
     def __repr__(self) -> str:
         title = "STRATIFIED" if len(self._strata) > 1 else "ORDINARY NONPARAMETRIC"

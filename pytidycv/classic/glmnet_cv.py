@@ -19,7 +19,7 @@ from pytidycv.engines.base import Training
 from pytidycv.engines.likelihoods import PoissonFamily
 from pytidycv.engines.net.model import NetModel
 from pytidycv.engines.printing import format_columns
-from pytidycv.plots.paths import penalty_curve
+from pytidycv.plots.paths import plot_penalty_curve
 from pytidycv.plots.style import Plot
 from pytidycv.scoring.ranking import roc_area
 
@@ -315,7 +315,7 @@ class CvGlmnetFit(Guided):
     @public
     def autoplot(self) -> Plot:
         """Draw the measure against the penalty, and mark `lambda_min` and `lambda_1se`."""
-        return penalty_curve(self.tidy(), self.name, self.lambda_min, self.lambda_1se)
+        return plot_penalty_curve(self.tidy(), self.name, self.lambda_min, self.lambda_1se)
 
     def __repr__(self) -> str:
         rows = list(self.index.values())

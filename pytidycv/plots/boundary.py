@@ -9,7 +9,7 @@ from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.errors import DataError
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
-from pytidycv.plots.thinning import evenly, finite, showing
+from pytidycv.plots.thinning import choose_evenly, describe_shown, keep_finite
 
 _CELLS = 200
 _MOST_POINTS = 5000
@@ -25,17 +25,17 @@ def class_regions(
 
     A code of -1 is no class. `names` are those of the two predictors and of the outcome.
     """
-    p9, labels = style.plotnine(), style.names(levels).categories
-    points = finite(points[points["code"] >= 0])
+    p9, labels = style.import_plotnine(), style.make_labels(levels).categories
+    points = keep_finite(points[points["code"] >= 0])
     if (points[["x", "y"]].nunique() < 2).any():
         raise DataError("Each predictor needs two values or more in the complete rows of `data`.")
-    x, y = (each.ravel() for each in np.meshgrid(_span(points["x"]), _span(points["y"])))
+    x, y = (each.ravel() for each in np.meshgrid(_make_grid(points["x"]), _make_grid(points["y"])))
     codes = classify(x, y)
     regions = pd.DataFrame({"x": x, "y": y, "predicted": pd.Categorical.from_codes(codes, labels)})
-    shown = points.iloc[evenly(len(points), _MOST_POINTS)]
+    shown = points.iloc[choose_evenly(len(points), _MOST_POINTS)]
     table = shown[["x", "y"]].assign(truth=pd.Categorical.from_codes(shown["code"], labels))
     # A class keeps its colour even where it is never predicted.
-    colours = dict(zip(labels, style.palette(len(labels)), strict=False))
+    colours = dict(zip(labels, style.choose_colours(len(labels)), strict=False))
     guide = "legend" if len(labels) <= style.MOST_KEYS else None
     parts = [
         p9.geom_raster(
@@ -47,14 +47,14 @@ def class_regions(
         p9.coord_cartesian(expand=False),
         p9.theme(panel_grid_major=p9.element_blank()),
     ]
-    across, up, outcome = map(style.short, names)
-    return style.plot(
+    across, up, outcome = map(style.shorten_text, names)
+    return style.make_plot(
         table,
         {"x": "x", "y": "y"},
         parts,
         notes=[
             "Shading: the predicted class.",
-            showing(len(table), len(points), "rows, evenly spaced"),
+            describe_shown(len(table), len(points), "rows, evenly spaced"),
         ],
         size=(6.4, 4.8),
         x=across,
@@ -63,7 +63,7 @@ def class_regions(
     )
 
 
-def _span(values: "pd.Series[float]") -> Floats:
+def _make_grid(values: "pd.Series[float]") -> Floats:
     """Cover the values with a margin, but keep positive ones positive, for a model of logs."""
     low, high = float(values.min()), float(values.max())
     margin = (high - low) / 30

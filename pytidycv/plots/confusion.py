@@ -9,7 +9,7 @@ from pytidycv.core.checks import check_choice, public
 from pytidycv.core.errors import DataError
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
-from pytidycv.plots.thinning import showing
+from pytidycv.plots.thinning import choose_largest, describe_shown
 
 _MOST_CLASSES = 40
 _MOST_WITH_COUNTS = 12
@@ -27,26 +27,26 @@ def autoplot(object: Any, type: str = "heatmap") -> Plot:
     """
     check_choice("type", type, ("heatmap", "mosaic"))
     whole = object.table
-    kept = np.sort(np.argsort(-whole.sum().to_numpy(), kind="stable")[:_MOST_CLASSES])
-    classes = style.names(whole.index[kept])
+    kept = choose_largest(whole.sum().to_numpy(), _MOST_CLASSES)
+    classes = style.make_labels(whole.index[kept])
     rows, columns = np.indices((len(kept), len(kept))).reshape(2, -1)
     counts = whole.iloc[kept, kept].to_numpy().ravel()
     table = pd.DataFrame({"prediction": classes[rows], "truth": classes[columns], "count": counts})
-    predicted, true = style.short(whole.index.name), style.short(whole.columns.name)
-    notes = [showing(len(kept), len(whole), "classes, the most frequent")]
-    p9 = style.plotnine()
+    predicted, true = style.shorten_text(whole.index.name), style.shorten_text(whole.columns.name)
+    notes = [describe_shown(len(kept), len(whole), "classes, the most frequent")]
+    p9 = style.import_plotnine()
     crowded = len(kept) * max(map(len, classes)) > 50
     slant = [p9.theme(axis_text_x=p9.element_text(rotation=90))] * crowded
     parts = [p9.theme(panel_grid_major=p9.element_blank()), *slant]
     if type == "mosaic":
-        table, layers = _mosaic(table)
+        table, layers = _make_mosaic(table)
         labels = {"x": true, "y": "Share of the class", "fill": predicted}
-        return style.plot(table, {}, [*layers, *parts], notes=notes, size=(6.4, 4.2), **labels)
+        return style.make_plot(table, {}, [*layers, *parts], notes=notes, size=(6.4, 4.2), **labels)
     side = 4 + 0.1 * len(kept)
-    return style.plot(
+    return style.make_plot(
         table,
         {"x": "truth", "y": "prediction"},
-        [*_heatmap(table), *parts],
+        [*_make_heatmap(table), *parts],
         notes=notes,
         size=(side + 1, side),
         x=true,
@@ -55,8 +55,9 @@ def autoplot(object: Any, type: str = "heatmap") -> Plot:
     )
 
 
-def _heatmap(table: pd.DataFrame) -> list[object]:
-    p9, counts, classes = style.plotnine(), table["count"], list(table["truth"].cat.categories)
+def _make_heatmap(table: pd.DataFrame) -> list[object]:
+    p9, counts = style.import_plotnine(), table["count"]
+    classes = list(table["truth"].cat.categories)
     layers = [
         p9.geom_tile(p9.aes(fill="count"), color="white"),
         p9.scale_fill_gradient(low="#F4F8FB", high=style.BLUE, limits=(0, counts.max() or 1)),
@@ -74,8 +75,8 @@ def _heatmap(table: pd.DataFrame) -> list[object]:
     return [*layers, text, p9.scale_color_identity()]
 
 
-def _mosaic(table: pd.DataFrame) -> tuple[pd.DataFrame, list[object]]:
-    p9, table = style.plotnine(), table[table["count"] > 0]
+def _make_mosaic(table: pd.DataFrame) -> tuple[pd.DataFrame, list[object]]:
+    p9, table = style.import_plotnine(), table[table["count"] > 0]
     if table.empty:
         raise DataError('Every count is 0, so a mosaic has no area. Use type="heatmap".')
     by_truth = table.groupby("truth", observed=True)["count"]
@@ -92,5 +93,5 @@ def _mosaic(table: pd.DataFrame) -> tuple[pd.DataFrame, list[object]]:
     return table, [
         p9.geom_rect(box, color="white", size=0.3),
         p9.scale_x_continuous(breaks=list(rights - widths / 2), labels=list(widths.index)),
-        style.colours(len(table["prediction"].cat.categories), "fill"),
+        style.make_colour_scale(len(table["prediction"].cat.categories), "fill"),
     ]

@@ -8,15 +8,16 @@ from pytidycv.core.checks import check_keywords, public
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.table import as_frame
 from pytidycv.core.wording import listed, shown
-from pytidycv.plots import curves, importance, predictions, scores
+from pytidycv.plots import curves, importance, predictions
+from pytidycv.plots.scores import plot_differences
 from pytidycv.plots.style import Plot
 
 _BY_COLUMNS: dict[tuple[str, ...], Callable[..., Plot]] = {
-    (".threshold", "specificity", "sensitivity"): curves.roc,
-    (".threshold", "recall", "precision"): curves.precision_recall,
-    ("model_1", "model_2", ".metric", "estimate", "conf.low", "conf.high"): scores.differences,
+    (".threshold", "specificity", "sensitivity"): curves.plot_roc_curve,
+    (".threshold", "recall", "precision"): curves.plot_pr_curve,
+    ("model_1", "model_2", ".metric", "estimate", "conf.low", "conf.high"): plot_differences,
     ("Variable", "Importance"): importance.vip,
-    (".pred",): predictions.predictions,
+    (".pred",): predictions.plot_predictions,
 }
 _TAKES = (
     "autoplot() takes resamples, a split, results, a workflow set, a fitted model, a confusion "
@@ -61,13 +62,16 @@ def autoplot(object: Any, *args: Any, **kwargs: Any) -> Plot:
             takes = list(inspect.signature(draw).parameters)[1:]
             check_keywords("autoplot() of this table", kwargs, takes)
             if len(args) > len(takes) or set(takes[: len(args)]) & set(kwargs):
-                raise ArgumentError(f"autoplot() of this table takes {listed(takes) or 'no more'}.")
+                raise ArgumentError(
+                    "autoplot() was given too many arguments. After this kind of table, it takes "
+                    f"{listed(takes) or 'no other'}."
+                )
             return draw(frame, *args, **kwargs)
     names = list(map(str, frame.columns))
-    raise ArgumentError(f"{_TAKES} (got a table of {listed(names)}).{_advice(names)}")
+    raise ArgumentError(f"{_TAKES} (got a table of {listed(names)}).{_advise_on_table(names)}")
 
 
-def _advice(names: list[str]) -> str:
+def _advise_on_table(names: list[str]) -> str:
     if any(name.startswith(".pred_") for name in names):
         return " For predicted classes or probabilities, plot their conf_mat() or roc_curve()."
     return " Pass the results themselves, not their metrics." * (".metric" in names)

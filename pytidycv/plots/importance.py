@@ -8,7 +8,7 @@ from pytidycv.core.checks import check_choice, check_whole, public, refuse
 from pytidycv.core.errors import DataError
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
-from pytidycv.plots.thinning import showing
+from pytidycv.plots.thinning import describe_shown
 
 _MOST_FEATURES = 100
 
@@ -39,7 +39,7 @@ def vip(object: Any, num_features: int = 10, geom: str = "col") -> Plot:
     top = ranked.dropna(subset="Importance").nlargest(count, "Importance")
     if top.empty:
         raise DataError("The model uses no predictor, so there is no importance to draw.")
-    p9, variables = style.plotnine(), style.names(top["Variable"])
+    p9, variables = style.import_plotnine(), style.make_labels(top["Variable"])
     table = pd.DataFrame({"Variable": variables, "Importance": top["Importance"].to_numpy(float)})
     bars = p9.geom_col(fill=style.BLUE, width=0.7)
     parts = [
@@ -47,11 +47,11 @@ def vip(object: Any, num_features: int = 10, geom: str = "col") -> Plot:
         p9.scale_x_discrete(limits=list(variables.categories)[::-1]),
         p9.coord_flip(),
     ]
-    return style.plot(
+    return style.make_plot(
         table,
         {"x": "Variable", "y": "Importance"},
         parts,
-        notes=[showing(len(top), len(ranked), "predictors")],
+        notes=[describe_shown(len(top), len(ranked), "predictors")],
         size=(6.4, max(2.5, 1.2 + 0.22 * len(top))),
         x="",
         y="Importance",

@@ -6,7 +6,7 @@ import pandas as pd
 from pytidycv.core.errors import DataError
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
-from pytidycv.plots.thinning import showing
+from pytidycv.plots.thinning import describe_shown
 
 _MOST_TERMS = 100
 _MOST_COUNTS = 16
@@ -15,10 +15,13 @@ _AXES = {"lambda": "Penalty", "norm": "L1 norm", "dev": "Share of deviance expla
 
 def coefficient_paths(path: pd.DataFrame, top_n: int, marked: float, xvar: str) -> Plot:
     """Draw each `term`'s `estimate` against the `penalty` or `xvar`. Name the `top_n` largest."""
-    p9, path = style.plotnine(), path[path["penalty"] > 0]
+    p9, path = style.import_plotnine(), path[path["penalty"] > 0]
     along = "penalty" if xvar == "lambda" else xvar
     if path["penalty"].nunique() < 2:
-        raise DataError("A path needs two penalties or more above 0, and above `min_penalty`.")
+        raise DataError(
+            "There is no path to draw: it needs two penalties or more that are above 0 and no "
+            "less than `min_penalty`. Lower `min_penalty`, or fit more penalties."
+        )
     sizes = path["estimate"].abs().groupby(path["term"], sort=False).max()
     terms = sizes.nlargest(_MOST_TERMS).index
     path = path[path["term"].isin(terms)]
@@ -27,8 +30,8 @@ def coefficient_paths(path: pd.DataFrame, top_n: int, marked: float, xvar: str) 
             "penalty": path["penalty"].to_numpy(),
             along: path[along].to_numpy(),
             "estimate": path["estimate"].to_numpy(),
-            "term": style.names(terms).take(terms.get_indexer(pd.Index(path["term"]))),
-            "panel": style.joint_names(path.filter(["class"])),
+            "term": style.make_labels(terms).take(terms.get_indexer(pd.Index(path["term"]))),
+            "panel": style.join_labels(path.filter(["class"])),
         }
     )
     is_top = table["term"].cat.codes < top_n
@@ -36,17 +39,19 @@ def coefficient_paths(path: pd.DataFrame, top_n: int, marked: float, xvar: str) 
     parts = [
         p9.geom_line(p9.aes(group="term"), table[~is_top], color=style.GREY, size=0.3),
         p9.geom_line(p9.aes(color="term", group="term"), top, size=0.8),
-        style.colours(top["term"].nunique(), always_named=True),
-        (p9.scale_x_log10 if along == "penalty" else p9.scale_x_continuous)(labels=style.numbers),
+        style.make_colour_scale(top["term"].nunique(), always_named=True),
+        (p9.scale_x_log10 if along == "penalty" else p9.scale_x_continuous)(
+            labels=style.format_ticks
+        ),
     ]
-    notes = [showing(len(terms), len(sizes), "terms, the largest")]
+    notes = [describe_shown(len(terms), len(sizes), "terms, the largest")]
     if marked > 0:
         at = marked if along == "penalty" else np.interp(-marked, -path["penalty"], path[along])
         parts.append(p9.geom_vline(xintercept=at, linetype="dashed", color=style.DARK))
-        notes.append(f"Dashed line: a penalty of {style.short(marked)}.")
+        notes.append(f"Dashed line: a penalty of {style.shorten_text(marked)}.")
     if "class" in path:
         parts += [p9.facet_wrap("panel"), p9.theme(panel_spacing_x=0.02)]
-    return style.plot(
+    return style.make_plot(
         table,
         {"x": along, "y": "estimate"},
         parts,
@@ -58,9 +63,9 @@ def coefficient_paths(path: pd.DataFrame, top_n: int, marked: float, xvar: str) 
     )
 
 
-def penalty_curve(table: pd.DataFrame, measure: str, best: float, simplest: float) -> Plot:
+def plot_penalty_curve(table: pd.DataFrame, measure: str, best: float, simplest: float) -> Plot:
     """Draw broom's table of `cv.glmnet`, with the number of predictors in use along the top."""
-    p9, table = style.plotnine(), table[table["lambda"] > 0]
+    p9, table = style.import_plotnine(), table[table["lambda"] > 0]
     names = {"lambda": "penalty", "conf.low": "low", "conf.high": "high"}
     table = table.rename(columns=names).reset_index(drop=True)
     top = table["high"].max() + 0.06 * (table["high"].max() - table["low"].min())
@@ -71,12 +76,15 @@ def penalty_curve(table: pd.DataFrame, measure: str, best: float, simplest: floa
         p9.geom_vline(xintercept=marks, linetype="dashed", color=style.DARK),
         p9.geom_point(color=style.RED, size=1.2),
         p9.geom_label(p9.aes(label="nzero"), counts, size=8, label_size=0, label_padding=0.1),
-        p9.scale_x_log10(labels=style.numbers),
-        p9.scale_y_continuous(labels=style.numbers),
+        p9.scale_x_log10(labels=style.format_ticks),
+        p9.scale_y_continuous(labels=style.format_ticks),
     ]
     notes = [
         "Bars: one standard error. Numbers: the predictors in use.",
-        f"Dashed lines: lambda_min, {style.short(best)}, and lambda_1se, {style.short(simplest)}.",
+        f"Dashed lines: lambda_min, {style.shorten_text(best)}, and lambda_1se, "
+        f"{style.shorten_text(simplest)}.",
     ]
     mapping = {"x": "penalty", "y": "estimate"}
-    return style.plot(table, mapping, parts, notes=notes, size=(7, 4.2), x="Penalty", y=measure)
+    return style.make_plot(
+        table, mapping, parts, notes=notes, size=(7, 4.2), x="Penalty", y=measure
+    )

@@ -10,34 +10,34 @@ from pytidycv.core.table import Table
 from pytidycv.core.wording import counted
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
-from pytidycv.plots.thinning import finite, scatter
+from pytidycv.plots.thinning import keep_finite, make_scatter
 
 
-def predictions(frame: pd.DataFrame, truth: str | None = None, type: str = "observed") -> Plot:
+def plot_predictions(frame: pd.DataFrame, truth: str | None = None, type: str = "observed") -> Plot:
     """Draw the truth, or the residuals, against `.pred`, with a panel for each model."""
     observed = check_choice("type", type, ("observed", "residuals")) == "observed"
-    p9, columns = style.plotnine(), Table.of(frame)
-    x, (truth, y) = _numbers(columns, ".pred"), _truth(columns, truth)
+    p9, columns = style.import_plotnine(), Table.of(frame)
+    x, (truth, y) = _read_numbers(columns, ".pred"), _find_truth(columns, truth)
     keys = [name for name in ("wflow_id", ".config") if name in frame and frame[name].nunique() > 1]
-    panels = style.joint_names(frame[keys])
+    panels = style.join_labels(frame[keys])
     if (count := len(panels.categories)) > style.MOST_PANELS:
         raise DataError(
             f"The table holds the predictions of {count:,} models, and a plot has room for "
             f"{style.MOST_PANELS}. Keep one with collect_predictions(parameters=select_best(...))."
         )
     with np.errstate(invalid="ignore", over="ignore"):
-        points = finite(pd.DataFrame({"x": x, "y": y if observed else y - x, "panel": panels}))
+        points = keep_finite(pd.DataFrame({"x": x, "y": y if observed else y - x, "panel": panels}))
     if points.empty:
-        raise DataError(f"No row has both `.pred` and `{truth}`.")
-    table, layers = scatter(points)
+        raise DataError(f"There is nothing to draw: no row has both `.pred` and `{truth}`.")
+    table, layers = make_scatter(points)
     parts = [*layers, p9.geom_abline(slope=int(observed), linetype="dashed", color=style.RED)]
     if observed:
         ends = (points[["x", "y"]].min().min(), points[["x", "y"]].max().max())
         parts.append(p9.coord_fixed(xlim=ends, ylim=ends))
     if keys:
         parts.append(p9.facet_wrap("panel"))
-    lost, name = len(frame) - len(points), style.short(truth)
-    return style.plot(
+    lost, name = len(frame) - len(points), style.shorten_text(truth)
+    return style.make_plot(
         table,
         {"x": "x", "y": "y"},
         parts,
@@ -48,7 +48,7 @@ def predictions(frame: pd.DataFrame, truth: str | None = None, type: str = "obse
     )
 
 
-def _numbers(columns: Table, name: str) -> Floats:
+def _read_numbers(columns: Table, name: str) -> Floats:
     column = columns.column_for("truth", name)
     if not column.is_numeric:
         raise DataError(
@@ -58,15 +58,15 @@ def _numbers(columns: Table, name: str) -> Floats:
     return column.values
 
 
-def _truth(columns: Table, name: str | None) -> tuple[str, Floats]:
+def _find_truth(columns: Table, name: str | None) -> tuple[str, Floats]:
     """Give the outcome's name and its values."""
     names = columns.names
     if name is not None:
-        return name, _numbers(columns, name)
+        return name, _read_numbers(columns, name)
     if ".resid" in names:
         # These sums are on the scale of `.pred` even if the model transformed the outcome.
-        predicted = _numbers(columns, ".pred")
-        sums = predicted + _numbers(columns, ".resid")
+        predicted = _read_numbers(columns, ".pred")
+        sums = predicted + _read_numbers(columns, ".resid")
         known = np.isfinite(sums)
         slack = 1e-9 * abs(predicted[known])
         for each in names:

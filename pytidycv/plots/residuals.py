@@ -9,7 +9,7 @@ import pandas as pd
 from pytidycv.core.arrays import Floats
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
-from pytidycv.plots.thinning import finite, scatter
+from pytidycv.plots.thinning import keep_finite, make_scatter
 
 _PANELS = (
     "Residuals (y) against fitted values (x)",
@@ -24,7 +24,7 @@ def residual_checks(columns: Mapping[str, Floats], index: "pd.Index[Any]", link:
     """Draw broom's columns of diagnostics. `link` says that they are those of a `glm`."""
     from scipy import special
 
-    p9, fitted, standard = style.plotnine(), columns[".fitted"], columns[".std.resid"]
+    p9, fitted, standard = style.import_plotnine(), columns[".fitted"], columns[".std.resid"]
     known = np.flatnonzero(np.isfinite(standard))
     quantiles, offset = np.full(len(standard), np.nan), 3 / 8 if len(known) <= 10 else 0.5
     shares = (np.arange(1, len(known) + 1) - offset) / (len(known) + 1 - 2 * offset)
@@ -35,13 +35,13 @@ def residual_checks(columns: Mapping[str, Floats], index: "pd.Index[Any]", link:
         (fitted, np.sqrt(abs(standard))),
         (columns[".hat"], standard),
     ]
-    panels = [finite(_panel(at, x, y)) for at, (x, y) in enumerate(pairs)]
-    table, layers = scatter(pd.concat(panels, ignore_index=True))
+    panels = [keep_finite(_make_panel(at, x, y)) for at, (x, y) in enumerate(pairs)]
+    table, layers = make_scatter(pd.concat(panels, ignore_index=True))
     extremes = [abs(columns[".resid"]), abs(standard), abs(standard), columns[".cooksd"]]
-    named = pd.concat(map(_largest, panels, extremes))
-    named["label"] = [f" {style.plain(style.short(each))} " for each in index[named.index]]
-    guides = pd.DataFrame({"panel": _names([0, 1, 3]), "slope": [0, 1, 0], "intercept": 0})
-    trends = pd.concat([_trend(panels[0]), _trend(panels[2])])
+    named = pd.concat(map(_find_extremes, panels, extremes))
+    named["label"] = [f" {style.make_label(each)} " for each in index[named.index]]
+    guides = pd.DataFrame({"panel": _name_panels([0, 1, 3]), "slope": [0, 1, 0], "intercept": 0})
+    trends = pd.concat([_find_trend(panels[0]), _find_trend(panels[2])])
     line = p9.aes(slope="slope", intercept="intercept")
     parts = [
         *layers,
@@ -54,25 +54,29 @@ def residual_checks(columns: Mapping[str, Floats], index: "pd.Index[Any]", link:
         "Solid lines: local means. Named: the largest residuals; by leverage, Cook's distances.",
         "Residuals are deviance residuals, and fitted values are on the scale of the link." * link,
     ]
-    return style.plot(table, {"x": "x", "y": "y"}, parts, notes=notes, size=(8.4, 6.4), x="", y="")
+    return style.make_plot(
+        table, {"x": "x", "y": "y"}, parts, notes=notes, size=(8.4, 6.4), x="", y=""
+    )
 
 
-def _names(codes: Any) -> "pd.Categorical[str]":
+def _name_panels(codes: Any) -> "pd.Categorical[str]":
     return pd.Categorical.from_codes(codes, pd.Index(_PANELS))
 
 
-def _panel(number: int, x: Floats, y: Floats) -> pd.DataFrame:
-    return pd.DataFrame({"x": x, "y": y, "panel": _names(np.full(len(x), number, dtype=np.int8))})
+def _make_panel(number: int, x: Floats, y: Floats) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"x": x, "y": y, "panel": _name_panels(np.full(len(x), number, dtype=np.int8))}
+    )
 
 
-def _largest(points: pd.DataFrame, sizes: Floats) -> pd.DataFrame:
+def _find_extremes(points: pd.DataFrame, sizes: Floats) -> pd.DataFrame:
     """Give the points to name, and the `side` of each name that keeps it inside the panel."""
     chosen = points.loc[pd.Series(sizes[points.index], points.index).nlargest(_NAMED_ROWS).index]
     middle = (points["x"].min() + points["x"].max()) / 2
     return chosen.assign(side=np.where(chosen["x"] > middle, "right", "left"))
 
 
-def _trend(points: pd.DataFrame) -> pd.DataFrame:
+def _find_trend(points: pd.DataFrame) -> pd.DataFrame:
     """Average the points in intervals of x that hold about as many rows each."""
     count = int(np.clip(len(points) // 10, 2, 8))
     x = points["x"].to_numpy()

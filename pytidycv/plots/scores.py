@@ -4,62 +4,63 @@ import pandas as pd
 
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
-from pytidycv.plots.thinning import evenly, showing
+from pytidycv.plots.thinning import choose_evenly, describe_shown
 
 _MOST_RESAMPLES = 2000
 _MOST_NAMED = 20
 _MOST_PAIRS = 60
 
 
-def _by_metric(table: pd.DataFrame, scales: str) -> tuple[object, tuple[float, float]]:
+def _facet_by_metric(table: pd.DataFrame, scales: str) -> tuple[object, tuple[float, float]]:
     """Give a panel for each metric, and the size of figure that holds them."""
     count = table["metric"].nunique()
-    facets = style.plotnine().facet_wrap("metric", scales=scales, ncol=min(count, 3))
+    facets = style.import_plotnine().facet_wrap("metric", scales=scales, ncol=min(count, 3))
     return facets, (max(6.4, 3.2 * min(count, 3)), 1 + 3 * -(-count // 3))
 
 
 def overall_scores(means: pd.DataFrame, title: str, std_errs: float) -> Plot:
     """Draw each `metric`'s `mean` and `std_err`, where resamples have no scores of their own."""
-    p9, table = style.plotnine(), means.assign(place=0, label=means["mean"].map(style.short))
-    bounded = style.with_errors(table, std_errs)
-    facets, size = _by_metric(table, "free_y")
+    p9 = style.import_plotnine()
+    table = means.assign(place=0, label=means["mean"].map(style.shorten_text))
+    bounded = style.keep_with_errors(table, std_errs)
+    facets, size = _facet_by_metric(table, "free_y")
     parts = [
         p9.geom_errorbar(
-            p9.aes(**style.error_bounds(std_errs)), bounded, color=style.BLUE, width=0.1
+            p9.aes(**style.map_error_bounds(std_errs)), bounded, color=style.BLUE, width=0.1
         ),
         p9.geom_point(color=style.BLUE, size=3),
         p9.geom_text(p9.aes(label="label"), ha="left", nudge_x=0.1, size=10),
         p9.scale_x_continuous(breaks=[], limits=(-1, 1)),
         facets,
     ]
-    notes = [style.error_note("Bars", std_errs, bounded)]
+    notes = [style.describe_errors("Bars", std_errs, bounded)]
     mapping = {"x": "place", "y": "mean"}
-    return style.plot(
+    return style.make_plot(
         table, mapping, parts, notes=notes, size=size, title=title, x="", y="Estimate"
     )
 
 
 def resample_scores(means: pd.DataFrame, each: pd.DataFrame, title: str, std_errs: float) -> Plot:
     """Draw each `metric`'s `mean` and `std_err`, beside the `estimate` of each `resample`."""
-    p9, known = style.plotnine(), each.dropna(subset="estimate")
+    p9, known = style.import_plotnine(), each.dropna(subset="estimate")
     count = int(each["resample"].max())
-    shown = known[known["resample"].isin(evenly(count, _MOST_RESAMPLES) + 1)]
-    facets, size = _by_metric(means, "free_y")
-    bounded = style.with_errors(means, std_errs)
-    band = p9.aes(**style.error_bounds(std_errs), xmin=0.5, xmax=count + 0.5)
+    shown = known[known["resample"].isin(choose_evenly(count, _MOST_RESAMPLES) + 1)]
+    facets, size = _facet_by_metric(means, "free_y")
+    bounded = style.keep_with_errors(means, std_errs)
+    band = p9.aes(**style.map_error_bounds(std_errs), xmin=0.5, xmax=count + 0.5)
     parts = [
         p9.geom_rect(band, bounded, inherit_aes=False, fill=style.ORANGE, alpha=0.25),
         p9.geom_point(color=style.BLUE, size=2 if count <= 100 else 0.5),
         p9.geom_hline(p9.aes(yintercept="mean"), means, color=style.RED),
-        p9.scale_x_continuous(breaks=style.whole_breaks, expand=(0, 0)),
+        p9.scale_x_continuous(breaks=style.place_whole_ticks, expand=(0, 0)),
         facets,
     ]
-    notes = [f"Line: the mean. {style.error_note('Band', std_errs, bounded)}".strip()]
-    return style.plot(
+    notes = [f"Line: the mean. {style.describe_errors('Band', std_errs, bounded)}".strip()]
+    return style.make_plot(
         shown,
         {"x": "resample", "y": "estimate"},
         parts,
-        notes=[*notes, showing(_MOST_RESAMPLES, count, "resamples")],
+        notes=[*notes, describe_shown(_MOST_RESAMPLES, count, "resamples")],
         size=size,
         title=title,
         x="Resample",
@@ -67,22 +68,24 @@ def resample_scores(means: pd.DataFrame, each: pd.DataFrame, title: str, std_err
     )
 
 
-def ranks(ranked: pd.DataFrame, by_id: bool, std_errs: float) -> Plot:
+def plot_ranks(ranked: pd.DataFrame, by_id: bool, std_errs: float) -> Plot:
     """Draw what `rank_results` gives, coloured by model or by workflow."""
-    p9, ranked = style.plotnine(), ranked.dropna(subset="mean")
-    texts = {name: style.names(ranked[name]) for name in ("wflow_id", "model", "preprocessor")}
+    p9, ranked = style.import_plotnine(), ranked.dropna(subset="mean")
+    texts = {
+        name: style.make_labels(ranked[name]) for name in ("wflow_id", "model", "preprocessor")
+    }
     table = ranked[["rank", "mean", "std_err"]].assign(
-        **texts, metric=style.names(ranked[".metric"]), reach=std_errs * ranked["std_err"]
+        **texts, metric=style.make_labels(ranked[".metric"]), reach=std_errs * ranked["std_err"]
     )
-    colour, bounded = "wflow_id" if by_id else "model", style.with_errors(table, std_errs)
-    facets, (width, height) = _by_metric(table, "free_y")
+    colour, bounded = "wflow_id" if by_id else "model", style.keep_with_errors(table, std_errs)
+    facets, (width, height) = _facet_by_metric(table, "free_y")
     places = table.drop_duplicates("rank")
     parts = [
         p9.geom_errorbar(
             p9.aes(ymin="mean - reach", ymax="mean + reach", color=colour), bounded, width=0.2
         ),
         p9.geom_point(p9.aes(shape="preprocessor", color=colour), size=2),
-        style.colours(table[colour].nunique()),
+        style.make_colour_scale(table[colour].nunique()),
         facets,
     ]
     if len(places) <= _MOST_NAMED and places["wflow_id"].is_unique:
@@ -92,12 +95,12 @@ def ranks(ranked: pd.DataFrame, by_id: bool, std_errs: float) -> Plot:
         ]
         height += 0.06 * max(map(len, places["wflow_id"]))
     else:
-        parts.append(p9.scale_x_continuous(breaks=style.whole_breaks))
-    return style.plot(
+        parts.append(p9.scale_x_continuous(breaks=style.place_whole_ticks))
+    return style.make_plot(
         table,
         {"x": "rank", "y": "mean"},
         parts,
-        notes=[style.error_note("Bars", std_errs, bounded)],
+        notes=[style.describe_errors("Bars", std_errs, bounded)],
         size=(width + 1, height),
         x="Workflow rank",
         y="Mean over the resamples",
@@ -106,23 +109,26 @@ def ranks(ranked: pd.DataFrame, by_id: bool, std_errs: float) -> Plot:
     )
 
 
-def differences(compared: pd.DataFrame) -> Plot:
+ranks = plot_ranks
+
+
+def plot_differences(compared: pd.DataFrame) -> Plot:
     """Draw what `compare_models` gives."""
-    p9 = style.plotnine()
-    one, other = (style.names(compared[name]).astype(str) for name in ("model_1", "model_2"))
+    p9 = style.import_plotnine()
+    one, other = (style.make_labels(compared[name]).astype(str) for name in ("model_1", "model_2"))
     pairs = pd.Series([f"{a} \N{MINUS SIGN} {b}" for a, b in zip(one, other, strict=True)])
     every = pairs.unique()
     table = pd.DataFrame(
         {
             "pair": pairs.where(pairs.isin(every[:_MOST_PAIRS])),
-            "metric": style.names(compared[".metric"]),
+            "metric": style.make_labels(compared[".metric"]),
             "estimate": compared["estimate"].to_numpy(dtype=float),
             "low": compared["conf.low"].to_numpy(dtype=float),
             "high": compared["conf.high"].to_numpy(dtype=float),
         }
     ).dropna(subset="pair")
     table["pair"] = pd.Categorical(table["pair"], list(every[:_MOST_PAIRS])[::-1])
-    facets, (width, height) = _by_metric(table, "free_x")
+    facets, (width, height) = _facet_by_metric(table, "free_x")
     parts = [
         p9.geom_vline(xintercept=0, linetype="dashed", color=style.GREY),
         p9.geom_errorbarh(p9.aes(xmin="low", xmax="high"), color=style.BLUE, height=0.15),
@@ -130,11 +136,11 @@ def differences(compared: pd.DataFrame) -> Plot:
         p9.theme(panel_spacing_x=0.02),
         facets,
     ]
-    return style.plot(
+    return style.make_plot(
         table,
         {"x": "estimate", "y": "pair"},
         parts,
-        notes=["Bars: confidence intervals.", showing(_MOST_PAIRS, len(every), "pairs")],
+        notes=["Bars: confidence intervals.", describe_shown(_MOST_PAIRS, len(every), "pairs")],
         size=(width + 1, min(height / 4 * (2 + 0.25 * table["pair"].nunique()), 24)),
         x="Difference in the mean score",
         y="",

@@ -5,7 +5,7 @@ import pandas as pd
 from pytidycv.core.wording import number_text
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
-from pytidycv.plots.thinning import showing
+from pytidycv.plots.thinning import describe_shown
 
 _ACROSS = 3
 
@@ -14,21 +14,21 @@ def smooth_curves(
     curves: pd.DataFrame, marks: pd.DataFrame | None, std_errs: float, effect: str
 ) -> Plot:
     """Draw each `term`'s `effect` against `x`, in a band of `std_err`, over a rug of `marks`."""
-    p9, terms = style.plotnine(), pd.Index(curves["term"].unique())
+    p9, terms = style.import_plotnine(), pd.Index(curves["term"].unique())
     shown = terms[: style.MOST_PANELS]
 
-    def in_panels(table: pd.DataFrame) -> pd.DataFrame:
+    def keep_shown(table: pd.DataFrame) -> pd.DataFrame:
         table = table[table["term"].isin(shown)]
-        return table.assign(term=style.names(shown).take(shown.get_indexer(table["term"])))
+        return table.assign(term=style.make_labels(shown).take(shown.get_indexer(table["term"])))
 
-    curves = in_panels(curves)
-    bounded = style.with_errors(curves, std_errs)
+    curves = keep_shown(curves)
+    bounded = style.keep_with_errors(curves, std_errs)
     parts = [p9.geom_hline(yintercept=0, color=style.GREY, size=0.3)]
     if len(bounded):
-        band = p9.aes(**style.error_bounds(std_errs, "effect"))
+        band = p9.aes(**style.map_error_bounds(std_errs, "effect"))
         parts.append(p9.geom_ribbon(band, bounded, fill=style.BLUE, alpha=0.2))
     if marks is not None:
-        rug = p9.geom_rug(p9.aes(x="x"), in_panels(marks), inherit_aes=False, alpha=0.5, size=0.3)
+        rug = p9.geom_rug(p9.aes(x="x"), keep_shown(marks), inherit_aes=False, alpha=0.5, size=0.3)
         parts.append(rug)
     across = 2 if len(shown) == 4 else min(len(shown), _ACROSS)
     parts += [
@@ -36,14 +36,14 @@ def smooth_curves(
         p9.facet_wrap("term", ncol=across, scales="free_x"),
         # No commas: a predictor is often a year.
         p9.scale_x_continuous(labels=lambda breaks: [number_text(x, 7) for x in breaks]),
-        p9.scale_y_continuous(labels=style.numbers),
+        p9.scale_y_continuous(labels=style.format_ticks),
         p9.theme(panel_spacing_x=0.02),
     ]
     notes = [
-        showing(len(shown), len(terms), "smooths"),
+        describe_shown(len(shown), len(terms), "smooths"),
         "Titles give the effective degrees of freedom.",
-        style.error_note("Bands", std_errs, bounded),
+        style.describe_errors("Bands", std_errs, bounded),
     ]
     size = (3 + 2.2 * across, 1.4 + 2.4 * -(-len(shown) // across))
     mapping = {"x": "x", "y": "effect"}
-    return style.plot(curves, mapping, parts, notes=notes, size=size, x="Predictor", y=effect)
+    return style.make_plot(curves, mapping, parts, notes=notes, size=size, x="Predictor", y=effect)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from pytidycv.core.checks import public
-from pytidycv.plots.row_map import row_map, stripes
+from pytidycv.plots.splits import plot_split
 from pytidycv.plots.style import Plot
 
 
@@ -20,6 +20,4 @@ def autoplot(object: Any) -> Plot:
         roles, rows = ["Training", "Validation", "Testing"], [object.in_id, object.validation_id]
     else:
         roles, rows = object.parts.replace("Assess", "Assessment").split("/"), [object.in_id]
-    parts = dict(zip(roles, [*rows, object.out_id], strict=True))
-    title = ", ".join(f"{role}: {len(each):,}" for role, each in parts.items())
-    return row_map([stripes(len(object.frame), parts)], [""], title)
+    return plot_split(len(object.frame), dict(zip(roles, [*rows, object.out_id], strict=True)))

@@ -27,13 +27,13 @@ MOST_KEYS = 12
 _LONGEST_NAME = 40
 
 
-def plotnine() -> Any:
+def import_plotnine() -> Any:
     with needs_extra("plot", "Plotting"):
         import plotnine
     return plotnine
 
 
-def plot(
+def make_plot(
     table: pd.DataFrame,
     mapping: Mapping[str, str],
     parts: Iterable[Any],
@@ -42,14 +42,14 @@ def plot(
     size: tuple[float, float] = (6.4, 4.2),
     **labels: str,
 ) -> Plot:
-    """Put a plot together. `notes` go below it; `labels` are for axes, legends and the title.
+    """Put a plot together. `notes` go below it; `labels`, not yet escaped, name its other parts.
 
     `mapping` holds only x and y: a layer that the user adds inherits it, and must find its columns.
     """
-    p9 = plotnine()
-    texts = {name: plain(text) for name, text in labels.items()}
+    p9 = import_plotnine()
+    texts = {name: escape_text(text) for name, text in labels.items()}
     if caption := "\n".join(filter(None, notes)):
-        texts["caption"] = plain(caption)
+        texts["caption"] = escape_text(caption)
     look = p9.theme(
         figure_size=size,
         panel_grid_minor=p9.element_blank(),
@@ -62,7 +62,7 @@ def plot(
     return drawn + [p9.theme_bw(base_size=10), look, p9.labs(**texts), *parts]  # noqa: RUF005
 
 
-def error_bounds(std_errs: float, centre: str = "mean") -> dict[str, str]:
+def map_error_bounds(std_errs: float, centre: str = "mean") -> dict[str, str]:
     """Map the ends of bars that reach this many `std_err` each way from a column."""
     return {
         "ymin": f"{centre} - {std_errs:f} * std_err",
@@ -70,59 +70,66 @@ def error_bounds(std_errs: float, centre: str = "mean") -> dict[str, str]:
     }
 
 
-def with_errors(table: pd.DataFrame, std_errs: float) -> pd.DataFrame:
+def keep_with_errors(table: pd.DataFrame, std_errs: float) -> pd.DataFrame:
     """Keep the rows that get a bar."""
     return table[table["std_err"].notna() & (std_errs > 0)]
 
 
-def error_note(marks: str, std_errs: float, bounded: pd.DataFrame) -> str:
+def describe_errors(marks: str, std_errs: float, bounded: pd.DataFrame) -> str:
     """Say what bars or bands show, if any are drawn."""
     return f"{marks}: ± {std_errs:.3g} standard error{'s' * (std_errs != 1)}." * (len(bounded) > 0)
 
 
-def plain(text: str) -> str:
+def escape_text(text: str) -> str:
     """Keep matplotlib from reading the text between two dollar signs as mathematics."""
     return text.replace("$", r"\$")
 
 
-def short(value: object) -> str:
+def shorten_text(value: object) -> str:
     """Write a name or a value so that it leaves room for the plot."""
     text = number_text(float(value), 4) if isinstance(value, float | np.floating) else str(value)
     half = _LONGEST_NAME // 2
     return text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[1 - half :]}"
 
 
-def names(values: Any, *, sort: bool = False) -> "pd.Categorical[str]":
+def make_label(value: object) -> str:
+    return escape_text(shorten_text(value))
+
+
+def make_labels(values: Any, *, sort: bool = False) -> "pd.Categorical[str]":
     """Give values as drawable categories, in order of appearance. Distinct values stay distinct."""
     codes, distinct = pd.factorize(pd.Series(values), sort=sort, use_na_sentinel=False)
-    return pd.Categorical.from_codes(codes, pd.Index(_distinct(map(plain, map(short, distinct)))))
+    return pd.Categorical.from_codes(codes, _make_distinct(map(make_label, distinct)))
 
 
-def joint_names(table: pd.DataFrame, *, titled: bool = False) -> "pd.Categorical[str]":
+names = make_labels
+
+
+def join_labels(table: pd.DataFrame, *, titled: bool = False) -> "pd.Categorical[str]":
     """Name each row's combination of values; `titled` writes the column before each value."""
     if table.columns.empty:
-        return names(np.full(len(table), ""))
-    columns = [names(column) for _, column in table.items()]
+        return make_labels(np.full(len(table), ""))
+    columns = [make_labels(column) for _, column in table.items()]
     codes = np.zeros(len(table), dtype=np.intp)
     for each in columns:
         codes = pd.factorize(codes * len(each.categories) + each.codes)[0]
     first = np.unique(codes, return_index=True)[1]
-    titles = [f"{plain(short(name))}:\n" * titled for name in table.columns]
+    titles = [f"{make_label(name)}:\n" * titled for name in table.columns]
     rows = zip(*(each.take(first) for each in columns), strict=True)
     texts = (("\n" if titled else ", ").join(map(str.__add__, titles, row)) for row in rows)
-    return pd.Categorical.from_codes(codes, pd.Index(_distinct(texts)))
+    return pd.Categorical.from_codes(codes, _make_distinct(texts))
 
 
-def _distinct(texts: Iterable[str]) -> list[str]:
+def _make_distinct(texts: Iterable[str]) -> "pd.Index[str]":
     taken: dict[str, None] = {}
     for number, text in enumerate(texts, start=1):
         while text in taken:
             text += f" ({number})"
         taken[text] = None
-    return list(taken)
+    return pd.Index(list(taken))
 
 
-def palette(count: int, *, ordered: bool = False) -> list[str]:
+def choose_colours(count: int, *, ordered: bool = False) -> list[str]:
     """Give at least this many colours."""
     from mizani.palettes import gradient_n_pal
 
@@ -133,21 +140,21 @@ def palette(count: int, *, ordered: bool = False) -> list[str]:
     return [str(each) for each in ramp(np.linspace(0, 1, count))]
 
 
-def colours(
+def make_colour_scale(
     count: int, aesthetic: str = "color", *, ordered: bool = False, always_named: bool = False
 ) -> Any:
     """Give a scale for this many groups. One group, or too many to tell apart, gets no legend."""
-    scale = getattr(plotnine(), f"scale_{aesthetic}_manual")
+    scale = getattr(import_plotnine(), f"scale_{aesthetic}_manual")
     named = always_named or 1 < count <= MOST_KEYS
-    return scale(values=palette(count, ordered=ordered), guide="legend" if named else None)
+    return scale(values=choose_colours(count, ordered=ordered), guide="legend" if named else None)
 
 
-def numbers(breaks: Iterable[float]) -> list[str]:
+def format_ticks(breaks: Iterable[float]) -> list[str]:
     """Label an axis or a legend, each number in its shortest form."""
     return [f"{x:,.0f}" if 1000 <= abs(x) < 1e7 else number_text(x, 6) for x in breaks]
 
 
-def whole_breaks(limits: tuple[float, float]) -> list[float]:
+def place_whole_ticks(limits: tuple[float, float]) -> list[float]:
     """Place the ticks of an axis of counts."""
     from matplotlib.ticker import MaxNLocator
 

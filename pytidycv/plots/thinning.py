@@ -4,23 +4,28 @@ import numpy as np
 import pandas as pd
 
 from pytidycv.core.arrays import Floats, Ints
-from pytidycv.plots.style import BLUE, numbers, plotnine
+from pytidycv.plots.style import BLUE, format_ticks, import_plotnine
 
 _MOST_POINTS = 10_000
 _CELLS = 100
 
 
-def evenly(count: int, most: int) -> Ints:
+def choose_evenly(count: int, most: int) -> Ints:
     """Choose evenly spaced positions, from the first to the last."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
-def showing(shown: int, count: int, what: str) -> str:
+def choose_largest(values: Floats, most: int) -> Ints:
+    """Choose the positions of the largest values, and keep them in their order."""
+    return np.sort(np.argsort(-values, kind="stable")[:most])
+
+
+def describe_shown(shown: int, count: int, what: str) -> str:
     """Say what was left out, if anything was."""
     return f"Showing {shown:,} of {count:,} {what}." if shown < count else ""
 
 
-def cells(values: Floats, count: int) -> Ints:
+def find_cells(values: Floats, count: int) -> Ints:
     """Number the equal intervals that finite values fall in."""
     halves = values / 2  # Their range cannot overflow.
     shares = (halves - halves.min()) / (np.ptp(halves) or 1)
@@ -28,28 +33,29 @@ def cells(values: Floats, count: int) -> Ints:
     return numbered
 
 
-def finite(points: pd.DataFrame) -> pd.DataFrame:
+def keep_finite(points: pd.DataFrame) -> pd.DataFrame:
     return points[np.isfinite(points["x"].to_numpy()) & np.isfinite(points["y"].to_numpy())]
 
 
-def scatter(points: pd.DataFrame) -> tuple[pd.DataFrame, list[object]]:
+def make_scatter(points: pd.DataFrame) -> tuple[pd.DataFrame, list[object]]:
     """Give the table and the layers that draw finite `x` and `y` in each `panel`.
 
     Of many points, one stands for each cell of a grid, so that no outlier is lost.
     """
-    p9 = plotnine()
+    p9 = import_plotnine()
     if len(points) <= _MOST_POINTS:
         alpha = 0.6 if len(points) < 2000 else 0.3
         return points, [p9.geom_point(color=BLUE, alpha=alpha, size=1.6, stroke=0)]
-    panels = [_one_per_cell(each) for _, each in points.groupby("panel", observed=True)]
+    panels = [_keep_one_per_cell(each) for _, each in points.groupby("panel", observed=True)]
     return pd.concat(panels, ignore_index=True).sort_values("rows", kind="stable"), [
         p9.geom_point(p9.aes(color="rows"), size=1.6, stroke=0),
-        p9.scale_color_cmap("viridis", name="Rows", trans="log10", labels=numbers),
+        p9.scale_color_cmap("viridis", name="Rows", trans="log10", labels=format_ticks),
     ]
 
 
-def _one_per_cell(points: pd.DataFrame) -> pd.DataFrame:
-    cell = cells(points["x"].to_numpy(), _CELLS) * _CELLS + cells(points["y"].to_numpy(), _CELLS)
+def _keep_one_per_cell(points: pd.DataFrame) -> pd.DataFrame:
+    across, up = (find_cells(points[name].to_numpy(), _CELLS) for name in ("x", "y"))
+    cell = across * _CELLS + up
     counts = np.bincount(cell)
     one_row = np.empty(len(counts), dtype=np.intp)
     one_row[cell] = np.arange(len(cell))

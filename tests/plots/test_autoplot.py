@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from matplotlib.text import Text
 
 import pytidycv as tm
-from pytidycv.plots.row_map import stripes
-from pytidycv.plots.style import joint_names, names
+from pytidycv.plots.splits import find_stripes
+from pytidycv.plots.style import join_labels, make_labels
 
 mpl.use("Agg")
 pytestmark = pytest.mark.filterwarnings("error::plotnine.exceptions.PlotnineWarning")
@@ -96,7 +96,7 @@ def test_many_resamples_are_thinned_and_say_so(large):
 def test_stripes_cover_every_row_and_hide_no_part(n_rows, width, place):
     start = int(place * (n_rows - width - 1))
     parts = {"Analysis": np.arange(start, start + width), "Assessment": np.array([start + width])}
-    table = stripes(n_rows, parts)
+    table = find_stripes(n_rows, parts)
     assert [*table["start"], n_rows] == [0, *table["stop"]]
     assert [role for role in table["role"] if role != "Not used"] == list(parts)
 
@@ -307,9 +307,9 @@ def test_many_points_are_binned_with_no_outlier_lost_and_no_random_draw(large):
     )
 )
 def test_distinct_values_keep_distinct_names(values):
-    assert len(set(names(values))) == len(set(values))
+    assert len(set(make_labels(values))) == len(set(values))
     pairs = pd.DataFrame({"one": values, "other": values[::-1]})
-    assert len(set(joint_names(pairs))) == len(set(zip(values, values[::-1], strict=True)))
+    assert len(set(join_labels(pairs))) == len(set(zip(values, values[::-1], strict=True)))
 
 
 @pytest.mark.parametrize(

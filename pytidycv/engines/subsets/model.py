@@ -14,8 +14,8 @@ from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.base import Model
 from pytidycv.engines.printing import format_named_numbers
-from pytidycv.engines.subsets.plots import CRITERIA, plot_criteria, plot_membership
 from pytidycv.plots.style import Plot
+from pytidycv.plots.subsets import CRITERIA, plot_criteria, plot_membership
 
 
 def best_of_sizes(chosen: Bools, limits: Sequence[int]) -> Ints:

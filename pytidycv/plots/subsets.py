@@ -10,7 +10,7 @@ from pytidycv.core.errors import DataError
 from pytidycv.core.wording import align_numbers
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
-from pytidycv.plots.thinning import showing
+from pytidycv.plots.thinning import choose_largest, describe_shown
 
 # Each one's title, and the sign that makes less of it better.
 CRITERIA = {
@@ -30,14 +30,14 @@ def plot_membership(names: Sequence[str], chosen: Bools, criterion: str, values:
     if not len(defined):
         raise DataError(f'{title} is not defined for these subsets. Use scale="rss".')
     rows = defined[np.argsort(sign * values[defined], kind="stable")][:_MOST_SHOWN]
-    columns = np.sort(np.argsort(-chosen[rows].sum(axis=0), kind="stable")[:_MOST_SHOWN])
+    columns = choose_largest(chosen[rows].sum(axis=0), _MOST_SHOWN)
     place, column = chosen[np.ix_(rows, columns)].nonzero()
-    shown = style.names([names[each] for each in columns])
+    shown = style.make_labels([names[each] for each in columns])
     table = pd.DataFrame(
         {"predictor": shown[column], "place": -place, "value": values[rows][place]}
     )
     texts = zip(align_numbers(values[rows], 3), chosen[rows].sum(axis=1), strict=True)
-    p9, shades = style.plotnine(), (style.BLUE, "#BBD7EA")[::sign]
+    p9, shades = style.import_plotnine(), (style.BLUE, "#BBD7EA")[::sign]
     parts = [
         p9.geom_tile(color="white", show_legend=False),
         p9.scale_fill_gradient(*shades),
@@ -49,14 +49,14 @@ def plot_membership(names: Sequence[str], chosen: Bools, criterion: str, values:
         ),
         p9.theme(axis_text_x=p9.element_text(rotation=90), panel_grid_major=p9.element_blank()),
     ]
-    return style.plot(
+    return style.make_plot(
         table,
         {"x": "predictor", "y": "place", "fill": "value"},
         parts,
         notes=[
             "Each row is a subset, with the best on top.",
-            showing(len(rows), len(defined), "subsets, the best"),
-            showing(len(columns), len(names), "predictors, the most often chosen"),
+            describe_shown(len(rows), len(defined), "subsets, the best"),
+            describe_shown(len(columns), len(names), "predictors, the most often chosen"),
         ],
         size=(6.4, max(4.2, 1.5 + 0.14 * len(rows))),
         x="",
@@ -75,14 +75,14 @@ def plot_criteria(sizes: Ints, criteria: Mapping[str, Floats]) -> Plot:
         # RSS always prefers the largest.
         panels.append(panel.assign(best=(signed == signed.min()) & (name != "rss")))
     table = pd.concat(panels, ignore_index=True)
-    table["criterion"] = style.names(table["criterion"])
-    p9 = style.plotnine()
+    table["criterion"] = style.make_labels(table["criterion"])
+    p9 = style.import_plotnine()
     parts = [
         p9.geom_point(color=style.BLUE, size=1.2),
         p9.geom_point(data=table[table["best"]], color=style.RED, size=3),
         p9.facet_wrap("criterion", scales="free_y"),
-        p9.scale_x_continuous(breaks=style.whole_breaks),
-        p9.scale_y_continuous(labels=style.numbers),
+        p9.scale_x_continuous(breaks=style.place_whole_ticks),
+        p9.scale_y_continuous(labels=style.format_ticks),
     ]
     if sizes[0] < sizes[-1]:
         parts.insert(
@@ -90,4 +90,4 @@ def plot_criteria(sizes: Ints, criteria: Mapping[str, Floats]) -> Plot:
         )
     notes = ["The large point is the subset that the criterion prefers."]
     mapping = {"x": "size", "y": "value"}
-    return style.plot(table, mapping, parts, notes=notes, x="Number of predictors", y="")
+    return style.make_plot(table, mapping, parts, notes=notes, x="Number of predictors", y="")
