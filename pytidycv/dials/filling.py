@@ -14,7 +14,7 @@ _PROPOSALS_AT_ONCE = 48
 
 
 @cache
-def _stored_rows(dimensions: int) -> Ints:
+def _load_designs(dimensions: int) -> Ints:
     with (files(__package__) / "designs" / "sfd.npz").open("rb") as file, np.load(file) as arrays:
         rows: Ints = arrays.get(str(dimensions), np.zeros((0, 1), np.uint8))
     return read_only(rows)
@@ -24,19 +24,19 @@ def stored_design(size: int, dimensions: int, type: str) -> Ints | None:
     """Return the ranks of sfd's design, if it is among those bundled."""
     if type not in ("any", "audze_eglais" if dimensions <= 10 else "uniform"):
         return None
-    rows = _stored_rows(dimensions)
+    rows = _load_designs(dimensions)
     ranks = rows[rows[:, 0] == size, 1:]
     return ranks if len(ranks) else None
 
 
-def _restart(stream: Stream) -> None:
+def _restart_stream(stream: Stream) -> None:
     """R draws a seed for each random design, and its stream goes on from that seed."""
     reseed(stream, int(stream.sample(100_000, 1)[0]) + 1)
 
 
 def latin_hypercube(size: int, dimensions: int, stream: Stream) -> Floats:
     """Draw points that fall once in each of `size` equal slices of every axis."""
-    _restart(stream)
+    _restart_stream(stream)
     offsets = stream.uniform(size * dimensions).reshape(dimensions, size)
     slices = np.array([stream.sample(size) + 1 for _ in range(dimensions)])
     points: Floats = ((slices - offsets) / size).T
@@ -50,7 +50,7 @@ def max_entropy(size: int, dimensions: int, reach: float, steps: int, stream: St
     column by d, so with G the inverse it multiplies the determinant by (1 + (G d)_i)^2 - G_ii d'Gd.
     That judges many proposals at once, up to the first that is taken.
     """
-    _restart(stream)
+    _restart_stream(stream)
     points = stream.uniform(size * dimensions).reshape(dimensions, size).T
     draws = stream.uniform((steps - 1) * (dimensions + 1)).reshape(-1, dimensions + 1)
     movers, places = (1 + size * draws[:, 0]).astype(np.intp) - 1, draws[:, 1:]

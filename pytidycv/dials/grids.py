@@ -17,7 +17,7 @@ from pytidycv.core.table import Table
 from pytidycv.core.wording import listed
 from pytidycv.dials.filling import MOST_ENTROPY_POINTS, latin_hypercube, max_entropy, stored_design
 from pytidycv.dials.maximin import maximin_hypercube
-from pytidycv.dials.naming import Parameters, by_id
+from pytidycv.dials.naming import Parameters, read_parameters
 from pytidycv.dials.parameter import Parameter
 from pytidycv.dials.values import random_values, spaced_values, values_at
 from pytidycv.formula.expression import parse_expression
@@ -69,9 +69,9 @@ def grid_regular(
     2      0.1          9
     3      1.0          9
     """
-    chosen = by_id((x, *more), named, ("levels", "original", "filter"))
+    chosen = read_parameters((x, *more), named, ("levels", "original", "filter"))
     check_flag("original", original)
-    counts = _level_counts(levels, list(chosen))
+    counts = _read_levels(levels, list(chosen))
     pairs = zip(chosen.values(), counts, strict=True)
     values = [spaced_values(each, count, original) for each, count in pairs]
     shape = [len(each) for each in values]
@@ -82,14 +82,14 @@ def grid_regular(
         )
     places = np.unravel_index(np.arange(math.prod(shape)), shape, order="F")
     columns = {id: each[place] for id, each, place in zip(chosen, values, places, strict=True)}
-    return _grid(columns, filter)
+    return _make_grid(columns, filter)
 
 
 def _check_size(size: object, n_parameters: int) -> int:
     return check_whole("size", size, 1, min(MOST_CANDIDATES, _MOST_CELLS // n_parameters))
 
 
-def _level_counts(levels: Any, ids: list[str]) -> list[int]:
+def _read_levels(levels: Any, ids: list[str]) -> list[int]:
     if isinstance(levels, Mapping):
         if set(levels) != set(ids):
             refuse("levels", f"a number for each of {listed(ids)}", levels)
@@ -131,11 +131,11 @@ def grid_random(
     >>> grid_random(neighbors(), seed=1)["neighbors"].tolist()
     [9, 4, 7, 1, 2]
     """
-    chosen = by_id((x, *more), named, ("size", "original", "filter", "seed"))
+    chosen = read_parameters((x, *more), named, ("size", "original", "filter", "seed"))
     size, stream = _check_size(size, len(chosen)), stream_for(seed)
     check_flag("original", original)
     columns = {id: random_values(each, size, original, stream) for id, each in chosen.items()}
-    return _grid(columns, filter)
+    return _make_grid(columns, filter)
 
 
 @public
@@ -175,7 +175,7 @@ def grid_space_filling(
     [0.0, 0.25, 0.5, 0.75, 1.0]
     """
     keywords = ("size", "type", "variogram_range", "iter", "original", "seed")
-    chosen = by_id((x, *more), named, keywords)
+    chosen = read_parameters((x, *more), named, keywords)
     size, stream = _check_size(size, len(chosen)), stream_for(seed)
     check_choice("type", type, _DESIGNS)
     reach = check_number("variogram_range", variogram_range, 0, strict=True)
@@ -193,9 +193,9 @@ def grid_space_filling(
         ranks = stored_design(size, len(chosen), type)
         ranks = maximin_hypercube(size, len(chosen)) if ranks is None else ranks
         columns = zip(chosen, spaced, ranks.T, strict=True)
-        return _grid({id: _recycle(values, size)[rank] for id, values, rank in columns}, None)
+        return _make_grid({id: _recycle(values, size)[rank] for id, values, rank in columns}, None)
     places = zip(chosen.items(), points.T, strict=True)
-    return _grid({id: values_at(each, place, original) for (id, each), place in places}, None)
+    return _make_grid({id: values_at(each, place, original) for (id, each), place in places}, None)
 
 
 @public
@@ -233,7 +233,7 @@ def _recycle(values: NDArray[Any], size: int) -> NDArray[Any]:
     return values[order.repeat(uses[order])]
 
 
-def _grid(columns: dict[str, NDArray[Any]], filter: Filter) -> pd.DataFrame:
+def _make_grid(columns: dict[str, NDArray[Any]], filter: Filter) -> pd.DataFrame:
     # pandas would turn None among strings into NaN, which is not the value to try.
     grid = pd.DataFrame(
         {
@@ -243,7 +243,7 @@ def _grid(columns: dict[str, NDArray[Any]], filter: Filter) -> pd.DataFrame:
     )
     keep = _mark_first_rows(columns.values())
     if filter is not None:
-        keep &= _passes_filter(filter, grid)
+        keep &= _apply_filter(filter, grid)
     return grid if keep.all() else grid[keep].reset_index(drop=True)
 
 
@@ -252,7 +252,7 @@ def _is_plain(values: NDArray[Any]) -> bool:
 
 
 def _mark_first_rows(columns: Iterable[NDArray[Any]]) -> Bools:
-    """Mark the rows that repeat no earlier row."""
+    """Mark the rows that repeat no earlier row. `duplicated` would double a small grid's time."""
     row_codes: Any = 0
     for values in columns:
         comparable = values if _is_plain(values) else np.array(list(map(repr, values)))
@@ -262,13 +262,13 @@ def _mark_first_rows(columns: Iterable[NDArray[Any]]) -> Bools:
     return np.diff(np.maximum.accumulate(row_codes), prepend=-1) > 0
 
 
-def _passes_filter(filter: Filter, grid: pd.DataFrame) -> NDArray[Any]:
-    kept = np.empty(0)
+def _apply_filter(filter: Filter, grid: pd.DataFrame) -> NDArray[Any]:
+    passes = np.empty(0)
     if isinstance(filter, str):
         _, condition = parse_expression(filter).learn(Table.of(grid))
-        kept = condition.values == 1 if condition.kind == "logical" else kept
+        passes = condition.values == 1 if condition.kind == "logical" else passes
     elif callable(filter):
-        kept = np.asarray(filter(grid.copy()))
-    if kept.dtype != bool or kept.shape != (len(grid),):
+        passes = np.asarray(filter(grid.copy()))
+    if passes.dtype != bool or passes.shape != (len(grid),):
         refuse("filter", "a condition that is True or False for each row of the grid", filter)
-    return kept
+    return passes

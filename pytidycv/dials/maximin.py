@@ -17,15 +17,15 @@ _IMPROVED_STARTS = 3
 def maximin_hypercube(size: int, dimensions: int) -> Ints:
     """Return `size` rows in which each column holds every rank once; the first is in order."""
     if dimensions == 1 or size**2 * dimensions > _MOST_WORK:
-        return read_only(_start(size, dimensions, 0))
-    starts = sorted((_start(size, dimensions, n) for n in range(_STARTS)), key=_total_crowding)
+        return read_only(_make_start(size, dimensions, 0))
+    starts = sorted((_make_start(size, dimensions, n) for n in range(_STARTS)), key=_total_crowding)
     if size**3 * dimensions > _MOST_WORK:
         return read_only(starts[0])
     best = min(map(_swap_ranks, starts[:_IMPROVED_STARTS]), key=_total_crowding)
     return read_only(best[best[:, 0].argsort()])
 
 
-def _start(size: int, dimensions: int, variant: int) -> Ints:
+def _make_start(size: int, dimensions: int, variant: int) -> Ints:
     """Rank points that step round the unit cube by powers of a generalised golden ratio."""
     ratio = 2.0
     for _ in range(60):
@@ -59,7 +59,7 @@ def _swap_ranks(design: Ints) -> Ints:
         before = design.copy()
         for row in range(size):
             for column in range(1, dimensions):
-                partner = _best_partner(distances, design[:, column], row)
+                partner = _find_best_partner(distances, design[:, column], row)
                 if partner != row:
                     design[[row, partner], column] = design[[partner, row], column]
                     distances = _squared_distances(design)
@@ -68,7 +68,7 @@ def _swap_ranks(design: Ints) -> Ints:
     return design
 
 
-def _best_partner(distances: Floats, ranks: Ints, row: int) -> int:
+def _find_best_partner(distances: Floats, ranks: Ints, row: int) -> int:
     """Find the row with which swapping ranks gains most: the row itself, if none gains."""
     along = np.square(ranks[:, None] - ranks)
     # How the squared distance from `row` to each point changes, for each partner.

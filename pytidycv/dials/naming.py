@@ -25,27 +25,27 @@ def as_parameter(argument: str, value: object, keywords: Collection[str] = ()) -
     refuse(argument, "a parameter, such as penalty() or neighbors((1, 15))", value, advice)
 
 
-def _pairs(given: Iterable[object]) -> Iterator[tuple[str, Parameter]]:
+def _pair_with_ids(given: Iterable[object]) -> Iterator[tuple[str, Parameter]]:
     for each in given:
         if isinstance(each, Mapping):
             yield from ((str(id), as_parameter(str(id), value)) for id, value in each.items())
         elif isinstance(each, list | tuple):
-            yield from _pairs(each)
+            yield from _pair_with_ids(each)
         elif each is not None:
             parameter = as_parameter("x", each)
             yield parameter.name, parameter
 
 
-def by_id(
+def read_parameters(
     given: Iterable[object], named: Mapping[str, object], keywords: Collection[str] = ()
 ) -> dict[str, Parameter]:
     """Give each parameter its keyword as its id, or else its own name."""
     found: dict[str, Parameter] = {}
     keyed = [(id, as_parameter(id, value, keywords)) for id, value in named.items()]
-    for id, parameter in (*_pairs(given), *keyed):
+    for id, parameter in (*_pair_with_ids(given), *keyed):
         if not id or id in found:
             problem = f"Two parameters are named `{id}`" if id else "A parameter has no name"
-            raise ArgumentError(f"{problem}. Pass it with a keyword, as in my_name=penalty().")
+            raise ArgumentError(f"{problem}. Name it with a keyword, as in my_name=penalty().")
         found[id] = parameter
     if not found:
         raise ArgumentError("There are no parameters. Give at least one, such as penalty().")

@@ -185,12 +185,8 @@ def sample_size(range: Range = (None, None), trans: Trans = None) -> Parameter:
     >>> sample_size().range
     (None, None)
     """
-    return evolve(
-        new_quant_param(
-            "integer", range, trans=trans, label={"sample_size": "# Observations Sampled"}
-        ),
-        counts="rows",
-    )
+    label = {"sample_size": "# Observations Sampled"}
+    return evolve(new_quant_param("integer", range, trans=trans, label=label), learned_from="rows")
 
 
 @public

@@ -44,9 +44,9 @@ class Parameter(Summarised):
     inclusive: tuple[bool, bool] = (True, True)
     values: tuple[Any, ...] | None = None
     # What an unknown end is learned from.
-    counts: Literal["columns", "rows"] = "columns"
+    learned_from: Literal["columns", "rows"] = "columns"
 
-    _internal = ("counts",)
+    _internal = ("learned_from",)
 
     @property
     def has_unknowns(self) -> bool:
@@ -67,7 +67,7 @@ class Parameter(Summarised):
         )
         if self.range is None or not self.has_unknowns:
             return self
-        if self.counts == "columns":
+        if self.learned_from == "columns":
             learned: list[float] = [1, columns]
         elif rows is None:
             return self
@@ -76,6 +76,11 @@ class Parameter(Summarised):
         if self.log_base:
             learned = [math.log(end, self.log_base) for end in learned]
         ends = [new if old is None else old for old, new in zip(self.range, learned, strict=True)]
+        if ends[0] > ends[1]:
+            raise ArgumentError(
+                f"The range of `{self.name}` would be empty for this data: it would run from "
+                f"{ends[0]:g} down to {ends[1]:g}. Change the end that you gave, or give both."
+            )
         return evolve(self, range=_check_range(ends, self.type, self.log_base))
 
     def _summary(self) -> Summary:
@@ -129,7 +134,7 @@ def _check_values(values: Any) -> tuple[Any, ...]:
     return tuple(each.item() if isinstance(each, np.generic) else each for each in values)
 
 
-def _named(label: Label) -> tuple[str, str]:
+def _read_label(label: Label) -> tuple[str, str]:
     if label is None:
         return "", "Parameter"
     if isinstance(label, str):
@@ -178,15 +183,15 @@ def new_quant_param(
     if values is not None:
         check = check_whole if type == "integer" else check_number
         numbers = tuple(check("values", each, -math.inf) for each in _check_values(values))
-        return Parameter(*_named(label), type, log_base=base, values=numbers)
+        return Parameter(*_read_label(label), type, log_base=base, values=numbers)
     if not (_is_list(inclusive) and len(inclusive) == 2):
         refuse("inclusive", "two True or False values", inclusive)
     closed = check_flag("inclusive", inclusive[0]), check_flag("inclusive", inclusive[1])
-    parameter = Parameter(*_named(label), type, _check_range(range, type, base), base, closed)
+    parameter = Parameter(*_read_label(label), type, _check_range(range, type, base), base, closed)
     if not parameter.has_unknowns:
         low, high = usable_ends(parameter)
         if low > high:
-            refuse("range", "wide enough to hold a value without its ends", range)
+            refuse("range", "wide enough to hold a value", range, "`inclusive` leaves out an end.")
     return parameter
 
 
@@ -212,7 +217,7 @@ def new_qual_param(
     ['huber', 'squared_error']
     """
     check_choice("type", type, ("character", "logical"))
-    return Parameter(*_named(label), type, values=_check_values(values))
+    return Parameter(*_read_label(label), type, values=_check_values(values))
 
 
 @public

@@ -19,7 +19,7 @@ from pytidycv.dials.grids import (
     grid_regular,
     grid_space_filling,
 )
-from pytidycv.dials.naming import Parameters, as_parameter, by_id
+from pytidycv.dials.naming import Parameters, as_parameter, read_parameters
 from pytidycv.dials.parameter import Parameter, describe_range
 
 _CATALOGUE = {
@@ -136,7 +136,7 @@ def parameters(x: Parameters | None = None, *more: Parameters, **named: Paramete
     penalty     Amount of Regularization  double   [-10, 0] on the log-10 scale
     k           # Nearest Neighbors       integer  [1, 10]
     """
-    chosen = by_id((x, *more), named)
+    chosen = read_parameters((x, *more), named)
     return ParameterSet(tuple(chosen), tuple(chosen.values()))
 
 
@@ -174,10 +174,10 @@ def parameter_set(tunables: Sequence[Tunable]) -> ParameterSet:
             f"Several arguments are tuned under the id {listed(repeated)}. Give each its own, as "
             'in tune("my name").'
         )
-    return ParameterSet(ids, tuple(map(_parameter_of, tunables)))
+    return ParameterSet(ids, tuple(map(_find_parameter, tunables)))
 
 
-def _parameter_of(tunable: Tunable) -> Parameter | None:
+def _find_parameter(tunable: Tunable) -> Parameter | None:
     parameter: Parameter | None = tunable.parameter
     if parameter is None and tunable.name in _CATALOGUE:
         parameter = _CATALOGUE[tunable.name]()

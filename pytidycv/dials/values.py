@@ -56,11 +56,11 @@ def to_unit_cube(
 ) -> Floats:
     """Return each candidate's point. A value outside its range lies outside the cube."""
     return np.column_stack(
-        [places_of(id, each, [one[id] for one in candidates]) for id, each in parameters.items()]
+        [_find_places(id, each, [one[id] for one in candidates]) for id, each in parameters.items()]
     )
 
 
-def places_of(id: str, parameter: Parameter, values: Sequence[Any]) -> Floats:
+def _find_places(id: str, parameter: Parameter, values: Sequence[Any]) -> Floats:
     """Return the places from 0 to 1 at which `values_at` gives these values."""
     if parameter.values is not None:
         for value in values:

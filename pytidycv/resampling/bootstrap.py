@@ -7,11 +7,11 @@ from pytidycv.core.checks import check_flag, public
 from pytidycv.core.folds import Listed
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data
+from pytidycv.resampling.checks import check_times, read_data
 from pytidycv.resampling.draws import draw_rows
 from pytidycv.resampling.lazy import Ids
 from pytidycv.resampling.resamples import APPARENT, Resamples
 from pytidycv.resampling.rset import new_rset
-from pytidycv.resampling.source import check_times, read_data
 from pytidycv.resampling.strata import read_strata
 
 

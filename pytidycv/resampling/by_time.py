@@ -1,22 +1,20 @@
 """Resamples from a window that slides along a column of times, which may be unevenly spaced."""
 
 import datetime
-import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from attrs import frozen
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_choice, check_flag, check_number, check_whole, public, refuse
 from pytidycv.core.errors import DataError
 from pytidycv.core.folds import Windows
 from pytidycv.core.table import Data, Table
+from pytidycv.resampling.checks import read_data
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.resampling.rset import new_rset
-from pytidycv.resampling.sliding import check_reach
-from pytidycv.resampling.source import read_data
+from pytidycv.resampling.sliding import check_window, is_endless
 
 # Each period as a numpy unit of time, and how many of those it lasts.
 _PERIODS = {
@@ -69,15 +67,15 @@ def sliding_index(
     """
     frame = read_data(data)
     times = _read_index(frame, index)
-    earliest = _shift(times, "lookback", lookback, -1)
-    first = _shift(times, "assess_start", assess_start, 1)
-    last = _shift(times, "assess_stop", assess_stop, 1)
+    earliest = _shift_times(times, "lookback", lookback, -1)
+    first = _shift_times(times, "assess_start", assess_start, 1)
+    last = _shift_times(times, "assess_stop", assess_stop, 1)
     if first is None or (first <= times).any():
         advice = "The held-out rows must come after those that are fitted to."
         refuse("assess_start", "above zero and finite", assess_start, advice)
     if last is not None and (last < first).any():
         refuse("assess_stop", "at least `assess_start`", assess_stop)
-    folds = _Spans(earliest, times, first, last).windows(times, complete, step, skip)
+    folds = _find_windows(times, (earliest, times, first, last), complete, step, skip)
     return new_rset(frame, folds, "Slice", title="Sliding index resampling", scheme="sliding_index")
 
 
@@ -130,45 +128,36 @@ def sliding_period(
     unit, length = _PERIODS[check_choice("period", period, _PERIODS)]
     length *= check_whole("every", every, 1, 2**31)
     periods = _count_units(times, unit, origin) // length
-    start = check_whole("assess_start", assess_start)
-    back, stop = (
-        check_reach("lookback", lookback, 0),
-        check_reach("assess_stop", assess_stop, start),
-    )
+    back, start, stop = check_window(lookback, assess_start, assess_stop)
     now = np.unique(periods).astype(np.float64)
     earliest, last = None if back is None else now - back, None if stop is None else now + stop
-    folds = _Spans(earliest, now, now + start, last).windows(periods, complete, step, skip)
+    folds = _find_windows(periods, (earliest, now, now + start, last), complete, step, skip)
     title = "Sliding period resampling"
     return new_rset(frame, folds, "Slice", title=title, scheme="sliding_period")
 
 
-@frozen
-class _Spans:
-    """The first and last time that each window fits to, then holds out. None is no limit."""
-
-    earliest: Any
-    now: Any
-    first: Any
-    last: Any
-
-    def windows(self, times: Any, complete: bool, step: int, skip: int) -> Windows:
-        step, skip = check_whole("step", step), check_whole("skip", skip, 0)
-        edges = np.zeros((len(self.now), 4), np.intp)
-        edges[:, 1] = times.searchsorted(self.now, "right")
-        edges[:, 2] = times.searchsorted(self.first)
-        edges[:, 3] = len(times) if self.last is None else times.searchsorted(self.last, "right")
-        whole = np.ones(len(edges), bool) if self.last is None else self.last <= times[-1]
-        check_flag("complete", complete)
-        if self.earliest is not None:
-            edges[:, 0] = times.searchsorted(self.earliest)
-            whole &= (self.earliest >= times[0]) | (not complete)
-        chosen = edges[whole][skip::step]
-        if not (chosen[:, 3] > chosen[:, 2]).any():
-            raise DataError(
-                "No window has rows to hold out. Check that `lookback`, `assess_stop` and `skip` "
-                "fit within the data, and that rows lie from `assess_start` to `assess_stop`."
-            )
-        return Windows(len(times), chosen)
+def _find_windows(
+    times: Any, spans: tuple[Any, Any, Any, Any], complete: bool, step: int, skip: int
+) -> Windows:
+    """`spans` is the first and last time that each fits to, then holds out. None is no limit."""
+    earliest, now, first, last = spans
+    step, skip = check_whole("step", step), check_whole("skip", skip, 0)
+    edges = np.zeros((len(now), 4), np.intp)
+    edges[:, 1] = times.searchsorted(now, "right")
+    edges[:, 2] = times.searchsorted(first)
+    edges[:, 3] = len(times) if last is None else times.searchsorted(last, "right")
+    whole = np.ones(len(edges), bool) if last is None else last <= times[-1]
+    check_flag("complete", complete)
+    if earliest is not None:
+        edges[:, 0] = times.searchsorted(earliest)
+        whole &= (earliest >= times[0]) | (not complete)
+    chosen = edges[whole][skip::step]
+    if not (chosen[:, 3] > chosen[:, 2]).any():
+        raise DataError(
+            "No window has rows to hold out. Check that `lookback`, `assess_stop` and `skip` "
+            "fit within the data, and that rows lie from `assess_start` to `assess_stop`."
+        )
+    return Windows(len(times), chosen)
 
 
 def _read_index(frame: pd.DataFrame, index: str) -> "pd.Index[Any]":
@@ -193,9 +182,9 @@ def _read_index(frame: pd.DataFrame, index: str) -> "pd.Index[Any]":
     return times
 
 
-def _shift(times: Any, name: str, span: Any, sign: int) -> Any:
+def _shift_times(times: Any, name: str, span: Any, sign: int) -> Any:
     """Move the times by a span, or give None for a span without end."""
-    if isinstance(span, float) and span == math.inf:
+    if is_endless(span):
         return None
     if not isinstance(times, pd.DatetimeIndex):
         number = check_number(name, span, 0)
@@ -218,10 +207,9 @@ def _shift(times: Any, name: str, span: Any, sign: int) -> Any:
 
 def _count_units(times: pd.DatetimeIndex, unit: str, origin: Any) -> Ints:
     """Count years, months or days by the local calendar, and shorter units as time elapsed."""
-    if not isinstance(origin, str | datetime.date | np.datetime64 | None):
-        refuse("origin", "a date or a time", origin)
-    start = pd.to_datetime("1970-01-01" if origin is None else origin, errors="coerce")
-    if pd.isna(start):
+    given = "1970-01-01" if origin is None else origin
+    is_time = isinstance(given, str | datetime.date | np.datetime64)
+    if not is_time or pd.isna(start := pd.to_datetime(given, errors="coerce")):
         refuse("origin", "a date or a time", origin)
     start = start.tz_convert(times.tz) if start.tz and times.tz else start.tz_localize(times.tz)
     if unit in ("Y", "M", "D"):
@@ -229,7 +217,6 @@ def _count_units(times: pd.DatetimeIndex, unit: str, origin: Any) -> Ints:
     elif times.tz:
         times = times.tz_convert(None)
     kind = f"datetime64[{unit}]"
-    counts: Ints = (times.to_numpy().astype(kind) - start.to_datetime64().astype(kind)).view(
-        np.int64
-    )
+    elapsed = times.to_numpy().astype(kind) - start.to_datetime64().astype(kind)
+    counts: Ints = elapsed.view(np.int64)
     return counts

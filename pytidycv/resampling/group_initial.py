@@ -7,9 +7,9 @@ from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import public
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data
+from pytidycv.resampling.checks import check_both_sides, check_prop, read_data
 from pytidycv.resampling.groups import read_groups
 from pytidycv.resampling.rset import new_rset
-from pytidycv.resampling.source import check_both_sides, check_prop, read_data
 from pytidycv.resampling.split import TRAIN_TEST, Split
 from pytidycv.resampling.strata import rows_by_code
 

@@ -5,16 +5,16 @@ import pandas as pd
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_choice, public, refuse
-from pytidycv.core.errors import warn
+from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.folds import Partition
 from pytidycv.core.random import Stream, stream_for
 from pytidycv.core.table import Data
+from pytidycv.resampling.checks import read_data
 from pytidycv.resampling.groups import RowGroups, read_groups
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.resampling.rset import new_rset
-from pytidycv.resampling.source import read_data
 from pytidycv.resampling.strata import rows_by_code
-from pytidycv.resampling.vfold import check_repeats, check_v, empty_labels, fold_ids
+from pytidycv.resampling.vfold import allocate_labels, check_repeats, check_v, name_folds
 
 # R chooses `v` from the smallest stratum only if that gives this many folds.
 _FEWEST_CHOSEN_FOLDS = 5
@@ -61,33 +61,36 @@ def group_vfold_cv(
     count = len(groups) if v is None else check_v(v, len(groups), "groups")
     repeats = check_repeats(repeats, len(frame), count == len(groups))
     stream = stream_for(seed)
-    labels = empty_labels(repeats, len(frame), count)
+    labels = allocate_labels(repeats, len(frame), count)
     for fold_of in labels:
         stratum = groups.draw_strata(stream)
         if v is None and strata is not None:
-            count = _folds_for_smallest(stratum)
+            count = _choose_v(stratum)
         if balance == "observations":
-            folds = _by_observations(stream, groups, stratum, count)
+            folds = _balance_observations(stream, groups, stratum, count)
         elif strata is None:
             folds = stream.sample(len(groups)) % count
         else:
-            folds = _by_groups_in_strata(stream, stratum, count)
+            folds = _balance_groups(stream, stratum, count)
         fold_of[:] = folds[groups.of_row]
     title = f"Group {count}-fold cross-validation"
-    ids, id2 = fold_ids("Resample", count, repeats)
+    ids, id2 = name_folds("Resample", count, repeats)
     partition = Partition(labels, count)
     return new_rset(frame, partition, ids, id2=id2, title=title, scheme="group_vfold_cv")
 
 
-def _folds_for_smallest(stratum: Ints) -> int:
+def _choose_v(stratum: Ints) -> int:
     count = min(map(len, rows_by_code(stratum)))
     if count < _FEWEST_CHOSEN_FOLDS:
-        refuse("v", f"given when the smallest stratum has only {count} groups", None)
+        raise ArgumentError(
+            "Choose the number of folds with `v`. By default it is the number of groups in the "
+            f"smallest stratum, but that has only {count} groups."
+        )
     warn(f"`v` is set to {count:,}, the number of groups in the smallest stratum.")
     return count
 
 
-def _by_groups_in_strata(stream: Stream, stratum: Ints, v: int) -> Ints:
+def _balance_groups(stream: Stream, stratum: Ints, v: int) -> Ints:
     """Deal the folds to one stratum after another, in random order, then shuffle within each."""
     appearance, distinct = pd.factorize(stratum)
     turn = stream.sample(len(distinct)).argsort()[appearance]
@@ -98,7 +101,7 @@ def _by_groups_in_strata(stream: Stream, stratum: Ints, v: int) -> Ints:
     return folds
 
 
-def _by_observations(stream: Stream, groups: RowGroups, stratum: Ints, v: int) -> Ints:
+def _balance_observations(stream: Stream, groups: RowGroups, stratum: Ints, v: int) -> Ints:
     """Fill the folds from each stratum's groups in random order, then shuffle the folds."""
     folds = np.empty(len(groups), np.intp)
     for each in rows_by_code(stratum):
@@ -106,11 +109,11 @@ def _by_observations(stream: Stream, groups: RowGroups, stratum: Ints, v: int) -
             rule = f"at most the number of groups in the smallest stratum, {len(each):,}"
             refuse("v", rule, v, 'Lower it, or pass balance="groups".')
         shuffled = each[stream.sample(len(each))]
-        folds[shuffled] = _even_out(groups.sizes[shuffled], v)
+        folds[shuffled] = _fill_folds_evenly(groups.sizes[shuffled], v)
     return stream.sample(v)[pd.factorize(folds)[0]]
 
 
-def _even_out(sizes: Ints, v: int) -> Ints:
+def _fill_folds_evenly(sizes: Ints, v: int) -> Ints:
     """Start each fold with one group. Add each later one where it brings a fold nearest 1 / v."""
     folds, filled, total = np.arange(len(sizes)), sizes[:v].astype(np.float64), float(sizes.sum())
     error = abs(filled / total - 1 / v)

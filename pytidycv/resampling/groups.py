@@ -30,7 +30,7 @@ class RowGroups:
         """Return each group's stratum. A pooled group goes whole, where its first row goes."""
         if self.strata is None:
             return np.zeros(len(self), np.int8)
-        return self.strata.filled(stream)[self.first_rows]
+        return self.strata.draw_codes(stream)[self.first_rows]
 
 
 def read_groups(
@@ -41,7 +41,7 @@ def read_groups(
     column = table.column_for("group", group)
     if column.kind == "other":
         refuse("group", "a column of labels", group, f"It holds {column.holds}.")
-    of_row = _codes(column)
+    of_row = _number_values(column)
     sizes = np.bincount(of_row)
     if len(sizes) < 2:
         raise DataError(f"`{group}` has only one value. It takes 2 groups or more to hold one out.")
@@ -50,7 +50,7 @@ def read_groups(
     first_rows = np.maximum.accumulate(of_row).searchsorted(np.arange(len(sizes)))
     classes = read_strata(frame, strata, None, pool)
     if strata is not None:
-        values = _codes(table[strata])
+        values = _number_values(table[strata])
         differs = values != values[first_rows][of_row]
         if differs.any():
             raise DataError(
@@ -60,7 +60,7 @@ def read_groups(
     return RowGroups(of_row, sizes, first_rows, classes)
 
 
-def _codes(column: Column) -> Ints:
+def _number_values(column: Column) -> Ints:
     values = column.values if column.exact is None else column.exact
     codes: Ints = pd.factorize(pd.Index(values, copy=False), use_na_sentinel=False)[0]
     return codes

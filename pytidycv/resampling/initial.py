@@ -6,9 +6,9 @@ from attrs import evolve
 from pytidycv.core.checks import check_whole, public
 from pytidycv.core.folds import Windows
 from pytidycv.core.table import Data
+from pytidycv.resampling.checks import check_both_sides, check_prop, read_data
 from pytidycv.resampling.monte_carlo import mc_cv
 from pytidycv.resampling.rset import new_rset
-from pytidycv.resampling.source import check_both_sides, check_prop, read_data
 from pytidycv.resampling.split import TRAIN_TEST, Split
 
 

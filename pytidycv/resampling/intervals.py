@@ -63,8 +63,8 @@ def int_pctl(resamples: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
 
 def _int_pctl_of_samples(resamples: Any, statistic: Statistic, alpha: float = 0.05) -> pd.DataFrame:
     alpha = check_alpha(alpha)
-    found = read_replicates(_sample_results(resamples, statistic))
-    return percentile_table(found.terms, found.estimates, alpha)
+    terms, estimates, _ = read_replicates(_apply_to_samples(resamples, statistic))
+    return percentile_table(terms, estimates, alpha)
 
 
 # A call with the wrong arguments is explained under the name that the user wrote.
@@ -85,9 +85,9 @@ def int_t(resamples: Any, statistic: Statistic, alpha: float = 0.05) -> pd.DataF
     'student-t'
     """
     alpha = check_alpha(alpha)
-    samples = _sample_results(resamples, statistic)
-    found = read_replicates(chain([_apparent_result(resamples, statistic)], samples), True)
-    return student_t_table(found.terms, found.estimates, found.std_errors, alpha)
+    samples = _apply_to_samples(resamples, statistic)
+    results = chain([_apply_to_all_rows(resamples, statistic)], samples)
+    return student_t_table(*read_replicates(results, with_errors=True), alpha)
 
 
 @public
@@ -119,17 +119,17 @@ def int_bca(
     'BCa'
     """
     alpha = check_alpha(alpha)
-    samples, function = _sample_results(resamples, statistic), fn or statistic
+    samples, function = _apply_to_samples(resamples, statistic), fn or statistic
     if not callable(function):
         refuse("fn", "the function of a split that gives the statistic", fn)
-    results = [_apparent_result(resamples, statistic), *samples]
+    results = [_apply_to_all_rows(resamples, statistic), *samples]
     apparent = _make_apparent_split(resamples)
     left_out = divide_rows(apparent, apparent.in_id, lambda rows: loo_cv(rows, seed=seed))
-    found = read_replicates(chain(results, map(function, left_out)))
-    whole, estimates, jackknife = np.split(found.estimates, [1, len(results)], axis=1)
-    terms = zip(found.terms["term"], whole[:, 0], estimates, jackknife, strict=True)
-    ends = [_bca_ends(*term, alpha) for term in terms]
-    return _interval_table(found.terms, estimates, ends, alpha, "BCa", 1000)
+    terms, values, _ = read_replicates(chain(results, map(function, left_out)))
+    whole, estimates, jackknife = np.split(values, [1, len(results)], axis=1)
+    by_term = zip(terms["term"], whole[:, 0], estimates, jackknife, strict=True)
+    ends = [_find_bca_ends(*each, alpha) for each in by_term]
+    return _tabulate_intervals(terms, estimates, ends, alpha, "BCa", 1000)
 
 
 def check_alpha(alpha: object) -> float:
@@ -140,7 +140,7 @@ def check_alpha(alpha: object) -> float:
 def percentile_table(terms: pd.DataFrame, estimates: Floats, alpha: float) -> pd.DataFrame:
     """Give each row of `terms` the interval of its row of `estimates`."""
     ends = [_quantiles_of_known(each, alpha / 2, 1 - alpha / 2) for each in estimates]
-    return _interval_table(terms, estimates, ends, alpha, "percentile", 1000)
+    return _tabulate_intervals(terms, estimates, ends, alpha, "percentile", 1000)
 
 
 def student_t_table(
@@ -151,10 +151,12 @@ def student_t_table(
         pivots = (estimates[:, 1:] - estimates[:, :1]) / std_errors[:, 1:]
         tails = np.array([_quantiles_of_known(each, 1 - alpha / 2, alpha / 2) for each in pivots])
         ends = estimates[:, :1] - tails * std_errors[:, :1]
-    return _interval_table(terms, estimates[:, 1:], list(ends), alpha, "student-t", 500)
+    return _tabulate_intervals(terms, estimates[:, 1:], list(ends), alpha, "student-t", 500)
 
 
-def _bca_ends(term: str, whole: float, estimates: Floats, left_out: Floats, alpha: float) -> Floats:
+def _find_bca_ends(
+    term: str, whole: float, estimates: Floats, left_out: Floats, alpha: float
+) -> Floats:
     known, left_out = estimates[~np.isnan(estimates)], left_out[~np.isnan(left_out)]
     if not len(known) or known.min() == known.max():
         return _quantiles_of_known(known, 0, 1)
@@ -179,7 +181,7 @@ def _quantiles_of_known(values: Floats, *shares: float) -> Floats:
     return quantiles(known, np.array(shares)) if len(known) else np.full(len(shares), np.nan)
 
 
-def _interval_table(
+def _tabulate_intervals(
     terms: pd.DataFrame,
     estimates: Floats,
     ends: list[Floats],
@@ -202,7 +204,7 @@ def _interval_table(
     return terms.assign(**columns, **settings)
 
 
-def _sample_results(resamples: Any, statistic: Statistic) -> Iterator[Any]:
+def _apply_to_samples(resamples: Any, statistic: Statistic) -> Iterator[Any]:
     """Give the statistic of each sample but the apparent one."""
     if isinstance(resamples, Resamples):
         if resamples.scheme != "bootstraps":
@@ -231,7 +233,7 @@ def _make_apparent_split(resamples: Any) -> Split:
     return evolve(split, in_id=rows, out_id=rows)
 
 
-def _apparent_result(resamples: Any, statistic: Statistic) -> Any:
+def _apply_to_all_rows(resamples: Any, statistic: Statistic) -> Any:
     """Give the statistic of all the rows."""
     if callable(statistic):
         return statistic(_make_apparent_split(resamples))

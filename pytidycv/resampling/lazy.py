@@ -45,10 +45,8 @@ class LazySequence(Sequence[_T]):
 
     def __repr__(self) -> str:
         more = f", … and {len(self) - SHOWN_ROWS:,} more" if len(self) > SHOWN_ROWS else ""
-        return printable(f"[{', '.join(map(self._shown, self[:SHOWN_ROWS]))}{more}]")
-
-    def _shown(self, item: _T) -> str:
-        return repr(item)
+        items = ", ".join(map(repr, self[:SHOWN_ROWS])).replace("\n", " ")
+        return printable(f"[{items}{more}]")
 
 
 @frozen(eq=False, repr=False)
@@ -63,9 +61,6 @@ class ComputedSequence(LazySequence[_T]):
 
     def _item(self, position: int) -> _T:
         return self.make(position)
-
-    def _shown(self, item: _T) -> str:
-        return repr(item).replace("\n", " ")
 
 
 @frozen(eq=False, repr=False)
@@ -84,9 +79,9 @@ class Ids(LazySequence[str]):
         return (self.numbered + len(self.given)) * self.each * self.times
 
     def _item(self, position: int) -> str:
-        return self._names([position // self.each % (self.numbered + len(self.given))])[0]
+        return self._write_names([position // self.each % (self.numbered + len(self.given))])[0]
 
-    def _names(self, numbers: list[int]) -> list[str]:
+    def _write_names(self, numbers: list[int]) -> list[str]:
         prefix, numbered = self.prefix, self.numbered
         width = len(str(numbered)) if self.padded else 0
         return [
@@ -101,8 +96,8 @@ class Ids(LazySequence[str]):
         distinct = self.numbered + len(self.given)
         numbers = np.asarray(positions, dtype=np.intp) // self.each % distinct
         if len(numbers) <= distinct:
-            return np.array(self._names(numbers.tolist()), dtype=object)
-        return np.array(self._names(list(range(distinct))), dtype=object).take(numbers)
+            return np.array(self._write_names(numbers.tolist()), dtype=object)
+        return np.array(self._write_names(list(range(distinct))), dtype=object).take(numbers)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(self.take(np.arange(len(self))), dtype=dtype)

@@ -12,9 +12,9 @@ from pytidycv.core.errors import DataError
 from pytidycv.core.folds import Listed
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.core.wording import listed
+from pytidycv.resampling.checks import is_same_data
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.resampling.rset import new_rset, read_names
-from pytidycv.resampling.source import same_data
 from pytidycv.resampling.split import Split
 
 
@@ -96,7 +96,7 @@ def manual_rset(splits: Iterable[Split], ids: Iterable[str]) -> Resamples:
     for split in every:
         check_type("splits", split, Split, rule)
     names = read_names(ids, None, len(every))
-    frames, owners = _distinct_frames(every)
+    frames, owners = _find_distinct_frames(every)
     frame, table = every[0].frame, every[0].table
     pairs = [(split.in_id, split.out_id) for split in every]
     if len(frames) > 1:
@@ -113,11 +113,11 @@ def manual_rset(splits: Iterable[Split], ids: Iterable[str]) -> Resamples:
     return Resamples(frame, table, folds, "manual_rset", "Manual resampling", *names)
 
 
-def _distinct_frames(splits: Sequence[Split]) -> tuple[list[pd.DataFrame], list[int]]:
+def _find_distinct_frames(splits: Sequence[Split]) -> tuple[list[pd.DataFrame], list[int]]:
     """Return the tables of the splits, a run of equal ones once, and which each split uses."""
     frames, owners = [splits[0].frame], []
     for split in splits:
-        if not same_data(split.frame, frames[-1]):
+        if not is_same_data(split.frame, frames[-1]):
             frames.append(split.frame)
         owners.append(len(frames) - 1)
     return frames, owners

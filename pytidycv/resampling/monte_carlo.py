@@ -4,10 +4,10 @@ from pytidycv.core.checks import public
 from pytidycv.core.folds import Listed
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data
+from pytidycv.resampling.checks import check_both_sides, check_prop, check_times, read_data
 from pytidycv.resampling.draws import draw_rows
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.resampling.rset import new_rset
-from pytidycv.resampling.source import check_both_sides, check_prop, check_times, read_data
 from pytidycv.resampling.strata import read_strata
 
 

@@ -13,8 +13,8 @@ from pytidycv.core.errors import DataError, recorded_warnings, warn
 from pytidycv.core.folds import Folds, Partition, Windows
 from pytidycv.core.random import with_seed
 from pytidycv.core.table import Data, as_frame, lazy_copy
+from pytidycv.resampling.checks import MOST_POSITIONS, is_same_data
 from pytidycv.resampling.resamples import Resamples
-from pytidycv.resampling.source import MOST_POSITIONS, same_data
 from pytidycv.resampling.split import Split
 
 _Scheme = Callable[[pd.DataFrame], Resamples]
@@ -41,12 +41,12 @@ class Within(Folds):
         return len(self.inner)
 
     def in_id(self, index: int) -> Ints:
-        return self._whole(self.inner.in_id(index))
+        return self._find_in_whole(self.inner.in_id(index))
 
     def out_id(self, index: int) -> Ints:
-        return self._whole(self.inner.out_id(index))
+        return self._find_in_whole(self.inner.out_id(index))
 
-    def _whole(self, positions: Ints) -> Ints:
+    def _find_in_whole(self, positions: Ints) -> Ints:
         rows = self.rows[positions]
         return rows if self.copies is None else rows.repeat(self.copies[positions])
 
@@ -82,7 +82,7 @@ def nested_cv(
     if not callable(inside):
         refuse("inside", _SCHEME_RULE, inside)
     with with_seed(seed):
-        outer = _resamples_of(frame, "outside", outside)
+        outer = _apply_scheme(frame, "outside", outside)
         with recorded_warnings() as notes:
             inner = tuple(_divide_each(outer, inside))
     # The inner schemes say much the same for each outer split.
@@ -92,12 +92,12 @@ def nested_cv(
     return evolve(outer, title=title, inner_resamples=inner)
 
 
-def _resamples_of(frame: pd.DataFrame, name: str, scheme: Any) -> Resamples:
+def _apply_scheme(frame: pd.DataFrame, name: str, scheme: Any) -> Resamples:
     made = scheme(lazy_copy(frame)) if callable(scheme) else scheme
     resamples = check_type(name, made, Resamples, _SCHEME_RULE)
     if resamples.inner_resamples is not None:
         refuse(name, "a scheme that is not nested itself", made)
-    if not same_data(resamples.frame, frame):
+    if not is_same_data(resamples.frame, frame):
         expected = "the table that it is given" if callable(scheme) else "`data`"
         raise DataError(
             f"`{name}` must divide {expected}, with the same rows and columns in the same order. "
@@ -136,7 +136,7 @@ def divide_rows(whole: Resamples | Split, rows: Ints, inside: _Scheme) -> Resamp
     """Resample some rows of the data. The copies of a row are divided as one."""
     codes, distinct = pd.factorize(rows)
     copies = np.bincount(codes) if len(distinct) < len(rows) else None
-    inner = _resamples_of(whole.frame.take(distinct), "inside", inside)
+    inner = _apply_scheme(whole.frame.take(distinct), "inside", inside)
     if copies is not None and inner.folds.lag:
         raise DataError("`inside` cannot use `lag`, because `outside` draws rows more than once.")
     folds = Within(len(whole.frame), inner.folds, distinct, copies)

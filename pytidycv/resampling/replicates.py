@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from attrs import frozen
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import refuse
@@ -19,18 +18,13 @@ STATISTIC_RULE = (
 _STD_ERROR_NAMES = ("std.error", "std.err", "std_error", "std_err", "robust.se")
 
 
-@frozen(eq=False)
-class Replicates:
-    """Each array is shaped (terms, samples), with NaN where a sample lacks a term."""
+def read_replicates(
+    results: Iterable[Any], with_errors: bool = False
+) -> tuple[pd.DataFrame, Floats, Floats]:
+    """Return the terms, sorted as in R, then their estimates and their standard errors.
 
-    # The columns that name a term.
-    terms: pd.DataFrame
-    estimates: Floats
-    std_errors: Floats
-
-
-def read_replicates(results: Iterable[Any], with_errors: bool = False) -> Replicates:
-    """Line up the results by term. The terms are sorted, as in R."""
+    Each array is shaped (terms, samples), with NaN where a sample lacks a term.
+    """
     rows: dict[tuple[Any, ...], int] = {}
     first_keys, found = None, []
     for result in results:
@@ -41,12 +35,13 @@ def read_replicates(results: Iterable[Any], with_errors: bool = False) -> Replic
             refuse("statistic", STATISTIC_RULE, result, advice)
         found.append(([rows.setdefault(term, len(rows)) for term in terms], numbers))
     if not rows:
-        raise DataError("`statistic` gave no term for any sample.")
+        raise DataError("`statistic` gave an empty result for every sample. Try it on one split.")
     values = np.full((2, len(rows), len(found)), np.nan)
     for sample, (positions, numbers) in enumerate(found):
         values[: len(numbers), positions, sample] = [list(map(_as_number, x)) for x in numbers]
     names = pd.DataFrame(list(rows), columns=first_keys).sort_values(first_keys or [])
-    return Replicates(names.reset_index(drop=True), *values[:, names.index])
+    estimates, std_errors = values[:, names.index]
+    return names.reset_index(drop=True), estimates, std_errors
 
 
 def _as_number(value: Any) -> float:

@@ -16,8 +16,8 @@ from pytidycv.core.errors import ArgumentError, DataError
 from pytidycv.core.folds import Folds
 from pytidycv.core.table import Table, lazy_copy
 from pytidycv.plots.resamples import autoplot
+from pytidycv.resampling.checks import MOST_LISTED_ROWS
 from pytidycv.resampling.lazy import ComputedSequence, Ids
-from pytidycv.resampling.source import MOST_LISTED_ROWS
 from pytidycv.resampling.split import Split, SplitCell, list_rows
 
 APPARENT = "Apparent"

@@ -6,9 +6,9 @@ from pytidycv.core.checks import check_flag, check_whole, public
 from pytidycv.core.errors import DataError
 from pytidycv.core.folds import Windows
 from pytidycv.core.table import Data
+from pytidycv.resampling.checks import read_data
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.resampling.rset import new_rset
-from pytidycv.resampling.source import read_data
 
 
 @public

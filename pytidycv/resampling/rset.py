@@ -12,9 +12,9 @@ from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.folds import Folds, Listed
 from pytidycv.core.table import Data, Table, snapshot
 from pytidycv.core.wording import counted, listed
+from pytidycv.resampling.checks import MOST_POSITIONS, MOST_TIMES, read_data
 from pytidycv.resampling.lazy import Ids
 from pytidycv.resampling.resamples import Resamples
-from pytidycv.resampling.source import MOST_POSITIONS, MOST_TIMES, read_data
 
 _PAIRS = "pairs of row positions, as in [(analysis, assessment), ...]"
 
@@ -101,8 +101,8 @@ def _read_pairs(splits: Any, n_rows: int) -> Listed:
             shared = max(shared, int(np.isin(scored, fitted, kind="table").sum()))
         if stored > MOST_POSITIONS or len(training) > MOST_TIMES:
             raise ArgumentError(
-                f"`splits` passes the limit of {MOST_TIMES:,} resamples or {MOST_POSITIONS:,} row "
-                "positions. Make fewer."
+                f"`splits` can hold at most {MOST_TIMES:,} resamples and {MOST_POSITIONS:,} row "
+                "positions. Make fewer resamples."
             )
     if not training:
         refuse("splits", f"one or more {_PAIRS}", splits)

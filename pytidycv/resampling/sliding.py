@@ -8,9 +8,9 @@ from pytidycv.core.checks import check_flag, check_whole, public
 from pytidycv.core.errors import DataError
 from pytidycv.core.folds import Windows
 from pytidycv.core.table import Data
+from pytidycv.resampling.checks import read_data
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.resampling.rset import new_rset
-from pytidycv.resampling.source import read_data
 
 
 @public
@@ -52,11 +52,7 @@ def sliding_window(
     """
     frame = read_data(data)
     n = len(frame)
-    start = check_whole("assess_start", assess_start)
-    back, stop = (
-        check_reach("lookback", lookback, 0),
-        check_reach("assess_stop", assess_stop, start),
-    )
+    back, start, stop = check_window(lookback, assess_start, assess_stop)
     step, skip = check_whole("step", step), check_whole("skip", skip, 0)
     first = skip + ((back or 0) if check_flag("complete", complete) else 0)
     end = n - (stop or 0)
@@ -75,6 +71,15 @@ def sliding_window(
     return new_rset(frame, folds, "Slice", title=title, scheme="sliding_window")
 
 
-def check_reach(name: str, value: object, low: int) -> int | None:
-    """Return a number of rows or periods, or None for no limit."""
-    return None if isinstance(value, float) and value == math.inf else check_whole(name, value, low)
+def check_window(
+    lookback: object, assess_start: object, assess_stop: object
+) -> tuple[int | None, int, int | None]:
+    """Return each as a number of rows or periods, or as None for no limit."""
+    start = check_whole("assess_start", assess_start)
+    back = None if is_endless(lookback) else check_whole("lookback", lookback, 0)
+    stop = None if is_endless(assess_stop) else check_whole("assess_stop", assess_stop, start)
+    return back, start, stop
+
+
+def is_endless(span: object) -> bool:
+    return isinstance(span, float) and span == math.inf

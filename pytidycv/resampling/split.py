@@ -15,19 +15,19 @@ from pytidycv.plots.split import autoplot
 TRAIN_TEST = "Training/Testing"
 
 
-def _positions(rows: Ints) -> Ints:
+def _as_positions(rows: Ints) -> Ints:
     # Resamples store narrow integers, which would overflow in the user's arithmetic.
     return read_only(np.asarray(rows, dtype=np.intp))
 
 
-def _two_way(x: Any) -> "Split":
+def _check_two_way(x: Any) -> "Split":
     if isinstance(x, ThreeWaySplit):
         advice = "Use training(), validation() and testing() on a three-way split."
         refuse("x", "a split in two", x, advice)
-    return _any_split(x)  # type: ignore[return-value]
+    return _check_split(x)  # type: ignore[return-value]
 
 
-def _any_split(x: Any) -> "Split | ThreeWaySplit":
+def _check_split(x: Any) -> "Split | ThreeWaySplit":
     if not isinstance(x, Split | ThreeWaySplit):
         advice = "Pick one of its splits: folds.splits[0]." if hasattr(type(x), "splits") else ""
         refuse("x", "a split, such as initial_split() gives", x, advice)
@@ -43,7 +43,7 @@ def analysis(x: "Split") -> pd.DataFrame:
     >>> analysis(vfold_cv(load_dataset("Auto"), v=4).splits[0]).shape
     (294, 9)
     """
-    return _two_way(x).frame.take(x.in_id)
+    return _check_two_way(x).frame.take(x.in_id)
 
 
 @public
@@ -55,7 +55,7 @@ def assessment(x: "Split") -> pd.DataFrame:
     >>> assessment(vfold_cv(load_dataset("Auto"), v=4).splits[0]).shape
     (98, 9)
     """
-    return _two_way(x).frame.take(x.out_id)
+    return _check_two_way(x).frame.take(x.out_id)
 
 
 @public
@@ -67,7 +67,7 @@ def training(x: "Split | ThreeWaySplit") -> pd.DataFrame:
     >>> training(initial_split(load_dataset("Auto"))).shape
     (294, 9)
     """
-    return _any_split(x).frame.take(x.in_id)
+    return _check_split(x).frame.take(x.in_id)
 
 
 @public
@@ -79,7 +79,7 @@ def testing(x: "Split | ThreeWaySplit") -> pd.DataFrame:
     >>> testing(initial_split(load_dataset("Auto"))).shape
     (98, 9)
     """
-    return _any_split(x).frame.take(x.out_id)
+    return _check_split(x).frame.take(x.out_id)
 
 
 # pytest would take it for a test in any module that imports it.
@@ -104,15 +104,15 @@ class _Division(Summarised):
     # The snapshot of the user's data, and its columns. They are shared, so never change them.
     frame: pd.DataFrame
     table: Table
-    in_id: Ints = field(converter=_positions)
-    out_id: Ints = field(converter=_positions)
+    in_id: Ints = field(converter=_as_positions)
+    out_id: Ints = field(converter=_as_positions)
 
     @property
     def data(self) -> pd.DataFrame:
         """All the rows."""
         return lazy_copy(self.frame)
 
-    def _sizes(self, parts: str, *rows: Ints) -> Summary:
+    def _summarise_sizes(self, parts: str, *rows: Ints) -> Summary:
         sizes = "/".join(map(str, [*map(len, rows), len(self.frame)]))
         return Summary([], [f"<{parts}/Total>"], [[f"<{sizes}>"]])
 
@@ -146,7 +146,7 @@ class Split(_Division):
     repeated_rows: Ints | None = None
 
     def _summary(self) -> Summary:
-        return self._sizes(self.parts, self.in_id, self.out_id)
+        return self._summarise_sizes(self.parts, self.in_id, self.out_id)
 
     @public
     def tidy(self, unique_ind: bool = True) -> pd.DataFrame:
@@ -180,9 +180,9 @@ def list_rows(pairs: list[tuple[Ints, Ints]], unique_ind: bool) -> tuple[pd.Data
     training = [pd.unique(rows) if unique_ind else rows for rows, _ in pairs]
     rows, owners = [], []
     for part in (training, [held for _, held in pairs]):
-        joined = np.concatenate(part)
-        order = joined.astype(np.min_scalar_type(joined.max(initial=0))).argsort(kind="stable")
-        rows.append(joined[order].astype(np.intp))
+        every = np.concatenate(part)
+        order = every.astype(np.min_scalar_type(every.max(initial=0))).argsort(kind="stable")
+        rows.append(every[order].astype(np.intp))
         owners.append(np.arange(len(part)).repeat(list(map(len, part)))[order])
     parts = pd.Index(["Analysis", "Assessment"]).repeat(list(map(len, rows)))
     return pd.DataFrame({"Row": np.concatenate(rows), "Data": parts}), np.concatenate(owners)
@@ -199,12 +199,12 @@ class ThreeWaySplit(_Division):
     <235/78/79/392>
     """
 
-    validation_id: Ints = field(converter=_positions)
+    validation_id: Ints = field(converter=_as_positions)
     # The shares that were asked for, for training and validation.
     prop: tuple[float, float]
 
     def _summary(self) -> Summary:
         parts = "Training/Validation/Testing"
-        return self._sizes(parts, self.in_id, self.validation_id, self.out_id)
+        return self._summarise_sizes(parts, self.in_id, self.validation_id, self.out_id)
 
     validation = validation

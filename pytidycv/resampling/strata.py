@@ -26,16 +26,16 @@ class Strata:
     codes: Ints
     count: int
 
-    def filled(self, stream: Stream) -> Ints:
+    def draw_codes(self, stream: Stream) -> Ints:
         """Return a stratum for every row."""
         codes = self.codes.copy()
         loose = np.flatnonzero(codes < 0)
         codes[loose] = stream.sample(self.count, len(loose), replace=True)
         return codes
 
-    def rows(self, stream: Stream) -> list[Ints]:
+    def draw_members(self, stream: Stream) -> list[Ints]:
         """Return the rows of each stratum."""
-        return rows_by_code(self.filled(stream))
+        return rows_by_code(self.draw_codes(stream))
 
 
 def rows_by_code(codes: Ints) -> list[Ints]:
@@ -58,9 +58,9 @@ def read_strata(
     if column.kind == "other":
         refuse("strata", "a column of classes or numbers", name, f"It holds {column.holds}.")
     if bins is None or column.is_nominal or _has_few_values(column.values):
-        strata = _classes(name, column, pool)
+        strata = _stratify_by_class(name, column, pool)
     else:
-        strata = _bins(name, column.values, bins)
+        strata = _stratify_by_bin(name, column.values, bins)
     return strata or Strata(np.zeros(len(frame), np.int8), 1)
 
 
@@ -70,14 +70,14 @@ def _has_few_values(values: Floats) -> bool:
     return all(len(np.unique(part[~np.isnan(part)])) <= _FEW_VALUES for part in parts)
 
 
-def _classes(name: str, column: Column, pool: float) -> Strata | None:
+def _stratify_by_class(name: str, column: Column, pool: float) -> Strata | None:
     factor = column if column.is_nominal else column.as_factor()
     counts = factor.counts()
     is_common = (counts > 0) & (counts / len(column) >= pool)
     if not is_common.any():
         warn(
-            f"The rows are not stratified: no value of `{name}` fills a share of {pool:g} of them. "
-            "Lower `pool`, or stratify by a column with fewer values."
+            f"The rows are not stratified: each value of `{name}` is in less than {100 * pool:g}% "
+            "of them. Lower `pool`, or stratify by a column with fewer values."
         )
         return None
 
@@ -91,19 +91,19 @@ def _classes(name: str, column: Column, pool: float) -> Strata | None:
     recoded = np.full(len(counts) + 1, MISSING, np.int32)
     recoded[common] = np.arange(len(common))
     rare = np.flatnonzero((counts > 0) & ~is_common)
-    notes = _missing_notes(name, len(column) - counts.sum())
+    notes = _describe_missing(name, len(column) - counts.sum())
     if len(rare):
         notes.append(
-            f"`{name}` has rare values, each in a share of the rows below {pool:g}: "
+            f"`{name}` has rare values, each in less than {100 * pool:g}% of the rows: "
             f"{listed(factor.levels[code] for code in rare)}. Their "
             f"{counted(counts[rare].sum(), 'row')} were pooled with the other strata at random, "
             "as in R. Pass pool=0 to stratify them too."
         )
-    _warn_once(notes)
+    _warn_together(notes)
     return Strata(recoded.take(factor.values), len(common))
 
 
-def _bins(name: str, values: Floats, breaks: int) -> Strata | None:
+def _stratify_by_bin(name: str, values: Floats, breaks: int) -> Strata | None:
     count = min(breaks, len(values) // _ROWS_PER_BIN)
     too_few = f"{len(values):,} rows are too few for {breaks:,} bins of {_ROWS_PER_BIN} rows"
     if count < 2:
@@ -115,15 +115,15 @@ def _bins(name: str, values: Floats, breaks: int) -> Strata | None:
     codes = edges[1:-1].searchsorted(values)
     codes[missing] = MISSING
     notes = [f"`{name}` is cut into {count} bins: {too_few}."] if count < breaks else []
-    _warn_once(notes + _missing_notes(name, missing.sum()))
+    _warn_together(notes + _describe_missing(name, missing.sum()))
     return Strata(codes, len(edges) - 1)
 
 
-def _missing_notes(name: str, count: int) -> list[str]:
+def _describe_missing(name: str, count: int) -> list[str]:
     note = f"`{name}` is missing in {counted(count, 'row')}, which joined the strata at random."
     return [note] if count else []
 
 
-def _warn_once(notes: list[str]) -> None:
+def _warn_together(notes: list[str]) -> None:
     if notes:
         warn(" ".join(notes))

@@ -10,10 +10,10 @@ from pytidycv.core.errors import recorded_warnings, warn
 from pytidycv.core.folds import Windows
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, snapshot
+from pytidycv.resampling.checks import check_both_sides, check_prop, read_data
 from pytidycv.resampling.draws import draw_rows
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.resampling.rset import new_rset
-from pytidycv.resampling.source import check_both_sides, check_prop, read_data
 from pytidycv.resampling.split import ThreeWaySplit
 from pytidycv.resampling.strata import read_strata
 
@@ -52,9 +52,8 @@ def initial_validation_split(
 
     def divide(rows: Ints, share: float, pool: float) -> tuple[Ints, Ints, list[str]]:
         with recorded_warnings() as notes:
-            classes = read_strata(
-                frame if strata is None else frame.take(rows), strata, breaks, pool
-            )
+            part = frame if strata is None else frame.take(rows)
+            classes = read_strata(part, strata, breaks, pool)
         taken = draw_rows(stream, len(rows), classes, share, 1, replace=False)[0]
         check_both_sides(prop, len(taken), len(rows))
         return np.sort(rows[taken]), np.delete(rows, taken), notes
@@ -64,7 +63,7 @@ def initial_validation_split(
     left = 1 - for_training
     valid, test, later_notes = divide(rest, for_validation / left, min(pool / left, 1))
     if notes or later_notes:
-        warn(notes[0] if notes else f"Between the validation and test rows: {later_notes[0]}")
+        warn(notes[0] if notes else f"In splitting off the test rows: {later_notes[0]}")
     return ThreeWaySplit(frame, Table.of(frame), train, test, valid, (for_training, for_validation))
 
 

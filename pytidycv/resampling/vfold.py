@@ -8,10 +8,10 @@ from pytidycv.core.errors import warn
 from pytidycv.core.folds import Partition
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data
+from pytidycv.resampling.checks import check_times, read_data
 from pytidycv.resampling.lazy import Ids
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.resampling.rset import new_rset
-from pytidycv.resampling.source import check_times, read_data
 from pytidycv.resampling.strata import read_strata
 
 
@@ -57,23 +57,23 @@ def vfold_cv(
     repeats = check_repeats(repeats, n, v == n)
     classes = read_strata(frame, strata, breaks, pool)
     stream = stream_for(seed)
-    labels = empty_labels(repeats, n, v)
+    labels = allocate_labels(repeats, n, v)
     for fold_of in labels:
         if classes is None:
             fold_of[:] = stream.sample(n) % v
         else:
-            for rows in classes.rows(stream):
+            for rows in classes.draw_members(stream):
                 fold_of[rows] = stream.sample(len(rows)) % v
     if classes is not None:
-        v = _folds_filled(labels, v)
+        v = _count_filled_folds(labels, v)
     title = f"{v}-fold cross-validation"
     title += f" repeated {repeats} times" * (repeats > 1)
     title += " using stratification" * (strata is not None)
-    ids, id2 = fold_ids("Fold", v, repeats)
+    ids, id2 = name_folds("Fold", v, repeats)
     return new_rset(frame, Partition(labels, v), ids, id2=id2, title=title, scheme="vfold_cv")
 
 
-def _folds_filled(labels: Ints, v: int) -> int:
+def _count_filled_folds(labels: Ints, v: int) -> int:
     """Each stratum is dealt from the first fold on, so small strata do not reach the last."""
     reached = labels.max(axis=1).astype(np.intp) + 1
     filled = int(reached.min())
@@ -102,12 +102,12 @@ def check_repeats(repeats: object, n_rows: int, one_by_one: bool) -> int:
     return times
 
 
-def empty_labels(repeats: int, n_rows: int, v: int) -> Ints:
+def allocate_labels(repeats: int, n_rows: int, v: int) -> Ints:
     """Return room for each row's fold, in the narrowest signed type that also holds `v`."""
     return np.empty((repeats, n_rows), np.min_scalar_type(-v - 1))
 
 
-def fold_ids(prefix: str, v: int, repeats: int) -> tuple[Ids, Ids | None]:
+def name_folds(prefix: str, v: int, repeats: int) -> tuple[Ids, Ids | None]:
     """Return `id` and `id2`."""
     folds = Ids(prefix, v, times=repeats)
     return (Ids("Repeat", repeats, each=v), folds) if repeats > 1 else (folds, None)

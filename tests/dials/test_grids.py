@@ -124,3 +124,8 @@ def test_finalize_keeps_the_ends_that_are_known():
 def test_bad_input_is_explained(call, message):
     with pytest.raises(ArgumentError, match=message):
         call()
+
+
+def test_a_learned_end_below_the_given_one_is_explained():
+    with pytest.raises(ArgumentError, match="`mtry` would be empty for this data"):
+        mtry((5, None)).finalize(3)

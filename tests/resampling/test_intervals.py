@@ -58,7 +58,7 @@ def test_dotted_columns_tell_rows_of_one_term_apart():
         (lambda: int_pctl(FEW, mean, alpha=95), "`alpha`"),
         (lambda: int_pctl(FEW, lambda split: "1"), "gives a number"),
         (lambda: int_pctl(FEW, lambda split: None), "missing in every sample"),
-        (lambda: int_pctl(FEW, lambda split: {}), "no term"),
+        (lambda: int_pctl(FEW, lambda split: {}), "empty result"),
         (lambda: int_pctl(FEW, lambda split: DATA), "needs `term` and `estimate`"),
         (lambda: int_pctl(FEW, lambda split: pd.Series([1, 2], ["a", "a"])), "one row"),
     ],

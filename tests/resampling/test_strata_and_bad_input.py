@@ -74,11 +74,11 @@ def test_copies_of_a_bootstrap_row_stay_on_one_side():
     ("call", "words"),
     [
         (lambda: mc_cv(DATA, strata="has_na"), "`has_na` is missing in 3 rows"),
-        (lambda: bootstraps(DATA, strata="name"), "not stratified: no value of `name`"),
+        (lambda: bootstraps(DATA, strata="name"), "not stratified: each value of `name`"),
         (lambda: initial_split(DATA, strata="x", breaks=10), "`x` is cut into 5 bins"),
         (lambda: initial_split(DATA[:30], strata="x"), "not stratified by `x`: 30 rows"),
         (lambda: initial_validation_split(DATA, strata="y"), "^`y` has rare values"),
-        (lambda: initial_validation_split(DATA, (0.8, 0.1), "arm"), "^Between the validation"),
+        (lambda: initial_validation_split(DATA, (0.8, 0.1), "arm"), "^In splitting off the test"),
         (lambda: vfold_cv(DATA, v=80, strata="arm"), "70 folds, not 80"),
         (lambda: group_vfold_cv(DATA, "has_na"), "missing in 3 rows, which form one group"),
         (lambda: group_vfold_cv(DATA, "x", strata="arm"), "`v` is set to 30"),

@@ -117,3 +117,8 @@ def test_everything_pickles():
 def test_bad_input_is_explained(call, message):
     with pytest.raises(ArgumentError, match=message):
         call()
+
+
+def test_a_wrong_call_names_the_tweaked_metric():
+    with pytest.raises(ArgumentError, match=r"^f2\(\) missing"):
+        metric_tweak("f2", f_meas, beta=2)(DATA)

@@ -1,4 +1,4 @@
-"""The data that a scheme divides, and the limits on what may be made of it."""
+"""Checks that the schemes share: of the data, of shares, and of the limits on memory."""
 
 import pandas as pd
 
@@ -42,6 +42,6 @@ def check_both_sides(prop: object, n_taken: int, n_rows: int) -> None:
         refuse("prop", "a share that leaves rows in every part of the split", prop, advice)
 
 
-def same_data(first: pd.DataFrame, second: pd.DataFrame) -> bool:
+def is_same_data(first: pd.DataFrame, second: pd.DataFrame) -> bool:
     """Whether two tables hold the same rows in the same order."""
     return first is second or first.equals(second)
