@@ -1,12 +1,11 @@
 """What to say when R habits reach for a name that is not here."""
 
-import inspect
 from collections.abc import Collection
 from typing import TYPE_CHECKING, ClassVar, NoReturn
 
 from pytidycv.core.alternatives import describe_alternative
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.version import VersionStamp, __version__, check_version, rebuild
+from pytidycv.core.version import VersionStamp, rebuild
 from pytidycv.core.wording import did_you_mean, listed
 
 _AFTER_FITTING = ("predict", "augment", "tidy", "glance", "vi", "extract_fit_parsnip")
@@ -92,20 +91,3 @@ class Guided:
         def __reduce_ex__(self, protocol):
             build, arguments, *state = super().__reduce_ex__(max(protocol, 2))
             return rebuild, (VersionStamp(type(self).__name__), build, *arguments), *state
-
-        def __getnewargs__(self):
-            return (__version__,)
-
-        def __new__(cls, *arguments, **keywords):
-            # Only a pickle without a stamp makes an object with none of the arguments it needs.
-            if not arguments and not keywords and _needs_arguments(cls):
-                check_version("0.1.0", cls.__name__)
-            return super().__new__(cls)
-
-
-def _needs_arguments(kind: type) -> bool:
-    try:
-        inspect.signature(kind.__init__).bind(None)  # type: ignore[misc]
-    except TypeError:
-        return True
-    return False
