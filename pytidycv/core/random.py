@@ -47,7 +47,7 @@ def stream_for(seed: int | None) -> Stream:
 
 def reseed(stream: Stream, seed: int) -> None:
     """Restart a stream in place, as R functions that call `set.seed` themselves do."""
-    Stream.__init__(stream, seed, stream.rounding)
+    stream.restart(seed)
 
 
 @contextmanager
@@ -87,7 +87,7 @@ def set_seed(seed: int, sample_kind: str | None = None) -> None:
         check_choice("sample_kind", sample_kind, ("Rejection", "Rounding"))
     seed, stream = _check_seed(seed), stream_for(None)
     stream.rounding = sample_kind == "Rounding"
-    reseed(stream, seed)
+    stream.restart(seed)
 
 
 @public

@@ -38,6 +38,11 @@ class Stream:
     __slots__ = ("_ahead", "_generator", "rounding")
 
     def __init__(self, seed: int, rounding: bool = False) -> None:
+        self.rounding = rounding
+        self.restart(seed)
+
+    def restart(self, seed: int) -> None:
+        """Start again from a seed, as R functions that call `set.seed` themselves do."""
         key = _MULTIPLIERS * np.uint32(seed % 2**32) + _INCREMENTS
         self._generator = np.random.MT19937(_Unseeded())  # type: ignore[arg-type]
         self._generator.state = {
@@ -46,7 +51,6 @@ class Stream:
         }
         # Words that were generated to be looked at, and are not used up yet.
         self._ahead: NDArray[np.int64] = np.empty(0, np.int64)
-        self.rounding = rounding
 
     def copy(self) -> "Stream":
         """Return a stream that goes on from here without moving this one."""
