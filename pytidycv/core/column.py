@@ -164,7 +164,7 @@ class Column:
 
 def make_codes(numbers: NDArray[Any]) -> Ints:
     """Make the codes of a category from whole numbers, with NaN for a missing value."""
-    return np.asarray(np.nan_to_num(numbers, nan=MISSING), dtype=np.int32)
+    return np.where(np.isnan(numbers), MISSING, numbers).astype(np.int32)
 
 
 def any_marked(marks: Iterable[Bools | None]) -> Bools | None:
