@@ -1,7 +1,7 @@
 """The column table: named columns that are read, and cut to rows, only when they are used."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,8 +21,8 @@ Data: TypeAlias = Any
 # From pandas 3 on, a write to either of two shallow copies leaves the other alone.
 _COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 _SEPARATORS = {";": '";"', "\t": r'"\t"', "|": '"|"', ",": '","', " ": r'r"\s+"'}
-_FEW_READS = 4
-_FEW_COLUMNS = 12
+# Reading columns together pays from this many on, if they are short enough to copy.
+_MANY_COLUMNS = 8
 _SHORT_ROWS = 2048
 _SHORT_CELLS = 2**22
 _PLAIN_KINDS: dict[Any, Kind] = {np.dtype(np.float64): "double", np.dtype(np.int64): "integer"}
@@ -87,100 +87,68 @@ def _advise_on_column(name: str, names: Sequence[str], hint: str = "") -> str:
     return nearest(name, names) + hint
 
 
-class _Reader:
+class _FrameReader:
     """Reads a DataFrame's columns, each at its first use."""
 
     def __init__(self, frame: pd.DataFrame) -> None:
         self.frame = frame
-        self.columns: dict[Any, Column] = {}
+        self.labels = {str(label): label for label in frame.columns.tolist()}
+        self.columns: dict[str, Column] = {}
 
-    def get(self, label: Any) -> Column:
-        if label in self.columns:
-            return self.columns[label]
-        if len(self.columns) == _FEW_READS and len(self.frame.columns) > _FEW_COLUMNS:
-            self.columns = self._short_numbers() | self.columns
-        if label not in self.columns:
-            self.columns[label] = read_column(self.frame[label])
-        return self.columns[label]
+    def get(self, name: str) -> Column:
+        if name not in self.columns:
+            self.columns[name] = read_column(self.frame[self.labels[name]])
+        return self.columns[name]
 
-    def _short_numbers(self) -> dict[Any, Column]:
-        """Read all the plain numbers of a short frame at once: pandas is slow to give each."""
-        frame = self.frame
-        if len(frame) > _SHORT_ROWS or frame.size > _SHORT_CELLS:
-            return {}
-        kinds = [
-            _PLAIN_KINDS.get(dtype) if isinstance(dtype, np.dtype) else None
-            for dtype in frame.dtypes.tolist()
-        ]
-        if not all(kinds):
-            frame = frame.take([position for position, kind in enumerate(kinds) if kind], axis=1)
+    def read_ahead(self, names: Collection[str]) -> None:
+        frame, wanted = self.frame, set(names).difference(self.columns)
+        n_rows = len(frame)
+        if len(wanted) < _MANY_COLUMNS or n_rows > min(_SHORT_ROWS, _SHORT_CELLS / len(wanted)):
+            return
+        kinds = {
+            name: _PLAIN_KINDS.get(dtype) if isinstance(dtype, np.dtype) else None
+            for name, dtype in zip(self.labels, frame.dtypes.tolist(), strict=True)
+        }
+        # Picking columns is slow too, so a frame of numbers that are mostly wanted is read whole.
+        if not all(kinds.values()) or len(kinds) > 2 * len(wanted):
+            positions = [at for at, name in enumerate(kinds) if kinds[name] and name in wanted]
+            if len(positions) < _MANY_COLUMNS:
+                return
+            frame = frame.take(positions, axis=1)
+            kinds = {name: kind for name, kind in kinds.items() if name in wanted}
+        plain = {name: kind for name, kind in kinds.items() if kind}
         numbers = np.ascontiguousarray(frame.to_numpy(np.float64).T)
+        integers = numbers[[kind == "integer" for kind in plain.values()]]
         # Larger integers need the care of `read_column`.
-        exact = (np.fmax.reduce(abs(numbers), axis=1, initial=0) < EXACT_INTEGERS).tolist()
-        found = zip(frame.columns.tolist(), filter(None, kinds), numbers, exact, strict=True)
-        return {label: Column(kind, values) for label, kind, values, is_exact in found if is_exact}
+        if abs(integers).max(initial=0) < EXACT_INTEGERS:
+            for (name, kind), values in zip(plain.items(), numbers, strict=True):
+                self.columns.setdefault(name, Column(kind, values))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Reader, (self.frame,)
+        return _FrameReader, (self.frame,)
 
 
-class _Unread:
-    """A column that its reader has yet to be asked for."""
+class _RowReader:
+    """Gathers some rows of another table's columns, each at its first use."""
 
-    __slots__ = ("label", "reader")
+    def __init__(self, table: "Table", rows: Ints) -> None:
+        self.table, self.rows = table, rows
+        self.columns: dict[str, Column] = {}
 
-    def __init__(self, reader: _Reader, label: Any) -> None:
-        self.reader, self.label = reader, label
+    def get(self, name: str) -> Column:
+        if name not in self.columns:
+            self.columns[name] = self.table[name].take(self.rows)
+        return self.columns[name]
 
-    def get(self) -> Column:
-        return self.reader.get(self.label)
-
-
-class _Untaken:
-    """Some rows of another column, gathered at their first use."""
-
-    __slots__ = ("column", "rows", "source")
-
-    def __init__(self, source: "_Source", rows: Ints) -> None:
-        self.source, self.rows = source, rows
-        self.column: Column | None = None
-
-    def get(self) -> Column:
-        if self.column is None:
-            self.column = _read_source(self.source).take(self.rows)
-        return self.column
+    def read_ahead(self, names: Collection[str]) -> None:
+        self.table.read_ahead(names)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Untaken, (self.source, self.rows)
+        return _RowReader, (self.table, self.rows)
 
 
-_Source: TypeAlias = Column | _Unread | _Untaken
-
-
-def _read_source(source: _Source) -> Column:
-    return source if isinstance(source, Column) else source.get()
-
-
-class _SomeRows(Mapping[str, _Source]):
-    """Some rows of every column. Those that are never asked for cost nothing, however many."""
-
-    def __init__(self, sources: Mapping[str, _Source], rows: Ints) -> None:
-        self.sources, self.rows = sources, rows
-        self.asked: dict[str, _Source] = {}
-
-    def __getitem__(self, name: str) -> _Source:
-        if name not in self.asked:
-            self.asked[name] = _Untaken(self.sources[name], self.rows)
-        return self.asked[name]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self.sources
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.sources)
-
-    def __len__(self) -> int:
-        return len(self.sources)
+# A column, or the reader that will give it. A table has one reader at most.
+_Source: TypeAlias = Column | _FrameReader | _RowReader
 
 
 class Table:
@@ -200,13 +168,12 @@ class Table:
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Table":
         """View a DataFrame. A table that is kept needs a `snapshot`."""
-        labels = frame.columns.tolist()
-        reader = _Reader(frame)
-        sources = {str(label): _Unread(reader, label) for label in labels}
-        if len(sources) < len(labels):
-            repeated = [name for name, count in Counter(map(str, labels)).items() if count > 1]
+        reader = _FrameReader(frame)
+        if len(reader.labels) < len(frame.columns):
+            counts = Counter(map(str, frame.columns.tolist()))
+            repeated = [name for name, count in counts.items() if count > 1]
             raise DataError(f"Several columns are named {listed(repeated)}. Rename or drop them.")
-        return cls(sources, len(frame))
+        return cls(dict.fromkeys(reader.labels, reader), len(frame))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -217,7 +184,19 @@ class Table:
 
     def __getitem__(self, name: str) -> Column:
         source = self._source(name)
-        return source if isinstance(source, Column) else source.get()
+        return source if isinstance(source, Column) else source.get(name)
+
+    def read(self, names: Collection[str]) -> dict[str, Column]:
+        """Return several columns, which is quicker than asking for each."""
+        self.read_ahead(names)
+        return {name: self[name] for name in names}
+
+    def read_ahead(self, names: Iterable[str]) -> None:
+        """Read together the named columns that are plain numbers: pandas is slow to give each."""
+        sources = {name: self._sources[name] for name in names if name in self._sources}
+        unread = {name: x for name, x in sources.items() if not isinstance(x, Column)}
+        if unread:
+            next(iter(unread.values())).read_ahead(unread)
 
     def _source(self, name: str) -> _Source:
         if name not in self._sources:
@@ -233,7 +212,7 @@ class Table:
         return self[name]
 
     def take(self, rows: Ints) -> "Table":
-        return Table(_SomeRows(self._sources, rows), len(rows))
+        return Table(dict.fromkeys(self._sources, _RowReader(self, rows)), len(rows))
 
     def select(self, names: Iterable[str]) -> "Table":
         selected = Table({name: self._source(name) for name in names}, self.n_rows)
@@ -250,10 +229,10 @@ class Table:
 
     def loaded(self) -> "Table":
         """Read every column now, so that the table is plain arrays with no DataFrame behind."""
-        return Table({name: self[name] for name in self._sources}, self.n_rows)
+        return Table(self.read(self._sources), self.n_rows)
 
     def to_frame(self, index: "pd.Index[Any] | None" = None) -> pd.DataFrame:
-        arrays = {name: self[name].to_array() for name in self._sources}
+        arrays = {name: column.to_array() for name, column in self.read(self._sources).items()}
         return pd.DataFrame(
             arrays, pd.RangeIndex(self.n_rows) if index is None else index, copy=False
         )

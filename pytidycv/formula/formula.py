@@ -104,10 +104,9 @@ class RFormula(Formula):
     def outcome_name(self) -> str:
         return "" if self.left is None else Expression(strip_parentheses(self.left)).name
 
-    def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
-        return self.check_with_advice(table, encoding, FORMULA_REMOVAL)
-
-    def check_with_advice(self, table: Table, encoding: Encoding, removal: str) -> tuple[str, ...]:
+    def check(
+        self, table: Table, encoding: Encoding, removal: str = FORMULA_REMOVAL
+    ) -> tuple[str, ...]:
         """`removal` says how to leave out a column that the dot should not have caught."""
         self._require_outcome()
         layout = self._layout(table, encoding)
@@ -116,6 +115,7 @@ class RFormula(Formula):
                 f"The outcome `{self.outcome_name}` is used on the right of the `~` too, but it is "
                 "not known when predicting. Leave it out there."
             )
+        table.read_ahead(layout.columns)
         if layout.outcome and layout.outcome.name not in table:
             # If the file was misread as a whole, this is where it shows.
             refuse_unknown(layout.outcome.node, table)
@@ -126,6 +126,8 @@ class RFormula(Formula):
             refuse_empty_columns(predictors)
         _check_layout(layout, table, encoding)
         return layout.columns
+
+    check_with_advice = check
 
     def invariance(self, table: Table, encoding: Encoding) -> Invariance:
         return self._layout(table, encoding).invariance
@@ -138,6 +140,7 @@ class RFormula(Formula):
 
     def preview(self, table: Table, encoding: Encoding) -> Design:
         layout = self._layout(table, encoding)
+        table.read_ahead(layout.columns)
         for name, column in _plain_columns(list(layout.predictors.values()), table).items():
             refuse_numbers_as_text(name, column)
         _check_layout(layout, table, encoding)

@@ -47,11 +47,18 @@ class FormulaLayout:
         return min(each, default=Invariance.ROWS)
 
     @cached_property
+    def inputs(self) -> frozenset[str]:
+        """The names that a prediction reads."""
+        return frozenset(
+            x for each in (*self.predictors.values(), *self.offsets) for x in each.names
+        )
+
+    @cached_property
     def leak(self) -> Expression | None:
         """A variable that gives the outcome away. `I(after - before) ~ before` has none."""
         right = [*self.predictors.values(), *self.offsets]
         sources = set((self.outcome.columns or self.outcome.names) if self.outcome else ())
-        if not sources or not sources <= {name for each in right for name in each.names}:
+        if not sources or not sources <= self.inputs:
             return None
         return [each for each in right if not sources.isdisjoint(each.names)][-1]
 

@@ -64,9 +64,12 @@ class LearnedFormula:
     as_codes: bool
     takes_missing: bool
     smooths: Mapping[str, Smooth]
+    # The names that a prediction reads.
+    inputs: frozenset[str]
 
     def replay(self, table: Table, *, outcome: bool) -> Design:
         """Make the design of other rows: one for each, in order. `outcome` asks for that too."""
+        table.read_ahead(self.inputs)
         values = {key: each.expression.replay_value(table) for key, each in self.predictors.items()}
         offsets = [each.expression.replay(table) for each in self.offsets]
         truth = self.outcome.expression.replay(table) if outcome and self.outcome else None

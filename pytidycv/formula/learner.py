@@ -103,6 +103,7 @@ class FormulaLearner:
             self.as_codes,
             self.encoding.takes_missing,
             layout.smooths,
+            layout.inputs,
         )
         n_rows = self.table.n_rows
         return learned, learned.design(n_rows, self.values, offsets, truth, missing, training=True)

@@ -1,4 +1,5 @@
 import datetime
+import pickle
 import subprocess
 import sys
 
@@ -63,3 +64,25 @@ def test_arrow_string_views_are_text(as_pandas):
     assert tm.accuracy(data, "g", "g").iloc[0, -1] == 1
     ours, expected = (tm.training(tm.initial_split(x, strata="g", seed=1)) for x in (data, plain))
     assert ours["g"].tolist() == expected["g"].tolist()
+
+
+@pytest.mark.parametrize("extra", [{}, {"g": "a"}, {"id": 2**53 + 1}, {"flag": True}])
+@pytest.mark.parametrize("count", [3, 9, 30])
+def test_columns_that_are_read_together_are_as_if_read_alone(extra, count):
+    frame = pd.DataFrame(np.random.default_rng(1).normal(size=(5, 30)))
+    frame[1], frame[4] = np.arange(5), [1.0, np.nan, np.inf, 1e300, 0.0]
+    frame = frame.assign(**extra)
+    names, rows = [*extra, *map(str, range(count))], np.array([4, 0, 0])
+    together = Table.of(frame).take(rows).read(names)
+    assert list(together) == names
+    for name, column in together.items():
+        alone = Table.of(frame)[name].take(rows)
+        assert column.kind == alone.kind
+        np.testing.assert_array_equal(column.to_array(), alone.to_array())
+
+
+def test_what_was_read_is_not_pickled():
+    table = Table.of(pd.DataFrame(np.ones((50, 10), dtype=int))).take(np.arange(40))
+    before = len(pickle.dumps(table))
+    table.read(table.names)
+    assert len(pickle.dumps(table)) == before
