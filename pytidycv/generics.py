@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import pandas as pd
 
@@ -30,12 +30,13 @@ __all__ = [
     "vi",
 ]
 
+_Result = TypeVar("_Result")
 _RESULTS = "resampling results or a workflow set"
 # Their `update` changes them in place, which no verb here may do.
 _CONTAINERS = (dict, set, pd.DataFrame, pd.Series)
 
 
-def _find_method(x: object, verb: str, takes: str) -> Callable[..., Any]:
+def _find_method(x: object, verb: str, takes: str) -> Callable[..., _Result]:
     advice = ""
     if isinstance(x, (type, *_CONTAINERS)):
         describes = verb == "summary" and hasattr(x, "describe")
@@ -43,17 +44,13 @@ def _find_method(x: object, verb: str, takes: str) -> Callable[..., Any]:
     else:
         try:
             if callable(method := getattr(x, verb)):
-                return cast(Callable[..., Any], method)
+                return cast(Callable[..., _Result], method)
         except AttributeError as error:
             own = f"Any other object needs a `{verb}` method."
             advice = str(error) if isinstance(x, Guided) else own
     raise ArgumentError(
         f"{verb}() takes {takes} as its first argument (got {shown(x)}). {advice}".strip()
     )
-
-
-def _find_table_method(x: object, verb: str, takes: str) -> Callable[..., pd.DataFrame]:
-    return cast(Callable[..., pd.DataFrame], _find_method(x, verb, takes))
 
 
 @public
@@ -85,7 +82,7 @@ def tidy(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     >>> list(tidy(lm("mpg ~ weight", load_dataset("Auto"))).term)
     ['(Intercept)', 'weight']
     """
-    return _find_table_method(x, "tidy", "a fitted model, a recipe or a confusion matrix")(
+    return _find_method(x, "tidy", "a fitted model, a recipe or a confusion matrix")(
         *args, **kwargs
     )
 
@@ -99,7 +96,7 @@ def glance(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     >>> round(glance(lm("mpg ~ weight", load_dataset("Auto")))["r.squared"].item(), 3)
     0.693
     """
-    return _find_table_method(x, "glance", "a fitted model")(*args, **kwargs)
+    return _find_method(x, "glance", "a fitted model")(*args, **kwargs)
 
 
 @public
@@ -137,7 +134,7 @@ def augment(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     >>> list(augment(linear_reg().fit("mpg ~ weight", auto), auto).columns[:3])
     ['.pred', '.resid', 'mpg']
     """
-    return _find_table_method(x, "augment", "a fitted model or resampling results")(*args, **kwargs)
+    return _find_method(x, "augment", "a fitted model or resampling results")(*args, **kwargs)
 
 
 @public
@@ -179,7 +176,7 @@ def vi(object: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     >>> vi(lm("mpg ~ year + weight", load_dataset("Auto")))["Variable"].tolist()
     ['weight', 'year']
     """
-    return _find_table_method(object, "vi", "a fitted model")(*args, **kwargs)
+    return _find_method(object, "vi", "a fitted model")(*args, **kwargs)
 
 
 @public
@@ -209,7 +206,7 @@ def collect_metrics(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     >>> list(collect_metrics(results)[".metric"])
     ['rmse', 'rsq']
     """
-    return _find_table_method(x, "collect_metrics", _RESULTS)(*args, **kwargs)
+    return _find_method(x, "collect_metrics", _RESULTS)(*args, **kwargs)
 
 
 @public
@@ -225,7 +222,7 @@ def collect_predictions(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     >>> len(collect_predictions(fit_resamples(linear_reg(), "mpg ~ weight", folds, control=keep)))
     392
     """
-    return _find_table_method(x, "collect_predictions", _RESULTS)(*args, **kwargs)
+    return _find_method(x, "collect_predictions", _RESULTS)(*args, **kwargs)
 
 
 @public
@@ -238,7 +235,7 @@ def collect_notes(x: Any) -> pd.DataFrame:
     >>> len(collect_notes(fit_resamples(linear_reg(), "mpg ~ weight", folds)))
     0
     """
-    return _find_table_method(x, "collect_notes", _RESULTS)()
+    return _find_method(x, "collect_notes", _RESULTS)()
 
 
 @public

@@ -11,7 +11,7 @@ from pytidycv.core.checks import check_choice, check_flag, public
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.folds import Chosen
 from pytidycv.evaluation.record import ScoreTable
-from pytidycv.evaluation.run import run_resamples
+from pytidycv.evaluation.run import run_job
 from pytidycv.evaluation.summary import average_scores, score_each_resample
 from pytidycv.evaluation.tables import (
     config_column,
@@ -87,18 +87,13 @@ def _metric_columns(x: "Results", metrics: Ints) -> dict[str, Any]:
     }
 
 
-def resample_scores(x: "Results") -> Floats:
-    """Give the scores, shaped (metrics, candidates, resamples)."""
-    return score_each_resample(x._job, x._scores, x._predictions, len(x.resamples))
-
-
 def _resample_columns(x: "Results", shown: Bools, on_training: Floats | None) -> dict[str, Any]:
-    count = len(x._job.metrics)
+    count = len(x._metrics)
     candidates, resamples = (each.repeat(count) for each in shown.nonzero())
     metrics = np.arange(len(candidates)) % count
     columns: dict[str, Any] = {} if x._final_fit else x.resamples.id_columns(resamples)
     columns |= x._candidates.columns(candidates) | _metric_columns(x, metrics)
-    scores = {".estimate": resample_scores(x), ".train_estimate": on_training}
+    scores = {".estimate": score_each_resample(x), ".train_estimate": on_training}
     columns |= {k: v[metrics, candidates, resamples] for k, v in scores.items() if v is not None}
     return columns | config_column(x, candidates)
 
@@ -106,22 +101,16 @@ def _resample_columns(x: "Results", shown: Bools, on_training: Floats | None) ->
 def _training_scores(x: "Results") -> Floats:
     if x.chosen is not None:
         raise ArgumentError("Nested results have no training error: each fold has its own model.")
-    control, stream = evolve(x._job.control, extract=None), x._job.stream
-    job = evolve(
-        x._job,
-        pooled=False,
-        keeps_predictions=False,
-        control=control,
-        stream=stream and stream.copy(),
-    )
+    job, stream = x._job.without_extras(), x._job.stream
+    job = evolve(job, keeps_scores=True, keeps_predictions=False, stream=stream and stream.copy())
     job = job.for_candidates(np.arange(len(x._candidates)))
-    record = run_resamples(job, Chosen(x._folds, range(len(x.resamples)), on_training=True))
-    record.raise_if_stopped()
+    folds = Chosen(x._folds, range(len(x.resamples)), on_training=True)
+    record = run_job(job, folds).require_finished()
     return np.where(x._fitted, ScoreTable.merge(record.scores, x._fitted.shape).values, np.nan)
 
 
 def _widen_table(table: pd.DataFrame, x: "Results") -> pd.DataFrame:
-    count = len(x._job.metrics)
+    count = len(x._metrics)
     keys = [
         name
         for name in (*x._candidates.ids, ".config", ".iter", "id", "id2", ".partial")

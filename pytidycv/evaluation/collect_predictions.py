@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def select_predictions(x: "Results", parameters: Any, all_configs: bool = False) -> list[HeldOut]:
-    if not (x._job.control.save_pred or x._job.pooled):
+    if not x._job.control.save_pred:
         raise ArgumentError(
             "The predictions were not kept. Run again with "
             "control=control_resamples(save_pred=True)."
@@ -66,7 +66,7 @@ def average_by_row(x: "Results", held: HeldOut) -> HeldOut:
 
 
 def _prediction_columns(x: "Results", held: HeldOut) -> dict[str, Any]:
-    types: set[str] = {metric.needs for metric in x._job.metrics}
+    types: set[str] = {metric.needs for metric in x._metrics}
     classes = held.truth if held.truth.is_nominal else None
     columns = prediction_columns(held.predictions, classes, types)
     return {name: values.copy() for name, values in columns.items()}

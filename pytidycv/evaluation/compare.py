@@ -11,7 +11,6 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_number, public
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.folds import Partition
-from pytidycv.evaluation.collect_metrics import resample_scores
 from pytidycv.evaluation.ranking import (
     Entrant,
     explain_mismatch,
@@ -20,10 +19,11 @@ from pytidycv.evaluation.ranking import (
     score_common_rows,
     warn_of_unequal_rows,
 )
-from pytidycv.evaluation.summary import is_meaningful_per_resample
+from pytidycv.evaluation.summary import is_meaningful_per_resample, score_each_resample
 from pytidycv.evaluation.tables import (
+    ResultsById,
     check_results,
-    choose_metric,
+    choose_common_metric,
     find_metric,
     refuse_partial,
 )
@@ -81,26 +81,8 @@ def compare_models(
     """
     level = check_number("conf_level", conf_level, 0, 1, strict=True)
     by_name = _name_results(results, named)
-    first = next(iter(by_name.values()))
-    names = [
-        x for x in first._metric_names if all(x in each._metric_names for each in by_name.values())
-    ]
-    if metric is not None:
-        names = [choose_metric(first, metric)]
-    per_resample = [x.name for x in first._job.metrics if is_meaningful_per_resample(first._job, x)]
-    if metric is not None and names[0] not in per_resample:
-        raise ArgumentError(
-            f"Most resamples hold out one row, and `{names[0]}` cannot be compared row by row. Use "
-            "a metric that is a mean over rows, such as mse, mae, accuracy or mn_log_loss."
-        )
-    names = [name for name in names if name in per_resample]
-    if not names:
-        raise ArgumentError(
-            "The results have no metric in common to compare. Run them with the same `metrics`; "
-            "with leave-one-out, one that is a mean over rows, such as mse."
-        )
-    default = first._metric_names[first._job.default_metric]
-    chooser = default if default in names else names[0]
+    first, names = next(iter(by_name.values())), _find_comparable_metrics(by_name, metric)
+    chooser = first._default_metric if first._default_metric in names else names[0]
     if len(names) > 1 and any(len(each._candidates) > 1 for each in by_name.values()):
         warn(f'No metric was given, so tuning results enter with their best by "{chooser}".')
     entrants = []
@@ -123,12 +105,30 @@ def compare_models(
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
+def _find_comparable_metrics(
+    results: Mapping[str, "Results"], metric: str | Metric | None
+) -> list[str]:
+    first = next(iter(results.values()))
+    names = [x.name for x in first._metrics if is_meaningful_per_resample(first._job, x)]
+    if metric is not None:
+        if (name := choose_common_metric(results, metric, "metric")) in names:
+            return [name]
+        raise ArgumentError(
+            f"Most resamples hold out one row, and `{name}` cannot be compared row by row. Use "
+            "a metric that is a mean over rows, such as mse, mae, accuracy or mn_log_loss."
+        )
+    if common := [name for name in names if all(name in x._metric_names for x in results.values())]:
+        return common
+    raise ArgumentError(
+        "The results have no metric in common to compare. Run them with the same `metrics`; "
+        "with leave-one-out, one that is a mean over rows, such as mse."
+    )
+
+
 def _name_results(results: tuple[Any, ...], named: Mapping[str, Any]) -> dict[str, "Results"]:
     pairs: list[tuple[str, Any]] = []
     for each in results:
-        given = (
-            each._results_by_id("comparing them") if hasattr(type(each), "_results_by_id") else each
-        )
+        given = each._results_by_id("comparing them") if isinstance(each, ResultsById) else each
         if isinstance(given, Mapping):
             pairs += given.items()
         else:
@@ -142,13 +142,13 @@ def _name_results(results: tuple[Any, ...], named: Mapping[str, Any]) -> dict[st
 
 def _pair_scores(one: Entrant, other: Entrant, metric: str) -> list[Floats]:
     """Give two entrants' scores, resample for resample."""
-    if not one.results._job.pooled:
+    if one.results._job.keeps_scores:
         warn_of_unequal_rows([one, other], metric)
         return list(score_common_rows([one, other], metric).values)
     paired = []
     for each in one, other:
         x, folds = each.results, each.results._folds
-        scores = resample_scores(x)[find_metric(x, metric), each.candidate]
+        scores = score_each_resample(x)[find_metric(x, metric), each.candidate]
         # Two leave-one-outs may hold the rows out in different orders.
         if folds.leave_one_out:
             scores = scores[np.argsort(folds.held_out(np.arange(len(folds)))[0], kind="stable")]

@@ -1,4 +1,4 @@
-"""From what users pass as a grid to plain values by id."""
+"""From what users pass as `param_info` and `grid` to ranges, and plain values by id."""
 
 import itertools
 import math
@@ -8,16 +8,32 @@ from typing import Any
 
 import pandas as pd
 
-from pytidycv.core.checks import check_whole, refuse
-from pytidycv.core.errors import ArgumentError, recorded_warnings
+from pytidycv.core.checks import check_type, check_whole, refuse
+from pytidycv.core.errors import ArgumentError, recorded_warnings, warn
 from pytidycv.core.table import Table, as_frame
 from pytidycv.core.tuning import plain_value
 from pytidycv.core.wording import listed, nearest
-from pytidycv.dials import ParameterSet, grid_space_filling
+from pytidycv.dials import ParameterSet, grid_space_filling, parameter_set
 from pytidycv.evaluation.candidates import Setting
 from pytidycv.fitting.plan import Plan
 
 MOST_CANDIDATES = 100_000
+_RESULT_COLUMNS = ("id", "id2", "mean", "n", "std_err", "train_mean")
+
+
+def read_parameters(plan: Plan, param_info: Any) -> ParameterSet:
+    parameters = parameter_set(plan.tunables())
+    if taken := [id for id in parameters if id in _RESULT_COLUMNS or id.startswith(".")]:
+        raise ArgumentError(
+            f"Tables of results have a column {listed(taken)} of their own. Use another id, as in "
+            f'tune("my_{taken[0]}").'
+        )
+    if not parameters:
+        warn("No argument is marked with tune(), so there is one candidate, as in fit_resamples().")
+    elif param_info is not None:
+        given = check_type("param_info", param_info, ParameterSet, "a set from parameters()")
+        parameters = parameters.update(**{id: given[id] for id in given if given.get(id)})
+    return parameters
 
 
 def read_grid(grid: Any, plan: Plan, parameters: ParameterSet, table: Table) -> list[Setting]:
@@ -77,4 +93,4 @@ def finalize_ranges(parameters: ParameterSet, plan: Plan, table: Table) -> Param
             "arguments may change. Pass a grid, or `param_info` with both ends of each range."
         )
     with recorded_warnings():
-        return parameters.finalize(len(plan.preprocessor.learn(table, plan.encoding)[1].names))
+        return parameters.finalize(len(plan.learn(table)[1].names))

@@ -14,7 +14,7 @@ from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_type, check_whole, public
-from pytidycv.core.errors import ArgumentError, FitError, warn
+from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.folds import Folds, Partition
 from pytidycv.core.table import Data
 from pytidycv.core.wording import listed
@@ -22,14 +22,13 @@ from pytidycv.evaluation.control import Control
 from pytidycv.evaluation.held_out import HeldOut
 from pytidycv.evaluation.job import Job, make_job
 from pytidycv.evaluation.notes import describe_missing_rows
-from pytidycv.evaluation.progress import show_progress
 from pytidycv.evaluation.record import Record
 from pytidycv.evaluation.results import raise_cause
-from pytidycv.evaluation.run import evaluate_job
+from pytidycv.evaluation.run import evaluate_job, keep_finished_work
 from pytidycv.fitting.plan import Planned
 from pytidycv.resampling import vfold_cv
 from pytidycv.resampling.intervals import check_alpha
-from pytidycv.scoring import accuracy, brier_class, rmse
+from pytidycv.scoring import accuracy
 from pytidycv.scoring.score import score
 
 MOST_FITS = 2_000_000
@@ -124,7 +123,6 @@ def int_cv(
     """
     rule = 'a workflow, such as workflow("y ~ x", linear_reg())'
     plan = check_type("workflow", workflow, Planned, rule).plan()  # type: ignore[type-abstract]
-    plan.refuse_tuning()
     alpha, v = check_alpha(alpha), check_whole("v", v, 3)
     if (n_fits := check_whole("repeats", repeats) * v * (v + 1) // 2) > MOST_FITS:
         raise ArgumentError(
@@ -134,22 +132,16 @@ def int_cv(
     if 2 * v > dealt.folds.n_rows:
         raise ArgumentError(f"`v` must leave two rows or more in each fold (got {v}). Lower it.")
     assert isinstance(dealt.folds, Partition)
-    folds, table = _FoldPairs(dealt.folds.labels, v), plan.check_table(dealt.table)
+    folds = _FoldPairs(dealt.folds.labels, v)
+    job = make_job(plan, dealt.table, metrics, control).without_extras()
     if metrics is None:
-        metrics = [accuracy] if plan.classifies else [rmse]
-        metrics += [brier_class] * (
-            plan.classifies and plan.spec.build_engine().gives_probabilities
-        )
-    job = make_job(plan, table, [{}], metrics, control)
+        job = evolve(job, metrics=tuple(each for each in job.metrics if each.over_rows))
     if others := [each.name for each in job.metrics if each.over_rows is None]:
         raise ArgumentError(
             f"int_cv() cannot use {listed(others)}: it needs a metric that is a mean over rows, or "
             "the root of one, such as rmse, mae, accuracy, brier_class or mn_log_loss."
         )
-    quiet = evolve(job.control, save_pred=False, extract=None)
-    job = evolve(
-        evolve(job, control=quiet).on_folds(folds, seed), pooled=True, keeps_predictions=True
-    )
+    job = evolve(job.on_folds(folds, seed), keeps_scores=False, keeps_predictions=True)
     sums = _sum_losses(job, folds)
     rows = [_estimate_interval(each, alpha) for each in sums]
     bounds = np.clip(
@@ -167,26 +159,19 @@ def _sum_losses(job: Job, folds: _FoldPairs) -> Floats:
     They are over the rows of fold b, as predicted by the fit without folds a and b.
     """
     sums = np.zeros((len(job.metrics), len(_Sum), len(folds.labels), folds.v, folds.v))
-    fitted, record, done = np.zeros(len(folds), dtype=bool), Record(), 0
-    by_repeat = fitted.reshape(len(folds.labels), -1)
-    try:
-        with show_progress(len(folds), "fit", job.control.verbose) as reached:
-            for count, part in evaluate_job(job, folds):
-                for held in part.predictions:
-                    _add_losses(job, folds, held, sums)
-                    fitted[held.resamples] = True
-                record.append(evolve(part, predictions=[]))
-                reached(done := done + count)
-    except (KeyboardInterrupt, FitError):
-        if not by_repeat.all(axis=1).any():
-            raise
-    whole = by_repeat.all(axis=1)
-    if not whole.any():
-        raise_cause(record.notes, 1)
+    fitted, record = np.zeros(len(folds), dtype=bool), Record()
+    with keep_finished_work(record, len(folds), "fit", job.control.verbose) as add:
+        for count, part in evaluate_job(job, folds):
+            for held in part.predictions:
+                _add_losses(job, folds, held, sums)
+                fitted[held.resamples] = True
+            add(evolve(part, predictions=[]), count)
+    if not (whole := fitted.reshape(len(folds.labels), -1).all(axis=1)).any():
+        raise_cause(record.require_finished().notes, 1)
     lines = describe_missing_rows(record.missing)
     lines += list(dict.fromkeys(f"In some fits: {note.text}" for note in record.notes))[:3]
     if not whole.all():
-        lines.append(f"The interval rests on the {whole.sum():,} repeats whose fits all finished.")
+        lines.append(f"The interval uses only the {whole.sum():,} repeats that finished.")
     if lines:
         warn("\n".join(lines))
     return sums[:, :, whole]

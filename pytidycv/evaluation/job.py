@@ -13,15 +13,18 @@ from pytidycv.core.column import Column
 from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.folds import Folds, Listed, Windows
-from pytidycv.core.random import stream_for
+from pytidycv.core.random import stream_for, with_seed
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
+from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.candidates import Candidates, Setting
 from pytidycv.evaluation.control import Control
+from pytidycv.evaluation.grid import read_grid, read_parameters
 from pytidycv.evaluation.schedule import Stage, make_schedule
 from pytidycv.fitting.plan import Plan
 from pytidycv.fitting.predicting import refuse_without_probabilities
 from pytidycv.fitting.training import engine_seeds, read_weights
+from pytidycv.resampling import Resamples
 from pytidycv.scoring import Metric, metrics_for
 from pytidycv.scoring.score import find_unused_levels
 
@@ -50,10 +53,12 @@ class Job:
     classes: Column | None
     # The outcome's declared levels that no row has. Averages over classes leave them out.
     unused_levels: frozenset[str] = frozenset()
+    # The ranges that are tuned over.
+    parameters: ParameterSet | None = None
     # One for each resample, if the engine draws random numbers.
     seeds: Ints | None = None
-    # Whether most resamples hold out one row, so that all predictions are scored together.
-    pooled: bool = False
+    # What a record holds. Without scores for each resample, summary.py pools the predictions.
+    keeps_scores: bool = True
     keeps_predictions: bool = False
     # In `last_fit`: the stream that the one fit draws from. That fit is kept.
     stream: Stream | None = None
@@ -64,6 +69,10 @@ class Job:
     def needs_probabilities(self) -> bool:
         used = self.stream or self.control.extract or self.plan.postprocessor
         return bool(used) or any(metric.needs == "prob" for metric in self.metrics)
+
+    def without_extras(self) -> "Job":
+        """Give a job for the package's own use, which neither saves predictions nor extracts."""
+        return evolve(self, control=evolve(self.control, save_pred=False, extract=None))
 
     def for_candidates(self, positions: Ints) -> "Job":
         """Schedule only some of the candidates."""
@@ -92,14 +101,15 @@ class Job:
         return evolve(
             self,
             seeds=engine_seeds(self.plan.spec.engine_class(), stream_for(seed), len(folds)),
-            pooled=pooled,
+            control=evolve(self.control, save_pred=needed),
+            keeps_scores=not pooled,
             keeps_predictions=needed or predictions <= _FEW_PREDICTIONS,
         )
 
     def _count_classes(self) -> int:
         if not self.plan.classifies:
             return 1
-        columns = [self.table[x] for x in self.plan.preprocessor.outcome_columns if x in self.table]
+        columns = [self.table[x] for x in self.plan.outcome_columns if x in self.table]
         return max([2, *(len(column.levels) for column in columns)])
 
 
@@ -126,8 +136,30 @@ def _estimate_held_out(folds: Folds) -> float:
     return sum(len(folds.out_id(index)) for index in sampled) * len(folds) / len(sampled)
 
 
-def make_job(plan: Plan, table: Table, grid: Sequence[Setting], metrics: Any, control: Any) -> Job:
-    """Check the arguments of a run. `table` is what `plan.check_table` gave."""
+def make_job(plan: Plan, table: Table, metrics: Any, control: Any) -> Job:
+    """Check the arguments of a run that tunes nothing."""
+    plan.refuse_tuning()
+    return _make_job(plan, plan.check_table(table), [{}], metrics, control)
+
+
+def make_tuning_job(
+    plan: Plan,
+    resamples: Resamples,
+    param_info: Any,
+    grid: Any,
+    metrics: Any,
+    control: Any,
+    seed: int | None,
+) -> Job:
+    table, parameters = plan.check_table(resamples.table), read_parameters(plan, param_info)
+    # A grid of a given size may draw random numbers.
+    with with_seed(seed):
+        settings = read_grid(grid, plan, parameters, table) if parameters else [{}]
+        job = _make_job(plan, table, settings, metrics, control)
+        return evolve(job, parameters=parameters).on_folds(resamples.folds, None)
+
+
+def _make_job(plan: Plan, table: Table, grid: Sequence[Setting], metrics: Any, control: Any) -> Job:
     control = check_type("control", control or Control(), Control, "made by control_resamples()")
     chosen, candidates = metrics_for(metrics, plan.spec.mode), Candidates.of(plan, grid)
     schedule = make_schedule(plan, dict(enumerate(candidates.settings)))
@@ -139,7 +171,7 @@ def make_job(plan: Plan, table: Table, grid: Sequence[Setting], metrics: Any, co
     if plan.weights is not None:
         read_weights(plan.weights, table)
     first = _find_first_metric(metrics, [each.name for each in chosen])
-    outcomes = [table[name] for name in plan.preprocessor.outcome_columns if name in table]
+    outcomes = [table[name] for name in plan.outcome_columns if name in table]
     unused = frozenset(x.levels[at] for x in outcomes for at in find_unused_levels(x))
     classes = plan.text_classes(table)
     return Job(plan, table, candidates, schedule, chosen, first, control, classes, unused)

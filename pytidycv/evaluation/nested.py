@@ -14,15 +14,14 @@ from pytidycv.core.tuning import read_candidate
 from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.candidates import Candidates
 from pytidycv.evaluation.control import Control
-from pytidycv.evaluation.job import Job, drop_lagged_rows
+from pytidycv.evaluation.job import Job, drop_lagged_rows, make_tuning_job
 from pytidycv.evaluation.notes import warn_about_run
-from pytidycv.evaluation.record import Record, StepFailed
-from pytidycv.evaluation.resample import check_resamples, make_tuning_job
+from pytidycv.evaluation.record import NotedFailure, Record
+from pytidycv.evaluation.resample import read_plan_and_resamples
 from pytidycv.evaluation.results import Results, make_results
-from pytidycv.evaluation.run import WorkersLost, add_up_records, evaluate_job, run_resamples
+from pytidycv.evaluation.run import WorkersLost, evaluate_job, keep_finished_work, run_job
 from pytidycv.evaluation.schedule import make_schedule
 from pytidycv.evaluation.select import select_best
-from pytidycv.fitting.plan import plan_and_input
 from pytidycv.resampling import Resamples
 from pytidycv.resampling.nested import Within
 
@@ -67,13 +66,12 @@ def tune_nested(
     >>> results.chosen["degree"].tolist()
     [2, 2, 2]
     """
-    plan, given = plan_and_input(object, preprocessor, resamples, ("preprocessor", "resamples"))
-    outer = check_resamples(given)
+    plan, outer = read_plan_and_resamples(object, preprocessor, resamples)
     if outer.inner_resamples is None:
         refuse("resamples", "nested, as nested_cv() gives", outer)
     if not callable(select):
         refuse("select", "a function of tuning results, such as select_best", select)
-    tuning, _ = make_tuning_job(plan, outer, param_info, grid, metrics, control, seed)
+    tuning = make_tuning_job(plan, outer, param_info, grid, metrics, control, seed)
     if select is select_best:
         name = tuning.metrics[tuning.default_metric].name
         select = partial(select_best, metric=name)
@@ -82,17 +80,15 @@ def tune_nested(
     folds, chosen = drop_lagged_rows(outer.folds), {}
     job = evolve(tuning, candidates=_ONE_CANDIDATE).on_folds(folds, seed)
     job = evolve(job, control=evolve(job.control, allow_par=False))
-    quiet = evolve(tuning.control, save_pred=False, extract=None, verbose=False)
-    tuning = evolve(tuning, control=quiet)
+    tuning = evolve(tuning, control=evolve(tuning.control, verbose=False)).without_extras()
 
     def tune_then_fit(index: int, inner: Resamples) -> Record:
         record = Record()
         try:
             with record.noting(np.array([index]), "inner resamples"):
-                inner_job, inner = _on_own_rows(tuning, inner)
+                inner_job, inner = _cut_to_own_rows(tuning, inner)
                 inner_job = inner_job.on_folds(inner.folds, seed)
-                inner_record = run_resamples(inner_job, drop_lagged_rows(inner.folds))
-                inner_record.raise_if_stopped()
+                inner_record = run_job(inner_job, inner.folds).require_finished()
                 tuned = make_results(object, inner_job, inner, inner_record)
                 chosen[index] = read_candidate(select(warn_about_run(tuned)), tuning.candidates.ids)
                 final = plan.finalized(chosen[index])
@@ -100,19 +96,21 @@ def tune_nested(
             final_job = evolve(job, plan=final, schedule=make_schedule(final, {0: {}}))
             for _, part in evaluate_job(final_job, folds, np.array([index])):
                 record.append(part)
-        except StepFailed as failure:
+        except NotedFailure as failure:
             if isinstance(failure.__cause__, WorkersLost):
                 raise failure.__cause__ from None
         return record
 
-    work = ((1, tune_then_fit(*each)) for each in enumerate(outer.inner_resamples))
-    record = add_up_records(work, len(outer), "resample", job.control.verbose)
+    record = Record()
+    with keep_finished_work(record, len(outer), "resample", job.control.verbose) as add:
+        for index, inner in enumerate(outer.inner_resamples):
+            add(tune_then_fit(index, inner), 1)
     ids = pd.DataFrame(outer.id_columns(np.array(list(chosen), dtype=np.intp)))
     choices = ids.join(pd.DataFrame(chosen.values()))
     return warn_about_run(make_results(object, job, outer, record, chosen=choices))
 
 
-def _on_own_rows(job: Job, inner: Resamples) -> tuple[Job, Resamples]:
+def _cut_to_own_rows(job: Job, inner: Resamples) -> tuple[Job, Resamples]:
     """Cut the data down to the outer training rows, so that inner v-folds can share work."""
     folds = inner.folds
     if not isinstance(folds, Within) or folds.copies is not None:

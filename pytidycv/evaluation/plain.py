@@ -15,7 +15,7 @@ from pytidycv.core.table import Table
 from pytidycv.engines.base import Model
 from pytidycv.evaluation.held_out import HeldOut, pad_classes, unite_classes
 from pytidycv.evaluation.job import Job
-from pytidycv.evaluation.record import Record, StepFailed
+from pytidycv.evaluation.record import NotedFailure, Record
 from pytidycv.evaluation.schedule import ScheduledFit, Stage
 from pytidycv.fitting.model_fit import WorkflowFit
 from pytidycv.fitting.plan import Plan
@@ -26,7 +26,6 @@ from pytidycv.fitting.training import (
     predict_rows,
     prepare_training,
     read_outcome,
-    read_weights,
 )
 from pytidycv.recipes import Recipe
 
@@ -55,9 +54,10 @@ class _StageOutput:
     weights: Floats | None
 
 
-def metric_weights(plan: Plan, table: Table) -> Floats | None:
-    counted = plan.weights is not None and plan.weights.frequency
-    return read_weights(plan.weights, table) if plan.weights and counted else None
+def read_metric_weights(plan: Plan, table: Table, rows: Ints) -> Floats | None:
+    if plan.weights is None or not plan.weights.frequency:
+        return None
+    return table[plan.weights.column].values[rows]
 
 
 def keep_fit(
@@ -83,7 +83,7 @@ def refit_resample(job: Job, task: Task) -> Iterator[tuple[int, Record]]:
         record = Record()
         try:
             output = _preprocess_rows(job, task, stage, learn, (training, held), record)
-        except StepFailed:
+        except NotedFailure:
             yield len(fits), record
             continue
         for fit in fits:
@@ -122,7 +122,7 @@ def _fit_leading(
         return None
     record, resamples, (design, held_out, widths) = Record(), np.array([task.resample]), found
     # Whatever would fail or warn is left to the separate fits, which say where.
-    with suppress(StepFailed), record.noting(resamples, ""):
+    with suppress(NotedFailure), record.noting(resamples, ""):
         output = _preprocess_rows(
             job, task, work[0][0], lambda: (None, design, held_out), tables, record
         )
@@ -149,7 +149,7 @@ def _learn_each(
 def _learn_preprocessor(job: Job, task: Task, plan: Plan, training: Table, held: Table) -> _Designs:
     if job.design is not None:
         return None, evolve(job.design.take(task.in_id), rows=None), job.design.take(task.out_id)
-    learned, design = plan.preprocessor.learn(training, plan.encoding, job.stream)
+    learned, design = plan.learn(training, job.stream)
     return learned, design, learned.replay(held, outcome=True)
 
 
@@ -171,7 +171,7 @@ def _preprocess_rows(
             known = [] if job.classes is None else [job.classes]
             classes = unite_classes([*known, prepared.classes, truth])
             truth = evolve(classes, values=truth.recoded(classes.levels)[0])
-        weights = metric_weights(plan, tables[1])
+        weights = read_metric_weights(plan, job.table, task.out_id)
     record.missing += [(name, task.in_id[rows]) for name, rows in prepared.dropped.items()]
     record.missing += positions_of(find_missing(held_out, engine), task.out_id).items()
     return _StageOutput(learned, prepared, held_out, truth, weights)
@@ -179,7 +179,7 @@ def _preprocess_rows(
 
 def _try_fit(job: Job, task: Task, fit: ScheduledFit, output: _StageOutput, record: Record) -> None:
     noted = len(record.notes)
-    with suppress(StepFailed):
+    with suppress(NotedFailure):
         return _fit_model(job, task, fit, output, record)
     # One impossible value of a submodel argument must not cost the others.
     if fit.submodels is not None:

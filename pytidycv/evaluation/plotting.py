@@ -112,7 +112,7 @@ def _values_by_iteration(x: "Results", candidates: Ints) -> pd.DataFrame:
 
 
 def _axis(x: "Results", id: str, values: "pd.Series[float]") -> ParameterAxis:
-    parameter = x._parameters.get(id) if x._parameters else None
+    parameter = x._job.parameters.get(id) if x._job.parameters else None
     if parameter is None:
         return ParameterAxis(id, None, values)
     # As in R, a name that the user gave in `tune()` is the label.

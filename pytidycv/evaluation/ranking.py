@@ -1,6 +1,6 @@
 """Setting candidates side by side, on the rows that all of them scored."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,9 +14,15 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import listed
 from pytidycv.evaluation.checksums import Checksum
 from pytidycv.evaluation.held_out import HeldOut, group_by_candidate
-from pytidycv.evaluation.record import score_held_out
-from pytidycv.evaluation.run import add_up_records, count_fits, evaluate_job
-from pytidycv.evaluation.summary import Estimates, average_scores, pool_predictions
+from pytidycv.evaluation.job import Job
+from pytidycv.evaluation.run import run_job
+from pytidycv.evaluation.summary import (
+    Estimates,
+    average_scores,
+    get_counted_scores,
+    mark_complete,
+    rescore,
+)
 from pytidycv.evaluation.tables import find_metric
 
 if TYPE_CHECKING:
@@ -35,12 +41,14 @@ class Entrant:
 
     def scores(self, metric: str) -> Floats:
         """Give its score on each resample that counts; for pooled results, its one score."""
-        x = self.results
-        scores: Floats = x._scores.values[find_metric(x, metric), self.candidate]
-        return scores if x._job.pooled else np.where(x._counted, scores, np.nan)
+        return get_counted_scores(self.results, find_metric(self.results, metric), self.candidate)
 
     def checksums(self) -> Floats:
         return self.results._scores.checksums[:, self.candidate]
+
+    def job_for(self, metric: str) -> Job:
+        x = self.results
+        return evolve(x._job, metrics=(x._metrics[find_metric(x, metric)],))
 
 
 @frozen(eq=False)
@@ -74,8 +82,7 @@ def rank_entrants(entrants: Sequence[Entrant], metric: str, *, alike: bool = Tru
     running = np.array([x.candidate not in x.results._dropped for x in entrants])
     eligible = running & ~np.isnan(mean)
     if alike and eligible.any():
-        known = ~np.isnan([each.scores(metric) for each in entrants])
-        sums = np.array([each.checksums() for each in entrants]) * known[:, None]
+        sums = _stack_checksums(entrants, metric)
         n_scored = sums[:, Checksum.SCORED_COUNT].sum(axis=1)
         eligible &= n_scored >= n_scored[eligible].max() / 2
         if _checksums_differ(sums[eligible]).any():
@@ -85,11 +92,26 @@ def rank_entrants(entrants: Sequence[Entrant], metric: str, *, alike: bool = Tru
             )
     if (barred := running & ~eligible).any() and eligible.any():
         warn(
-            f"`{metric}` is missing for most rows, or for all, of "
+            f"`{metric}` could not be computed on most of the held-out rows for "
             f"{listed([entrants[at].name for at in np.flatnonzero(barred).tolist()], most=3)}. "
             "Such candidates are ranked last and never chosen. collect_notes() says why."
         )
     return Ranking(as_loss(entrants[0].results, metric, mean), std_err, eligible)
+
+
+def rank_across(results: Mapping[str, "Results"], metric: str) -> list[tuple[str, int]]:
+    """Give each candidate of several results, best first, as their id and its position there."""
+    listing = [
+        (id, entrant)
+        for id, each in results.items()
+        for entrant in list_entrants(each, f"{id} ")
+        if each._fitted[entrant.candidate].any() and entrant.candidate not in each._dropped
+    ]
+    first, *others = {id: evolve(entrant, name=id) for id, entrant in listing}.values()
+    if reasons := [why for other in others if (why := explain_mismatch(first, other, metric))]:
+        warn("This ranking compares scores that measure different things. " + " ".join(reasons[:3]))
+    order = rank_entrants([entrant for _, entrant in listing], metric, alike=not reasons).order
+    return [(listing[at][0], listing[at][1].candidate) for at in order]
 
 
 def _compare_unequal(
@@ -123,8 +145,13 @@ def _compare_unequal(
 
 def as_loss(x: "Results", metric: str, scores: Floats) -> Floats:
     """Turn scores so that less is better."""
-    direction = x._job.metrics[find_metric(x, metric)].direction
+    direction = x._metrics[find_metric(x, metric)].direction
     return {"minimize": scores, "maximize": -scores, "zero": abs(scores)}[direction]
+
+
+def _stack_checksums(entrants: Sequence[Entrant], metric: str) -> Floats:
+    """Give checksums shaped (entrants, sums, resamples), with zeros where there is no score."""
+    return np.array([each.checksums() * ~np.isnan(each.scores(metric)) for each in entrants])
 
 
 def _checksums_differ(checksums: Floats) -> Bools:
@@ -145,31 +172,21 @@ def score_common_rows(entrants: Sequence[Entrant], metric: str) -> CommonScores:
     """Score entrants on the resamples and rows that all of them scored."""
     scores = np.array([each.scores(metric) for each in entrants])
     common = ~np.isnan(scores).any(axis=0)
-    sums = np.array([each.checksums() for each in entrants])
+    sums = _stack_checksums(entrants, metric)
     differing = common & _checksums_differ(sums)
     n_rows = int(sums[0, Checksum.SCORED_COUNT, common & ~differing].sum())
     scores[:, ~common] = np.nan
     if not differing.any():
         return CommonScores(scores, average_scores(scores), n_rows)
-    pooled, summaries = entrants[0].results._job.pooled, []
-    parts = _keep_common_rows(entrants, entrants[0].results._counted if pooled else differing)
-    for at, held in enumerate(parts):
-        x = entrants[at].results
-        job = evolve(x._job, metrics=(x._job.metrics[find_metric(x, metric)],))
-        if pooled:
-            summaries.append(
-                [each[0, held.candidates[0]] for each in pool_predictions(job, [held])[1]]
-            )
-        else:
-            scores[at, held.resamples] = score_held_out(job, held).values[0, 0]
-    scores[:, np.isnan(scores).any(axis=0)] = np.nan
-    summary = Estimates(*np.transpose(summaries)) if pooled else average_scores(scores)
+    # A pooled score stands for every resample.
+    parts = _keep_common_rows(entrants, differing & entrants[0].results._counted)
+    summary = rescore([each.job_for(metric) for each in entrants], parts, scores)
     return CommonScores(scores, summary, n_rows + int(parts[0].scorable().sum()))
 
 
 def warn_of_unequal_rows(entrants: Sequence[Entrant], metric: str) -> None:
     """Say that entrants are compared on common rows, if they did not all score the same."""
-    sums = np.array([each.checksums() * ~np.isnan(each.scores(metric)) for each in entrants])
+    sums = _stack_checksums(entrants, metric)
     if _checksums_differ(sums).any():
         counts = sums[:, Checksum.SCORED_COUNT].sum(axis=1)
         short = [each.name for each, x in zip(entrants, counts, strict=True) if x < counts.max()]
@@ -208,12 +225,9 @@ def _get_predictions(x: "Results", resamples: Bools) -> dict[int, HeldOut]:
                 "These results were scored on different rows. To compare them, run them again with "
                 "control=control_resamples(save_pred=True)."
             )
-        job = evolve(x._job, keeps_predictions=True, control=evolve(x._job.control, extract=None))
+        job = evolve(x._job.without_extras(), keeps_predictions=True)
         job = job.for_candidates(np.setdiff1d(np.arange(len(x._candidates)), list(x._dropped)))
-        work = evaluate_job(job, x._folds, np.flatnonzero(resamples))
-        record = add_up_records(work, count_fits(job) * int(resamples.sum()), "fit", verbose=False)
-        record.raise_if_stopped()
-        parts = record.predictions
+        parts = run_job(job, x._folds, np.flatnonzero(resamples)).require_finished().predictions
     return group_by_candidate(parts, len(x._candidates))
 
 
@@ -237,9 +251,7 @@ def explain_mismatch(one: Entrant, other: Entrant, metric: str) -> str | None:
     if not same_folds(one.results.resamples.folds, other.results.resamples.folds):
         return f"{start} on different resamples. Use one set of them for both."
     ours, theirs = one.checksums(), other.checksums()
-    # A failed fit leaves no sums, or fewer rows in a pooled one.
-    fitted = [each.results._fitted[each.candidate] for each in (one, other)]
-    both = fitted[0].all() & fitted[1].all() if one.results._job.pooled else fitted[0] & fitted[1]
+    both = mark_complete(one.results, one.candidate) & mark_complete(other.results, other.candidate)
     sizes = abs(ours) + abs(theirs)
     sizes[Checksum.TRUTH] = sizes[Checksum.TRUTH_SIZE]
     differs = (abs(ours - theirs) > 1e-12 * sizes) & both

@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Literal
 
 import numpy as np
@@ -67,7 +67,7 @@ class ScoreTable:
         )
 
 
-class StepFailed(Exception):
+class NotedFailure(Exception):
     """Some work failed, and the cause is in the notes."""
 
 
@@ -88,9 +88,11 @@ class Record:
     stop: BaseException | None = None
     interruption: str | None = None
 
-    def raise_if_stopped(self) -> None:
+    def require_finished(self) -> "Record":
+        """Raise what stopped the run, where part of a run is of no use."""
         if self.stop is not None:
             raise self.stop
+        return self
 
     def append(self, other: "Record") -> None:
         self.notes += other.notes
@@ -103,7 +105,7 @@ class Record:
 
     @contextmanager
     def noting(self, resamples: Ints, location: str, phase: Phase = None) -> Iterator[None]:
-        """Turn warnings into notes. An error is noted too, and raised again as `StepFailed`."""
+        """Turn warnings into notes. An error is noted too, and raised again as `NotedFailure`."""
         with recorded_warnings() as messages:
             try:
                 yield
@@ -114,7 +116,7 @@ class Record:
                 self.notes.append(
                     Note(resamples, location, text, phase, kind, traceback.format_exc())
                 )
-                raise StepFailed from error
+                raise NotedFailure from error
             finally:
                 self.notes += [Note(resamples, location, message, phase) for message in messages]
 
@@ -126,7 +128,7 @@ class Record:
                     f"The {name} of a held-out row is infinite. Remove the rows with infinite "
                     "values, or make the values missing."
                 )
-        if not job.pooled:
+        if job.keeps_scores:
             self.scores.append(score_held_out(job, held, self.notes))
         if job.keeps_predictions:
             self.predictions.append(held)
@@ -134,11 +136,8 @@ class Record:
     def add_extract(self, job: Job, fitted: WorkflowFit, cell: tuple[int, int], where: str) -> None:
         """Call the control's `extract` on the fit of one resample and candidate."""
         assert job.control.extract is not None
-        try:
-            with self.noting(np.array(cell[:1]), where, "extracts"):
-                self.extracts[cell] = job.control.extract(fitted)
-        except StepFailed:
-            return
+        with suppress(NotedFailure), self.noting(np.array(cell[:1]), where, "extracts"):
+            self.extracts[cell] = job.control.extract(fitted)
 
 
 def score_held_out(job: Job, held: HeldOut, notes: list[Note] | None = None) -> ScoreTable:

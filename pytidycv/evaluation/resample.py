@@ -6,21 +6,15 @@ import numpy as np
 from attrs import evolve
 
 from pytidycv.core.checks import check_flag, check_type, public, refuse
-from pytidycv.core.errors import ArgumentError, warn
-from pytidycv.core.random import stream_for, with_seed
-from pytidycv.core.wording import listed
-from pytidycv.dials import ParameterSet, parameter_set
+from pytidycv.core.random import stream_for
+from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.control import Control
-from pytidycv.evaluation.grid import read_grid
-from pytidycv.evaluation.job import Job, drop_lagged_rows, make_job
+from pytidycv.evaluation.job import make_job, make_tuning_job
 from pytidycv.evaluation.notes import warn_about_run
 from pytidycv.evaluation.results import Results, make_results
-from pytidycv.evaluation.run import run_resamples
+from pytidycv.evaluation.run import run_job
 from pytidycv.fitting.plan import Plan, plan_and_input
 from pytidycv.resampling import Resamples, Split, ThreeWaySplit, manual_rset
-
-_ARGUMENTS = ("preprocessor", "resamples")
-_RESULT_COLUMNS = ("id", "id2", "mean", "n", "std_err", "train_mean")
 
 
 @public
@@ -59,11 +53,9 @@ def fit_resamples(
     >>> round(results.collect_metrics()["mean"].item(), 2)
     4.29
     """
-    plan, resamples = plan_and_input(object, preprocessor, resamples, _ARGUMENTS)
-    plan.refuse_tuning()
-    folds = check_resamples(resamples)
-    job = make_job(plan, plan.check_table(folds.table), [{}], metrics, control)
-    return warn_about_run(run_job(object, job.on_folds(folds.folds, seed), folds))
+    plan, resamples = read_plan_and_resamples(object, preprocessor, resamples)
+    job = make_job(plan, resamples.table, metrics, control).on_folds(resamples.folds, seed)
+    return warn_about_run(make_results(object, job, resamples, run_job(job, resamples.folds)))
 
 
 @public
@@ -98,10 +90,9 @@ def tune_grid(
     >>> results.select_best(metric="rmse")["degree"].item()
     2
     """
-    plan, resamples = plan_and_input(object, preprocessor, resamples, _ARGUMENTS)
-    folds = check_resamples(resamples)
-    job, parameters = make_tuning_job(plan, folds, param_info, grid, metrics, control, seed)
-    return warn_about_run(run_job(object, job, folds, parameters=parameters))
+    plan, resamples = read_plan_and_resamples(object, preprocessor, resamples)
+    job = make_tuning_job(plan, resamples, param_info, grid, metrics, control, seed)
+    return warn_about_run(make_results(object, job, resamples, run_job(job, resamples.folds)))
 
 
 @public
@@ -134,25 +125,25 @@ def last_fit(
     ['rmse', 'rsq']
     """
     plan, given = plan_and_input(object, preprocessor, split, ("preprocessor", "split"))
-    plan.refuse_tuning()
     if isinstance(given, ThreeWaySplit):
-        added = (
-            [given.validation_id] if check_flag("add_validation_set", add_validation_set) else []
-        )
+        added = [given.validation_id] * check_flag("add_validation_set", add_validation_set)
         given = Split(given.frame, given.table, np.concatenate([given.in_id, *added]), given.out_id)
     two_way = check_type("split", given, Split, "a split, such as initial_split() gives")
-    folds = manual_rset([two_way], ["train/test split"])
-    job = make_job(plan, plan.check_table(folds.table), [{}], metrics, control)
+    resamples, stream = manual_rset([two_way], ["train/test split"]), stream_for(seed)
+    job = make_job(plan, resamples.table, metrics, control)
     control = evolve(job.control, save_pred=True, allow_par=False)
-    stream = stream_for(seed)
-    before = stream.copy()
-    job = evolve(job, control=control, stream=stream).on_folds(folds.folds, seed)
-    results = run_job(object, job, folds)
-    assert results._final_fit is not None
-    fit = results._final_fit
-    fit = evolve(fit, model=fit._model.detached(two_way.frame.index[two_way.in_id]))
-    # The results keep the stream as it was, so that the training error is this very fit's.
-    return warn_about_run(evolve(results, job=evolve(results._job, stream=before), final_fit=fit))
+    # The results keep the stream as it is now, so that the training error is this very fit's.
+    job = evolve(job, control=control, stream=stream.copy()).on_folds(resamples.folds, seed)
+    record = run_job(evolve(job, stream=stream), resamples.folds)
+    if fit := record.final_fit:
+        index = two_way.frame.index[two_way.in_id]
+        record.final_fit = evolve(fit, model=fit._model.detached(index))
+    return warn_about_run(make_results(object, job, resamples, record))
+
+
+def read_plan_and_resamples(object: Any, second: Any, third: Any) -> tuple[Plan, Resamples]:
+    plan, given = plan_and_input(object, second, third, ("preprocessor", "resamples"))
+    return plan, check_resamples(given)
 
 
 def check_resamples(value: object) -> Resamples:
@@ -161,36 +152,3 @@ def check_resamples(value: object) -> Resamples:
         advice = "For one split, use last_fit()." if one_split else "Make them from the data first."
         refuse("resamples", "resamples, such as vfold_cv(data) gives", value, advice)
     return value
-
-
-def make_tuning_job(
-    plan: Plan,
-    resamples: Resamples,
-    param_info: Any,
-    grid: Any,
-    metrics: Any,
-    control: Any,
-    seed: int | None,
-) -> tuple[Job, ParameterSet]:
-    parameters, table = parameter_set(plan.tunables()), plan.check_table(resamples.table)
-    if taken := [id for id in parameters if id in _RESULT_COLUMNS or id.startswith(".")]:
-        raise ArgumentError(
-            f"Tables of results have a column {listed(taken)} of their own. Use another id, as in "
-            f'tune("my_{taken[0]}").'
-        )
-    if not parameters:
-        warn("No argument is marked with tune(), so there is one candidate, as in fit_resamples().")
-    elif param_info is not None:
-        given = check_type("param_info", param_info, ParameterSet, "a set from parameters()")
-        parameters = parameters.update(**{id: given[id] for id in given if given.get(id)})
-    # A grid of a given size may draw random numbers.
-    with with_seed(seed):
-        settings = read_grid(grid, plan, parameters, table) if parameters else [{}]
-        job = make_job(plan, table, settings, metrics, control)
-        return job.on_folds(resamples.folds, None), parameters
-
-
-def run_job(source: Any, job: Job, resamples: Resamples, **extras: Any) -> Results:
-    return make_results(
-        source, job, resamples, run_resamples(job, drop_lagged_rows(resamples.folds)), **extras
-    )

@@ -12,7 +12,6 @@ from pytidycv.core.display import Summarised, Summary, first_rows
 from pytidycv.core.errors import PytidycvError
 from pytidycv.core.folds import Folds
 from pytidycv.core.wording import counted
-from pytidycv.dials import ParameterSet
 from pytidycv.evaluation import collect_metrics, collect_predictions, compare, notes, select
 from pytidycv.evaluation.candidates import Candidates
 from pytidycv.evaluation.held_out import HeldOut
@@ -26,8 +25,10 @@ from pytidycv.fitting.model_fit import (
     extract_fit_engine,
     extract_fit_parsnip,
     extract_recipe,
+    get_fit,
 )
 from pytidycv.resampling import Resamples
+from pytidycv.scoring.metric import Metric
 
 
 @frozen(eq=False, repr=False)
@@ -67,8 +68,7 @@ class Results(Summarised):
     _extracts: dict[tuple[int, int], Any]
     _final_fit: WorkflowFit | None
     _interruption: str | None
-    # The ranges that were tuned over, and the candidates that lost a race.
-    _parameters: ParameterSet | None = None
+    # The candidates that lost a race.
     _dropped: frozenset[int] = frozenset()
     # Whether Ctrl-C ended a search between rounds.
     _stopped_early: bool = False
@@ -85,6 +85,14 @@ class Results(Summarised):
     @property
     def _metric_names(self) -> list[str]:
         return [metric.name for metric in self._job.metrics]
+
+    @property
+    def _metrics(self) -> tuple[Metric, ...]:
+        return self._job.metrics
+
+    @property
+    def _default_metric(self) -> str:
+        return self._metric_names[self._job.default_metric]
 
     @property
     def _folds(self) -> Folds:
@@ -154,6 +162,11 @@ class Results(Summarised):
     extract_recipe = extract_recipe
 
 
+@get_fit.register
+def _get_final_fit(x: Results) -> WorkflowFit | str:
+    return x._final_fit or "Get one with fit_best() or last_fit()."
+
+
 def mark_counted(resamples: Resamples) -> Bools:
     """Mark the resamples that summaries average over: all but the apparent one."""
     marks = np.ones(len(resamples), dtype=bool)
@@ -170,6 +183,7 @@ def make_results(
     fitted = np.zeros((len(job.candidates), len(resamples)), dtype=bool)
     parts: list[Any] = record.scores or record.predictions
     if not parts:
+        record.require_finished()
         raise_cause(noted, len(resamples))
     for part in parts:
         for candidate in part.candidates.tolist():

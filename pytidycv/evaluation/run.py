@@ -1,6 +1,7 @@
 """One pipeline: share what can be shared, refit the rest, and add up the records."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from attrs import evolve
@@ -9,7 +10,7 @@ from pytidycv.core.arrays import Bools, Ints
 from pytidycv.core.errors import FitError, PytidycvError
 from pytidycv.core.folds import Chosen, Folds
 from pytidycv.evaluation.executor import count_workers, run_on_workers, wait_for_workers
-from pytidycv.evaluation.job import Job
+from pytidycv.evaluation.job import Job, drop_lagged_rows
 from pytidycv.evaluation.plain import Task, refit_on_worker, refit_resample
 from pytidycv.evaluation.progress import show_progress
 from pytidycv.evaluation.record import Record
@@ -23,41 +24,52 @@ class WorkersLost(FitError):
     """The workers kept failing. What they were fitting must not be tried in the user's process."""
 
 
-def run_resamples(job: Job, folds: Folds) -> Record:
-    """Do a job on every resample."""
-    n_fits = count_fits(job)
+def run_job(job: Job, folds: Folds, resamples: Ints | None = None) -> Record:
+    """Do a job on some resamples, or all."""
+    record, n_fits = Record(), count_fits(job)
+    total = n_fits * len(folds if resamples is None else resamples)
     unit = "resample" if n_fits == 1 else "fit"
-    return add_up_records(evaluate_job(job, folds), n_fits * len(folds), unit, job.control.verbose)
+    with keep_finished_work(record, total, unit, job.control.verbose) as add:
+        for count, part in evaluate_job(job, folds, resamples):
+            add(part, count)
+    return record
 
 
 def count_fits(job: Job) -> int:
     return sum(len(stage.fits) for stage in job.schedule)
 
 
-def add_up_records(
-    work: Iterator[tuple[int, Record]], total: int, unit: str, verbose: bool
-) -> Record:
-    """Add up records, each given with how many units it did. Ctrl-C keeps those that came."""
-    record, done = Record(), 0
+@contextmanager
+def keep_finished_work(
+    record: Record, total: int, unit: str, verbose: bool
+) -> Iterator[Callable[[Record, int], None]]:
+    """Give a function that adds a part to the record, with the units of progress that it makes.
+
+    Ctrl-C, or the loss of the workers, ends the block and is recorded, if any work is done.
+    """
+    done = 0
+
+    def add(part: Record, count: int) -> None:
+        nonlocal done
+        record.append(part)
+        reached(done := done + count)
+
     try:
         with show_progress(total, unit, verbose) as reached:
-            for count, part in work:
-                record.append(part)
-                done += count
-                reached(done)
+            yield add
     except (KeyboardInterrupt, FitError) as stop:
-        if not (record.scores or record.predictions):
+        if not (done or record.scores or record.predictions):
             raise
         # Without its traceback, which would keep the run's frames alive.
         record.stop, cause = stop.with_traceback(None), str(stop) or "Ctrl-C stopped the run."
         record.interruption = f"These results are partial: {done:,} of {total:,} {unit}s. {cause}"
-    return record
 
 
 def evaluate_job(
     job: Job, folds: Folds, resamples: Ints | None = None
 ) -> Iterator[tuple[int, Record]]:
     """Do the scheduled fits on some resamples, or all. Yield records, and how many fits each is."""
+    folds = drop_lagged_rows(folds)
     # Shaped (fits, resamples): the work that is left.
     pending = np.zeros((count_fits(job), len(folds)), dtype=bool)
     pending[:, slice(None) if resamples is None else resamples] = True
@@ -97,8 +109,8 @@ def _make_tasks(folds: Folds, pending: Bools, n_workers: int = 1) -> Iterator[Ta
 
 
 def _refit_on_workers(job: Job, folds: Folds, pending: Bools) -> Iterator[tuple[int, Record]]:
-    n_jobs, errors = job.control.n_jobs, []
-    for attempt in range(1, _ATTEMPTS + 1):
+    n_jobs, errors = job.control.n_jobs, list[Exception]()
+    while pending.any():
         try:
             tasks = _make_tasks(folds, pending.copy(), count_workers(n_jobs))
             for index, fits, record in run_on_workers(refit_on_worker, job, tasks, n_jobs):
@@ -109,11 +121,9 @@ def _refit_on_workers(job: Job, folds: Folds, pending: Bools) -> Iterator[tuple[
         except Exception as error:
             # Tasks report their own failures, so this is a lost worker or a broken transfer.
             errors.append(error)
-            if attempt == _ATTEMPTS:
+            if len(errors) == _ATTEMPTS:
                 raise WorkersLost(
-                    f"The workers failed {attempt} times. A fit may have used up their memory. "
+                    f"The workers failed {_ATTEMPTS} times. A fit may have used up their memory. "
                     f"The first failure was {errors[0]!r}"
                 ) from error
             wait_for_workers(n_jobs)
-        else:
-            return

@@ -19,9 +19,11 @@ from pytidycv.core.tuning import read_candidate
 from pytidycv.core.wording import listed
 from pytidycv.evaluation.candidates import order_key
 from pytidycv.evaluation.collect_metrics import summary_columns
-from pytidycv.evaluation.ranking import Ranking, list_entrants, rank_entrants
+from pytidycv.evaluation.ranking import Ranking, list_entrants, rank_across, rank_entrants
 from pytidycv.evaluation.tables import (
+    ResultsById,
     check_results,
+    choose_common_metric,
     choose_metric,
     config_column,
     make_table,
@@ -39,8 +41,8 @@ def _rank_for_choosing(x: "Results", metric: str) -> Ranking:
     refuse_partial(x, "choosing from it")
     if x.chosen is not None:
         raise ArgumentError(
-            "Nested results only measure the error; `.chosen` has each fold's choice. To choose "
-            "for all the rows, use tune_grid()."
+            "tune_nested() estimates the error of tuning, and has no single best candidate. Its "
+            "`.chosen` gives each fold's choice. To choose for all the rows, use tune_grid()."
         )
     ranking = rank_entrants(list_entrants(x), metric)
     if not np.isfinite(ranking.loss[ranking.eligible]).any():
@@ -55,7 +57,7 @@ def best_candidate(x: "Results", metric: str | Metric | None) -> int:
     return int(_rank_for_choosing(x, choose_metric(x, metric)).order[0])
 
 
-def _row(x: "Results", candidate: int) -> pd.DataFrame:
+def _make_row(x: "Results", candidate: int) -> pd.DataFrame:
     one = np.array([candidate])
     return pd.DataFrame(x._candidates.columns(one) | {".config": config_column(x, one)[".config"]})
 
@@ -96,7 +98,7 @@ def select_best(x: "Results", metric: str | Metric | None = None) -> pd.DataFram
     >>> select_best(results, metric="rmse")["neighbors"].item()
     25
     """
-    return _row(x, best_candidate(check_results("x", x), metric))
+    return _make_row(x, best_candidate(check_results("x", x), metric))
 
 
 @public
@@ -137,7 +139,7 @@ def _select_simplest(
         name = written.removeprefix("-").removeprefix("desc(").removesuffix(")")
         id = check_choice("order", written if written in ids else name, ids)
         close.sort(key=lambda candidate: order_key(settings[candidate][id]), reverse=id != written)
-    return _row(x, close[0])
+    return _make_row(x, close[0])
 
 
 @public
@@ -218,24 +220,21 @@ def fit_best(
     >>> len(fit_best(results).tidy())
     3
     """
-    if hasattr(type(x), "rank_results"):
-        winner = x.rank_results(metric).iloc[0]
-        x = x.extract_workflow_set_result(winner["wflow_id"])
-        if parameters is None:
-            parameters = x._candidates.settings[x._candidates.configs.index(winner[".config"])]
+    if isinstance(x, ResultsById):
+        by_id = x._results_by_id("choosing from it")
+        id, best = rank_across(by_id, choose_common_metric(by_id, metric, "metric"))[0]
+        x = by_id[id]
+        parameters = x._candidates.settings[best] if parameters is None else parameters
     results = check_results("x", x)
     if results._final_fit is not None:
         raise ArgumentError("last_fit() has made its fit already: use extract_workflow().")
     refuse_partial(results, "choosing from it")
-    if parameters is None:
-        parameters = results._candidates.settings[
-            best_candidate(results, metric) if results._job.plan.tunables() else 0
-        ]
     plan, resamples = results._job.plan, results.resamples
+    if parameters is None:
+        best = best_candidate(results, metric) if plan.tunables() else 0
+        parameters = results._candidates.settings[best]
     plan = plan.finalized(read_candidate(parameters, [each.id for each in plan.tunables()]))
-    frame = resamples.frame
-    if resamples.scheme == "validation_set" and not check_flag(
-        "add_validation_set", add_validation_set
-    ):
+    frame, all_rows = resamples.frame, check_flag("add_validation_set", add_validation_set)
+    if resamples.scheme == "validation_set" and not all_rows:
         frame = frame.take(resamples.folds.in_id(0))
     return fit_plan(WorkflowFit, plan, frame, seed)

@@ -15,8 +15,8 @@ from pytidycv.core.folds import Folds
 from pytidycv.engines.base import Model, SharedJob
 from pytidycv.evaluation.held_out import HeldOut
 from pytidycv.evaluation.job import Job
-from pytidycv.evaluation.plain import keep_fit, metric_weights
-from pytidycv.evaluation.record import Note, Record, StepFailed
+from pytidycv.evaluation.plain import keep_fit, read_metric_weights
+from pytidycv.evaluation.record import Note, NotedFailure, Record
 from pytidycv.evaluation.schedule import ScheduledFit, Stage
 from pytidycv.fitting.training import Prepared, prepare_training, read_outcome
 
@@ -59,13 +59,13 @@ def share_resamples(job: Job, folds: Folds, resamples: Ints) -> Iterator[tuple[i
     """
     first = 0
     for stage in job.schedule:
-        if whole := _learn_from_all_rows(job, stage):
+        if whole := _learn_from_all_rows(job, stage, folds):
             widest = max(len(fit.candidates) for fit in stage.fits)
             widest *= max(len(whole.truth.levels), 1)
             for start, batch in folds.batches(_BATCH_CELLS // widest):
                 lacking, numbers = whole.lacks_a_level(batch), resamples[start:]
                 for position, fit in enumerate(() if lacking.all() else stage.fits, first):
-                    with suppress(StepFailed):
+                    with suppress(NotedFailure):
                         for done, record in _share_fit(job, fit, whole, batch, numbers, lacking):
                             yield position, done, record
         first += len(stage.fits)
@@ -74,21 +74,20 @@ def share_resamples(job: Job, folds: Folds, resamples: Ints) -> Iterator[tuple[i
 def reusable_design(job: Job) -> Design | None:
     """Make the design of a table of numbers once, if each fold's would be just some rows of it."""
     table, (stage, *others) = job.table, job.schedule
-    preprocessor, encoding = stage.plan.preprocessor, stage.plan.encoding
     if others or job.control.extract or len(table.names) * table.n_rows > _COPIED_CELLS:
         return None
-    if any(table[x].is_nominal for x in table.names if x not in preprocessor.outcome_columns):
+    if any(table[x].is_nominal for x in table.names if x not in stage.plan.outcome_columns):
         return None
     with suppress(PytidycvError), recorded_warnings() as warnings:
-        if preprocessor.invariance(table, encoding) == Invariance.ROWS:
-            _, design = preprocessor.learn(table, encoding)
+        if found := stage.plan.learn_for_all_resamples(table, Invariance.ROWS):
+            _, design = found
             small = design.n_rows * len(design.names) <= _COPIED_CELLS
-            if small and not (warnings or design.learned_levels or design.rows is not None):
+            if small and not (warnings or design.learned_levels):
                 return evolve(design, x=design.x.compact())
     return None
 
 
-def _learn_from_all_rows(job: Job, stage: Stage) -> _AllRows | None:
+def _learn_from_all_rows(job: Job, stage: Stage, folds: Folds) -> _AllRows | None:
     plan, needs = stage.plan, [fit.engine.shares_from for fit in stage.fits]
     if job.control.extract:
         # It sees coefficients, which a change of scale would alter, and one candidate's model.
@@ -98,15 +97,13 @@ def _learn_from_all_rows(job: Job, stage: Stage) -> _AllRows | None:
         return None
     try:
         with recorded_warnings() as warnings:
-            if plan.preprocessor.invariance(job.table, plan.encoding) < max(filter(None, needs)):
+            if not (found := plan.learn_for_all_resamples(job.table, max(filter(None, needs)))):
                 return None
-            learned, design = plan.preprocessor.learn(job.table, plan.encoding)
-            if design.rows is not None or design.unseen is not None:
-                return None
+            learned, design = found
             prepared = prepare_training(plan, stage.fits[0].engine, design, job.table, seed=0)
     except PytidycvError:
         # Leaving one row out would fail too, a great many times.
-        if job.pooled and len(job.schedule) == 1:
+        if folds.leave_one_out and len(job.schedule) == 1:
             raise
         return None
     return _AllRows(learned, design, prepared, read_outcome(plan, design), warnings)
@@ -121,12 +118,12 @@ def _share_fit(
             SharedJob(prepared.training, prepared.kept, design, folds, fit.submodels)
         )
     if shared is None or (job.control.extract and shared.models is None):
-        raise StepFailed
+        return
     # Leave-one-out has as many resamples as rows, so needless lookups would show in its time.
     positions = np.arange(len(shared.resamples))
     positions = positions[~lacking[shared.resamples]] if lacking.any() else positions
     if not len(positions):
-        raise StepFailed
+        return
     consecutive = numbers[-1] - numbers[0] == len(numbers) - 1
     resamples = shared.resamples + numbers[0] if consecutive else numbers[shared.resamples]
     if shared.rows is None:
@@ -136,11 +133,10 @@ def _share_fit(
     if not fit.engine.takes_missing:
         for marks in design.missing.values():
             shared.predictions.values[:, marks[rows]] = np.nan
-    weights = metric_weights(fit.plans[0], job.table)
+    weights = read_metric_weights(fit.plans[0], job.table, rows)
     where, record = (resamples, bounds, rows), Record()
     # A failure here or below discards the record: the plain route then finds what causes it.
     with record.noting(resamples, "internal"):
-        weights = None if weights is None else weights[rows]
         held = HeldOut.of(fit, design, where, whole.truth.take(rows), shared.predictions, weights)
     parts: Iterable[tuple[Ints, Record]] = [(positions, record)]
     if job.control.extract and shared.models:

@@ -1,7 +1,7 @@
 """How scores are summarised: averaged over resamples, or pooled where most hold out one row."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from attrs import evolve
@@ -15,6 +15,9 @@ from pytidycv.evaluation.record import Note, Record, ScoreTable, score_held_out
 from pytidycv.scoring import pr_auc, roc_auc, rsq
 from pytidycv.scoring.metric import Metric
 from pytidycv.scoring.score import pooled_std_err
+
+if TYPE_CHECKING:
+    from pytidycv.evaluation.results import Results
 
 
 class Estimates(NamedTuple):
@@ -32,32 +35,59 @@ def summarise_scores(
 
     Pooled predictions are scored here, as if they were one resample.
     """
-    if job.pooled:
-        return pool_predictions(job, record.predictions)
+    if not job.keeps_scores:
+        return _pool_predictions(job, record.predictions)
     table = ScoreTable.merge(record.scores, (len(job.candidates), len(counted)))
     return table, average_scores(table.values if counted.all() else table.values[..., counted]), []
 
 
-def score_each_resample(
-    job: Job, scores: ScoreTable, parts: Sequence[HeldOut], count: int
-) -> Floats:
-    """Give each resample's own scores, which a pooled run computes only when they are asked for."""
-    if not job.pooled:
-        return scores.values
-    tables = [score_held_out(job, held) for held in parts]
-    return ScoreTable.merge(tables, (len(job.candidates), count)).values
+def get_counted_scores(x: "Results", metric: int, candidate: int) -> Floats:
+    """Give the scores behind a mean, with NaN for the apparent resample. Pooling leaves one."""
+    scores: Floats = x._scores.values[metric, candidate]
+    return np.where(x._counted, scores, np.nan) if x._job.keeps_scores else scores
+
+
+def mark_complete(x: "Results", candidate: int) -> Bools:
+    """Mark those of a candidate's scores that no failed fit has cost any rows."""
+    fitted: Bools = x._fitted[candidate]
+    return fitted if x._job.keeps_scores else np.array([fitted.all()])
+
+
+def score_each_resample(x: "Results") -> Floats:
+    """Give scores shaped (metrics, candidates, resamples). A pooled run computes them only now."""
+    if x._job.keeps_scores:
+        return x._scores.values
+    tables = [score_held_out(x._job, held) for held in x._predictions]
+    return ScoreTable.merge(tables, x._fitted.shape).values
+
+
+def rescore(jobs: Sequence[Job], parts: Sequence[HeldOut], scores: Floats) -> Estimates:
+    """Summarise one metric of some candidates anew, with `parts` in place of their predictions.
+
+    `scores` has a row of counted scores for each, and is brought up to date unless it is pooled.
+    """
+    if not jobs[0].keeps_scores:
+        pooled = [
+            [column[0, held.candidates[0]] for column in _pool_predictions(job, [held])[1]]
+            for job, held in zip(jobs, parts, strict=True)
+        ]
+        return Estimates(*np.transpose(pooled))
+    for own, job, held in zip(scores, jobs, parts, strict=True):
+        own[held.resamples] = score_held_out(job, held).values[0, 0]
+    scores[:, np.isnan(scores).any(axis=0)] = np.nan
+    return average_scores(scores)
 
 
 def score_samples(job: Job, samples: HeldOut) -> Floats:
     """Score samples of one candidate's predictions as its summary would, as (metrics, samples)."""
     scores = score_held_out(job, samples).values[:, 0]
-    for at in range(len(samples.resamples) if job.pooled else 0):
+    for at in range(0 if job.keeps_scores else len(samples.resamples)):
         _floor_at_no_skill(job, samples.of_resamples(np.array([at])), scores[:, at])
     return scores
 
 
 def is_meaningful_per_resample(job: Job, metric: Metric) -> bool:
-    return not job.pooled or metric.over_rows == "mean"
+    return job.keeps_scores or metric.over_rows == "mean"
 
 
 def average_scores(values: Floats) -> Estimates:
@@ -70,7 +100,7 @@ def average_scores(values: Floats) -> Estimates:
         return Estimates(mean, n, np.where(n > 1, np.sqrt(squares / (n - 1) / n), np.nan))
 
 
-def pool_predictions(
+def _pool_predictions(
     job: Job, parts: Sequence[HeldOut]
 ) -> tuple[ScoreTable, Estimates, list[Note]]:
     """Score each candidate once, on all its predictions."""

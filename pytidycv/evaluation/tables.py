@@ -1,5 +1,6 @@
 """What the verbs of results share: finding a metric, and the columns of their tables."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,16 @@ if TYPE_CHECKING:
 _FEW_ROWS = 16
 
 
+class ResultsById(ABC):
+    """A workflow set, as the layers below `workflows` know it."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def _results_by_id(self, purpose: str | None = None) -> dict[str, "Results"]:
+        """Give the results that there are. With a `purpose`, the run must have finished."""
+
+
 def check_results(argument: str, value: object) -> "Results":
     # Results binds the verbs that call this.
     from pytidycv.evaluation.results import Results
@@ -32,7 +43,7 @@ def check_results(argument: str, value: object) -> "Results":
 
 def refuse_partial(x: "Results", purpose: str) -> None:
     if x._interruption:
-        raise ArgumentError(f"{x._interruption} Run it again, whole, before {purpose}.")
+        raise ArgumentError(f"{x._interruption} Run it again to the end before {purpose}.")
 
 
 def find_metric(x: "Results", metric: str | Metric, argument: str = "metric") -> int:
@@ -52,7 +63,7 @@ def choose_common_metric(
     first = next(iter(results.values()))
     names = [metric.name if isinstance(metric, Metric) else metric]
     if metric is None:
-        names = [first._metric_names[first._job.default_metric], *first._metric_names]
+        names = [first._default_metric, *first._metric_names]
     lacking = [[id for id, x in results.items() if name not in x._metric_names] for name in names]
     if all(lacking):
         if len(lacking[0]) == len(results):
@@ -63,7 +74,7 @@ def choose_common_metric(
         )
     name = str(names[lacking.index([])])
     if metric is None and any(len(x._metric_names) > 1 for x in results.values()):
-        warn(f'No metric was given, so "{name}" is used. Pass {argument}="{name}" to say so.')
+        warn(f'No metric was given, so "{name}" is used. Pass {argument}= to choose one.')
     return name
 
 

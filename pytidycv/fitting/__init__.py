@@ -9,13 +9,18 @@ from pytidycv.fitting.model_fit import (
     extract_recipe,
     extract_spec_parsnip,
 )
+from pytidycv.fitting.tailor import adjust_probability_threshold, tailor
+from pytidycv.fitting.variables import fit_xy
 
 __all__ = [
     "ModelFit",
     "WorkflowFit",
+    "adjust_probability_threshold",
     "extract_fit_engine",
     "extract_fit_parsnip",
     "extract_recipe",
     "extract_spec_parsnip",
     "fit",
+    "fit_xy",
+    "tailor",
 ]

@@ -79,7 +79,7 @@ def fit_table(
 ) -> tuple[_Fit, Prepared]:
     """Fit a table that the plan has checked. A fit that a user will hold needs the rows' labels."""
     engine, stream = plan.spec.build_engine(), stream_for(seed)
-    learned, design = preprocessed or plan.preprocessor.learn(table, plan.encoding, stream)
+    learned, design = preprocessed or plan.learn(table, stream)
     prepared = prepare_training(plan, engine, design, table, stream)
     if prepared.dropped:
         warn(describe_missing(prepared.dropped, "left out of the fit"))

@@ -92,16 +92,18 @@ def extract_spec_parsnip(x: Any) -> Any:
     return x.plan().spec if isinstance(x, Planned) else find_fit("x", x)._plan.spec
 
 
-def find_fit(argument: str, value: Any) -> "ModelFit":
-    """Accept a fit, or the results of `last_fit`, which hold one."""
-    # `Results` is defined a layer above, so it is known by a method that nothing else has.
-    are_results = hasattr(type(value), "conf_mat_resampled")
-    fit = value.extract_workflow() if are_results else value
-    if not isinstance(fit, ModelFit):
-        advice = "Call fit() first." * isinstance(value, Spec | Planned)
-        advice += "Get one with fit_best() or last_fit()." * are_results
-        refuse(argument, "a fitted model or workflow", value, advice)
-    return fit
+@singledispatch
+def get_fit(value: object) -> "ModelFit | str":
+    """Give the fit that a value is or holds, or else advice. `Results` registers its own answer."""
+    if isinstance(value, ModelFit):
+        return value
+    return "Call fit() first." if isinstance(value, Spec | Planned) else ""
+
+
+def find_fit(argument: str, value: object) -> "ModelFit":
+    if isinstance(found := get_fit(value), str):
+        refuse(argument, "a fitted model or workflow", value, found)
+    return found
 
 
 def _before_model_formula(preprocessor: object) -> object:

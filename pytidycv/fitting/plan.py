@@ -2,20 +2,29 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column
-from pytidycv.core.design import CaseWeights, Encoding, Preprocessor
+from pytidycv.core.design import (
+    CaseWeights,
+    Design,
+    Encoding,
+    FittedPreprocessor,
+    Invariance,
+    Preprocessor,
+)
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.outcome import Predictions, as_classes
+from pytidycv.core.outcome import as_classes
+from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable
 from pytidycv.core.wording import listed
 from pytidycv.engines.base import Engine
+from pytidycv.fitting.tailor import Tailor
 from pytidycv.formula.formula import Formula, as_formula, is_formula
 
 
@@ -43,22 +52,6 @@ class Spec(ABC):
     def finalized(self, values: Mapping[str, Any]) -> "Spec": ...
 
 
-class Postprocessor(Protocol):
-    """A stage after the model, such as a class threshold. It learns nothing."""
-
-    def outline(self) -> str: ...
-
-    def check(self, mode: str) -> None: ...
-
-    def apply(
-        self, predictions: Predictions, classes: Column | None, event: int
-    ) -> Predictions: ...
-
-    def tunables(self) -> tuple[Tunable, ...]: ...
-
-    def finalized(self, values: Mapping[str, Any]) -> "Postprocessor": ...
-
-
 @frozen(eq=False)
 class Plan:
     preprocessor: Preprocessor
@@ -66,7 +59,7 @@ class Plan:
     weights: CaseWeights | None = None
     # False for a model fitted straight from a formula, which drops unused levels as `lm` does.
     as_workflow: bool = True
-    postprocessor: Postprocessor | None = None
+    postprocessor: Tailor | None = None
 
     @property
     def classifies(self) -> bool:
@@ -85,6 +78,24 @@ class Plan:
             engine.keeps_unused_levels,
         )
 
+    @property
+    def outcome_columns(self) -> tuple[str, ...]:
+        return self.preprocessor.outcome_columns
+
+    def learn(
+        self, table: Table, stream: Stream | None = None
+    ) -> tuple[FittedPreprocessor, Design]:
+        return self.preprocessor.learn(table, self.encoding, stream)
+
+    def learn_for_all_resamples(
+        self, table: Table, needed: Invariance
+    ) -> tuple[FittedPreprocessor, Design] | None:
+        """Make one design of all rows, if it depends on them as little as is `needed`."""
+        if self.preprocessor.invariance(table, self.encoding) < needed:
+            return None
+        learned, design = self.learn(table)
+        return (learned, design) if design.rows is None and design.unseen is None else None
+
     def tunables(self) -> tuple[Tunable, ...]:
         last = () if self.postprocessor is None else self.postprocessor.tunables()
         return (*self.spec.tunables(), *self.preprocessor.tunables(), *last)
@@ -100,8 +111,8 @@ class Plan:
     def refuse_tuning(self) -> None:
         if ids := [tunable.id for tunable in self.tunables()]:
             raise ArgumentError(
-                f"{listed(ids)} is still marked with tune(). Search for a value with tune_grid(), "
-                "then put it in with finalize_workflow() or finalize_model()."
+                f"tune() still marks {listed(ids)}. Search for values with tune_grid(), then put "
+                "them in with finalize_workflow() or finalize_model()."
             )
 
     def text_classes(self, table: Table) -> Column | None:

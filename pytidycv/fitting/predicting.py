@@ -149,7 +149,7 @@ def rows_to_predict(new_data: Data, newdata: Data) -> pd.DataFrame:
 
 def replay_rows(fit: "ModelFit", table: Table, *, with_outcome: bool = False) -> Design:
     """Make the design of new rows. `with_outcome` adds a numeric outcome, if the table has it."""
-    needed = fit._plan.preprocessor.outcome_columns
+    needed = fit._plan.outcome_columns
     outcome = with_outcome and fit._classes is None and all(name in table for name in needed)
     design = fit._learned.replay(table, outcome=outcome)
     if design.missing and not fit._engine.takes_missing:

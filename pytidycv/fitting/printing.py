@@ -4,7 +4,8 @@ import textwrap
 
 from pytidycv.core.design import CaseWeights, Preprocessor
 from pytidycv.core.display import LINE_WIDTH, printable, ruled_title
-from pytidycv.fitting.plan import Postprocessor, Spec
+from pytidycv.fitting.plan import Spec
+from pytidycv.fitting.tailor import Tailor
 
 
 def format_call(function: str, preprocessor: Preprocessor, **arguments: object) -> str:
@@ -21,7 +22,7 @@ def describe_workflow(
     spec: Spec | None,
     weights: CaseWeights | None,
     fitted: str | None = None,
-    postprocessor: Postprocessor | None = None,
+    postprocessor: Tailor | None = None,
 ) -> str:
     def section(title: str, body: object) -> str:
         return f"\n{ruled_title(title)}\n{body}"
@@ -41,5 +42,5 @@ def describe_workflow(
     if spec:
         lines.append(section("Model", fitted or spec))
     if postprocessor:
-        lines.append(section("Postprocessor", postprocessor.outline()))
+        lines.append(section("Postprocessor", postprocessor))
     return printable("\n".join(lines))

@@ -85,7 +85,8 @@ def positions_of(missing: Mapping[str, Bools], rows: Ints | None) -> dict[str, I
 
 def describe_missing(missing: Mapping[str, Ints], fate: str) -> str:
     count = len(np.unique(np.concatenate(list(missing.values()))))
-    return f"{counted(count, 'row')} with missing values in {listed(missing)}: {fate}."
+    verb = "was" if count == 1 else "were"
+    return f"{counted(count, 'row')} with missing values in {listed(missing)} {verb} {fate}."
 
 
 def engine_seeds(engine: type[Engine], stream: Stream, count: int) -> Ints | None:
@@ -137,12 +138,9 @@ def prepare_training(
 def make_shared_job(
     plan: Plan, engine: Engine, table: Table, folds: Folds, needed: Invariance
 ) -> SharedJob | None:
-    """Make one design of all rows, if it depends on them as little as is `needed`."""
-    if plan.preprocessor.invariance(table, plan.encoding) < needed:
+    if not (found := plan.learn_for_all_resamples(table, needed)):
         return None
-    _, design = plan.preprocessor.learn(table, plan.encoding)
-    if design.rows is not None:
-        return None
+    _, design = found
     prepared = prepare_training(plan, engine, design, table, seed=0)
     return SharedJob(prepared.training, prepared.kept, design, folds, None)
 

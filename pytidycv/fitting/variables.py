@@ -20,7 +20,7 @@ from pytidycv.fitting.model_fit import ModelFit
 from pytidycv.fitting.plan import Spec
 from pytidycv.formula.formula import Formula, RFormula, parse_formula
 from pytidycv.formula.syntax import add_backticks
-from pytidycv.recipes.selection import Selection, Selector, Sequenced
+from pytidycv.recipes.selection import Selector, Sequenced
 from pytidycv.recipes.selectors import everything
 
 _REMOVAL = "Leave it out of the predictors"
@@ -44,7 +44,7 @@ class Variables:
     formula: Formula | None = None
 
     @classmethod
-    def of(cls, outcomes: Selection, predictors: Selection) -> "Variables":
+    def of(cls, outcomes: Any, predictors: Any) -> "Variables":
         """Read the user's arguments."""
         for argument, value in ("outcomes", outcomes), ("predictors", predictors):
             if value is None or isinstance(value, int | float) or hasattr(value, "iloc"):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from attrs import define
 
-from pytidycv.core.arrays import Floats
+from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.checks import public
 from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.candidates import Setting
@@ -52,27 +52,20 @@ def tune_sim_anneal(
     [0, 0, 1, 1, 2, 2]
     """
     options = read_control(control, control_sim_anneal(), "control_sim_anneal")
-    return search_iteratively(
-        (object, preprocessor, resamples),
-        iter,
-        param_info,
-        metrics,
-        initial,
-        options,
-        seed,
-        lambda space: _Walk(space, options, make_generator(seed)),
-    )
+    arguments, walk = (object, preprocessor, resamples), _Walk(options, make_generator(seed))
+    return search_iteratively(arguments, iter, param_info, metrics, initial, options, seed, walk)
 
 
 @define
 class _Walk:
-    space: Space
     control: AnnealControl
     generator: np.random.Generator
     # The candidate that the next step starts from.
     current: int | None = None
 
-    def __call__(self, tried: Floats, loss: Floats, iteration: int, stale: int) -> Setting | None:
+    def __call__(
+        self, space: Space, tried: Floats, loss: Floats, iteration: int, stale: int
+    ) -> Setting | None:
         loss = np.nan_to_num(loss, nan=np.inf)
         if self.current is None or stale % self.control.restart == 0:
             self.current = int(loss.argmin())
@@ -80,9 +73,11 @@ class _Walk:
             self.current = len(loss) - 1
         # Where every close candidate has been tried, as with small integers, look further.
         for stretch in 2.0 ** np.arange(8):
-            pool = self.space.keep_new(self._step_from(tried[self.current], stretch), tried)
+            pool = space.keep_new(
+                self._step_from(tried[self.current], space.is_ordered, stretch), tried
+            )
             if len(pool):
-                return self.space.decode(pool[0])
+                return space.decode(pool[0])
         return None
 
     def _accepts(self, new: float, old: float, iteration: int) -> bool:
@@ -93,8 +88,8 @@ class _Walk:
             self.generator.exponential() > self.control.cooling_coef * percent_worse * iteration
         )
 
-    def _step_from(self, point: Floats, stretch: float) -> Floats:
-        shape, ordered = (_STEPS, len(point)), self.space.is_ordered
+    def _step_from(self, point: Floats, ordered: Bools, stretch: float) -> Floats:
+        shape = _STEPS, len(point)
         steps = self.generator.normal(size=shape) * ordered
         steps /= np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), 1e-300)
         steps *= stretch * self.generator.uniform(*self.control.radius, size=(_STEPS, 1))

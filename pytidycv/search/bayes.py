@@ -1,7 +1,6 @@
 """Bayesian search: model the score as a Gaussian process, and try where it promises most."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -143,16 +142,8 @@ def tune_bayes(
         promise = spread if exploring else acquisition.rate(loss.min() - mean, spread, iteration)
         return space.decode(pool[promise.argmax()])
 
-    return search_iteratively(
-        (object, preprocessor, resamples),
-        iter,
-        param_info,
-        metrics,
-        initial,
-        options,
-        seed,
-        lambda space: partial(propose, space),
-    )
+    arguments = object, preprocessor, resamples
+    return search_iteratively(arguments, iter, param_info, metrics, initial, options, seed, propose)
 
 
 def _predict_loss(tried: Floats, loss: Floats, pool: Floats) -> tuple[Floats, Floats]:

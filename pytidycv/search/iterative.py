@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, Protocol
+from functools import partial
+from typing import Any
 
 import numpy as np
 from attrs import evolve
@@ -14,33 +15,26 @@ from pytidycv.core.wording import listed, numbered
 from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.candidates import Candidates, Setting
 from pytidycv.evaluation.grid import MOST_CANDIDATES, finalize_ranges
-from pytidycv.evaluation.job import Job
+from pytidycv.evaluation.job import Job, make_tuning_job
 from pytidycv.evaluation.ranking import Entrant, explain_mismatch, same_folds
 from pytidycv.evaluation.record import Record
-from pytidycv.evaluation.resample import check_resamples, make_tuning_job
+from pytidycv.evaluation.resample import read_plan_and_resamples
 from pytidycv.evaluation.results import Results
 from pytidycv.evaluation.tables import refuse_partial
-from pytidycv.fitting.plan import plan_and_input
 from pytidycv.resampling import Resamples
 from pytidycv.search.control import IterativeControl
 from pytidycv.search.rounds import (
-    Round,
-    Strategy,
-    guiding_metric,
+    Evaluate,
     make_logger,
     rank_so_far,
     run_search,
 )
 from pytidycv.search.space import Space
 
-
-class Proposer(Protocol):
-    def __call__(self, tried: Floats, loss: Floats, iteration: int, stale: int) -> Setting | None:
-        """Give the next candidate, or None if there is no new one.
-
-        `tried` has a point for each candidate so far, and `loss` is NaN for those that failed.
-        `stale` counts the iterations since the last new best.
-        """
+# Gives the next candidate, or None if there is no new one. It is given the space; a point for each
+# candidate so far; their losses, with NaN for those that failed; the iteration; and the number of
+# iterations since the last new best.
+Proposer = Callable[[Space, Floats, Floats, int, int], Setting | None]
 
 
 def search_iteratively(
@@ -51,37 +45,35 @@ def search_iteratively(
     initial: Any,
     control: IterativeControl,
     seed: int | None,
-    make_proposer: Callable[[Space], Proposer],
+    propose: Proposer,
 ) -> Results:
-    plan, given = plan_and_input(*arguments, ("preprocessor", "resamples"))
-    resamples, count = check_resamples(given), check_whole("iter", n_iterations, 0, MOST_CANDIDATES)
+    plan, resamples = read_plan_and_resamples(*arguments)
+    count = check_whole("iter", n_iterations, 0, MOST_CANDIDATES)
     if not plan.tunables():
         raise ArgumentError("There is nothing to search for. Mark an argument with tune().")
     if isinstance(initial, Results):
-        ranges = initial._parameters if param_info is None else param_info
-        metrics = metrics or _get_metrics_as_written(initial)
+        ranges = initial._job.parameters if param_info is None else param_info
+        metrics = metrics or sorted(
+            initial._metrics, key=lambda x: x.name != initial._default_metric
+        )
         grid = initial._candidates.columns(np.arange(1))
-        job, parameters = make_tuning_job(plan, resamples, ranges, grid, metrics, control, seed)
+        job = make_tuning_job(plan, resamples, ranges, grid, metrics, control, seed)
         job, earlier = _resume_search(job, resamples, initial)
         first = np.arange(0)
     else:
         size = check_whole("initial", initial, 1, MOST_CANDIDATES)
-        job, parameters = make_tuning_job(plan, resamples, param_info, size, metrics, control, seed)
+        job = make_tuning_job(plan, resamples, param_info, size, metrics, control, seed)
         first, earlier = np.arange(len(job.candidates)), None
-    space = Space(finalize_ranges(parameters, plan, job.table))
-    strategy = _iterate_search(job.candidates, first, count, space, make_proposer(space), control)
-    return run_search(arguments[0], job, resamples, parameters, strategy, count + 1, earlier)
-
-
-def _get_metrics_as_written(x: Results) -> list[Any]:
-    first = x._job.metrics[x._job.default_metric]
-    return [first, *(each for each in x._job.metrics if each is not first)]
+    assert job.parameters is not None
+    space = Space(finalize_ranges(job.parameters, plan, job.table))
+    strategy = partial(_iterate_search, job.candidates, first, count, space, propose, control)
+    return run_search(arguments[0], job, resamples, strategy, count + 1, earlier)
 
 
 def _resume_search(job: Job, resamples: Resamples, initial: Results) -> tuple[Job, Record]:
     """Take over the candidates and the scores of earlier results."""
     refuse_partial(initial, "searching on from it")
-    names, lost_predictions = initial._metric_names, not initial._job.control.save_pred
+    names = initial._metric_names
     if not same_folds(initial.resamples.folds, resamples.folds):
         raise ArgumentError("`initial` was scored on other resamples. Pass the same `resamples`.")
     if sorted(names) != sorted(each.name for each in job.metrics):
@@ -92,7 +84,7 @@ def _resume_search(job: Job, resamples: Resamples, initial: Results) -> tuple[Jo
         raise ArgumentError(
             "`initial` is a race, in which some candidates stopped early. Use a grid."
         )
-    if job.control.save_pred and lost_predictions and not initial._job.keeps_predictions:
+    if job.control.save_pred and not initial._job.keeps_predictions:
         raise ArgumentError("`initial` kept no predictions. Run it again with save_pred=True.")
     record = Record(
         predictions=list(initial._predictions),
@@ -100,13 +92,13 @@ def _resume_search(job: Job, resamples: Resamples, initial: Results) -> tuple[Jo
         missing=list(initial._missing),
         extracts=dict(initial._extracts),
     )
-    if not job.pooled:
+    if job.keeps_scores:
         cells = ((at, np.flatnonzero(marks)) for at, marks in enumerate(initial._fitted))
         record.scores = [initial._scores.take(*each) for each in cells]
     resumed = evolve(
         job,
         candidates=initial._candidates,
-        metrics=initial._job.metrics,
+        metrics=initial._metrics,
         default_metric=names.index(job.metrics[job.default_metric].name),
         keeps_predictions=initial._job.keeps_predictions,
     )
@@ -120,28 +112,29 @@ def _iterate_search(
     space: Space,
     propose: Proposer,
     control: IterativeControl,
-) -> Strategy:
+    evaluate: Evaluate,
+) -> None:
     deadline, log = time.monotonic() + 60 * control.time_limit, make_logger(control.verbose_iter)
     iterations = candidates.iterations or (0,) * len(candidates)
     candidates, stale, last = evolve(candidates, iterations=iterations), 0, max(iterations)
-    results = yield Round(candidates, first)
+    results = evaluate(candidates, first, None, frozenset())
     ranking = rank_so_far(results)
     log(f"Best at the start: {_describe_round(results, int(ranking.order[0]))}")
     for iteration in range(last + 1, last + count + 1):
-        if stale >= control.no_improve or time.monotonic() >= deadline:
-            log(f"The search stops: {'no new best' if stale >= control.no_improve else 'no time'}.")
-            return
+        if stale >= control.no_improve:
+            return log(f"The search stops: {stale} iterations have found no new best.")
+        if time.monotonic() >= deadline:
+            return log("The search stops: it has reached its `time_limit`.")
         loss = np.where(ranking.eligible & np.isfinite(ranking.loss), ranking.loss, np.nan)
-        setting = propose(space.encode(candidates.settings), loss, iteration, stale)
+        setting = propose(space, space.encode(candidates.settings), loss, iteration, stale)
         if setting is None:
-            log("The search stops: it finds no candidate that it has not tried.")
-            return
+            return log("The search stops: it finds no candidate that it has not tried.")
         name, new = numbered("iter", iteration, last + count), len(candidates)
         candidates = candidates.append(setting, name, iteration)
-        results = yield Round(candidates, np.array([new]))
+        results = evaluate(candidates, np.array([new]), None, frozenset())
         if iteration == last + 1:
             earlier = Entrant("initial", results, int(ranking.order[0]))
-            metric = guiding_metric(results)
+            metric = results._default_metric
             if reason := explain_mismatch(earlier, Entrant(name, results, new), metric):
                 raise ArgumentError(reason)
         ranking = rank_so_far(results)
@@ -155,4 +148,4 @@ def _describe_round(results: Results, candidate: int) -> str:
         f"{id}={value:.3g}" if isinstance(value, float) else f"{id}={value}"
         for id, value in results._candidates.settings[candidate].items()
     )
-    return f"{guiding_metric(results)} {mean:.4g} at {', '.join(values)}"
+    return f"{results._default_metric} {mean:.4g} at {', '.join(values)}"

@@ -1,5 +1,6 @@
 """Racing: stop resampling the candidates that are clearly worse than the best."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,19 +12,17 @@ from pytidycv.core.errors import ArgumentError
 from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.candidates import Candidates
 from pytidycv.evaluation.control import Control
+from pytidycv.evaluation.job import make_tuning_job
 from pytidycv.evaluation.ranking import as_loss, list_entrants, score_common_rows
-from pytidycv.evaluation.resample import check_resamples, make_tuning_job
+from pytidycv.evaluation.resample import read_plan_and_resamples
 from pytidycv.evaluation.results import Results, mark_counted
 from pytidycv.evaluation.tables import check_results
-from pytidycv.fitting.plan import plan_and_input
 from pytidycv.plots.searches import race_paths
 from pytidycv.plots.style import Plot
 from pytidycv.resampling import Resamples
 from pytidycv.search.control import RaceControl, control_race, read_control
 from pytidycv.search.rounds import (
-    Round,
-    Strategy,
-    guiding_metric,
+    Evaluate,
     make_generator,
     make_logger,
     rank_so_far,
@@ -63,11 +62,11 @@ def tune_race_anova(
     >>> race.collect_metrics()["neighbors"].tolist()
     [20]
     """
-    plan, given = plan_and_input(object, preprocessor, resamples, ("preprocessor", "resamples"))
-    folds, options = check_resamples(given), read_control(control, control_race(), "control_race")
-    job, parameters = make_tuning_job(plan, folds, param_info, grid, metrics, options, seed)
+    plan, folds = read_plan_and_resamples(object, preprocessor, resamples)
+    options = read_control(control, control_race(), "control_race")
+    job = make_tuning_job(plan, folds, param_info, grid, metrics, options, seed)
     order = np.flatnonzero(mark_counted(folds))
-    if job.pooled:
+    if not job.keeps_scores:
         raise ArgumentError(
             "A race compares the scores of resamples, and most of these hold out one row. Use "
             "vfold_cv(), or tune_grid()."
@@ -78,15 +77,17 @@ def tune_race_anova(
             f"{len(order)}). Make more resamples, or use tune_grid()."
         )
     order = make_generator(seed).permutation(order) if options.randomize else order
-    strategy = _run_race(job.candidates, order, options)
-    return run_search(object, job, folds, parameters, strategy, len(order) - options.burn_in + 1)
+    strategy = partial(_run_race, job.candidates, order, options)
+    return run_search(object, job, folds, strategy, len(order) - options.burn_in + 1)
 
 
-def _run_race(candidates: Candidates, order: Ints, control: RaceControl) -> Strategy:
+def _run_race(
+    candidates: Candidates, order: Ints, control: RaceControl, evaluate: Evaluate
+) -> None:
     everyone, log = frozenset(range(len(candidates))), make_logger(control.verbose_elim)
     running: Ints = np.arange(len(candidates))
     done, ties = control.burn_in, 0
-    results = yield Round(candidates, running, np.sort(order[:done]))
+    results = evaluate(candidates, running, np.sort(order[:done]), frozenset())
     while done < len(order):
         ranking, before = rank_so_far(results), len(running)
         if ranking.eligible.any():
@@ -97,13 +98,13 @@ def _run_race(candidates: Candidates, order: Ints, control: RaceControl) -> Stra
         log(f"After {done} resamples: {before - len(running)} eliminated, {len(running)} left.")
         step = 1 if len(running) > 1 else len(order) - done
         dropped = everyone - set(running.tolist())
-        results = yield Round(candidates, running, np.sort(order[done : done + step]), dropped)
+        results = evaluate(candidates, running, np.sort(order[done : done + step]), dropped)
         done += step
 
 
 def _get_losses(results: Results, running: Ints) -> Floats:
     """Give the losses of the running candidates, on the resamples and rows that all scored."""
-    entrants, metric = list_entrants(results), guiding_metric(results)
+    entrants, metric = list_entrants(results), results._default_metric
     scores = score_common_rows([entrants[at] for at in running], metric).values
     return as_loss(results, metric, scores[:, np.isfinite(scores).all(axis=0)])
 
@@ -146,4 +147,4 @@ def plot_race(x: Results) -> Plot:
     means = scores.expanding().mean().where(x._fitted[:, order].T)
     means = means.assign(stage=means.index + 1).iloc[control.burn_in - 1 :]
     table = means.melt("stage", var_name="candidate", value_name="mean").dropna()
-    return race_paths(table.assign(dropped=table["candidate"].isin(x._dropped)), guiding_metric(x))
+    return race_paths(table.assign(dropped=table["candidate"].isin(x._dropped)), x._default_metric)

@@ -1,46 +1,33 @@
 """The one driver of searches: it evaluates what a strategy asks for, and shows it the results."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pytidycv.core.arrays import Ints
-from pytidycv.core.errors import FitError, recorded_warnings
+from pytidycv.core.errors import recorded_warnings
 from pytidycv.core.random import stream_for
-from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.candidates import Candidates
-from pytidycv.evaluation.job import Job, drop_lagged_rows
+from pytidycv.evaluation.job import Job
 from pytidycv.evaluation.notes import warn_about_run
-from pytidycv.evaluation.progress import show_progress
 from pytidycv.evaluation.ranking import Ranking, list_entrants, rank_entrants
 from pytidycv.evaluation.record import Note, Record
 from pytidycv.evaluation.results import Results, make_results
-from pytidycv.evaluation.run import evaluate_job
+from pytidycv.evaluation.run import evaluate_job, keep_finished_work
 from pytidycv.resampling import Resamples
 
-
-@frozen(eq=False)
-class Round:
-    # Every candidate so far, and the positions of those to evaluate now.
-    candidates: Candidates
-    positions: Ints
-    # None for all of them.
-    resamples: Ints | None = None
-    dropped: frozenset[int] = frozenset()
-
-
-# It yields a round, and is sent the results of all the rounds so far.
-Strategy = Generator[Round, Results, None]
+# Runs one round, and gives the results of all the rounds so far. It takes every candidate so far,
+# the positions of those to evaluate now, the resamples (None for all), and the dropped candidates.
+Evaluate = Callable[[Candidates, Ints, Ints | None, frozenset[int]], Results]
 
 
 def run_search(
     source: Any,
     job: Job,
     resamples: Resamples,
-    parameters: ParameterSet,
-    strategy: Strategy,
+    strategy: Callable[[Evaluate], None],
     n_rounds: int,
     earlier: Record | None = None,
 ) -> Results:
@@ -48,33 +35,27 @@ def run_search(
 
     In the first round it keeps the finished fits, as partial results.
     """
-    record, folds = earlier or Record(), drop_lagged_rows(resamples.folds)
-    results, finished = None, 0
-    try:
-        with show_progress(n_rounds, "round", job.control.verbose) as reached:
-            asked = next(strategy)
-            while True:
-                job = evolve(job, candidates=asked.candidates)
-                if len(asked.positions):
-                    now = job.for_candidates(asked.positions)
-                    for _, part in evaluate_job(now, folds, asked.resamples):
-                        record.append(part)
-                results = make_results(
-                    source, job, resamples, record, parameters=parameters, dropped=asked.dropped
-                )
-                reached(finished := finished + 1)
-                asked = strategy.send(results)
-    except StopIteration:
-        assert results is not None
-    except (KeyboardInterrupt, FitError) as stop:
-        cause = str(stop) or "Ctrl-C stopped the search."
-        if results is None:
-            if not (record.scores or record.predictions):
-                raise
-            record.interruption = f"These results are partial: no round was finished. {cause}"
-            return warn_about_run(
-                make_results(source, job, resamples, record, parameters=parameters)
-            )
+    record, results, finished = earlier or Record(), None, 0
+
+    def evaluate(
+        candidates: Candidates, positions: Ints, chosen: Ints | None, dropped: frozenset[int]
+    ) -> Results:
+        nonlocal job, results, finished
+        job = evolve(job, candidates=candidates)
+        if len(positions):
+            for _, part in evaluate_job(job.for_candidates(positions), resamples.folds, chosen):
+                add(part, 0)
+        results = make_results(source, job, resamples, record, dropped=dropped)
+        finished += 1
+        add(Record(), 1)
+        return results
+
+    with keep_finished_work(record, n_rounds, "round", job.control.verbose) as add:
+        strategy(evaluate)
+    if results is None:
+        results = make_results(source, job, resamples, record)
+    elif record.stop is not None:
+        cause = str(record.stop) or "Ctrl-C stopped the search."
         text = f"{cause} Its first {finished:,} rounds are kept."
         note = Note(np.arange(len(resamples)), "search", text)
         results = evolve(results, notes=(*results._notes, note), stopped_early=True)
@@ -84,11 +65,7 @@ def run_search(
 def rank_so_far(results: Results) -> Ranking:
     """Rank by the metric that guides the search. The verbs that choose will give the warnings."""
     with recorded_warnings():
-        return rank_entrants(list_entrants(results), guiding_metric(results))
-
-
-def guiding_metric(results: Results) -> str:
-    return results._metric_names[results._job.default_metric]
+        return rank_entrants(list_entrants(results), results._default_metric)
 
 
 def make_generator(seed: int | None) -> np.random.Generator:

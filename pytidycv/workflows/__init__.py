@@ -1,10 +1,8 @@
 """Workflows and sets of them."""
 
-from pytidycv.fitting.variables import fit_xy
 from pytidycv.workflows.mapping import option_add, workflow_map
 from pytidycv.workflows.ranking import extract_workflow_set_result, rank_results
 from pytidycv.workflows.sets import WorkflowSet, as_workflow_set, bind_rows, workflow_set
-from pytidycv.workflows.tailor import adjust_probability_threshold, tailor
 from pytidycv.workflows.weights import frequency_weights, importance_weights
 from pytidycv.workflows.workflow import (
     Workflow,
@@ -41,13 +39,11 @@ __all__ = [
     "add_recipe",
     "add_tailor",
     "add_variables",
-    "adjust_probability_threshold",
     "as_workflow_set",
     "bind_rows",
     "extract_preprocessor",
     "extract_workflow_set_result",
     "finalize_workflow",
-    "fit_xy",
     "frequency_weights",
     "importance_weights",
     "option_add",
@@ -58,7 +54,6 @@ __all__ = [
     "remove_recipe",
     "remove_tailor",
     "remove_variables",
-    "tailor",
     "update_case_weights",
     "update_formula",
     "update_model",

@@ -101,19 +101,21 @@ def workflow_map(
             if not position:
                 raise
             warn(f"Ctrl-C stopped the set: {listed(x.id for x in entries[position:])} did not run.")
-            return type(object)(tuple(entries), interrupted=True)
+            break
         entries[position] = evolve(entry, result=result)
+        # With one worker left, joblib would fit the next workflow in the user's process.
         if isinstance(result, WorkersLost):
-            # With one worker left, joblib would fit the next workflow in the user's process.
             if not position:
                 raise result
-            return type(object)(tuple(entries), interrupted=True)
+            break
         if isinstance(result, Results) and (result._interruption or result._stopped_early):
-            return type(object)(tuple(entries), interrupted=True)
-    errors = [entry.result for entry in entries if isinstance(entry.result, PytidycvError)]
-    if len(errors) == len(entries):
-        raise errors[0]
-    return type(object)(tuple(entries))
+            break
+    else:
+        errors = [entry.result for entry in entries if isinstance(entry.result, PytidycvError)]
+        if len(errors) == len(entries):
+            raise errors[0]
+        return type(object)(tuple(entries))
+    return type(object)(tuple(entries), interrupted=True)
 
 
 def _run_workflow(

@@ -4,14 +4,13 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 import pandas as pd
-from attrs import evolve
 
 from pytidycv.core.checks import (
     check_flag,
     public,
 )
-from pytidycv.core.errors import ArgumentError, warn
-from pytidycv.evaluation.ranking import explain_mismatch, list_entrants, rank_entrants
+from pytidycv.core.errors import ArgumentError
+from pytidycv.evaluation.ranking import rank_across
 from pytidycv.evaluation.results import Results
 from pytidycv.evaluation.tables import choose_common_metric
 from pytidycv.scoring.metric import Metric
@@ -122,23 +121,13 @@ def rank_results(
     """
     results = check_set("x", x)._results_by_id("ranking them")
     metric = choose_common_metric(results, rank_metric, "rank_metric")
-    listing = [
-        (id, entrant)
-        for id, each in results.items()
-        for entrant in list_entrants(each, f"{id} ")
-        if each._fitted[entrant.candidate].any() and entrant.candidate not in each._dropped
-    ]
-    first, *others = {id: evolve(entrant, name=id) for id, entrant in listing}.values()
-    if reasons := [why for other in others if (why := explain_mismatch(first, other, metric))]:
-        warn("This ranking compares unlike scores. " + " ".join(reasons[:3]))
-    order = rank_entrants([entrant for _, entrant in listing], metric, alike=not reasons).order
-    rows = [(id, each.results._candidates.configs[each.candidate]) for id, each in listing]
-    ranked = pd.DataFrame(rows, columns=["wflow_id", ".config"]).take(order)
+    keys = ["wflow_id", ".config"]
+    rows = [(id, results[id]._candidates.configs[at]) for id, at in rank_across(results, metric)]
+    ranked = pd.DataFrame(rows, columns=keys)
     if check_flag("select_best", select_best):
         ranked = ranked.drop_duplicates("wflow_id")
-    keys = ["wflow_id", ".config"]
     table = _stack_tables(x, Results.collect_metrics, results).rename(
         columns={"preproc": "preprocessor"}
     )
-    table = ranked[keys].assign(rank=range(1, len(ranked) + 1)).merge(table, on=keys)
+    table = ranked.assign(rank=range(1, len(ranked) + 1)).merge(table, on=keys)
     return table[[*keys, ".metric", "mean", "std_err", "n", "preprocessor", "model", "rank"]]

@@ -21,6 +21,7 @@ from pytidycv.core.wording import listed
 from pytidycv.evaluation.compare import compare_models
 from pytidycv.evaluation.results import Results
 from pytidycv.evaluation.select import fit_best
+from pytidycv.evaluation.tables import ResultsById
 from pytidycv.fitting.plan import Planned, as_preprocessor
 from pytidycv.models.spec import ModelSpec
 from pytidycv.workflows import mapping, plotting, ranking
@@ -128,7 +129,7 @@ def bind_rows(*sets: "WorkflowSet") -> "WorkflowSet":
 
 
 @frozen(eq=False, repr=False)
-class WorkflowSet(Summarised):
+class WorkflowSet(ResultsById, Summarised):
     """What `workflow_set` returns.
 
     Examples
@@ -152,10 +153,9 @@ class WorkflowSet(Summarised):
         return self._entries[self.wflow_id.index(check_choice("id", id, self.wflow_id))]
 
     def _results_by_id(self, purpose: str | None = None) -> dict[str, Results]:
-        """Give the results that there are. With a `purpose`, the run must have been whole."""
         if self._interrupted and purpose:
             raise ArgumentError(
-                f"The set's results are partial. Run it again, whole, before {purpose}."
+                f"The set's results are partial. Run it again to the end before {purpose}."
             )
         results = {x.id: x.result for x in self._entries if isinstance(x.result, Results)}
         if not results:

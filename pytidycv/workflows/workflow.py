@@ -17,15 +17,15 @@ from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
 from pytidycv.fitting.fit import fit
 from pytidycv.fitting.model_fit import WorkflowFit, extract_recipe, extract_spec_parsnip
 from pytidycv.fitting.model_formula import split_model_formula, with_model_formula
-from pytidycv.fitting.plan import Plan, Planned, Postprocessor, Spec, as_preprocessor
+from pytidycv.fitting.plan import Plan, Planned, Spec, as_preprocessor
 from pytidycv.fitting.printing import describe_workflow
+from pytidycv.fitting.tailor import Tailor, check_tailor
 from pytidycv.fitting.variables import Variables
 from pytidycv.formula.formula import Formula, FormulaLike, as_formula
 from pytidycv.models.spec import ModelSpec
 from pytidycv.recipes import Recipe
 from pytidycv.recipes.selection import Selection
 from pytidycv.search import tune_bayes, tune_race_anova, tune_sim_anneal
-from pytidycv.workflows.tailor import Tailor, check_tailor
 
 _PART_NAMES = {"spec": "model", "weights": "case_weights", "postprocessor": "tailor"}
 
@@ -49,15 +49,13 @@ def workflow(
     return Workflow(
         None if preprocessor is None else as_preprocessor(preprocessor, "preprocessor"),
         None if spec is None else _check_spec(spec),
-        postprocessor=None
-        if postprocessor is None
-        else check_tailor("postprocessor", postprocessor),
+        None if postprocessor is None else check_tailor("postprocessor", postprocessor),
     )
 
 
 def as_workflow(plan: Plan) -> "Workflow":
     preprocessor, formula = split_model_formula(plan.preprocessor)
-    return Workflow(preprocessor, plan.spec, plan.weights, plan.postprocessor, formula)
+    return Workflow(preprocessor, plan.spec, plan.postprocessor, plan.weights, formula)
 
 
 def _check_workflow(x: Any) -> "Workflow":
@@ -90,24 +88,6 @@ def _remove_part(x: Any, slot: str, part: str) -> "Workflow":
         warn(f"The workflow has no {part} to remove.")
         return _check_workflow(x)
     return evolve(_check_workflow(x), **{slot: None})
-
-
-def _update_part(x: Any, slot: str, part: str, value: Any) -> "Workflow":
-    return _add_part(_remove_part(x, slot, part), slot, value)
-
-
-def _check_recipe(recipe: object) -> Preprocessor:
-    if not isinstance(recipe, Recipe):
-        refuse("recipe", "a recipe", recipe, "For a formula, use add_formula().")
-    return recipe
-
-
-def _check_weights(col: object) -> CaseWeights:
-    if not isinstance(col, CaseWeights):
-        name = col if isinstance(col, str) else "w"
-        advice = f'Write frequency_weights("{name}") or importance_weights("{name}").'
-        refuse("col", "a column's name with its kind of weight", col, advice)
-    return col
 
 
 @public
@@ -170,7 +150,7 @@ def update_formula(x: "Workflow", formula: FormulaLike) -> "Workflow":
     >>> started = workflow().add_formula("mpg ~ weight")
     >>> changed = started.update_formula("mpg ~ year")
     """
-    return _update_part(x, "preprocessor", "formula", as_formula(formula))
+    return add_formula(remove_formula(x), formula)
 
 
 @public
@@ -193,7 +173,9 @@ def add_recipe(x: "Workflow", recipe: Preprocessor) -> "Workflow":
     >>> steps = recipe("mpg ~ weight", data=load_dataset("Auto"))
     >>> started = workflow().add_recipe(steps)
     """
-    return _add_part(x, "preprocessor", _check_recipe(recipe))
+    if not isinstance(recipe, Recipe):
+        refuse("recipe", "a recipe", recipe, "For a formula, use add_formula().")
+    return _add_part(x, "preprocessor", recipe)
 
 
 @public
@@ -206,7 +188,7 @@ def update_recipe(x: "Workflow", recipe: Preprocessor) -> "Workflow":
     >>> started = workflow().add_recipe(steps)
     >>> changed = started.update_recipe(steps.step_log("weight"))
     """
-    return _update_part(x, "preprocessor", "recipe", _check_recipe(recipe))
+    return add_recipe(remove_recipe(x), recipe)
 
 
 @public
@@ -232,14 +214,6 @@ def workflow_variables(outcomes: Selection, predictors: Selection) -> Variables:
     return Variables.of(outcomes, predictors)
 
 
-def _read_variables(outcomes: Any, predictors: Any, variables: object) -> Variables:
-    if variables is None:
-        return Variables.of(outcomes, predictors)
-    if outcomes is not None or predictors is not None:
-        raise ArgumentError("Give either `outcomes` and `predictors`, or `variables`, not both.")
-    return check_type("variables", variables, Variables, "made by workflow_variables()")
-
-
 @public
 def add_variables(
     x: "Workflow",
@@ -263,7 +237,12 @@ def add_variables(
     --------
     >>> started = workflow().add_variables("mpg", ["weight", starts_with("y")])
     """
-    return _add_part(x, "preprocessor", _read_variables(outcomes, predictors, variables))
+    if variables is None:
+        variables = Variables.of(outcomes, predictors)
+    elif outcomes is not None or predictors is not None:
+        raise ArgumentError("Give either `outcomes` and `predictors`, or `variables`, not both.")
+    check_type("variables", variables, Variables, "made by workflow_variables()")
+    return _add_part(x, "preprocessor", variables)
 
 
 @public
@@ -349,7 +328,11 @@ def add_case_weights(x: "Workflow", col: CaseWeights) -> "Workflow":
     --------
     >>> started = workflow().add_case_weights(frequency_weights("n"))
     """
-    return _add_part(x, "weights", _check_weights(col))
+    if not isinstance(col, CaseWeights):
+        name = col if isinstance(col, str) else "w"
+        advice = f'Write frequency_weights("{name}") or importance_weights("{name}").'
+        refuse("col", "a column's name with its kind of weight", col, advice)
+    return _add_part(x, "weights", col)
 
 
 @public
@@ -361,7 +344,7 @@ def update_case_weights(x: "Workflow", col: CaseWeights) -> "Workflow":
     >>> started = workflow().add_case_weights(frequency_weights("n"))
     >>> changed = started.update_case_weights(importance_weights("n"))
     """
-    return _update_part(x, "weights", "case_weights", _check_weights(col))
+    return add_case_weights(remove_case_weights(x), col)
 
 
 @public
@@ -404,8 +387,8 @@ class Workflow(Planned, Guided):
 
     preprocessor: Preprocessor | None = None
     spec: Spec | None = None
+    postprocessor: Tailor | None = None
     weights: CaseWeights | None = None
-    postprocessor: Postprocessor | None = None
     model_formula: Formula | None = None
 
     _internal = ("plan", "tunables", "model_formula", "postprocessor", "weights")

@@ -71,7 +71,7 @@ CASES = [
     (lambda: results.collect_extracts(), "extract="),
     (lambda: results.show_best(metric="rmes"), "Did you mean `rmse`"),
     (lambda: tm.select_best(folds), "fit_resamples"),
-    (lambda: lasso.fit(auto), "`penalty` is still marked.*finalize_workflow"),
+    (lambda: lasso.fit(auto), "still marks `penalty`.*finalize_workflow"),
     (lambda: lasso.fit_resamples(folds), "tune_grid"),
     (lambda: lasso.tune_grid(folds, grid={"penality": [1]}), "Did you mean `penalty`"),
     (lambda: lasso.tune_grid(folds, grid={}), "no column for `penalty`"),

@@ -81,7 +81,7 @@ def test_a_candidate_that_scored_few_rows_is_never_chosen():
     data = seats.assign(leak=seats["Sales"].where(seats.index % 4 == 0) + seats["Age"] / 99)
     flows = tm.workflow_set({"few": "Sales ~ leak", "all": "Sales ~ Price"}, [tm.linear_reg()])
     flows = flows.workflow_map(resamples=tm.vfold_cv(data, v=5, seed=1), metrics=tm.rmse)
-    with pytest.warns(tm.PytidycvWarning, match="missing for most rows"):
+    with pytest.warns(tm.PytidycvWarning, match="could not be computed on most"):
         assert flows.rank_results()["wflow_id"][0] == "all_linear_reg"
 
 

@@ -57,7 +57,7 @@ class Tailor(Guided):
 
     threshold: Any = None
 
-    _internal = ("apply", "check", "finalized", "outline", "tunables")
+    _internal = ("apply", "check", "finalized", "tunables")
 
     def tunables(self) -> tuple[Tunable, ...]:
         ids = find_marks({"threshold": self.threshold})
@@ -82,16 +82,13 @@ class Tailor(Guided):
         is_event = predictions.values[..., event] >= self.threshold
         return Predictions(predictions.values, np.where(is_event, event, 1 - event))
 
-    def outline(self) -> str:
+    def __repr__(self) -> str:
         if self.threshold is None:
             return "A postprocessor with no adjustments."
         return (
             "A postprocessor that predicts the event where its probability is at least "
             f"{self.threshold}."
         )
-
-    def __repr__(self) -> str:
-        return self.outline()
 
     adjust_probability_threshold = adjust_probability_threshold
     extract_parameter_set_dials = extract_parameter_set_dials
