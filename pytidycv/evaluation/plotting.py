@@ -16,7 +16,7 @@ from pytidycv.evaluation.tables import (
 )
 from pytidycv.plots.scores import overall_scores, resample_scores
 from pytidycv.plots.searches import by_iteration
-from pytidycv.plots.style import Plot, names
+from pytidycv.plots.style import Plot, make_label, make_labels
 from pytidycv.plots.tuning import ParameterAxis, tuning_curves
 from pytidycv.scoring.metric import Metric
 
@@ -66,7 +66,7 @@ def autoplot(
     metrics = [at for at in choose_metrics(x, metric) if np.isfinite(estimates.mean[at]).any()]
     if not metrics:
         raise DataError("There is no score to draw: all are missing. See collect_notes().")
-    labels = names([x._metric_names[at] for at in metrics])
+    labels = make_labels([x._metric_names[at] for at in metrics])
     fitted = np.flatnonzero(mark_shown(x).any(axis=1))
     columns = {
         name: getattr(estimates, name)[metrics][:, fitted].ravel() for name in ("mean", "std_err")
@@ -103,7 +103,7 @@ def _values_by_iteration(x: "Results", candidates: Ints) -> pd.DataFrame:
         if pd.api.types.is_any_real_numeric_dtype(axis.values):
             base, values = axis.log_base, axis.values.astype(float)
             scaled = np.log(values.where(values > 0)) / np.log(base) if base else values
-            panel = names([axis.label + f" (log {base})" * bool(base)])[0]
+            panel = make_label(axis.label + f" (log {base})" * bool(base))
             iterations = np.take(x._candidates.iterations, candidates)
             tables.append(pd.DataFrame({"panel": panel, "value": scaled, "iteration": iterations}))
     if not tables:

@@ -75,7 +75,7 @@ class Variables:
             _refuse_categories({name: table[name] for name in predictors})
         # Those that the user named are written out, so that they are taken at their word.
         formula = self._all_terms([name for name in named if name in predictors])
-        return formula.check_with_advice(chosen, encoding, _REMOVAL)
+        return formula.check(chosen, encoding, _REMOVAL)
 
     def invariance(self, table: Table, encoding: Encoding) -> Invariance:
         formula = self.formula or self._all_terms([])
@@ -100,7 +100,7 @@ class Variables:
 
     def _pick(self, table: Table, encoding: Encoding) -> list[str]:
         # `learn` is not given the columns that were named only to be left out.
-        columns = {name: table[name] for name in table.names}
+        columns = table.read(table.names)
         columns |= {x: table[self.outcome] for x in self.predictors.names() if x not in table}
         roles = dict.fromkeys(columns, "predictor") | {self.outcome: "outcome"}
         others = (self.outcome, encoding.weights and encoding.weights.column)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from pytidycv.core.checks import check_choice, check_number, public
 from pytidycv.core.errors import recorded_warnings
 from pytidycv.evaluation.plotting import Metrics, choose_metrics
-from pytidycv.plots.scores import ranks
+from pytidycv.plots.scores import plot_ranks
 from pytidycv.plots.style import Plot
 from pytidycv.scoring.metric import Metric
 
@@ -61,4 +61,4 @@ def autoplot(
     ranked = object.rank_results(
         rank_metric or (None if metric is None else shown[0]), select_best=select_best
     )
-    return ranks(ranked[ranked[".metric"].isin(shown)], by_id, std_errs)
+    return plot_ranks(ranked[ranked[".metric"].isin(shown)], by_id, std_errs)
