@@ -10,15 +10,15 @@ import pandas as pd
 from attrs import frozen
 
 from pytidycv.classic.boot_intervals import INTERVALS, interval_of, regress_on_counts
+from pytidycv.classic.vectors import read_vector
 from pytidycv.core.absent import Guided
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_choice, check_flag, check_number, check_whole, public, refuse
 from pytidycv.core.display import printable
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.random import stream_for, with_seed
-from pytidycv.core.reading import read_column
 from pytidycv.core.stream import Stream
-from pytidycv.core.table import as_frame
+from pytidycv.core.table import Table, as_frame
 from pytidycv.core.wording import align_numbers, counted, nearest, shown
 from pytidycv.engines.printing import format_columns
 from pytidycv.plots import style
@@ -287,13 +287,10 @@ def _rows_by_stratum(data: Any, strata: Any) -> list[Ints]:
     if strata is None:
         return [np.arange(len(data))]
     if isinstance(strata, str):
-        frame = as_frame(data)
-        if strata not in frame:
-            refuse("strata", "a column of the data", strata, nearest(strata, map(str, frame)))
-        strata = frame[strata]
-    if not pd.api.types.is_list_like(strata) or len(strata) != len(data):
-        refuse("strata", f"a column's name, or a label for each of the {len(data):,} rows", strata)
-    column = read_column(strata)
+        column = Table.of(as_frame(data)).column_for("strata", strata)
+    else:
+        rule = f"a column's name, or a label for each of the {len(data):,} rows"
+        column = read_vector("strata", strata, rule, len(data))
     if column.missing() is not None:
         raise DataError("`strata` has missing values. Give those rows a stratum, or remove them.")
     codes = column.as_factor().values if column.is_nominal else column.values

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from attrs import evolve, frozen
 
+from pytidycv.classic.vectors import read_vector, refuse_other_index
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column
@@ -75,7 +76,9 @@ def check_call(
     parsed, frame = as_formula(formula), as_frame(data)
     rows = None if subset is None else _subset_positions(subset, frame)
     if weights is not None and not isinstance(weights, str | Expression):
-        weights = np.array(_read_weights(weights, frame).to_array())
+        refuse_other_index("weights", weights, frame)
+        rule = f"a column's name, or a number for each of the {len(frame):,} rows"
+        weights = np.array(read_vector("weights", weights, rule, len(frame)).to_array())
     return LinearCall(parsed, lazy_copy(frame), rows, weights, family)
 
 
@@ -120,20 +123,6 @@ def has_classes(call: LinearCall, table: Table) -> bool:
     return not outcome.is_numeric or is_indicator(outcome)
 
 
-def _refuse_other_labels(argument: str, value: object, frame: pd.DataFrame) -> None:
-    if isinstance(value, pd.Series) and not value.index.equals(frame.index):
-        advice = "Use .reindex(data.index) to match by label, or .to_numpy() to match by position."
-        refuse(argument, "under the same index as the data", value, advice)
-
-
-def _read_weights(weights: Any, frame: pd.DataFrame) -> Column:
-    _refuse_other_labels("weights", weights, frame)
-    if not (pd.api.types.is_list_like(weights) and len(weights) == len(frame)):
-        rule = f"a column's name, or a number for each of the {len(frame):,} rows"
-        refuse("weights", rule, weights)
-    return read_column(weights)
-
-
 def table_with_weights(frame: pd.DataFrame, weights: Any) -> Table:
     table = Table.of(frame)
     if weights is None:
@@ -143,14 +132,14 @@ def table_with_weights(frame: pd.DataFrame, weights: Any) -> Table:
     elif isinstance(weights, str):
         column = table.column_for("weights", weights)
     else:
-        column = _read_weights(weights, frame)
+        column = read_column(weights)
     return table.assign({_WEIGHTS.column: column})
 
 
 def _subset_positions(subset: Any, frame: pd.DataFrame) -> Ints:
     rows, count = np.array(subset), len(frame)
     if rows.dtype == bool and rows.shape == (count,):
-        _refuse_other_labels("subset", subset, frame)
+        refuse_other_index("subset", subset, frame)
         rows = np.flatnonzero(rows)
     elif isinstance(subset, pd.Index) and not frame.index.equals(pd.RangeIndex(count)):
         refuse("subset", "positions, not labels", subset, "For labels, pass data.loc[labels].")

@@ -7,7 +7,7 @@ import pandas as pd
 from attrs import frozen
 
 from pytidycv.classic.glmnet import GlmnetFit, build_engine, choose_classes, fit_path
-from pytidycv.classic.glmnet_inputs import drop_weightless, read_training, read_vector
+from pytidycv.classic.glmnet_inputs import drop_weightless, read_complete, read_training
 from pytidycv.core.absent import Guided
 from pytidycv.core.arrays import Floats, Ints, read_only
 from pytidycv.core.checks import check_choice, check_flag, check_whole, public, refuse
@@ -143,7 +143,7 @@ def _read_folds(n_rows: int, nfolds: int | None, foldid: Any, seed: int | None) 
     if foldid is None:
         count = check_whole("nfolds", min(10, n_rows) if nfolds is None else nfolds, 3, n_rows)
         return stream_for(seed).sample(n_rows) % count
-    folds: Ints = read_vector("foldid", foldid, n_rows).as_factor().observed().values.astype(int)
+    folds: Ints = read_complete("foldid", foldid, n_rows).as_factor().observed().values.astype(int)
     count = int(folds.max()) + 1
     if count < 3:
         raise ArgumentError(f"`foldid` must name 3 folds or more, but it names {count}.")

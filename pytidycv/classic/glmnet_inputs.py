@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from attrs import evolve
 
+from pytidycv.classic.vectors import read_vector
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column
 from pytidycv.core.design import Design
 from pytidycv.core.errors import DataError, FitError
 from pytidycv.core.matrix import Matrix, check_size
-from pytidycv.core.reading import read_column
 from pytidycv.core.table import Table, as_frame, refuse_reordered
 from pytidycv.core.wording import counted, listed
 from pytidycv.engines.base import Training
@@ -48,32 +48,23 @@ def read_matrix(name: str, x: Any) -> tuple[Floats, tuple[str, ...] | None, "pd.
     return values.T, None, pd.RangeIndex(len(values))
 
 
-def read_vector(name: str, values: Any, n_rows: int, matrix: str = "x") -> Column:
-    """Read one value for each row, by position."""
-    if getattr(values, "shape", ())[1:] == (1,):
-        values = values.iloc[:, 0] if isinstance(values, pd.DataFrame) else np.asarray(values)[:, 0]
-    if (
-        isinstance(values, str | dict | set)
-        or not hasattr(values, "__len__")
-        or np.ndim(values) != 1
-    ):
-        refuse(
-            name, f"a Series, an array or a list with one value for each row of `{matrix}`", values
-        )
-    if len(values) != n_rows:
+def read_complete(name: str, values: Any, n_rows: int, matrix: str = "x") -> Column:
+    """Read one value for each row, by position, with none missing."""
+    rule = f"a Series, an array or a list with one value for each row of `{matrix}`"
+    column = read_vector(name, values, rule)
+    if len(column) != n_rows:
         raise DataError(
-            f"`{name}` has {counted(len(values), 'value')}, but `{matrix}` has "
+            f"`{name}` has {counted(len(column), 'value')}, but `{matrix}` has "
             f"{counted(n_rows, 'row')}. If rows with missing values were left out of one, use "
             "data.dropna() before making either."
         )
-    column = read_column(values.to_pandas() if hasattr(values, "to_pandas") else values)
     if not column.all_finite:
         raise DataError(f"`{name}` has missing or infinite values. Leave those rows out.")
     return column
 
 
 def read_numbers(name: str, values: Any, n_rows: int, matrix: str = "x") -> Floats:
-    column = read_vector(name, values, n_rows, matrix)
+    column = read_complete(name, values, n_rows, matrix)
     if not (column.is_numeric or column.kind == "logical"):
         advice = ' For classes, pass family="binomial" or family="multinomial".' * (name == "y")
         raise DataError(f"`{name}` must be numbers, but it holds {column.holds}.{advice}")
@@ -108,7 +99,7 @@ def read_training(
     if family in ("gaussian", "poisson"):
         numbers = read_numbers("y", y, n_rows)
         return Training(design, numbers, weights=weights), None, bool(given_names)
-    classes = read_vector("y", y, n_rows).as_factor()
+    classes = read_complete("y", y, n_rows).as_factor()
     count = np.count_nonzero(classes.counts())
     if family == "binomial" and count > 2:
         raise DataError(

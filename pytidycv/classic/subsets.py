@@ -7,6 +7,7 @@ import pandas as pd
 from attrs import frozen
 
 from pytidycv.classic.linear import fit_formula
+from pytidycv.classic.vectors import read_vector, refuse_other_index
 from pytidycv.core.absent import Guided
 from pytidycv.core.checks import check_choice, check_flag, check_whole, public, refuse
 from pytidycv.core.display import printable
@@ -210,8 +211,7 @@ def _as_table(x: Any) -> Any:
 
 def _as_formula_and_data(x: Any, y: Any) -> tuple[str, pd.DataFrame]:
     frame = as_frame(_as_table(x), "x")
-    if np.ndim(y) != 1 or len(y) != len(frame):
-        refuse("y", f"a number for each of the {len(frame):,} rows of `x`", y)
-    if isinstance(y, pd.Series) and isinstance(x, pd.DataFrame) and not y.index.equals(x.index):
-        refuse("y", "under the same index as `x`", y, "Use .to_numpy() to match by position.")
-    return "`(y)` ~ .", frame.assign(**{"(y)": pd.Series(y).array})
+    column = read_vector("y", y, f"a number for each of the {len(frame):,} rows of `x`", len(frame))
+    if isinstance(x, pd.DataFrame):
+        refuse_other_index("y", y, x)
+    return "`(y)` ~ .", frame.assign(**{"(y)": column.to_array()})
