@@ -1,23 +1,13 @@
 """The one table that describes every data set."""
 
-from typing import NamedTuple
-
 import pandas as pd
 
 from pytidycv.core.checks import public
 
 DOWNLOADED = "AppliedPredictiveModeling"
 
-
-class DatasetEntry(NamedTuple):
-    rows: int
-    columns: int
-    outcome: str
-    source: str
-    description: str
-
-
-_ROWS = {
+_FIELDS = ["rows", "columns", "outcome", "source", "description"]
+_CATALOGUE = {
     "Auto": (392, 9, "mpg", "ISLP", "Fuel economy of cars, 1970 to 1982"),
     "Bikeshare": (8645, 15, "bikers", "ISLP", "Bicycles hired by the hour in Washington"),
     "Boston": (506, 13, "medv", "ISLP", "House values in the suburbs of Boston"),
@@ -58,7 +48,7 @@ _ROWS = {
     "solTestXtrans": (316, 228, "", DOWNLOADED, "The same, transformed to be less skewed"),
     "solTestY": (316, 1, "", DOWNLOADED, "Log solubility of the test compounds"),
 }
-CATALOGUE = {name: DatasetEntry(*row) for name, row in _ROWS.items()}
+SOURCES = {name: fields[_FIELDS.index("source")] for name, fields in _CATALOGUE.items()}
 
 
 @public
@@ -72,6 +62,6 @@ def list_datasets() -> pd.DataFrame:
     20  crickets    31    rate     True
     28    mtcars    32     mpg     True
     """
-    table = pd.DataFrame(list(CATALOGUE.values()))
-    table.insert(0, "name", list(CATALOGUE))
+    rows = [(name, *fields) for name, fields in _CATALOGUE.items()]
+    table = pd.DataFrame(rows, columns=["name", *_FIELDS])
     return table.assign(bundled=table["source"] != DOWNLOADED)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pytidycv.core.checks import public, refuse
 from pytidycv.core.wording import nearest
-from pytidycv.datasets.catalogue import CATALOGUE, DOWNLOADED
+from pytidycv.datasets.catalogue import DOWNLOADED, SOURCES
 from pytidycv.datasets.downloads import load_downloaded
 
 _FOLDER = Path(__file__).parent / "data"
@@ -36,17 +36,17 @@ def load_dataset(name: str) -> Any:
     >>> load_dataset("Auto").shape
     (392, 9)
     """
-    if not (isinstance(name, str) and name in CATALOGUE):
-        refuse("name", "one of the names in list_datasets()", name, nearest(name, CATALOGUE))
-    return load_downloaded(name) if CATALOGUE[name].source == DOWNLOADED else _load_bundled(name)
+    if not (isinstance(name, str) and name in SOURCES):
+        refuse("name", "one of the names in list_datasets()", name, nearest(name, SOURCES))
+    return load_downloaded(name) if SOURCES[name] == DOWNLOADED else _load_bundled(name)
 
 
 def _load_bundled(name: str) -> pd.DataFrame:
-    listed = json.loads((_FOLDER / "column_types.json").read_bytes())[name]
-    dates = [column for column, kind in listed.items() if kind == "date"]
+    declared = json.loads((_FOLDER / "column_types.json").read_bytes())[name]
+    dates = [column for column, kind in declared.items() if kind == "date"]
     types: dict[Any, Any] = defaultdict(lambda: "float64", dict.fromkeys([*dates, _ROW_NAMES], str))
-    for column in listed.keys() - dates:
-        kind = listed[column]
+    for column in declared.keys() - dates:
+        kind = declared[column]
         types[column] = kind if isinstance(kind, str) else pd.CategoricalDtype(**kind)
     data = pd.read_csv(
         next(_FOLDER.glob(f"{name}.csv*")),

@@ -1,6 +1,7 @@
 """`read_rds` and `read_rdata`: R's own files, which keep what a CSV loses.
 
-rdata parses a file. Only tables and vectors are converted, so nothing else in it is touched.
+rdata parses a file, and this module converts its tables and vectors. rdata's own converter leaves
+times as numbers, and fails on a level that is missing or on a function saved beside a table.
 """
 
 import os
@@ -78,7 +79,7 @@ def read_rdata(file: str | os.PathLike[str]) -> dict[str, Any]:
     saved = _parse_file(file, ".rda")
     if saved.type not in ("LIST", "NILVALUE"):
         raise DataError(f"{file} was written by R's saveRDS(). Read it with read_rds().")
-    objects = dict(saved.named_items())
+    objects = dict(saved.walk_pairlist())
     if not any(each.is_table for each in objects.values()):
         held = listed((f"`{name}` ({each.describe()})" for name, each in objects.items()), "")
         raise DataError(
@@ -88,7 +89,7 @@ def read_rdata(file: str | os.PathLike[str]) -> dict[str, Any]:
     return {
         name: _convert_table(each)
         if each.is_table
-        else pd.Series(_convert_vector(each), each.texts("names") or None, name=name)
+        else pd.Series(_convert_vector(each), each.read_texts("names") or None, name=name)
         for name, each in objects.items()
         if each.is_table or each.type in _VECTORS
     }
@@ -103,10 +104,10 @@ class _SavedObject:
         self.value = parsed.value
         has_attributes = parsed.attributes and self.type in (*_VECTORS, "VEC", "S4")
         self.attributes = (
-            dict(_SavedObject(parsed.attributes).named_items()) if has_attributes else {}
+            dict(_SavedObject(parsed.attributes).walk_pairlist()) if has_attributes else {}
         )
 
-    def named_items(self) -> Iterator[tuple[str, "_SavedObject"]]:
+    def walk_pairlist(self) -> Iterator[tuple[str, "_SavedObject"]]:
         """Walk a pairlist, which is how R stores attributes and the objects of `save`."""
         link = self._parsed
         while link.info.type.name == "LIST":
@@ -114,7 +115,7 @@ class _SavedObject:
                 yield str(_decode_text(_SavedObject(link.tag).value)), _SavedObject(link.value[0])
             link = link.value[1]
 
-    def texts(self, attribute: str) -> list[Any]:
+    def read_texts(self, attribute: str) -> list[Any]:
         found = self.attributes.get(attribute)
         return [_decode_text(each) for each in found.value] if found and found.type == "STR" else []
 
@@ -125,10 +126,10 @@ class _SavedObject:
     @property
     def is_table(self) -> bool:
         is_matrix = self.type in _VECTORS and len(self.shape) == 2
-        return is_matrix or (self.type == "VEC" and "data.frame" in self.texts("class"))
+        return is_matrix or (self.type == "VEC" and "data.frame" in self.read_texts("class"))
 
     def describe(self) -> str:
-        if classes := self.texts("class"):
+        if classes := self.read_texts("class"):
             return f'an object of class "{classes[0]}"'
         kinds = dict.fromkeys(_VECTORS, "a vector") | {"VEC": "a list", "CLO": "a function"}
         return kinds.get(self.type, "something else")
@@ -179,8 +180,8 @@ def _convert_table(saved: _SavedObject) -> pd.DataFrame:
         parts = [pd.Series(cells[j * rows : (j + 1) * rows]) for j in range(width)]
         names = names or [f"V{j + 1}" for j in range(width)]
     else:
-        index, names, parts = saved.texts("row.names"), [], []
-        given = saved.texts("names") or [f"V{j + 1}" for j in range(len(saved.value))]
+        index, names, parts = saved.read_texts("row.names"), [], []
+        given = saved.read_texts("names") or [f"V{j + 1}" for j in range(len(saved.value))]
         for name, parsed in zip(given, saved.value, strict=True):
             column = _SavedObject(parsed)
             if not column.is_table:
@@ -191,23 +192,18 @@ def _convert_table(saved: _SavedObject) -> pd.DataFrame:
             inner = _convert_table(column).reset_index(drop=True)
             names += [f"{name}.{each}" for each in inner] if inner.shape[1] != 1 else [name]
             parts += [part for _, part in inner.items()]
-    table = (
-        pd.DataFrame(dict(enumerate(parts))).set_axis(names, axis=1) if parts else pd.DataFrame()
-    )
+    if not parts:
+        return pd.DataFrame()
+    table = pd.DataFrame(dict(enumerate(parts))).set_axis(names, axis=1)
     # Row numbers that survived a filter are saved as text, and are no names.
-    return (
-        table if all(str(each).isdigit() for each in index) or not parts else table.set_axis(index)
-    )
+    return table if all(str(each).isdigit() for each in index) else table.set_axis(index)
 
 
 def _convert_vector(saved: _SavedObject) -> Any:
-    classes = saved.texts("class")
+    classes = saved.read_texts("class")
     if saved.type == "STR":
-        return (
-            pd.Series([_decode_text(each) for each in saved.value], dtype=object)
-            .infer_objects()
-            .array
-        )
+        texts = [_decode_text(each) for each in saved.value]
+        return pd.Series(texts, dtype=object).infer_objects().array
     if "POSIXlt" in classes or saved.type not in (*_VECTORS, "VEC"):
         raise DataError(
             f"A column is {saved.describe()}, which cannot be read. In R, remove it or convert it "
@@ -221,7 +217,7 @@ def _convert_vector(saved: _SavedObject) -> Any:
         return cells
     values, missing = np.ma.getdata(saved.value), np.ma.getmaskarray(saved.value)
     if "factor" in classes:
-        levels = pd.Index(saved.texts("levels"))
+        levels = pd.Index(saved.read_texts("levels"))
         # addNA() makes a level of the missing value, which pandas does not allow.
         renumbered = np.append(-1, np.where(levels.isna(), -1, levels.notna().cumsum() - 1))
         codes = renumbered[np.where(missing, 0, values)]
@@ -241,13 +237,15 @@ def _convert_vector(saved: _SavedObject) -> Any:
 
 
 def _convert_times(saved: _SavedObject, numbers: Any) -> Any:
-    classes = saved.texts("class")
+    classes = saved.read_texts("class")
     if "Date" in classes:
         return (np.floor(numbers) * _SECONDS["days"]).astype("datetime64[s]")
     if "difftime" in classes:
-        return np.round(numbers * _SECONDS[saved.texts("units")[0]] * 1e6).astype("timedelta64[us]")
+        return np.round(numbers * _SECONDS[saved.read_texts("units")[0]] * 1e6).astype(
+            "timedelta64[us]"
+        )
     instants = pd.DatetimeIndex(np.round(numbers * 1e6).astype("datetime64[us]"), tz="UTC")
-    zone = next(iter(saved.texts("tzone")), "")
+    zone = next(iter(saved.read_texts("tzone")), "")
     if not zone:
         # R shows this computer's clock.
         return instants.tz_convert("tzlocal()").tz_localize(None)
