@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from attrs import evolve, frozen
 
-from pytidycv.classic.inference import columns_by_term, regression_of
+from pytidycv.classic.inference import find_regression, find_term_columns
 from pytidycv.core.absent import Guided
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, public
@@ -52,6 +52,7 @@ class Anova(Guided):
         """The numbers, under R's headers."""
         return self._table.copy()
 
+    @public
     def tidy(self) -> pd.DataFrame:
         """Give the table under broom's headers."""
         table = self._table.rename(columns=_TIDY_NAMES).reset_index(drop=True)
@@ -95,27 +96,30 @@ def anova(object: Any, *others: Any, test: str | None = None) -> Anova:
     >>> anova(lm("mpg ~ year", auto), lm("mpg ~ poly(year, 2)", auto)).table["Res.Df"].tolist()
     [390, 389]
     """
-    models = [regression_of(each, "anova") for each in (object, *others)]
+    models = [find_regression(each, "anova") for each in (object, *others)]
     first = models[0]
     default = "F" if first.family.estimates_dispersion else "Chisq"
     test = default if test is None else check_choice("test", test, ("F", "Chisq", "LRT"))
     if test == "F" and default != "F":
-        warn(f'The {first.family.name} family has no dispersion to estimate: use test="Chisq".')
+        warn(
+            f"An F test does not suit the {first.family.name} family, whose dispersion is known "
+            'and not estimated. Use test="Chisq".'
+        )
     if others:
         formulas = [find_fit("object", x)._plan.preprocessor.outline() for x in (object, *others)]
         return _compare_models(models, formulas, test)
     if isinstance(first, LeastSquaresModel):
-        return _variance_by_term(first, test)
-    return _deviance_by_term(first, test)
+        return _analyse_variance(first, test)
+    return _analyse_deviance(first, test)
 
 
-def _variance_by_term(model: RegressionModel, test: str) -> Anova:
+def _analyse_variance(model: RegressionModel, test: str) -> Anova:
     effects, kept = model.solution.effects(), model.solution.kept
-    terms = {label: np.intersect1d(each, kept) for label, each in columns_by_term(model).items()}
+    terms = {label: np.intersect1d(each, kept) for label, each in find_term_columns(model).items()}
     terms = {label: columns for label, columns in terms.items() if len(columns)}
     df = np.array([*map(len, terms.values()), model.residual_df])
     squares = np.array([*(effects[each] @ effects[each] for each in terms.values()), np.nan])
-    tests = _test_columns(squares, df, model, test, "F value")
+    tests = _test_gains(squares, df, model, test, "F value")
     squares[-1] = model.deviance
     columns = {"Df": df, "Sum Sq": squares, "Mean Sq": squares / np.where(df, df, np.nan), **tests}
     labels = [*terms, "Residuals"]
@@ -123,8 +127,8 @@ def _variance_by_term(model: RegressionModel, test: str) -> Anova:
     return Anova(heading, pd.DataFrame(columns, labels), labels)
 
 
-def _deviance_by_term(model: RegressionModel, test: str) -> Anova:
-    problem, terms = model.problem, columns_by_term(model)
+def _analyse_deviance(model: RegressionModel, test: str) -> Anova:
+    problem, terms = model.problem, find_term_columns(model)
     widths = [each.stop - problem.intercept for each in terms.values()]
     fits = [irls(evolve(problem, x=problem.x.compact(width))) for width in widths[:-1]]
     count = len(terms) + 1
@@ -139,7 +143,7 @@ def _deviance_by_term(model: RegressionModel, test: str) -> Anova:
         "Terms added sequentially (first to last)\n"
     )
     labels = ["NULL", *terms]
-    table = pd.DataFrame(columns | _test_columns(gains, df, model, test), labels)
+    table = pd.DataFrame(columns | _test_gains(gains, df, model, test), labels)
     return Anova(heading, table, labels)
 
 
@@ -152,7 +156,7 @@ def _compare_models(models: list[RegressionModel], formulas: list[str], test: st
     if isinstance(models[0], LeastSquaresModel):
         title, headers = "Variance", ("Res.Df", "RSS", "Df", "Sum of Sq")
     columns = dict(zip(headers, (residual_df, left, df, gains), strict=True))
-    columns |= _test_columns(gains, df, models[residual_df.argmin()], test)
+    columns |= _test_gains(gains, df, models[residual_df.argmin()], test)
     lines = [f"Model {number}: {formula}" for number, formula in enumerate(formulas, 1)]
     heading = "\n".join([f"Analysis of {title} Table\n", *lines])
     return Anova(heading, pd.DataFrame(columns, range(1, len(models) + 1)), formulas)
@@ -184,7 +188,7 @@ def _take_differences(values: Any) -> Floats:
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def _test_columns(
+def _test_gains(
     gains: Floats, df: Any, largest: RegressionModel, test: str, header: str = "F"
 ) -> dict[str, Floats]:
     """Test gains in deviance, with the dispersion of the largest model."""

@@ -10,7 +10,7 @@ from pytidycv.core.errors import warn
 INTERVALS = ("norm", "basic", "perc", "bca")
 
 
-def interval_of(
+def compute_interval(
     kind: str, level: float, original: float, replicates: Floats, influence: Floats | None
 ) -> Floats:
     """Give the lower and upper bound. "bca" needs each row's influence."""
@@ -21,9 +21,9 @@ def interval_of(
     if kind == "norm":
         bounds = 2 * original - replicates.mean() + replicates.std(ddof=1) * ndtri(tails)
     elif kind == "basic":
-        bounds = 2 * original - _quantiles(replicates, tails)[::-1]
+        bounds = 2 * original - _take_quantiles(replicates, tails)[::-1]
     elif kind == "perc" or replicates.min() == replicates.max():
-        bounds = _quantiles(replicates, tails)
+        bounds = _take_quantiles(replicates, tails)
     else:
         assert influence is not None
         with np.errstate(all="ignore"):
@@ -40,11 +40,11 @@ def interval_of(
                 'Use type="perc".'
             )
             return np.full(2, np.nan)
-        bounds = _quantiles(replicates, tails)
+        bounds = _take_quantiles(replicates, tails)
     return bounds
 
 
-def _quantiles(replicates: Floats, tails: Floats) -> Floats:
+def _take_quantiles(replicates: Floats, tails: Floats) -> Floats:
     """Take the (R + 1) p-th value, interpolating on the scale of normal quantiles."""
     from scipy.special import ndtri
 

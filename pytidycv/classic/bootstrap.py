@@ -3,13 +3,14 @@
 import copy
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from attrs import frozen
 
-from pytidycv.classic.boot_intervals import INTERVALS, interval_of, regress_on_counts
+from pytidycv.classic.boot_intervals import INTERVALS, compute_interval, regress_on_counts
 from pytidycv.classic.vectors import read_vector
 from pytidycv.core.absent import Guided
 from pytidycv.core.arrays import Floats, Ints
@@ -55,6 +56,7 @@ class Bootstrap(Guided):
     def R(self) -> int:
         return len(self._replicates)
 
+    @public
     def tidy(
         self, conf_int: bool = False, conf_level: float = 0.95, conf_method: str = "perc"
     ) -> pd.DataFrame:
@@ -66,20 +68,22 @@ class Bootstrap(Guided):
         columns["statistic"] = self.t0
         columns |= {"bias": finite.mean() - self._original, "std.error": finite.std()}
         if check_flag("conf_int", conf_int):
-            intervals = [self._intervals(j, [conf_method], [level]) for j in range(finite.shape[1])]
+            every = range(len(self._original))
+            intervals = [self._compute_intervals(j, [conf_method], [level]) for j in every]
             columns["conf.low"], columns["conf.high"] = np.concatenate(intervals).T
         return pd.DataFrame(columns)
 
+    @public
     def autoplot(self, index: int | str = 0) -> Plot:
         """Draw a histogram of one value of the statistic, with a line at that of the data."""
-        column, p9 = self._column_of(index), style.import_plotnine()
-        values = self._finite_replicates(column)
+        column, p9 = self._find_column(index), style.import_plotnine()
+        values = self._take_finite(column)
         parts = [
             p9.geom_histogram(bins=30, fill=style.BLUE, color="white"),
             p9.geom_vline(xintercept=self._original[column], linetype="dashed"),
         ]
         notes = ["The dashed line is the statistic of the data."]
-        table, name = pd.DataFrame({"t": values}), style.shorten_text(self._labels()[column])
+        table, name = pd.DataFrame({"t": values}), style.shorten_text(self._name_terms()[column])
         return style.make_plot(table, {"x": "t"}, parts, notes=notes, x=name, y="Resamples")
 
     def __repr__(self) -> str:
@@ -92,37 +96,36 @@ class Bootstrap(Guided):
         sizes = f"{counted(self.R, 'resample')} of {counted(sum(map(len, self._strata)), 'row')}"
         return printable(f"{title} BOOTSTRAP\n{sizes}\n\nBootstrap Statistics :\n{table}")
 
-    def _labels(self) -> Sequence[str]:
+    def _name_terms(self) -> Sequence[str]:
         return self._terms or [f"t{j + 1}*" for j in range(len(self._original))]
 
-    def _column_of(self, index: object) -> int:
+    def _find_column(self, index: object) -> int:
         if isinstance(index, str) and self._terms:
             if index not in self._terms:
                 refuse("index", "a name or a position", index, nearest(index, self._terms))
             return self._terms.index(index)
         return check_whole("index", index, 0, len(self._original) - 1)
 
-    def _finite_replicates(self, column: int) -> Floats:
+    def _take_finite(self, column: int) -> Floats:
         values: Floats = self._replicates[np.isfinite(self._replicates[:, column]), column]
         if len(values) < 2 or not np.isfinite(self._original[column]):
             raise DataError(
-                f"`{self._labels()[column]}` must be a finite number for the data and for two "
+                f"`{self._name_terms()[column]}` must be a finite number for the data and for two "
                 "resamples or more. Look for missing values in the data."
             )
         return values
 
-    def _intervals(self, column: int, types: Sequence[str], levels: Sequence[float]) -> Floats:
-        values, original = self._finite_replicates(column), self._original[column]
-        influence = self._influence(column) if "bca" in types else None
+    def _compute_intervals(
+        self, column: int, types: Sequence[str], levels: Sequence[float]
+    ) -> Floats:
+        values, original = self._take_finite(column), self._original[column]
+        influence = self._estimate_influence(column) if "bca" in types else None
+        pairs = product(levels, types)
         return np.array(
-            [
-                interval_of(kind, level, original, values, influence)
-                for level in levels
-                for kind in types
-            ]
+            [compute_interval(kind, level, original, values, influence) for level, kind in pairs]
         )
 
-    def _influence(self, column: int) -> Floats:
+    def _estimate_influence(self, column: int) -> Floats:
         """Estimate each row's influence as R does, or where that cannot work, by the jackknife."""
         n_rows, values = sum(map(len, self._strata)), self._replicates[:, column]
         finite, influence = np.isfinite(values), None
@@ -185,7 +188,7 @@ def boot(
         refuse("statistic", "a function of the data and the row positions", statistic)
     if count * len(data) > _MOST_DRAWS:
         refuse("R", f"at most {_MOST_DRAWS // len(data):,} for {len(data):,} rows", R)
-    groups, compute = _rows_by_stratum(data, strata), partial(statistic, data, **arguments)
+    groups, compute = _group_by_stratum(data, strata), partial(statistic, data, **arguments)
     with with_seed(seed):
         start = stream_for(None).copy()
         resamples = _draw_resamples(stream_for(None), groups, count)
@@ -213,8 +216,8 @@ def boot(
             "argument, as in data.iloc[rows]."
         )
     # So that a result pickles even if its statistic is a lambda.
-    kept = wrap_non_picklable_objects(compute)
-    return Bootstrap(original, replicates, terms, kept, groups, start)
+    picklable = wrap_non_picklable_objects(compute)
+    return Bootstrap(original, replicates, terms, picklable, groups, start)
 
 
 @public
@@ -249,24 +252,19 @@ def boot_ci(
     """
     if not isinstance(boot_out, Bootstrap):
         refuse("boot_out", "the result of boot()", boot_out, "For bootstraps(), use int_pctl().")
-    levels = [check_number("conf", each, 0, 1, strict=True) for each in _as_list("conf", conf)]
-    types = [check_choice("type", each, ("all", *INTERVALS)) for each in _as_list("type", type)]
-    types, column = list(INTERVALS) if "all" in types else types, boot_out._column_of(index)
-    low, high = boot_out._intervals(column, types, levels).T
-    term, level = boot_out._labels()[column], np.repeat(levels, len(types))
-    return pd.DataFrame(
-        {
-            "term": term,
-            "type": types * len(levels),
-            "level": level,
-            "conf.low": low,
-            "conf.high": high,
-        }
-    )
+    levels = [check_number("conf", each, 0, 1, strict=True) for each in _read_several("conf", conf)]
+    types = [
+        check_choice("type", each, ("all", *INTERVALS)) for each in _read_several("type", type)
+    ]
+    types, column = list(INTERVALS) if "all" in types else types, boot_out._find_column(index)
+    table = pd.DataFrame({"type": types * len(levels), "level": np.repeat(levels, len(types))})
+    table.insert(0, "term", boot_out._name_terms()[column])
+    table[["conf.low", "conf.high"]] = boot_out._compute_intervals(column, types, levels)
+    return table
 
 
-def _as_list(name: str, value: Any) -> list[Any]:
-    values = list(value) if pd.api.types.is_list_like(value) else [value]
+def _read_several(name: str, value: Any) -> tuple[Any, ...]:
+    values = tuple(value) if pd.api.types.is_list_like(value) else (value,)
     return values or refuse(name, "one value or more", value)
 
 
@@ -283,7 +281,7 @@ def _copy_by_position(data: Any) -> Any:
     return rows
 
 
-def _rows_by_stratum(data: Any, strata: Any) -> list[Ints]:
+def _group_by_stratum(data: Any, strata: Any) -> list[Ints]:
     if strata is None:
         return [np.arange(len(data))]
     if isinstance(strata, str):

@@ -46,18 +46,16 @@ class LinearCall:
 
     def refuse_other_rows(self, data: Data, arguments: Collection[str]) -> None:
         """Refuse to carry `weights` or `subset`, which go by position, over to other rows."""
-        frame = as_frame(data)
+        same_rows = as_frame(data).index.equals(self.data.index)
         for name in arguments:
-            if isinstance(getattr(self, name), np.ndarray) and not frame.index.equals(
-                self.data.index
-            ):
+            if isinstance(getattr(self, name), np.ndarray) and not same_rows:
                 raise DataError(
                     f"The model's `{name}` belongs to the rows that it was fitted to, and `data` "
                     "has other rows or another order. Fit the model to this data first."
                 )
 
 
-def as_proportions(formula: FormulaLike, weights: Any) -> tuple[FormulaLike, Any]:
+def rewrite_as_proportions(formula: FormulaLike, weights: Any) -> tuple[FormulaLike, Any]:
     """Rewrite R's outcome `cbind(successes, failures)` as a proportion weighted by its trials."""
     if not (isinstance(formula, str) and formula.lstrip().startswith("cbind")):
         return formula, weights
@@ -74,7 +72,7 @@ def check_call(
     formula: FormulaLike, data: Data, subset: Any, weights: Any, family: Family | None = None
 ) -> LinearCall:
     parsed, frame = as_formula(formula), as_frame(data)
-    rows = None if subset is None else _subset_positions(subset, frame)
+    rows = None if subset is None else _read_subset(subset, frame)
     if weights is not None and not isinstance(weights, str | Expression):
         refuse_other_index("weights", weights, frame)
         rule = f"a column's name, or a number for each of the {len(frame):,} rows"
@@ -123,7 +121,7 @@ def has_classes(call: LinearCall, table: Table) -> bool:
     return not outcome.is_numeric or is_indicator(outcome)
 
 
-def table_with_weights(frame: pd.DataFrame, weights: Any) -> Table:
+def make_weighted_table(frame: pd.DataFrame, weights: Any) -> Table:
     table = Table.of(frame)
     if weights is None:
         return table
@@ -136,7 +134,7 @@ def table_with_weights(frame: pd.DataFrame, weights: Any) -> Table:
     return table.assign({_WEIGHTS.column: column})
 
 
-def _subset_positions(subset: Any, frame: pd.DataFrame) -> Ints:
+def _read_subset(subset: Any, frame: pd.DataFrame) -> Ints:
     rows, count = np.array(subset), len(frame)
     if rows.dtype == bool and rows.shape == (count,):
         refuse_other_index("subset", subset, frame)

@@ -1,13 +1,13 @@
 """`cv_glm`: the cross-validation of R's `boot` package."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 from attrs import evolve, frozen
 
-from pytidycv.classic.call import table_with_weights
-from pytidycv.classic.inference import regression_of
+from pytidycv.classic.call import make_weighted_table
+from pytidycv.classic.inference import find_regression
 from pytidycv.classic.linear import LinearFit
 from pytidycv.core.absent import Guided
 from pytidycv.core.arrays import Floats, Ints, read_only
@@ -87,19 +87,19 @@ def cv_glm(
     """
     if isinstance(data, ModelFit):
         refuse("data", "a DataFrame", data, "The data comes first: cv_glm(data, glmfit).")
-    given = find_fit("glmfit", glmfit or fit)
-    family = regression_of(given, "cv_glm").family
+    given = find_fit("glmfit", fit if glmfit is None else glmfit)
+    family = find_regression(given, "cv_glm").family
     if cost is not None and not callable(cost):
         refuse("cost", "a function of outcomes and predictions", cost, "Pass K by keyword: K=10.")
     call = given._arguments if isinstance(given, LinearFit) else None
     if call is not None:
         call.refuse_other_rows(data, ["weights"])
     plan = given._plan
-    table = plan.check_table(table_with_weights(as_frame(data), call and call.weights))
+    table = plan.check_table(make_weighted_table(as_frame(data), call and call.weights))
     whole, prepared = fit_table(LinearFit, plan, table)
     # Rows of weight zero are not fitted, but they are scored.
     complete = complete_rows(prepared, table)
-    table = _without_unused_levels(table if complete is None else table.take(complete))
+    table = _drop_unused_levels(table if complete is None else table.take(complete))
     with recorded_warnings():
         design = whole._learned.replay(table, outcome=True)
     assert design.outcome is not None
@@ -110,26 +110,28 @@ def cv_glm(
         name += f' of the probability of "{event}" (the Brier score)'
     count, folds = _draw_folds(len(y), K, stream_for(seed))
     # As in a workflow, a category's level that a fold lacks does not keep its rows from counting.
-    validation = _Validation(evolve(plan, as_workflow=True), table, folds, family, y, cost)
+    fitter = _FoldFitter(evolve(plan, as_workflow=True), table, folds, family, y, cost)
     with recorded_warnings() as notes:
-        truth, predicted, on_all_rows = validation.run()
+        truth, predicted, on_all_rows = fitter.run()
     if notes:
         warn("In some folds: " + " ".join(notes[:3]))
     sizes = np.bincount(folds.labels[0][~np.isnan(predicted)], minlength=len(folds))
     if cost is None:
-        estimate = _cost_of(None, truth, predicted)
+        estimate = _compute_cost(None, truth, predicted)
     else:
         name = f"the function {getattr(cost, '__name__', type(cost).__name__)}"
         parts = map(folds.out_id, np.flatnonzero(sizes).tolist())
-        costs = [_cost_of(cost, truth[part], predicted[part]) for part in parts]
+        costs = [_compute_cost(cost, truth[part], predicted[part]) for part in parts]
         estimate = float(np.average(costs, weights=sizes[sizes > 0]))
-    apparent = _cost_of(cost, y, family.mean(whole._link(design)))
+    apparent = _compute_cost(cost, y, family.mean(whole._predict_link(design)))
     adjusted = estimate + apparent - np.average(on_all_rows, weights=sizes)
     return CrossValidation(count, read_only(np.array([estimate, adjusted])), name)
 
 
 @frozen(eq=False)
-class _Validation:
+class _FoldFitter:
+    """Fits each fold, by work that the engine shares or else by a refit."""
+
     plan: Plan
     table: Table
     folds: Partition
@@ -143,7 +145,8 @@ class _Validation:
         truth, predicted = self.y.copy(), np.full(len(self.y), np.nan)
         costs, pending = np.zeros(len(self.folds)), np.ones(len(self.folds), dtype=bool)
         with suppress(FitError):
-            for folds, rows, means, on_all_rows in self._share():
+            if shared := self._share():
+                folds, rows, means, on_all_rows = shared
                 predicted[rows], costs[folds], pending[folds] = means, on_all_rows, False
         for fold in np.flatnonzero(pending).tolist():
             try:
@@ -152,24 +155,23 @@ class _Validation:
                 raise type(error)(f"A fold could not be fitted. {error}") from None
             rows = self.folds.out_id(fold)
             truth[rows], predicted[rows] = outcome[rows], means[rows]
-            costs[fold] = _cost_of(self.cost, outcome, means)
+            costs[fold] = _compute_cost(self.cost, outcome, means)
         return truth, predicted, costs
 
-    def _share(self) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
-        """Yield the folds that need no refit, their rows with predictions, and their costs."""
+    def _share(self) -> tuple[Ints, Ints, Floats, Floats] | None:
+        """Give the folds that need no refit, their rows with predictions, and their costs."""
         plan, engine = self.plan, self.plan.spec.build_engine()
         assert engine.shares_from is not None
         job = make_shared_job(plan, engine, self.table, self.folds, engine.shares_from)
         # A fold that lacks a level loses a column, so the engine does not vouch for it.
-        if not (job and isinstance(shared := engine.share(job), LinearShared)) or not len(
-            shared.resamples
-        ):
-            return
+        shared = job and engine.share(job)
+        if not (job and isinstance(shared, LinearShared) and len(shared.resamples)):
+            return None
         rows = self.folds.held_out(shared.resamples)[0] if shared.rows is None else shared.rows
         means = shared.predictions.values[0]
         if plan.classifies:
             means = means[:, job.training.y.max()]
-        yield shared.resamples, rows, means, self._costs_on_all_rows(shared, job.design)
+        return shared.resamples, rows, means, self._score_all_rows(shared, job.design)
 
     def _refit(self, fold: int) -> tuple[Floats, Floats]:
         """Give the outcomes and the predictions of all rows, by one fold's model."""
@@ -177,9 +179,9 @@ class _Validation:
         design = fit._learned.replay(self.table, outcome=fit._classes is None)
         # An outcome such as scale(y) is on each fold's own scale.
         outcome = self.y if design.outcome is None else design.outcome.values
-        return outcome, self.family.mean(fit._link(design))
+        return outcome, self.family.mean(fit._predict_link(design))
 
-    def _costs_on_all_rows(self, shared: LinearShared, design: Design) -> Floats:
+    def _score_all_rows(self, shared: LinearShared, design: Design) -> Floats:
         y = self.y
         columns = np.column_stack([np.ones(len(y)), design.x.dense() - shared.shift])
         coefficients = shared.coefficients()
@@ -190,37 +192,36 @@ class _Validation:
             residuals = triangle[:, -1] - coefficients @ triangle[:, :-1].T
             return np.asarray(np.einsum("ij,ij->i", residuals, residuals) / len(y))
         means = (self.family.mean(columns @ each + offset) for each in coefficients)
-        return np.array([_cost_of(self.cost, y, each) for each in means])
+        return np.array([_compute_cost(self.cost, y, each) for each in means])
 
 
 def _draw_folds(n: int, K: int | None, stream: Stream) -> tuple[int, Partition]:
     if n < 2:
-        raise FitError("cv_glm() needs two complete rows or more.")
+        raise FitError("cv_glm() needs two rows or more that have no missing value.")
     count = n if K is None else check_whole("K", K, 2, n)
     if count < n:
         even = np.round(n / np.arange(1, n // 2 + 1))
         count = int(even[abs(even - count).argmin()])
         if count != K:
-            warn(f"`K` has been set to {count}, to give folds of about one size.")
+            warn(f"`K` has been changed from {K} to {count}, to give folds of more even size.")
     drawn = stream.sample(count * -(-n // count), n) % count
     # A fold may have drawn no row.
     numbers = np.cumsum(np.bincount(drawn) > 0) - 1
-    return count, Partition(
-        numbers[drawn].astype(np.min_scalar_type(-count))[None], int(numbers[-1]) + 1
-    )
+    labels = numbers[drawn].astype(np.min_scalar_type(-count))
+    return count, Partition(labels[None], int(numbers[-1]) + 1)
 
 
-def _without_unused_levels(table: Table) -> Table:
+def _drop_unused_levels(table: Table) -> Table:
     columns = {name: table[name] for name in table.names}
     return table.assign({name: x.observed() for name, x in columns.items() if x.kind == "category"})
 
 
-def _cost_of(cost: Cost | None, truth: Floats, predicted: Floats) -> float:
+def _compute_cost(cost: Cost | None, truth: Floats, predicted: Floats) -> float:
     if (unscored := np.isnan(predicted)).any():
         truth, predicted = truth[~unscored], predicted[~unscored]
     if cost is None:
         return float(np.square(truth - predicted).mean())
     value = cost(read_only(truth), read_only(predicted))
-    if np.ndim(value) or value is None:
+    if np.ndim(value) or value is None or isinstance(value, str):
         refuse("cost", "a function that returns one number, such as a mean", cost)
     return float(value)

@@ -166,11 +166,12 @@ class GlmnetFit(Guided):
         """The slopes, with a column for each penalty."""
         return self.coef().iloc[1:]
 
+    @public
     def deviance(self) -> Floats:
         """Give the deviance at each penalty."""
         return (1 - self.dev_ratio) * self.nulldev
 
-    def _find(self, s: Any, exact: bool | None) -> NetCoefficients:
+    def _find_coefficients(self, s: Any, exact: bool | None) -> NetCoefficients:
         model, path = self._model, self._model.path
         exact = self._exact if exact is None else check_flag("exact", exact)
         if s is None:
@@ -233,7 +234,10 @@ class GlmnetFit(Guided):
             With exact=True, training rows to fit again. R needs them; here they can be left out.
         """
         fit = self._refit(exact, x, y, weights, offset)
-        terms, estimates = ["(Intercept)", *fit._model.names], fit._find(s, exact).with_intercepts()
+        terms, estimates = (
+            ["(Intercept)", *fit._model.names],
+            fit._find_coefficients(s, exact).with_intercepts(),
+        )
         return self._label(estimates, terms, s, fit._model.outputs)
 
     @public
@@ -265,7 +269,7 @@ class GlmnetFit(Guided):
         fit = self._refit(exact, x, y, weights, offset)
         if check_choice("type", type, _TYPES) == "coefficients":
             return fit.coef(s, exact)
-        model, found = fit._model, fit._find(s, exact)
+        model, found = fit._model, fit._find_coefficients(s, exact)
         if type == "nonzero":
             positions = [np.flatnonzero(each.any(axis=0)) for each in found.slopes]
             return positions if s is None or np.ndim(s) else positions[0]
@@ -319,10 +323,8 @@ class GlmnetFit(Guided):
     @public
     def glance(self) -> pd.DataFrame:
         """Give the null deviance, the solver's steps and the number of rows."""
-        steps = self._model.path.coefficients.steps
-        return pd.DataFrame(
-            {"nulldev": [self.nulldev], "npasses": steps, "nobs": self._model.n_rows}
-        )
+        steps, n_rows = self._model.path.coefficients.steps, self._model.n_rows
+        return pd.DataFrame([{"nulldev": self.nulldev, "npasses": steps, "nobs": n_rows}])
 
     @public
     def autoplot(

@@ -116,10 +116,16 @@ def cv_glmnet(
     rows_per_fold = len(folds) / (folds.max() + 1)
     if measure == "auc" and rows_per_fold < 10:
         measure = "deviance"
-        warn("With under 10 rows a fold, the deviance is used in place of the AUC. Lower `nfolds`.")
+        warn(
+            "The folds have fewer than 10 rows each, too few for an AUC, so the deviance is used "
+            "instead. To get the AUC, lower `nfolds`."
+        )
     if grouped and rows_per_fold < 3:
         grouped = False
-        warn("With under 3 rows a fold, the standard error is over rows, as with grouped=False.")
+        warn(
+            "The folds have fewer than 3 rows each, so the standard error is computed from single "
+            "rows and not from folds. Pass grouped=False to ask for that."
+        )
 
     fit = fit_path(engine, training, classes, by_name)
     linear = _predict_held_out(fit._model, training, folds)
@@ -147,7 +153,7 @@ def _read_folds(n_rows: int, nfolds: int | None, foldid: Any, seed: int | None) 
     count = int(folds.max()) + 1
     if count < 3:
         raise ArgumentError(f"`foldid` must name 3 folds or more, but it names {count}.")
-    if nfolds not in (None, count):
+    if nfolds is not None and not np.array_equal(nfolds, count):
         refuse("nfolds", f"left out, or the {count} folds that `foldid` names", nfolds)
     return folds
 
@@ -176,9 +182,10 @@ def _find_losses(
 ) -> tuple[Floats, Floats]:
     """Give the measure of each fold or row, shaped (penalties, units), and each unit's weight."""
     weights = np.ones(len(folds)) if training.weights is None else training.weights
-    if grouped or measure == "auc":
-        order = np.argsort(folds, kind="stable")
-        units = [x for x in np.split(order, np.bincount(folds).cumsum()[:-1]) if weights[x].any()]
+    if not grouped and measure != "auc":
+        return _find_row_losses(model, training.y, linear, measure), weights
+    order = np.argsort(folds, kind="stable")
+    units = [x for x in np.split(order, np.bincount(folds).cumsum()[:-1]) if weights[x].any()]
     if measure == "auc":
         assert model.classes
         event = training.y == model.classes.present[1]
@@ -192,8 +199,6 @@ def _find_losses(
         ]
         return np.array(areas), np.array([weights[rows].sum() for rows in units])
     losses = _find_row_losses(model, training.y, linear, measure)
-    if not grouped:
-        return losses, weights
     sizes = np.array([weights[rows].sum() for rows in units])
     return np.column_stack([losses[:, rows] @ weights[rows] for rows in units]) / sizes, sizes
 
@@ -278,7 +283,7 @@ class CvGlmnetFit(Guided):
         """The largest penalty whose measure is within one standard error of the best."""
         return float(self.lambda_[self.index["1se"]])
 
-    def _choose(self, s: Any) -> Any:
+    def _choose_penalty(self, s: Any) -> Any:
         if not isinstance(s, str):
             return s
         return getattr(self, check_choice("s", s, _CHOICES).replace(".", "_"))
@@ -289,7 +294,7 @@ class CvGlmnetFit(Guided):
 
         The other arguments are those of `GlmnetFit.coef`.
         """
-        return self.glmnet_fit.coef(self._choose(s), *args, **kwargs)
+        return self.glmnet_fit.coef(self._choose_penalty(s), *args, **kwargs)
 
     @public
     def predict(self, newx: Any = None, s: Any = "lambda.1se", *args: Any, **kwargs: Any) -> Any:
@@ -297,7 +302,7 @@ class CvGlmnetFit(Guided):
 
         The other arguments, such as `type`, are those of `GlmnetFit.predict`.
         """
-        return self.glmnet_fit.predict(newx, self._choose(s), *args, **kwargs)
+        return self.glmnet_fit.predict(newx, self._choose_penalty(s), *args, **kwargs)
 
     @public
     def tidy(self) -> pd.DataFrame:

@@ -145,7 +145,7 @@ def read_new_rows(
             f"`newx` has {counted(len(values), 'column')}, but the model has {len(names):,}."
         )
     if has_offset != (newoffset is not None):
-        rule = "given, as the model has an offset" if has_offset else "left out: the model has none"
+        rule = "given if the model was fitted with `offset`, and otherwise left out"
         refuse("newoffset", rule, newoffset)
     design = Design(Matrix(((values,),), len(index)), names)
     if has_offset:

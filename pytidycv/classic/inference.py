@@ -15,7 +15,7 @@ from pytidycv.fitting.model_fit import find_fit
 from pytidycv.formula.contrasts import factor_part
 
 
-def regression_of(value: object, verb: str, argument: str = "object") -> RegressionModel:
+def find_regression(value: object, verb: str, argument: str = "object") -> RegressionModel:
     """Give the model of a fit by `lm` or `glm`, or of a spec or workflow with those engines."""
     fit = find_fit(argument, value)
     if not isinstance(fit._model, RegressionModel):
@@ -26,7 +26,7 @@ def regression_of(value: object, verb: str, argument: str = "object") -> Regress
     return fit._model
 
 
-def columns_by_term(model: RegressionModel) -> dict[str, range]:
+def find_term_columns(model: RegressionModel) -> dict[str, range]:
     """Give each term's columns among the coefficients. Each column of a recipe is a term."""
     design = model.training.design
     labels = design.term_labels or design.names
@@ -55,7 +55,7 @@ def confint(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     (Intercept) -83.08  -56.95
     year          1.06    1.40
     """
-    model = regression_of(object, "confint")
+    model = find_regression(object, "confint")
     level = check_number("level", level, 0, 1, strict=True)
     chosen = list(parm) if pd.api.types.is_list_like(parm) else [parm]
     for name in () if parm is None else chosen:
@@ -74,7 +74,7 @@ def vcov(object: Any) -> pd.DataFrame:
     >>> round(float(vcov(lm("mpg ~ year", load_dataset("Auto"))).loc["year", "year"]), 5)
     0.00763
     """
-    model = regression_of(object, "vcov")
+    model = find_regression(object, "vcov")
     covariance = model.dispersion * model.solution.unscaled_covariance()
     return pd.DataFrame(covariance, model.names, model.names)
 
@@ -175,7 +175,7 @@ def hatvalues(model: Any) -> "pd.Series[float]":
     >>> round(float(hatvalues(lm("mpg ~ year", load_dataset("Auto"))).sum()), 6)
     2.0
     """
-    regression = regression_of(model, "hatvalues", "model")
+    regression = find_regression(model, "hatvalues", "model")
     return regression.by_row(regression.influence()[".hat"])
 
 
@@ -188,7 +188,7 @@ def cooks_distance(model: Any) -> "pd.Series[float]":
     >>> int(cooks_distance(lm("medv ~ lstat", load_dataset("Boston"))).idxmax())
     374
     """
-    regression = regression_of(model, "cooks_distance", "model")
+    regression = find_regression(model, "cooks_distance", "model")
     return regression.by_row(regression.influence()[".cooksd"])
 
 
@@ -203,7 +203,7 @@ def rstandard(model: Any, type: str = "deviance") -> "pd.Series[float]":
     >>> round(float(rstandard(lm("medv ~ lstat", load_dataset("Boston"))).max()), 3)
     3.946
     """
-    regression = regression_of(model, "rstandard", "model")
+    regression = find_regression(model, "rstandard", "model")
     residuals = regression.residual_values(check_choice("type", type, ("deviance", "pearson")))
     return regression.by_row(residuals / np.sqrt(regression.dispersion * regression.room()))
 
@@ -217,7 +217,7 @@ def rstudent(model: Any) -> "pd.Series[float]":
     >>> round(float(rstudent(lm("medv ~ lstat", load_dataset("Boston"))).max()), 3)
     4.005
     """
-    regression = regression_of(model, "rstudent", "model")
+    regression = find_regression(model, "rstudent", "model")
     residuals, pearson = map(regression.residual_values, ("deviance", "pearson"))
     # What the deviance would lose with the row, to the first step of a refit.
     lost = residuals**2 + pearson**2 * (1 / regression.room() - 1)
@@ -240,8 +240,8 @@ def vif(mod: Any) -> Any:
     >>> vif(lm("mpg ~ weight + horsepower + year", load_dataset("Auto"))).round(2).tolist()
     [4.01, 4.39, 1.22]
     """
-    model = regression_of(mod, "vif", "mod")
-    terms, first = columns_by_term(model), int(model.solution.intercept)
+    model = find_regression(mod, "vif", "mod")
+    terms, first = find_term_columns(model), int(model.solution.intercept)
     if len(terms) < 2:
         refuse("mod", "a model with two terms or more", list(terms))
     if aliased := aliased_names(model.training.design, model.solution):
@@ -283,6 +283,6 @@ def contrasts(x: Any) -> pd.DataFrame:
     if column is None or not (column.is_nominal or column.kind == "logical"):
         refuse("x", "a column of categories or text", x, 'Convert it with .astype("category").')
     levels = column.as_factor().levels
-    check_size(len(levels), len(levels), "`x` has that many levels.")
+    check_size(len(levels), len(levels), "Pass a column with fewer levels as `x`.")
     part, names = factor_part(np.arange(len(levels)), levels, ordered=column.ordered, full=False)
     return pd.DataFrame(Matrix(((part,),), len(levels)).dense(), levels, names)

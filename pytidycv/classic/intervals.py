@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pytidycv.classic.call import table_with_weights
-from pytidycv.classic.inference import regression_of
+from pytidycv.classic.call import make_weighted_table
+from pytidycv.classic.inference import find_regression
 from pytidycv.classic.linear import glm, lm
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_choice, check_flag, public, refuse
@@ -76,21 +76,21 @@ def reg_intervals(
     >>> reg_intervals("mpg ~ weight + year", load_dataset("Auto"), seed=1)["term"].tolist()
     ['weight', 'year']
     """
-    check_choice("model_fn", getattr(model_fn, "__name__", model_fn), ("lm", "glm"))
+    model_fn = check_choice("model_fn", getattr(model_fn, "__name__", model_fn), ("lm", "glm"))
     check_choice("type", type, _DEFAULT_TIMES)
     alpha, keep_reps, frame = check_alpha(alpha), check_flag("keep_reps", keep_reps), as_frame(data)
-    if getattr(model_fn, "__name__", model_fn) == "glm":
-        whole = glm(formula, family or "gaussian", frame, weights)
+    if model_fn == "glm":
+        whole = glm(formula, "gaussian" if family is None else family, frame, weights)
     elif family is None:
         whole = lm(formula, frame, weights=weights)
     else:
         refuse("family", 'left out, unless model_fn="glm"', family)
-    model = regression_of(whole, "reg_intervals")
+    model = find_regression(whole, "reg_intervals")
     chosen = _choose_terms(model, filter)
     times = _DEFAULT_TIMES[type] if times is None else times
     folds = bootstraps(pd.DataFrame({"row": range(len(frame))}), times, seed=seed).folds
     call = whole._arguments
-    table = whole._plan.check_table(table_with_weights(frame, call and call.weights))
+    table = whole._plan.check_table(make_weighted_table(frame, call and call.weights))
     estimates, errors = _fit_samples(whole, table, folds)[:, chosen]
     terms = pd.DataFrame({"term": [model.names[position] for position in chosen]})
     if type == "percentile":
@@ -127,7 +127,7 @@ def _read_coefficients(model: Any) -> Floats:
 
 def _fit_samples(whole_fit: ModelFit, table: Table, folds: Folds) -> Floats:
     """Return the estimates and their errors, shaped (2, terms, samples)."""
-    plan, whole = whole_fit._plan, regression_of(whole_fit, "reg_intervals")
+    plan, whole = whole_fit._plan, find_regression(whole_fit, "reg_intervals")
     found = np.full((2, len(whole.names), len(folds)), np.nan)
     pending, failures = np.ones(len(folds), dtype=bool), []
     with recorded_warnings() as notes:
@@ -140,7 +140,7 @@ def _fit_samples(whole_fit: ModelFit, table: Table, folds: Folds) -> Floats:
             except PytidycvError as error:
                 failures.append(str(error))
                 continue
-            model = regression_of(fit, "reg_intervals")
+            model = find_regression(fit, "reg_intervals")
             by_name = dict(zip(model.names, _read_coefficients(model).T, strict=True))
             found[..., sample].T[:] = [by_name.get(name, [np.nan] * 2) for name in whole.names]
             if model.rank < whole.rank:

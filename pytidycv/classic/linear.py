@@ -11,11 +11,11 @@ from pytidycv.classic import inference
 from pytidycv.classic.anova import anova
 from pytidycv.classic.call import (
     LinearCall,
-    as_proportions,
     check_call,
     fit_spec,
     has_classes,
-    table_with_weights,
+    make_weighted_table,
+    rewrite_as_proportions,
 )
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, check_flag, check_keywords, public, refuse
@@ -29,7 +29,6 @@ from pytidycv.engines.likelihoods import BinomialFamily, Family
 from pytidycv.engines.linear.glm import as_family
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel
 from pytidycv.fitting.model_fit import ModelFit, convert_fit, engine_fit
-from pytidycv.fitting.plan import Spec
 from pytidycv.fitting.predicting import (
     DEFAULT_LEVEL,
     add_columns,
@@ -131,7 +130,7 @@ class LinearFit(ModelFit):
             if se_fit or interval is not None:
                 refuse("type", '"link" or "response" with `interval` or `se_fit`', type)
             return pd.DataFrame(predict_columns(self, design, type, level), index)
-        link = self._link(design)
+        link = self._predict_link(design)
         columns = {".pred": link if type == "link" else model.family.mean(link)}
         if interval is None:
             warn_of_idle_level(level)
@@ -149,7 +148,7 @@ class LinearFit(ModelFit):
             return pd.DataFrame(columns, index)
         return pd.Series(columns[".pred"], index, name=".pred", copy=False)
 
-    def _link(self, design: Design) -> Floats:
+    def _predict_link(self, design: Design) -> Floats:
         """Give the linear predictor, with NaN for the rows that the model cannot use."""
         link = self._regression.link(design)
         if (usable := usable_rows(design, self._engine)) is not None:
@@ -169,15 +168,15 @@ class LinearFit(ModelFit):
         """
         model = self._regression
         if new_data is None and newdata is None:
-            return add_columns(self._fitted_rows(), model.influence(), first=False)
+            return add_columns(self._take_fitted_rows(), model.influence(), first=False)
         frame = rows_to_predict(new_data, newdata)
         design = replay_rows(self, Table.of(frame), with_outcome=True)
-        columns = {".fitted": self._link(design)}
+        columns = {".fitted": self._predict_link(design)}
         if design.outcome is not None and not design.outcome.is_nominal:
             columns[".resid"] = design.outcome.values - model.family.mean(columns[".fitted"])
         return add_columns(frame, columns, first=False)
 
-    def _fitted_rows(self) -> pd.DataFrame:
+    def _take_fitted_rows(self) -> pd.DataFrame:
         """Give the user's own columns if the data was kept, and otherwise the design's."""
         training, given = self._regression.training, self._arguments
         if given is None:
@@ -209,11 +208,7 @@ class LinearFit(ModelFit):
                 "update() needs a fit by lm() or glm(), which keeps its data. For a workflow, use "
                 "update_formula() and fit it again."
             )
-        arguments: dict[str, Any] = {
-            "data": given.data,
-            "subset": given.subset,
-            "weights": given.weights,
-        }
+        arguments = {name: getattr(given, name) for name in ("data", "subset", "weights")}
         arguments |= {} if given.family is None else {"family": given.family}
         check_keywords("update() of this fit", changes, ["formula", *arguments])
         if "data" in changes:
@@ -223,7 +218,7 @@ class LinearFit(ModelFit):
             formula = given.formula
         elif isinstance(formula, str):
             if isinstance(given.family, BinomialFamily):
-                formula, trials = as_proportions(formula, None)
+                formula, trials = rewrite_as_proportions(formula, None)
             formula = update_formula_terms(given.formula, str(formula), Table.of(given.data).names)
         # The trials of a `cbind` outcome go with that outcome.
         same_outcome = as_formula(formula).outcome_name == given.formula.outcome_name
@@ -306,30 +301,21 @@ def glm(
     [-10.6513, 0.0055]
     """
     if data is None and hasattr(family, "shape"):
-        refuse(
-            "family", "a family's name", family, "Pass the data by keyword: glm(formula, data=...)."
-        )
+        advice = "The second argument is the family. Pass the data by name: glm(formula, data=...)."
+        refuse("family", "a family's name", family, advice)
     if isinstance(family := as_family(family), BinomialFamily):
-        formula, weights = as_proportions(formula, weights)
+        formula, weights = rewrite_as_proportions(formula, weights)
     return _fit_call(check_call(formula, data, subset, weights, family))
 
 
-def fit_formula(
-    spec: Spec, formula: FormulaLike, data: Data, weights: Any = None, subset: Any = None
-) -> ModelFit:
-    """Fit any spec with the arguments of `lm`."""
-    call = check_call(formula, data, subset, weights)
-    return fit_spec(ModelFit, spec, call, table_with_weights(call.data, call.weights))
-
-
 def _fit_call(call: LinearCall) -> LinearFit:
-    spec, table = _LM, table_with_weights(call.data, call.weights)
+    spec, table = _LM, make_weighted_table(call.data, call.weights)
     if call.family is not None:
         classifies = isinstance(call.family, BinomialFamily) and has_classes(call, table)
-        spec = _glm_spec(call.family, classifies)
+        spec = _make_glm_spec(call.family, classifies)
     return evolve(fit_spec(LinearFit, spec, call, table), arguments=call)
 
 
 @cache
-def _glm_spec(family: Family, classifies: bool) -> ModelSpec:
+def _make_glm_spec(family: Family, classifies: bool) -> ModelSpec:
     return (logistic_reg() if classifies else _LM).set_engine("glm", family=family)

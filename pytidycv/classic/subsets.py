@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
-from pytidycv.classic.linear import fit_formula
+from pytidycv.classic.call import check_call, fit_spec, make_weighted_table
 from pytidycv.classic.vectors import read_vector, refuse_other_index
 from pytidycv.core.absent import Guided
 from pytidycv.core.checks import check_choice, check_flag, check_whole, public, refuse
@@ -22,7 +22,7 @@ from pytidycv.models.linear_reg import linear_reg
 from pytidycv.plots.style import Plot
 
 
-def _criterion(name: str) -> Any:
+def _make_criterion(name: str) -> Any:
     return property(lambda self: pd.Series(self._model.criteria()[name], self._ids, name=name))
 
 
@@ -42,7 +42,7 @@ class SubsetsSummary(Guided):
 
     _model: SubsetsModel
 
-    rsq, rss, adjr2, cp, bic = map(_criterion, ("rsq", "rss", "adjr2", "cp", "bic"))
+    rsq, rss, adjr2, cp, bic = map(_make_criterion, ("rsq", "rss", "adjr2", "cp", "bic"))
 
     @property
     def _ids(self) -> pd.RangeIndex:
@@ -97,14 +97,17 @@ class SubsetsFit(Guided):
         """Give the coefficients of one subset; for several, a list of them."""
         if pd.api.types.is_list_like(id):
             return [self.coef(each) for each in id]
-        return self._subsets.subset_coefficients(self._row_of(id))
+        return self._subsets.subset_coefficients(self._find_row(id))
 
     @public
     def predict(
         self, new_data: Data = None, id: int | None = None, *, newdata: Data = None
     ) -> "pd.Series[float]":
         """Predict each row from one subset. A row with a missing predictor gets NaN."""
-        row, frame = self._row_of(id), rows_to_predict(_as_table(new_data), _as_table(newdata))
+        row, frame = (
+            self._find_row(id),
+            rows_to_predict(_name_columns(new_data), _name_columns(newdata)),
+        )
         design = replay_rows(self._fit, Table.of(frame))
         values = self._subsets.predict_subsets(design, np.array([row]))[0]
         return pd.Series(values, frame.index, name=".pred")
@@ -114,7 +117,7 @@ class SubsetsFit(Guided):
         """Draw the "subsets", ranked by `scale` ("bic", "Cp", "adjr2", "r2"), or the "criteria"."""
         return self._fit.autoplot(check_choice("type", type, self._subsets.plots()), **options)
 
-    def _row_of(self, id: object) -> int:
+    def _find_row(self, id: object) -> int:
         if id is None or (np.isscalar(id) and id == 0):
             advice = "Subsets count from 1. To find the best, use summary(fit).bic.idxmin()."
             refuse("id", "the number of a subset", id, advice)
@@ -176,12 +179,12 @@ def regsubsets(
     ['(Intercept)', 'AtBat', 'Hits', 'Walks', 'CRBI', 'DivisionW', 'PutOuts']
     """
     if getattr(x, "ndim", None) == 2 or hasattr(x, "columns"):
-        x, data = _as_formula_and_data(x, data if y is None else y)
+        x, data = _make_formula_and_data(x, data if y is None else y)
     elif y is not None:
         refuse("y", "left out when `x` is a formula", y)
     if not check_flag("intercept", intercept):
         if not isinstance(x, str):
-            refuse("intercept", "left out for this formula", intercept, "Write - 1 in the formula.")
+            refuse("intercept", "left out unless `x` is a string", intercept, "Write - 1 in `x`.")
         x += " - 1"
     spec = linear_reg().set_engine(
         "leaps",
@@ -192,7 +195,9 @@ def regsubsets(
         force_out=force_out,
         really_big=really_big,
     )
-    fit: SubsetsFit = fit_formula(spec, x, data, weights, subset).extract_fit_engine()
+    call = check_call(x, data, subset, weights)
+    table = make_weighted_table(call.data, call.weights)
+    fit: SubsetsFit = fit_spec(ModelFit, spec, call, table).extract_fit_engine()
     width, rank = fit._subsets.n_searched, fit._subsets.rank
     if rank < width:
         warn(
@@ -202,15 +207,15 @@ def regsubsets(
     return fit
 
 
-def _as_table(x: Any) -> Any:
+def _name_columns(x: Any) -> Any:
     """Name the columns of a matrix as R's `as.data.frame` does."""
     if isinstance(x, np.ndarray) and x.ndim == 2:
         return pd.DataFrame(x, columns=[f"V{j + 1}" for j in range(x.shape[1])])
     return x
 
 
-def _as_formula_and_data(x: Any, y: Any) -> tuple[str, pd.DataFrame]:
-    frame = as_frame(_as_table(x), "x")
+def _make_formula_and_data(x: Any, y: Any) -> tuple[str, pd.DataFrame]:
+    frame = as_frame(_name_columns(x), "x")
     column = read_vector("y", y, f"a number for each of the {len(frame):,} rows of `x`", len(frame))
     if isinstance(x, pd.DataFrame):
         refuse_other_index("y", y, x)

@@ -18,7 +18,7 @@ from pytidycv.engines.base import Engine, Shared, SharedJob, Training
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.least_squares import ROUNDING, qr_triangle
 from pytidycv.engines.linear.sharing import held_out_linear, training_cross_products
-from pytidycv.engines.subsets.model import SubsetsModel, best_of_sizes
+from pytidycv.engines.subsets.model import SubsetsModel, find_best_rows
 
 if TYPE_CHECKING:
     from pytidycv.engines.subsets.search import FoundSubsets
@@ -56,11 +56,13 @@ class Leaps(Engine):
 
     def fit(self, training: Training) -> SubsetsModel:
         design, basis = training.design, Basis.of_training(training)
-        first, columns = int(design.intercept), self._columns_to_search(design.names)
+        first, columns = int(design.intercept), self._choose_columns(design.names)
         with np.errstate(over="ignore", invalid="ignore"):
             whole = qr_triangle(basis)
         if not abs(whole).max() < 1e150:
-            raise FitError("A column holds numbers too large to square. Rescale it.")
+            raise FitError(
+                "A column holds numbers too large to compute with. Divide it by a large power of 10."
+            )
         triangle, means = whole[first:, first:], basis.shift
         if design.intercept:
             means = means + whole[0, 1:] / whole[0, 0]
@@ -95,7 +97,7 @@ class Leaps(Engine):
         design = job.training.design
         if not (design.intercept and 0 < len(design.names) < design.n_rows - 1):
             return None
-        basis, columns = Basis.of_training(job.training), self._columns_to_search(design.names)
+        basis, columns = Basis.of_training(job.training), self._choose_columns(design.names)
         sizes = job.submodels or [self.nvmax]
         resamples, constants, slopes = [], [], []
         for some, products in training_cross_products(job, basis):
@@ -103,7 +105,7 @@ class Leaps(Engine):
             for resample, mean, triangle in zip(some[sound], means, triangles, strict=True):
                 found = self._search(triangle)
                 best = np.zeros((len(sizes), len(design.names)))
-                best[:, columns] = found.slopes[best_of_sizes(found.chosen, sizes)]
+                best[:, columns] = found.slopes[find_best_rows(found.chosen, sizes)]
                 resamples.append(resample)
                 constants.append(basis.shift[-1] + mean[-1] - best @ mean[:-1])
                 slopes.append(best)
@@ -121,10 +123,10 @@ class Leaps(Engine):
             triangle, self.method, n_forced, self.nvmax, self.nbest, self.really_big
         )
 
-    def _columns_to_search(self, names: Sequence[str]) -> Ints:
+    def _choose_columns(self, names: Sequence[str]) -> Ints:
         """Give the positions of the columns that are forced in, then of the free ones."""
-        forced = [_position_of("force_in", each, names) for each in self.force_in]
-        settled = [*forced, *(_position_of("force_out", each, names) for each in self.force_out)]
+        forced = [_find_column("force_in", each, names) for each in self.force_in]
+        settled = [*forced, *(_find_column("force_out", each, names) for each in self.force_out)]
         if twice := {names[each] for each in settled if settled.count(each) > 1}:
             raise ArgumentError(f"`force_in` and `force_out` name {listed(sorted(twice))} twice.")
         if len(settled) == len(names):
@@ -143,12 +145,9 @@ class Leaps(Engine):
                 )
 
 
-def _position_of(argument: str, column: object, names: Sequence[str]) -> int:
-    if (
-        isinstance(column, Integral)
-        and not isinstance(column, bool)
-        and 0 <= int(column) < len(names)
-    ):
+def _find_column(argument: str, column: Any, names: Sequence[str]) -> int:
+    is_position = isinstance(column, Integral) and not isinstance(column, bool)
+    if is_position and 0 <= column < len(names):
         return int(column)
     if column not in names:
         rule = "names of the model matrix's columns, or their positions from 0"

@@ -17,8 +17,11 @@ from pytidycv.engines.printing import format_named_numbers
 from pytidycv.plots.style import Plot
 from pytidycv.plots.subsets import CRITERIA, plot_criteria, plot_membership
 
+# broom's names for the criteria.
+TIDY_NAMES = {"r.squared": "rsq", "adj.r.squared": "adjr2", "BIC": "bic", "mallows_cp": "cp"}
 
-def best_of_sizes(chosen: Bools, limits: Sequence[int]) -> Ints:
+
+def find_best_rows(chosen: Bools, limits: Sequence[int]) -> Ints:
     """For each limit, give the row of the best subset of that size, or else of the largest."""
     sizes = chosen.sum(axis=1)
     rows: Ints = sizes.searchsorted(np.minimum(limits, sizes[-1]))
@@ -45,7 +48,7 @@ class SubsetsModel(Model):
     n_rows: int
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
-        rows = best_of_sizes(self.chosen, submodels or [len(self.names)])
+        rows = find_best_rows(self.chosen, submodels or [len(self.names)])
         return Predictions(self.predict_subsets(design, rows))
 
     def predict_subsets(self, design: Design, rows: Ints) -> Floats:
@@ -79,11 +82,11 @@ class SubsetsModel(Model):
                 "bic": n * np.log(left) + n_terms * np.log(n),
             }
 
-    def _best_row(self) -> int:
-        return int(best_of_sizes(self.chosen, [len(self.names)])[0])
+    def _find_fitted_row(self) -> int:
+        return int(find_best_rows(self.chosen, [len(self.names)])[0])
 
     def describe(self) -> str:
-        estimates = self.subset_coefficients(self._best_row())
+        estimates = self.subset_coefficients(self._find_fitted_row())
         count = len(estimates) - self.intercept
         title = f"{count:,} of {len(self.names):,} predictors, by {self.method} search"
         return f"{title}\n\nCoefficients:\n{format_named_numbers(list(estimates.index), estimates)}"
@@ -94,10 +97,10 @@ class SubsetsModel(Model):
                 "The usual confidence intervals are too narrow for predictors that were chosen "
                 "on the same rows, so none are given. Use lm() on other rows, or the bootstrap."
             )
-        return self.subset_coefficients(self._best_row()).reset_index()
+        return self.subset_coefficients(self._find_fitted_row()).reset_index()
 
     def glance(self) -> pd.DataFrame:
-        row, criteria = self._best_row(), self.criteria()
+        row, criteria = self._find_fitted_row(), self.criteria()
         values = {name: [criteria[ours][row]] for name, ours in TIDY_NAMES.items()}
         return pd.DataFrame({**values, "nobs": self.n_rows})
 
@@ -111,7 +114,3 @@ class SubsetsModel(Model):
 
     def _plot_criteria(self) -> Plot:
         return plot_criteria(self.chosen.sum(axis=1), self.criteria())
-
-
-# broom's names for the criteria.
-TIDY_NAMES = {"r.squared": "rsq", "adj.r.squared": "adjr2", "BIC": "bic", "mallows_cp": "cp"}
