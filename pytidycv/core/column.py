@@ -32,6 +32,8 @@ _KIND_WORDS: dict[Kind, str] = {
     "category": "categories",
     "other": "Python objects",
 }
+# Kinds that new data may have in place of each other.
+_INTERCHANGEABLE = ({"double", "integer"}, {"text", "category"}, {"date", "datetime"})
 
 
 @frozen(eq=False)
@@ -64,6 +66,10 @@ class Column:
     @property
     def is_numeric(self) -> bool:
         return self.kind in ("double", "integer")
+
+    @property
+    def is_temporal(self) -> bool:
+        return self.kind in ("date", "datetime")
 
     @property
     def holds(self) -> str:
@@ -151,7 +157,7 @@ class Column:
             return pd.Categorical.from_codes(self.values.copy(), categories, ordered=self.ordered)
         if self.kind == "text":
             return np.array([*self.levels, None], dtype=object).take(self.values)
-        if self.kind in ("date", "datetime"):
+        if self.is_temporal:
             seconds = self.values * SECONDS_PER_DAY if self.kind == "date" else self.values
             moments = pd.to_datetime(np.round(seconds * 1e6), unit="us", utc=True)
             return moments.tz_convert(self.timezone).array
@@ -197,35 +203,33 @@ def category(codes: Ints, labels: Sequence[Any], ordered: bool = False) -> Colum
     return Column("category", codes, levels, ordered, tuple(by_name.values()))
 
 
-def conform(name: str, column: Column, learned: Kind) -> Column:
-    """Return a column of new data in the form that it had in training, or say how it differs."""
-    nominal = learned in ("text", "category")
-    if column.kind == learned or (nominal and column.is_nominal):
+def convert_dates(column: Column, kind: Kind) -> Column:
+    """Return dates or datetimes as either of those two kinds."""
+    if column.kind == kind:
         return column
-    if {column.kind, learned} == {"date", "datetime"}:
-        factor = SECONDS_PER_DAY if learned == "datetime" else 1 / SECONDS_PER_DAY
-        return evolve(column, kind=learned, values=column.values * factor)
-    if column.is_numeric and learned in ("double", "integer"):
-        return column
-    missing = column.missing()
-    if not len(column) or (missing is not None and missing.all()):
-        # pandas cannot know the type of a column that holds nothing.
-        return Column(learned, np.full(len(column), MISSING if nominal else np.nan))
-    raise DataError(
-        f"Column `{name}` held {_KIND_WORDS[learned]} in training, but holds {column.holds} in "
-        "the new data. Give it the same type in both."
-    )
+    factor = SECONDS_PER_DAY if kind == "datetime" else 1 / SECONDS_PER_DAY
+    return evolve(column, kind=kind, values=column.values * factor)
 
 
 def as_learned(name: str, column: Column, learned: Column) -> Column:
-    """Conform a column of new data, and give moments the time zone that they had in training."""
-    column, zone = conform(name, column, learned.kind), learned.timezone
-    if column.kind not in ("date", "datetime"):
+    """Return a column of new data in the form that it had in training, or say how it differs."""
+    if column.kind != learned.kind and {column.kind, learned.kind} not in _INTERCHANGEABLE:
+        missing = column.missing()
+        if len(column) and (missing is None or not missing.all()):
+            raise DataError(
+                f"Column `{name}` held {learned.holds} in training, but holds {column.holds} in "
+                "the new data. Give it the same type in both."
+            )
+        # pandas cannot know the type of a column that holds nothing.
+        nothing = MISSING if learned.is_nominal else np.nan
+        column = Column(learned.kind, np.full(len(column), nothing))
+    if not learned.is_temporal:
         return column
+    zone = learned.timezone
     if (zone is None) != (column.timezone is None) and not np.isnan(column.values).all():
         raise DataError(
             f"Column `{name}` had {f'the time zone {zone}' if zone else 'no time zone'} in "
             f"training, but has {column.timezone or 'none'} in the new data. Make them agree "
             "with .dt.tz_localize()."
         )
-    return evolve(column, timezone=zone)
+    return evolve(convert_dates(column, learned.kind), timezone=zone)

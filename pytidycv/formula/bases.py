@@ -1,6 +1,8 @@
 """Polynomial and spline bases. Each is learned once, then maps values to (columns, rows)."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 from attrs import frozen
@@ -20,20 +22,16 @@ MAX_BASIS_CELLS = 250_000_000
 
 _CUBIC = 3
 
+Basis: TypeAlias = Callable[[Floats], Floats]
 
-@frozen(eq=False)
-class RawPolynomials:
-    """The powers of x."""
 
-    degree: int
-
-    def __call__(self, x: Floats) -> Floats:
-        out = np.empty((self.degree, len(x)))
-        out[0] = x
-        with np.errstate(all="ignore"):
-            for power in range(1, self.degree):
-                np.multiply(out[power - 1], x, out=out[power])
-        return out
+def _raise_to_powers(degree: int, x: Floats) -> Floats:
+    out = np.empty((degree, len(x)))
+    out[0] = x
+    with np.errstate(all="ignore"):
+        for power in range(1, degree):
+            np.multiply(out[power - 1], x, out=out[power])
+    return out
 
 
 @frozen(eq=False)
@@ -107,12 +105,12 @@ def known_values(x: Floats) -> Floats:
     return x[finite]
 
 
-def learn_poly(x: Floats, degree: int, raw: bool = False) -> RawPolynomials | OrthogonalPolynomials:
+def learn_poly(x: Floats, degree: int, raw: bool = False) -> Basis:
     """Learn R's `poly`. Missing values are passed over."""
     degree = check_whole("degree", degree, 1, MAX_DEGREE)
     check_basis_size(len(x), degree)
     if check_flag("raw", raw):
-        return RawPolynomials(degree)
+        return partial(_raise_to_powers, degree)
     x = known_values(x)
     # The first few values usually settle it.
     if len(set(x[: 4 * MAX_DEGREE].tolist())) <= degree and (n := len(np.unique(x))) <= degree:
@@ -229,11 +227,8 @@ def learn_ns(
             f"The knots, from {inner[0]:g} to {inner[-1]:g}, must lie strictly between the "
             f"boundary knots, {ends[0]:g} and {ends[1]:g}. Give other knots, or a wider boundary."
         )
-    every, count, first = (
-        _pad_knots(inner, ends, _CUBIC),
-        len(inner) + _CUBIC + 1,
-        int(not intercept),
-    )
+    every = _pad_knots(inner, ends, _CUBIC)
+    count, first = len(inner) + _CUBIC + 1, int(not intercept)
     kept = np.eye(count, count - first, -first)
     spline = BSpline.construct_fast(every, kept, _CUBIC)
     # Adding zero turns -0.0, whose sign would flip a reflection, into 0.0.

@@ -14,6 +14,7 @@ from attrs import frozen
 from pytidycv.core.column import Column, as_learned
 from pytidycv.core.errors import DataError, PytidycvError
 from pytidycv.core.table import Table, describe_absent_column
+from pytidycv.formula.functions import BY_ROW, FUNCTIONS, TRANSFORMS, VECTORS
 from pytidycv.formula.matching import match_call
 from pytidycv.formula.operators import BINARY, SUBTRACT_CENTRE, UNARY, is_all_at
 from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Unary, strip_parentheses
@@ -196,14 +197,13 @@ def _evaluate_call(node: Call, table: Table) -> tuple[Computation, Value]:
         computation, value = _evaluate_operand(argument, table)
         _require_constant(argument, computation, f"`{name}`")
         settings[name] = as_setting(value)
-    function = partial(matched.function.run, **settings)
-    role, values = matched.function.role, [value for _, value in operands]
-    if role == "rows":
+    function = partial(FUNCTIONS[matched.name], **settings)
+    if matched.name in BY_ROW:
         return _apply(node, function, operands)
     for argument, (computation, _) in zip(matched.columns, operands, strict=True):
-        if role == "constant":
-            _require_constant(argument, computation, f"What {node.function}() holds")
-        elif role == "learns" and isinstance(computation, Constant):
+        if matched.name in VECTORS:
+            _require_constant(argument, computation, f"Each value in {node.function}()")
+        elif matched.name in TRANSFORMS and isinstance(computation, Constant):
             argument.place.fail(f"{node.function}() needs a column here, not a constant.")
-    result = _call(node, function, values)
-    return _apply(node, result, operands) if role == "learns" else _constant(result)
+    result = _call(node, function, [value for _, value in operands])
+    return _apply(node, result, operands) if matched.name in TRANSFORMS else _constant(result)

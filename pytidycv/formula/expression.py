@@ -20,6 +20,7 @@ from pytidycv.formula.evaluation import (
     evaluate,
     require_single,
 )
+from pytidycv.formula.functions import SUMMARIES
 from pytidycv.formula.matching import MatchedCall, match_call
 from pytidycv.formula.parser import parse
 from pytidycv.formula.syntax import Call, Name, Node, strip_parentheses
@@ -67,7 +68,7 @@ def _learns(node: Node) -> _Learning:
     fixed = (name == "poly" and fixed_setting(matched, "raw") is True) or (
         name == "cut" and isinstance(fixed_setting(matched, "breaks"), tuple)
     )
-    learns = matched.function.role == "summary" or (name in _LEARN_NUMBERS and not fixed)
+    learns = name in SUMMARIES or (name in _LEARN_NUMBERS and not fixed)
     return _Learning.VALUES if inner or learns else inner
 
 
@@ -125,6 +126,11 @@ class Expression:
     def columns(self) -> tuple[str, ...]:
         """The columns that it cannot do without."""
         return tuple(name for name in self.names if name not in CONSTANTS)
+
+    @property
+    def outcome_columns(self) -> tuple[str, ...]:
+        """Its columns as an outcome, which has one even if that is called `T` or `pi`."""
+        return self.columns or self.names
 
     @cached_property
     def _learning(self) -> _Learning:

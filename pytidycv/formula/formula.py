@@ -2,15 +2,15 @@
 
 import functools
 import sys
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, TypeAlias
 
 from attrs import field, frozen
 
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column
-from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invariance
+from pytidycv.core.design import Design, Encoding, Invariance, Preprocessor
 from pytidycv.core.errors import recorded_warnings, warn
 from pytidycv.core.matrix import check_size
 from pytidycv.core.misread import refuse_numbers_as_text
@@ -32,34 +32,15 @@ FormulaLike: TypeAlias = Any
 _RULE = 'a formula in a string, such as "y ~ x + z"'
 
 
-class Formula(ABC):
-    """A formula in either dialect. It is a `Preprocessor`, and `str` prints it."""
+class Formula(Preprocessor):
+    """A formula in either dialect. `str` prints it."""
 
-    __slots__ = ()
     kind: ClassVar[str] = "formula"
-
-    @property
-    @abstractmethod
-    def outcome_columns(self) -> tuple[str, ...]:
-        """The names of the columns on the left."""
 
     @property
     @abstractmethod
     def outcome_name(self) -> str:
         """The left side as it is printed, without backticks if it is just a column."""
-
-    @abstractmethod
-    def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
-        """Raise what would fail on any rows of this table, and name the columns that are used."""
-
-    @abstractmethod
-    def invariance(self, table: Table, encoding: Encoding) -> Invariance: ...
-
-    @abstractmethod
-    def learn(
-        self, table: Table, encoding: Encoding, stream: Stream | None = None
-    ) -> tuple[FittedPreprocessor, Design]:
-        """Learn from training rows, and give their design with its outcome."""
 
     @abstractmethod
     def preview(self, table: Table, encoding: Encoding) -> Design:
@@ -77,6 +58,12 @@ class Formula(ABC):
     def finalized(self, values: Mapping[str, Any]) -> "Formula":
         return self
 
+    def _describe_leak(self) -> str:
+        return (
+            f"The outcome `{self.outcome_name}` is used on the right of the `~` too, but it is "
+            "not known when predicting. Leave it out there."
+        )
+
 
 @frozen(repr=False)
 class RFormula(Formula):
@@ -92,17 +79,17 @@ class RFormula(Formula):
     def __reduce__(self) -> tuple[Any, ...]:
         return parse_formula, (self.text,)
 
+    @functools.cached_property
+    def _outcome(self) -> Expression | None:
+        return None if self.left is None else Expression(strip_parentheses(self.left))
+
     @property
     def outcome_columns(self) -> tuple[str, ...]:
-        if self.left is None:
-            return ()
-        outcome = Expression(self.left)
-        # An outcome has a column, even if it is called `T` or `pi`.
-        return outcome.columns or outcome.names
+        return self._outcome.outcome_columns if self._outcome else ()
 
     @property
     def outcome_name(self) -> str:
-        return "" if self.left is None else Expression(strip_parentheses(self.left)).name
+        return self._outcome.name if self._outcome else ""
 
     def check(
         self, table: Table, encoding: Encoding, removal: str = FORMULA_REMOVAL
@@ -111,16 +98,13 @@ class RFormula(Formula):
         self._require_outcome()
         layout = self._layout(table, encoding)
         if layout.leak:
-            layout.leak.node.place.fail(
-                f"The outcome `{self.outcome_name}` is used on the right of the `~` too, but it is "
-                "not known when predicting. Leave it out there."
-            )
+            layout.leak.node.place.fail(self._describe_leak())
         table.read_ahead(layout.columns)
         if layout.outcome and layout.outcome.name not in table:
             # If the file was misread as a whole, this is where it shows.
             refuse_unknown(layout.outcome.node, table)
         outcomes = _plain_columns([layout.outcome] if layout.outcome else [], table)
-        predictors = _plain_columns(list(layout.predictors.values()), table)
+        predictors = _plain_columns(layout.predictors.values(), table)
         screen_columns(outcomes, predictors, layout.unnamed, removal)
         if not encoding.takes_missing:
             refuse_empty_columns(predictors)
@@ -141,7 +125,7 @@ class RFormula(Formula):
     def preview(self, table: Table, encoding: Encoding) -> Design:
         layout = self._layout(table, encoding)
         table.read_ahead(layout.columns)
-        for name, column in _plain_columns(list(layout.predictors.values()), table).items():
+        for name, column in _plain_columns(layout.predictors.values(), table).items():
             refuse_numbers_as_text(name, column)
         _check_layout(layout, table, encoding)
         return FormulaLearner(layout, table, encoding).learn()[1]
@@ -160,7 +144,7 @@ def _layout(formula: RFormula, names: tuple[str, ...], weights: str | None) -> F
     return lay_out(formula.left, formula.right, names, weights)
 
 
-def _plain_columns(variables: list[Expression], table: Table) -> dict[str, Column]:
+def _plain_columns(variables: Iterable[Expression], table: Table) -> dict[str, Column]:
     """Give the columns that stand as they are. A call, such as `factor(x)`, says what is meant."""
     return {x.name: table[x.name] for x in variables if x.is_column and x.name in table}
 

@@ -7,10 +7,10 @@ Python values. The others are columns.
 import functools
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal
+from typing import Any, TypeAlias
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_flag, check_number, check_whole, refuse
@@ -20,16 +20,6 @@ from pytidycv.core.quantiles import quantiles
 from pytidycv.formula import transforms
 from pytidycv.formula.operators import MAX_SEQUENCE, calculate, sequence
 from pytidycv.formula.values import as_text, constant, logical, numbers, on_shared_levels
-
-
-@frozen
-class AllowedFunction:
-    """An allowed function."""
-
-    run: Callable[..., Any]
-    # "rows" maps each row alone; "learns" returns the function that does; "summary" gives a
-    # constant, and "constant" does too, from constants alone.
-    role: Literal["rows", "learns", "summary", "constant"] = "rows"
 
 
 def _same(x: Column) -> Column:
@@ -153,46 +143,56 @@ _ELEMENTWISE: dict[str, np.ufunc] = {
     **{name: getattr(np, name) for name in ["asin", "acos", "atan", "asinh", "acosh", "atanh"]},
     "ceiling": np.ceil,
 }
-FUNCTIONS = {
-    **{name: AllowedFunction(partial(_unary, function)) for name, function in _ELEMENTWISE.items()},
-    "I": AllowedFunction(_same),
-    "offset": AllowedFunction(_same),
-    "s": AllowedFunction(_smooth),
-    "log": AllowedFunction(_log),
-    "round": AllowedFunction(_round),
-    "atan2": AllowedFunction(partial(_binary, np.atan2)),
+_Functions: TypeAlias = dict[str, Callable[..., Any]]
+
+# These map each row alone.
+BY_ROW: _Functions = {
+    **{name: partial(_unary, function) for name, function in _ELEMENTWISE.items()},
+    "I": _same,
+    "offset": _same,
+    "s": _smooth,
+    "log": _log,
+    "round": _round,
+    "atan2": partial(_binary, np.atan2),
     # An f-string writes a list of numpy's numbers with their types.
-    "np.float64": AllowedFunction(partial(_unary, np.positive)),
-    "np.power": AllowedFunction(partial(_binary, np.power)),
-    "np.square": AllowedFunction(partial(_unary, np.square)),
-    "pmin": AllowedFunction(partial(_extreme, np.minimum, np.fmin)),
-    "pmax": AllowedFunction(partial(_extreme, np.maximum, np.fmax)),
-    "ifelse": AllowedFunction(_ifelse),
-    "is.na": AllowedFunction(_is_na),
-    "as.logical": AllowedFunction(_as_logical),
-    "as.character": AllowedFunction(as_text),
-    "c": AllowedFunction(_concatenate, "constant"),
-    "seq": AllowedFunction(_seq, "constant"),
-    "mean": AllowedFunction(partial(_summary, np.mean), "summary"),
-    "median": AllowedFunction(partial(_summary, np.median), "summary"),
-    "var": AllowedFunction(partial(_summary, _variance), "summary"),
-    "sd": AllowedFunction(partial(_summary, lambda values: _variance(values) ** 0.5), "summary"),
-    "min": AllowedFunction(partial(_joint_summary, np.min), "summary"),
-    "max": AllowedFunction(partial(_joint_summary, np.max), "summary"),
-    "sum": AllowedFunction(partial(_joint_summary, np.sum), "summary"),
-    "quantile": AllowedFunction(_quantile, "summary"),
-    "as.numeric": AllowedFunction(transforms.as_numeric, "learns"),
-    "as.integer": AllowedFunction(transforms.as_integer, "learns"),
-    "factor": AllowedFunction(transforms.factor, "learns"),
-    "ordered": AllowedFunction(transforms.ordered, "learns"),
-    "as.factor": AllowedFunction(transforms.as_factor, "learns"),
-    "relevel": AllowedFunction(transforms.relevel, "learns"),
-    "cut": AllowedFunction(transforms.cut, "learns"),
-    "scale": AllowedFunction(transforms.scale, "learns"),
-    "poly": AllowedFunction(transforms.poly, "learns"),
-    "bs": AllowedFunction(transforms.bs, "learns"),
-    "ns": AllowedFunction(transforms.ns, "learns"),
+    "np.float64": partial(_unary, np.positive),
+    "np.power": partial(_binary, np.power),
+    "np.square": partial(_unary, np.square),
+    "pmin": partial(_extreme, np.minimum, np.fmin),
+    "pmax": partial(_extreme, np.maximum, np.fmax),
+    "ifelse": _ifelse,
+    "is.na": _is_na,
+    "as.logical": _as_logical,
+    "as.character": as_text,
 }
+# These make a constant from constants.
+VECTORS: _Functions = {"c": _concatenate, "seq": _seq}
+# These make a constant from the training rows.
+SUMMARIES: _Functions = {
+    "mean": partial(_summary, np.mean),
+    "median": partial(_summary, np.median),
+    "var": partial(_summary, _variance),
+    "sd": partial(_summary, lambda values: _variance(values) ** 0.5),
+    "min": partial(_joint_summary, np.min),
+    "max": partial(_joint_summary, np.max),
+    "sum": partial(_joint_summary, np.sum),
+    "quantile": _quantile,
+}
+# These learn from the training rows, and return a function that maps each row alone.
+TRANSFORMS: _Functions = {
+    "as.numeric": transforms.as_numeric,
+    "as.integer": transforms.as_integer,
+    "factor": transforms.factor,
+    "ordered": transforms.ordered,
+    "as.factor": transforms.as_factor,
+    "relevel": transforms.relevel,
+    "cut": transforms.cut,
+    "scale": transforms.scale,
+    "poly": transforms.poly,
+    "bs": transforms.bs,
+    "ns": transforms.ns,
+}
+FUNCTIONS = BY_ROW | VECTORS | SUMMARIES | TRANSFORMS
 OTHER_SPELLINGS = {
     "C": "as.factor",
     "as.double": "as.numeric",

@@ -57,7 +57,7 @@ class FormulaLayout:
     def leak(self) -> Expression | None:
         """A variable that gives the outcome away. `I(after - before) ~ before` has none."""
         right = [*self.predictors.values(), *self.offsets]
-        sources = set((self.outcome.columns or self.outcome.names) if self.outcome else ())
+        sources = set(self.outcome.outcome_columns if self.outcome else ())
         if not sources or not sources <= self.inputs:
             return None
         return [each for each in right if not sources.isdisjoint(each.names)][-1]

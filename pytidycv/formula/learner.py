@@ -115,7 +115,7 @@ class FormulaLearner:
         others = [] if truth is None else [truth.missing()]
         if weights and weights.column in self.table:
             others.append(self.table[weights.column].missing())
-        incomplete = any_marked([*missing.values(), *(each for each in others if each is not None)])
+        incomplete = any_marked([*missing.values(), *others])
         # With no complete row there is no fit, which missing values explain better than levels.
         return None if incomplete is None or incomplete.all() else incomplete
 

@@ -7,7 +7,7 @@ import re
 from attrs import frozen
 
 from pytidycv.core.wording import did_you_mean, nearest
-from pytidycv.formula.functions import FUNCTIONS, OTHER_SPELLINGS, AllowedFunction
+from pytidycv.formula.functions import FUNCTIONS, OTHER_SPELLINGS
 from pytidycv.formula.syntax import Call, Name, Node
 
 _PACKAGE = re.compile(r"^(base|stats|splines|dplyr|mgcv)::")
@@ -23,16 +23,15 @@ _INSTEAD = {
 class MatchedCall:
     """A call whose arguments have been matched to the function's parameters."""
 
-    # R's name for it.
+    # R's name for the function, which is its key in `FUNCTIONS`.
     name: str
-    function: AllowedFunction
     columns: tuple[Node, ...]
     settings: dict[str, Node]
 
 
 @functools.cache
 def _parameters(name: str) -> dict[str, inspect.Parameter]:
-    return dict(inspect.signature(FUNCTIONS[name].run).parameters)
+    return dict(inspect.signature(FUNCTIONS[name]).parameters)
 
 
 def _parameter_for(call: Call, keyword: str, node: Node, names: list[str]) -> str:
@@ -87,4 +86,4 @@ def match_call(call: Call) -> MatchedCall:
             call.place.fail(f"{call.function}() needs its argument `{key.strip('_')}`.")
     if unnamed:
         unnamed[0].place.fail(f"{call.function}() is given too many arguments.")
-    return MatchedCall(name, FUNCTIONS[name], tuple(columns), settings)
+    return MatchedCall(name, tuple(columns), settings)

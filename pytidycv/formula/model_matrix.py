@@ -40,7 +40,7 @@ def model_matrix(formula: FormulaLike, data: Data) -> pd.DataFrame:
     missing, index = dict(design.missing), frame.index
     if design.outcome is not None and (marks := design.outcome.missing()) is not None:
         missing = {design.outcome_name: marks, **missing}
-    if (incomplete := any_marked(list(missing.values()))) is not None:
+    if (incomplete := any_marked(missing.values())) is not None:
         count = counted(int(incomplete.sum()), "row")
         warn(f"Left out {count} with missing values in {listed(missing)}.")
         kept = np.flatnonzero(~incomplete)

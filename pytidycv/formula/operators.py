@@ -9,7 +9,7 @@ import pandas as pd
 from attrs import evolve
 
 from pytidycv.core.collation import sort_key
-from pytidycv.core.column import Column, conform
+from pytidycv.core.column import Column, convert_dates
 from pytidycv.core.constant import ROUNDING, clear_rounding, constant_columns
 from pytidycv.core.errors import DataError, FormulaError
 from pytidycv.core.reading import read_column
@@ -20,7 +20,6 @@ MAX_SEQUENCE = 100_000
 
 # Stands for `-` between a constant column and its centre, where a model would fit the rounding.
 SUBTRACT_CENTRE = "- centre"
-_DATES = ("date", "datetime")
 
 
 def calculate(function: np.ufunc, *columns: Column) -> Column:
@@ -55,15 +54,15 @@ def _as_moments(text: Column, like: Column) -> Column:
         moments = pd.to_datetime(text.to_array(), format="ISO8601").tz_localize(like.timezone)
     except (ValueError, TypeError):
         raise DataError('A date can be compared only with text such as "2020-01-31".') from None
-    return conform("the date", read_column(moments), like.kind)
+    return convert_dates(read_column(moments), like.kind)
 
 
 def _make_comparable(one: Column, other: Column) -> Column:
     """Put text or another kind of date on the scale of the dates that it is compared with."""
-    if other.kind in _DATES and one.kind == "text":
+    if other.is_temporal and one.kind == "text":
         return _as_moments(one, other)
-    if (one.kind, other.kind) == _DATES:
-        return conform("the date", one, "datetime")
+    if (one.kind, other.kind) == ("date", "datetime"):
+        return convert_dates(one, "datetime")
     return one
 
 

@@ -28,11 +28,8 @@ def read_smooth(call: Node) -> tuple[Expression, Smooth]:
             matched.settings[name].place.fail(
                 f"`{name}` must be a constant. To use a Python variable, write an f-string."
             )
-    variable, k, sp = (
-        Expression(strip_parentheses(matched.columns[0])),
-        given.get("k", -1),
-        given.get("sp"),
-    )
+    variable = Expression(strip_parentheses(matched.columns[0]))
+    k, sp = given.get("k", -1), given.get("sp")
     try:
         return variable, Smooth(
             variable.label,

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from attrs import evolve
 
-from pytidycv.core.arrays import Floats, Ints
+from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_flag, check_number, check_whole, refuse
 from pytidycv.core.column import MISSING, Column, level_name
 from pytidycv.core.constant import clear_rounding, is_constant
@@ -17,6 +17,7 @@ from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import MAX_COLUMNS
 from pytidycv.core.wording import listed
 from pytidycv.formula.bases import (
+    Basis,
     Splines,
     check_basis_size,
     known_values,
@@ -36,7 +37,6 @@ from pytidycv.formula.values import (
 )
 
 Replay: TypeAlias = Callable[..., Value]
-_Basis: TypeAlias = Callable[[Floats], Floats]
 
 _MAX_POLY_VARIABLES = 10
 
@@ -85,7 +85,7 @@ def scale(x: Column, *, center: Any = True, scale: Any = True) -> Replay:
     return partial(_scale_values, center, spread, was_constant)
 
 
-def _expand_basis(basis: _Basis, x: Column) -> Value:
+def _expand_basis(basis: Basis, x: Column) -> Value:
     values = basis(numbers(x))
     if len(values) == 1:
         return Column("double", values[0])
@@ -93,7 +93,7 @@ def _expand_basis(basis: _Basis, x: Column) -> Value:
 
 
 def _cross_bases(
-    bases: list[_Basis], degrees: list[tuple[int, ...]], *columns: Column
+    bases: list[Basis], degrees: list[tuple[int, ...]], *columns: Column
 ) -> ColumnBlock:
     each = [basis(numbers(x)) for basis, x in zip(bases, columns, strict=True)]
     values = np.ones((len(degrees), len(columns[0])))
@@ -106,7 +106,7 @@ def _cross_bases(
 def poly(x: Column, *more: Column, degree: Any = 1, raw: Any = False) -> Replay:
     if len(more) >= _MAX_POLY_VARIABLES:
         raise DataError(f"It takes at most {_MAX_POLY_VARIABLES} variables.")
-    bases: list[_Basis] = [learn_poly(numbers(each), degree, raw) for each in (x, *more)]
+    bases = [learn_poly(numbers(each), degree, raw) for each in (x, *more)]
     if not more:
         return partial(_expand_basis, bases[0])
     degrees: list[tuple[int, ...]] = [()]

@@ -68,10 +68,7 @@ class PythonFormula(Formula):
         on_left = set(self.outcome.columns_in(table))
         on_right = {name for each in self.predictors for name in each.columns_in(table)}
         if on_left <= on_right:
-            raise FormulaError(
-                f"The outcome `{self.outcome_name}` is used on the right of the `~` too, but it is "
-                "not known when predicting. Leave it out there."
-            )
+            raise FormulaError(self._describe_leak())
         screen_columns(
             _plain_columns([self.outcome], table), _plain_columns(self.predictors, table)
         )

@@ -126,7 +126,7 @@ class LearnedPythonFormula:
             truth = _read_outcome(self.outcome.factor, self.outcome.replay(table), table)
         if self.takes_missing:
             return self.design(columns, truth, missing | unknown)
-        return evolve(self.design(columns, truth, missing), unseen=any_marked([*unseen.values()]))
+        return evolve(self.design(columns, truth, missing), unseen=any_marked(unseen.values()))
 
     def design(self, columns: Floats, truth: Column | None, missing: Mapping[str, Bools]) -> Design:
         slices = {x: at for x, at in self.spec.term_slices.items() if x.degree and at.stop}
