@@ -37,14 +37,16 @@ def as_frame(data: Data, argument: str = "data", *, allow_empty: bool = False) -
     return frame
 
 
-def refuse_reordered(argument: str, values: object, index: "pd.Index[Any]") -> None:
-    """Refuse values that are matched to the rows of `x` by position, if their labels disagree."""
+def refuse_reordered(
+    argument: str, values: object, index: "pd.Index[Any]", table: str = "x"
+) -> None:
+    """Refuse values that are matched to the rows of a table by position, if the labels disagree."""
     if not isinstance(values, pd.Series | pd.DataFrame) or len(values) != len(index):
         return
     if not values.index.equals(index) and index.is_unique and values.index.isin(index).all():
         raise DataError(
-            f"`{argument}` has the row labels of `x` in another order, and rows are matched by "
-            f"position. Pass {argument}.loc[x.index] to match them by label, or "
+            f"`{argument}` has the row labels of `{table}` in another order, and rows are matched "
+            f"by position. Pass {argument}.loc[{table}.index] to match them by label, or "
             f"{argument}.to_numpy() to keep the order."
         )
 
