@@ -111,8 +111,6 @@ class RFormula(Formula):
         _check_layout(layout, table, encoding)
         return layout.columns
 
-    check_with_advice = check
-
     def invariance(self, table: Table, encoding: Encoding) -> Invariance:
         return self._layout(table, encoding).invariance
 
