@@ -15,7 +15,8 @@ from pytidycv.core.checks import check_whole, public, refuse
 from pytidycv.core.design import Design
 from pytidycv.core.errors import FitError, PytidycvError, recorded_warnings, warn
 from pytidycv.core.folds import Partition
-from pytidycv.core.random import Stream, stream_for
+from pytidycv.core.random import stream_for
+from pytidycv.core.stream import Stream
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.core.wording import number_text
 from pytidycv.engines.likelihoods import Family
@@ -212,7 +213,7 @@ def _draw_folds(n: int, K: int | None, stream: Stream) -> tuple[int, Partition]:
 
 
 def _drop_unused_levels(table: Table) -> Table:
-    columns = {name: table[name] for name in table.names}
+    columns = table.read(table.names)
     return table.assign({name: x.observed() for name, x in columns.items() if x.kind == "category"})
 
 

@@ -28,13 +28,14 @@ def read_matrix(name: str, x: Any) -> tuple[Floats, tuple[str, ...] | None, "pd.
         table = Table.of(frame)
         if all(isinstance(each, np.dtype) and each.kind in "fiub" for each in set(frame.dtypes)):
             return frame.to_numpy(float).T, table.names, frame.index
-        for column in table.names:
-            if not (table[column].is_numeric or table[column].kind == "logical"):
+        columns = table.read(table.names)
+        for label, column in columns.items():
+            if not (column.is_numeric or column.kind == "logical"):
                 raise DataError(
-                    f"`{name}` must hold only numbers, but its column `{column}` holds "
-                    f"{table[column].holds}. {_FROM_FORMULA}"
+                    f"`{name}` must hold only numbers, but its column `{label}` holds "
+                    f"{column.holds}. {_FROM_FORMULA}"
                 )
-        return np.array([table[each].values for each in table.names]), table.names, frame.index
+        return np.array([each.values for each in columns.values()]), table.names, frame.index
     if hasattr(x, "toarray"):
         check_size(x.shape[0], x.shape[1], "A sparse matrix is written out in full here.")
         x = x.toarray()
@@ -76,8 +77,8 @@ def read_training(
 ) -> tuple[Training, Column | None, bool]:
     """Give all the rows, even those of weight 0; the classes; and whether the columns had names."""
     values, given_names, index = read_matrix("x", x)
-    for name, given in {"y": y, "weights": weights, "offset": offset}.items():
-        if isinstance(x, pd.DataFrame):
+    if isinstance(x, pd.DataFrame):
+        for name, given in {"y": y, "weights": weights, "offset": offset}.items():
             refuse_reordered(name, given, index)
     n_rows = values.shape[1]
     check_size(n_rows, len(values), "Use fewer columns or rows of `x`.")

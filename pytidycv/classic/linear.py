@@ -42,8 +42,7 @@ from pytidycv.fitting.printing import format_call
 from pytidycv.formula.expression import Expression
 from pytidycv.formula.formula import FormulaLike, as_formula
 from pytidycv.formula.updating import update_formula_terms
-from pytidycv.models.linear_reg import linear_reg
-from pytidycv.models.logistic_reg import logistic_reg
+from pytidycv.models import linear_reg, logistic_reg
 from pytidycv.models.spec import ModelSpec
 
 _INTERVALS = {"confidence": "conf_int", "prediction": "pred_int"}

@@ -18,7 +18,7 @@ from pytidycv.core.wording import counted
 from pytidycv.engines.subsets.model import TIDY_NAMES, SubsetsModel
 from pytidycv.fitting.model_fit import ModelFit, engine_fit
 from pytidycv.fitting.predicting import replay_rows, rows_to_predict
-from pytidycv.models.linear_reg import linear_reg
+from pytidycv.models import linear_reg
 from pytidycv.plots.style import Plot
 
 

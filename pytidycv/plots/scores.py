@@ -109,9 +109,6 @@ def plot_ranks(ranked: pd.DataFrame, by_id: bool, std_errs: float) -> Plot:
     )
 
 
-ranks = plot_ranks
-
-
 def plot_differences(compared: pd.DataFrame) -> Plot:
     """Draw what `compare_models` gives."""
     p9 = style.import_plotnine()

@@ -102,9 +102,6 @@ def make_labels(values: Any, *, sort: bool = False) -> "pd.Categorical[str]":
     return pd.Categorical.from_codes(codes, _make_distinct(map(make_label, distinct)))
 
 
-names = make_labels
-
-
 def join_labels(table: pd.DataFrame, *, titled: bool = False) -> "pd.Categorical[str]":
     """Name each row's combination of values; `titled` writes the column before each value."""
     if table.columns.empty:
