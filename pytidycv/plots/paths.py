@@ -66,6 +66,8 @@ def coefficient_paths(path: pd.DataFrame, top_n: int, marked: float, xvar: str) 
 def plot_penalty_curve(table: pd.DataFrame, measure: str, best: float, simplest: float) -> Plot:
     """Draw broom's table of `cv.glmnet`, with the number of predictors in use along the top."""
     p9, table = style.import_plotnine(), table[table["lambda"] > 0]
+    if table.empty:
+        raise DataError("There is no curve to draw: a log axis needs a penalty above 0.")
     names = {"lambda": "penalty", "conf.low": "low", "conf.high": "high"}
     table = table.rename(columns=names).reset_index(drop=True)
     top = table["high"].max() + 0.06 * (table["high"].max() - table["low"].min())

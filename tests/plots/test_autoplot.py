@@ -327,6 +327,7 @@ def test_distinct_values_keep_distinct_names(values):
         (lambda: tm.autoplot(FOLDS, metric="rmse"), "no argument `metric`"),
         (lambda: tm.lm(FORMULA, AUTO).autoplot("tree"), '"residuals", "importance"'),
         (lambda: knn().fit(FORMULA, AUTO).autoplot(), "augment"),
+        (lambda: tm.cv_glmnet(IRIS[["a", "b"]], IRIS["c"], lambda_=[0, 0]).autoplot(), "above 0"),
         (lambda: tm.vip(AUTO), "a fitted model"),
         (lambda: tm.fit_resamples(knn(), FORMULA, FOLDS).autoplot(metric="mae"), '"rmse", "rsq"'),
         (lambda: tm.workflow_set([FORMULA], [knn()]).autoplot(), "workflow_map"),
