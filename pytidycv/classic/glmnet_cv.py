@@ -14,6 +14,7 @@ from pytidycv.core.checks import check_choice, check_flag, check_whole, public, 
 from pytidycv.core.display import printable
 from pytidycv.core.errors import ArgumentError, FitError, warn
 from pytidycv.core.random import stream_for
+from pytidycv.core.table import refuse_reordered
 from pytidycv.core.wording import align_numbers
 from pytidycv.engines.base import Training
 from pytidycv.engines.likelihoods import PoissonFamily
@@ -112,6 +113,8 @@ def cv_glmnet(
     if (engine.nlambda if engine.path_values is None else len(engine.path_values)) < 2:
         raise ArgumentError("cv_glmnet() compares penalties, so it needs two or more.")
     training, classes, by_name = read_training(x, y, engine.family, weights, offset)
+    if isinstance(x, pd.DataFrame):
+        refuse_reordered("foldid", foldid, x.index)
     folds = _read_folds(len(training.y), nfolds, foldid, seed)
     rows_per_fold = len(folds) / (folds.max() + 1)
     if measure == "auc" and rows_per_fold < 10:

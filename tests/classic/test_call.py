@@ -40,6 +40,7 @@ def test_bootstrapping_counts_equals_bootstrapping_weighted_proportions():
         lambda: tm.cv_glm(data[::-1], tm.lm("y ~ x", data, weights=data["w"])),
         lambda: tm.glmnet(data[["x", "z"]], data["y"].sort_values()),
         lambda: tm.cv_glmnet(data[["x", "z"]], data["y"], weights=data["w"][::-1]),
+        lambda: tm.cv_glmnet(data[["x", "z"]], data["y"], foldid=data["w"][::-1]),
     ],
 )
 def test_values_are_never_paired_with_other_rows(call):
