@@ -6,7 +6,7 @@ from importlib.resources import files
 import numpy as np
 
 from pytidycv.core.arrays import Floats, Ints, read_only
-from pytidycv.core.random import Stream, reseed
+from pytidycv.core.stream import Stream
 
 # The exchange inverts a matrix with a row for each point, hundreds of times.
 MOST_ENTROPY_POINTS = 200
@@ -31,7 +31,7 @@ def stored_design(size: int, dimensions: int, type: str) -> Ints | None:
 
 def _restart_stream(stream: Stream) -> None:
     """R draws a seed for each random design, and its stream goes on from that seed."""
-    reseed(stream, int(stream.sample(100_000, 1)[0]) + 1)
+    stream.restart(int(stream.sample(100_000, 1)[0]) + 1)
 
 
 def latin_hypercube(size: int, dimensions: int, stream: Stream) -> Floats:

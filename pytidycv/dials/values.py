@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import refuse
-from pytidycv.core.random import Stream
+from pytidycv.core.stream import Stream
 from pytidycv.dials.parameter import Parameter, usable_ends
 
 

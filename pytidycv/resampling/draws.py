@@ -3,7 +3,7 @@
 import numpy as np
 
 from pytidycv.core.arrays import Ints, bounds_of, read_only
-from pytidycv.core.random import Stream
+from pytidycv.core.stream import Stream
 from pytidycv.resampling.strata import Strata
 
 _DRAWS_AT_ONCE = 2**16

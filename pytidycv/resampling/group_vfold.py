@@ -7,7 +7,8 @@ from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_choice, public, refuse
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.folds import Partition
-from pytidycv.core.random import Stream, stream_for
+from pytidycv.core.random import stream_for
+from pytidycv.core.stream import Stream
 from pytidycv.core.table import Data
 from pytidycv.resampling.checks import read_data
 from pytidycv.resampling.groups import RowGroups, read_groups

@@ -8,7 +8,7 @@ from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError, warn
-from pytidycv.core.random import Stream
+from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted
 from pytidycv.resampling.strata import Strata, read_strata

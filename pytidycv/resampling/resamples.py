@@ -15,10 +15,17 @@ from pytidycv.core.display import Summarised, Summary, first_rows
 from pytidycv.core.errors import ArgumentError, DataError
 from pytidycv.core.folds import Folds
 from pytidycv.core.table import Table, lazy_copy
-from pytidycv.plots.resamples import autoplot
+from pytidycv.plots.splits import plot_resamples
+from pytidycv.plots.style import Plot
 from pytidycv.resampling.checks import MOST_LISTED_ROWS
 from pytidycv.resampling.lazy import ComputedSequence, Ids
-from pytidycv.resampling.split import Split, SplitCell, list_rows
+from pytidycv.resampling.split import (
+    ANALYSIS_ASSESSMENT,
+    TRAIN_VALIDATION,
+    Split,
+    SplitCell,
+    list_rows,
+)
 
 APPARENT = "Apparent"
 
@@ -77,7 +84,7 @@ class Resamples(Summarised):
 
     def _split(self, index: int) -> Split:
         folds = self.folds
-        parts = "Training/Validation" if self.scheme == "validation_set" else "Analysis/Assess"
+        parts = TRAIN_VALIDATION if self.scheme == "validation_set" else ANALYSIS_ASSESSMENT
         rows = folds.in_id(index), folds.out_id(index)
         return Split(self.frame, self.table, *rows, parts, folds.lag, self.repeated_rows)
 
@@ -212,7 +219,16 @@ class Resamples(Summarised):
         header = ["splits", *self.id_columns(np.arange(0)), *(["inner_resamples"] if inner else [])]
         return Summary(self.title.splitlines(), header, *first_rows(len(self), row))
 
-    autoplot = autoplot
+    @public
+    def autoplot(self) -> Plot:
+        """Draw which rows each resample fits to, and which it holds out.
+
+        Examples
+        --------
+        >>> vfold_cv(load_dataset("Auto").head(30), v=3).autoplot().labels.title
+        '3-fold cross-validation'
+        """
+        return plot_resamples(self.folds, self.id_columns, self.title)
 
 
 def _abbreviate(resamples: Resamples) -> str:

@@ -1,5 +1,6 @@
 """One division of the rows, and the verbs that give its parts."""
 
+from abc import abstractmethod
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,13 @@ from pytidycv.core.arrays import Ints, read_only
 from pytidycv.core.checks import check_flag, check_type, public, refuse
 from pytidycv.core.display import Summarised, Summary
 from pytidycv.core.table import Table, lazy_copy
-from pytidycv.plots.split import autoplot
+from pytidycv.plots.splits import plot_split
+from pytidycv.plots.style import Plot
 
-TRAIN_TEST = "Training/Testing"
+# What R calls the two parts of a split.
+ANALYSIS_ASSESSMENT = ("Analysis", "Assessment")
+TRAIN_TEST = ("Training", "Testing")
+TRAIN_VALIDATION = ("Training", "Validation")
 
 
 def _as_positions(rows: Ints) -> Ints:
@@ -112,9 +117,25 @@ class _Division(Summarised):
         """All the rows."""
         return lazy_copy(self.frame)
 
-    def _summarise_sizes(self, parts: str, *rows: Ints) -> Summary:
-        sizes = "/".join(map(str, [*map(len, rows), len(self.frame)]))
-        return Summary([], [f"<{parts}/Total>"], [[f"<{sizes}>"]])
+    @abstractmethod
+    def _rows_by_part(self) -> dict[str, Ints]: ...
+
+    def _summary(self) -> Summary:
+        parts = self._rows_by_part()
+        names = "/".join("Assess" if name == "Assessment" else name for name in parts)
+        sizes = "/".join(str(len(rows)) for rows in parts.values())
+        return Summary([], [f"<{names}/Total>"], [[f"<{sizes}/{len(self.frame)}>"]])
+
+    @public
+    def autoplot(self) -> Plot:
+        """Draw which rows fall on which side of the split.
+
+        Examples
+        --------
+        >>> initial_split(load_dataset("Auto")).autoplot().labels.title
+        'Training: 294, Testing: 98'
+        """
+        return plot_split(len(self.frame), self._rows_by_part())
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Going through the constructor makes the positions read-only again.
@@ -124,7 +145,6 @@ class _Division(Summarised):
 
     training = training
     testing = testing
-    autoplot = autoplot
 
 
 @frozen(eq=False, repr=False)
@@ -138,15 +158,14 @@ class Split(_Division):
     <294/98/392>
     """
 
-    # What R calls the two parts.
-    parts: str = "Analysis/Assess"
+    parts: tuple[str, str] = ANALYSIS_ASSESSMENT
     # How many of the first held-out rows are training rows that `lag=` repeats.
     lag: int = 0
     # As in `Resamples`.
     repeated_rows: Ints | None = None
 
-    def _summary(self) -> Summary:
-        return self._summarise_sizes(self.parts, self.in_id, self.out_id)
+    def _rows_by_part(self) -> dict[str, Ints]:
+        return dict(zip(self.parts, (self.in_id, self.out_id), strict=True))
 
     @public
     def tidy(self, unique_ind: bool = True) -> pd.DataFrame:
@@ -184,7 +203,7 @@ def list_rows(pairs: list[tuple[Ints, Ints]], unique_ind: bool) -> tuple[pd.Data
         order = every.astype(np.min_scalar_type(every.max(initial=0))).argsort(kind="stable")
         rows.append(every[order].astype(np.intp))
         owners.append(np.arange(len(part)).repeat(list(map(len, part)))[order])
-    parts = pd.Index(["Analysis", "Assessment"]).repeat(list(map(len, rows)))
+    parts = pd.Index(ANALYSIS_ASSESSMENT).repeat(list(map(len, rows)))
     return pd.DataFrame({"Row": np.concatenate(rows), "Data": parts}), np.concatenate(owners)
 
 
@@ -203,8 +222,7 @@ class ThreeWaySplit(_Division):
     # The shares that were asked for, for training and validation.
     prop: tuple[float, float]
 
-    def _summary(self) -> Summary:
-        parts = "Training/Validation/Testing"
-        return self._summarise_sizes(parts, self.in_id, self.validation_id, self.out_id)
+    def _rows_by_part(self) -> dict[str, Ints]:
+        return {"Training": self.in_id, "Validation": self.validation_id, "Testing": self.out_id}
 
     validation = validation

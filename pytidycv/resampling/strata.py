@@ -10,7 +10,7 @@ from pytidycv.core.collation import sort_key
 from pytidycv.core.column import MISSING, Column
 from pytidycv.core.errors import warn
 from pytidycv.core.quantiles import quantiles
-from pytidycv.core.random import Stream
+from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed, number_text
 

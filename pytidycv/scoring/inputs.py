@@ -221,6 +221,7 @@ def read_probabilities(
     column = table.column_for("truth", truth)
     classes = _as_classes(truth, column)
     advice = "Name columns of probabilities, such as `.pred_Yes`."
+    table.read_ahead(names)
     given = [_read_numeric(table, "estimate", name, advice).values for name in names]
     if column.kind == "text" and _find_named_classes(classes, names) is None:
         # A class that does not occur in text is still known by its column.

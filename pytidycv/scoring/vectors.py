@@ -96,7 +96,7 @@ def _read_estimates(estimate: Vector, are_probabilities: bool) -> dict[str, Colu
         # Positions must not be mistaken for the levels 0, 1, 2.
         frame = frame.add_prefix("estimate ")
     table = Table.of(frame)
-    return {name: table[name] for name in table.names}
+    return table.read(table.names)
 
 
 def _make_table(columns: Mapping[str, Column]) -> Table:

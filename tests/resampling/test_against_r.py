@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pytidycv import resampling
+from pytidycv import resampling, sample, set_seed
 from pytidycv.core.errors import PytidycvError
-from pytidycv.core.random import sample, set_seed
 from pytidycv.resampling import Resamples, Split
 
 pytestmark = pytest.mark.filterwarnings("ignore::pytidycv.core.errors.PytidycvWarning")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytidycv.core.random import sample, set_seed
+from pytidycv import sample, set_seed
 from pytidycv.resampling import (
     analysis,
     assessment,
