@@ -24,8 +24,8 @@ def check_size(n_rows: int, n_columns: int, cause: str) -> None:
     """Refuse a design past the stated limits. `cause` is a sentence on what made it so wide."""
     if n_columns > MAX_COLUMNS or n_rows * n_columns > MAX_CELLS:
         raise DataError(
-            f"The design would have {n_rows:,} rows and {n_columns:,} columns; the limits are "
-            f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. {cause}"
+            f"The design matrix would have {n_rows:,} rows and {n_columns:,} columns; the limits "
+            f"are {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. {cause}"
         )
 
 
@@ -34,8 +34,8 @@ def check_dummies(n_rows: int, n_dummies: int, cause: str) -> None:
     most = max(min(MAX_DUMMIES, MAX_DUMMY_CELLS // max(n_rows, 1)), _FEW_DUMMIES)
     if n_dummies > most:
         raise DataError(
-            f"The design would have {n_dummies:,} dummy columns; the limit for {n_rows:,} rows is "
-            f"{most:,}. {cause}"
+            f"The design matrix would have {n_dummies:,} dummy columns; the limit for {n_rows:,} "
+            f"rows is {most:,}. {cause}"
         )
 
 

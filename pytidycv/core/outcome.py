@@ -53,8 +53,9 @@ def as_classes(name: str, column: Column) -> Column:
         refuse_numbers_as_text(name, column)
         return column.as_factor()
     if not is_indicator(column):
+        holds = "numbers other than 0 and 1" if column.is_numeric else column.holds
         raise DataError(
-            f"Classification needs classes, but `{name}` holds {column.holds} other than 0 and 1. "
+            f"Classification needs classes, but `{name}` holds {holds}. "
             f'If they are labels, convert them with data["{name}"].astype("category").'
         )
     labels = (False, True) if column.kind == "logical" else (0, 1)

@@ -97,8 +97,9 @@ def _screen_numbers(name: str, column: Column, outcomes: Iterable[Column], remov
     if _SAVED_INDEX.fullmatch(name) and _are_whole(values):
         raise DataError(
             f"Column `{name}` holds the row numbers that were saved with the file, which a model "
-            "would take for a predictor. Read the file with pd.read_csv(..., index_col=0). Or: "
-            f"{_advise_removal(name, removal)}"
+            "would take for a predictor. "
+            f"{_advise_removal(name, removal)} Reading the file with pd.read_csv(..., index_col=0) "
+            "also leaves it out."
         )
     by_name = _is_identifier(name, column)
     if not (by_name or _counts_rows(name, values)):

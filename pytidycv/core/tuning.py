@@ -75,6 +75,6 @@ def read_candidate(parameters: Any, ids: Collection[str]) -> dict[str, Any]:
     values = {str(id): plain_value(value) for id, value in parameters.items() if id in ids}
     if ids and not values:
         raise ArgumentError(
-            f"`parameters` has no value for {listed(ids)}, which is marked with tune()."
+            f"`parameters` has no value for {listed(ids)}. Give one for each tune() mark."
         )
     return values

@@ -88,8 +88,9 @@ class Splines:
 def check_basis_size(n_rows: int, n_columns: int) -> None:
     if n_columns > MAX_COLUMNS or n_rows * n_columns > MAX_BASIS_CELLS:
         raise DataError(
-            f"The basis would have {n_rows:,} rows and {n_columns:,} columns; the limits are "
-            f"{MAX_COLUMNS:,} columns and {MAX_BASIS_CELLS:,} cells. Lower the degree or `df`."
+            f"The polynomial or spline would have {n_rows:,} rows and {n_columns:,} columns; the "
+            f"limits are {MAX_COLUMNS:,} columns and {MAX_BASIS_CELLS:,} cells. Lower the degree "
+            "or `df`."
         )
 
 
@@ -158,7 +159,10 @@ def _choose_knots(
             refuse("boundary_knots", "two different numbers", boundary)
         values = values[(values >= ends[0]) & (values <= ends[1])]
     if is_constant(ends[0], ends[1]) or not len(values):
-        raise DataError("A spline needs training values that differ, within its boundary knots.")
+        raise DataError(
+            "A spline needs training values that differ, but the column is constant or has no "
+            "value between the boundary knots. Leave it out, or widen the boundary."
+        )
     inner = np.empty(0)
     if knots is not None:
         inner = _sort_numbers("knots", knots)
@@ -170,7 +174,7 @@ def _choose_knots(
     elif df is not None:
         count = check_whole("df", df, 1, MAX_KNOTS) - fewest
         if count < 0:
-            warn(f"`df` is too small for this spline, so {fewest} is used.")
+            warn(f"This spline needs a `df` of at least {fewest}, so that is used.")
         if count > 0:
             inner = quantiles(values, np.arange(1, count + 1) / (count + 1))
             _move_inside(inner, *ends)
@@ -187,7 +191,10 @@ def _move_inside(inner: Floats, low: float, high: float) -> None:
     for end, outermost in ((low, 0), (high, -1)):
         if inner[outermost] == end and len(others := inner[inner != end]):
             inner[inner == end] += (others[outermost] - end) / 8
-            warn("Ties put knots of a spline on its boundary, so they were moved inside.")
+            warn(
+                "So many rows have the least or the greatest value that knots of a spline fell on "
+                "its boundary. They were moved inside; a lower `df` may avoid this."
+            )
 
 
 def learn_bs(

@@ -15,7 +15,7 @@ from pytidycv.core.column import Column, as_learned
 from pytidycv.core.errors import DataError, PytidycvError
 from pytidycv.core.table import Table, describe_absent_column
 from pytidycv.formula.functions import BY_ROW, FUNCTIONS, TRANSFORMS, VECTORS
-from pytidycv.formula.matching import match_call
+from pytidycv.formula.matching import match_call, name_in_r
 from pytidycv.formula.operators import BINARY, SUBTRACT_CENTRE, UNARY, is_all_at
 from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Unary, strip_parentheses
 from pytidycv.formula.values import (
@@ -169,8 +169,9 @@ def _evaluate_chain(node: Chain, table: Table) -> tuple[Computation, Value]:
         computation, right = _evaluate_operand(operand, table)
         # Once a column has been met, `first` stays that of a column.
         if operator == ":":
+            what = "Inside a function, `:` makes a sequence, not an interaction. Each end"
             for side in (first, computation):
-                _require_constant(node, side, "Inside a call `:` makes a sequence. Each end")
+                _require_constant(node, side, what)
                 require_single(node, side)
         elif operator == "%in%":
             _require_constant(operand, computation, "The right side of %in%")
@@ -195,7 +196,7 @@ def _evaluate_call(node: Call, table: Table) -> tuple[Computation, Value]:
     settings = {}
     for name, argument in matched.settings.items():
         computation, value = _evaluate_operand(argument, table)
-        _require_constant(argument, computation, f"`{name}`")
+        _require_constant(argument, computation, f"`{name_in_r(name)}`")
         settings[name] = as_setting(value)
     function = partial(FUNCTIONS[matched.name], **settings)
     if matched.name in BY_ROW:

@@ -105,7 +105,9 @@ class LearnedFormula:
             if new is not None and not training:
                 warn_about_unseen(variable.name, named, new, self.takes_missing)
             if variable.unused and not training and (rare := np.isin(codes, variable.unused)).any():
-                fate = "That leaves {} predicted without an effect for the level."
+                fate = (
+                    "The model could learn nothing of it, and predicts {} without an effect for it."
+                )
                 warn_about_new_levels(variable.name, named, rare, fate)
         if outcome is not None and self.outcome and self.outcome.learns_levels:
             learned_levels.append(outcome)

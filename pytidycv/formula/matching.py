@@ -34,19 +34,26 @@ def _parameters(name: str) -> dict[str, inspect.Parameter]:
     return dict(inspect.signature(FUNCTIONS[name]).parameters)
 
 
+def name_in_r(parameter: str) -> str:
+    """Spell a parameter as a formula does: `na_rm` is `na.rm`, and `from_` is `from`."""
+    return parameter.strip("_").replace("_", ".")
+
+
 def _parameter_for(call: Call, keyword: str, node: Node, names: list[str]) -> str:
     """Match a keyword as R does: in full, or else by an unambiguous start."""
     wanted = keyword.replace(".", "_").lower()
     matches = [wanted] if wanted in names else [name for name in names if name.startswith(wanted)]
     if len(matches) != 1:
-        offer = nearest(keyword, [name.strip("_").replace("_", ".") for name in names])
+        offer = nearest(keyword, map(name_in_r, names))
         node.place.fail(f"{call.function}() has no argument `{keyword}`.{offer}")
     return matches[0]
 
 
 def _advise_on_call(name: str) -> str:
     offer = did_you_mean(name, [*FUNCTIONS, *OTHER_SPELLINGS])
-    return _INSTEAD.get(name, f"{offer} Anything else can be computed as a column first.".strip())
+    return _INSTEAD.get(
+        name, f"{offer} Otherwise, add the values to the data as a new column.".strip()
+    )
 
 
 @functools.lru_cache(maxsize=4096)
@@ -83,7 +90,7 @@ def match_call(call: Call) -> MatchedCall:
             else:
                 columns.append(argument)
         elif parameter.default is parameter.empty:
-            call.place.fail(f"{call.function}() needs its argument `{key.strip('_')}`.")
+            call.place.fail(f"{call.function}() needs its argument `{name_in_r(key)}`.")
     if unnamed:
         unnamed[0].place.fail(f"{call.function}() is given too many arguments.")
     return MatchedCall(name, tuple(columns), settings)

@@ -75,7 +75,9 @@ def _rank_levels(left: Column, right: Column) -> list[Column]:
     order = sorted(texts[0].levels, key=sort_key) if scale is None else scale.levels
     rank = {level: position for position, level in enumerate(order)}
     if unknown := [level for level in texts[0].levels if level not in rank]:
-        raise DataError(f"{listed(unknown)} is not among the levels {listed(order)}.")
+        raise DataError(
+            f"The ordered levels are {listed(order)}, which do not include {listed(unknown)}."
+        )
     ranks = [rank[level] for level in texts[0].levels]
     return [Column("double", per_level(text, ranks)) for text in texts]
 
@@ -90,7 +92,10 @@ def _compare(function: np.ufunc, left: Column, right: Column) -> Column:
         left, right = _rank_levels(left, right)
     else:
         # R would compare the digits as text, so that "9" > 10.
-        raise NotNumbersError("It compares text with numbers. Convert the text with as.numeric().")
+        raise NotNumbersError(
+            "It compares text with numbers. If the text or the categories stand for numbers, "
+            "convert them with as.numeric(as.character(x))."
+        )
     return logical(function(left.values, right.values), left, right)
 
 
@@ -117,7 +122,10 @@ def _is_in(column: Column, choices: Column) -> Column:
 def sequence(start: float, stop: float, step: float) -> Column:
     steps = np.divide(stop - start, step) + 1e-10
     if not 0 <= steps < MAX_SEQUENCE:
-        raise FormulaError(f"A sequence must reach its end within {MAX_SEQUENCE:,} steps.")
+        raise FormulaError(
+            f"Steps of {step:g} from {start:g} do not reach {stop:g} within {MAX_SEQUENCE:,} "
+            "steps, which is the limit. Check the ends, and the size and sign of the step."
+        )
     return Column("double", start + step * np.arange(int(steps) + 1.0))
 
 

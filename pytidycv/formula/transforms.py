@@ -77,7 +77,7 @@ def scale(x: Column, *, center: Any = True, scale: Any = True) -> Replay:
         unit = float(abs(deviations).max()) or 1.0
         scale = unit * float(np.linalg.norm(deviations / unit)) / max(len(values) - 1, 1) ** 0.5
         if was_constant:
-            warn("scale() was given a constant column, which is centred but not divided.")
+            warn("scale() was given a constant column, so it only centres it and does not divide.")
             scale = False
     spread = 1.0 if scale is False else check_number("scale", scale)
     if spread == 0:
@@ -120,7 +120,10 @@ def poly(x: Column, *more: Column, degree: Any = 1, raw: Any = False) -> Replay:
 def _extrapolate(basis: Splines, x: Column) -> Value:
     values = numbers(x)
     if (values < basis.knots[0]).any() or (values > basis.knots[-1]).any():
-        warn("bs() was given values beyond its boundary knots, where it extrapolates a polynomial.")
+        warn(
+            "bs() was given values beyond its boundary knots, which by default are the ends of the "
+            "training values. Predictions there can be far off; ns() continues in a straight line."
+        )
     return _expand_basis(basis, x)
 
 

@@ -33,7 +33,9 @@ class PythonFormula(Formula):
     def of(cls, formula: Any) -> "PythonFormula":
         left, right = getattr(formula, "lhs", SimpleFormula([])), getattr(formula, "rhs", formula)
         if not (isinstance(left, SimpleFormula) and isinstance(right, SimpleFormula)):
-            raise FormulaError("A model takes a formula with one right side, without parts or `|`.")
+            raise FormulaError(
+                "A model's formula has one right side. Leave out any `|` or second `~`."
+            )
         outcomes, predictors = _read_factors(left), _read_factors(right)
         if len(outcomes) > 1:
             raise FormulaError(f"A model takes one outcome, but the formula has `{left}`.")
