@@ -74,7 +74,7 @@ def _say_once(notice: str) -> None:
 
 
 class _CompileListener(event.Listener):
-    """Explains the wait. numba sends the event only for what it did not find in the cache."""
+    """Explains the wait. numba's Event API reports only what it did not find in the cache."""
 
     def on_start(self, compiling: Any) -> None:
         if notice := _notices.get(compiling.data["dispatcher"]):

@@ -1,14 +1,17 @@
 """Fields for an engine's arguments. Each checks its value and keeps it as a plain Python one."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 from attrs import converters, field
 
-from pytidycv.core.checks import check_choice, check_flag, check_number, check_whole
-from pytidycv.core.errors import warn
+from pytidycv.core.arrays import Floats
+from pytidycv.core.checks import check_choice, check_flag, check_number, check_whole, refuse
+from pytidycv.core.errors import ArgumentError, warn
+from pytidycv.core.wording import counted, listed
 
 # The largest count that the libraries' own integers hold.
 LARGEST_COUNT = 2**31 - 1
@@ -42,8 +45,33 @@ def choice(name: str, default: str | None, choices: Collection[str]) -> Any:
     return _make_field(default, partial(check_choice, name, choices=choices))
 
 
-def capped(name: str, value: int, limit: int, reason: str) -> int:
-    """Lower an argument to what the data allows, with a warning, as parsnip does."""
-    if value > limit:
-        warn(f"`{name}` is {value:,}, but there are only {reason}; {limit:,} is used.")
-    return min(value, limit)
+def read_numbers(name: str, rule: str, value: Any, n_dimensions: int = 1) -> Floats:
+    """Read a list, or a list of lists, of finite numbers that are not negative."""
+    try:
+        numbers = np.array(value, dtype=float)
+    except (TypeError, ValueError):
+        refuse(name, rule, value)
+    if numbers.ndim != n_dimensions or not (np.isfinite(numbers) & (numbers >= 0)).all():
+        refuse(name, rule, value)
+    return numbers
+
+
+def check_one_per_class(name: str, values: Sequence[Any] | None, classes: Sequence[str]) -> None:
+    """Refuse an argument that should have an item for each class, in the order of the levels."""
+    if values is not None and not classes:
+        raise ArgumentError(
+            f"`{name}` gives a value for each class, but a regression has no classes. Leave it out."
+        )
+    if values is not None and len(values) != len(classes):
+        raise ArgumentError(
+            f"`{name}` has {counted(len(values), 'item')}, but it needs one for each of the "
+            f"{len(classes)} classes, in this order: {listed(classes)}."
+        )
+
+
+def cap_argument(name: str, value: int, count: int, noun: str, most: int | None = None) -> int:
+    """Lower an argument to the `count` of rows or predictors, or to `most`, as parsnip does."""
+    most = count if most is None else most
+    if value > most:
+        warn(f"`{name}` is {value:,}, too many for {counted(count, noun)}; {most:,} is used.")
+    return min(value, most)

@@ -1,7 +1,7 @@
 """Any scikit-learn estimator as an engine."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,11 @@ from pytidycv.core.library_warnings import pass_on_warnings
 from pytidycv.core.outcome import Predictions, as_classes
 from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.classifiers.scores import Classes
-from pytidycv.engines.inputs import check_class_count, one_hot, predictors_of
+from pytidycv.engines.inputs import (
+    find_classes,
+    one_hot,
+    predictors_of,
+)
 from pytidycv.engines.outputs import importance_table, size_text
 
 # The argument that holds the estimator. It is not "estimator", which meta-estimators have.
@@ -69,14 +73,14 @@ def _find_delegates(estimator: Any) -> list[Any] | None:
     return [each for each in inner if hasattr(each, "get_params")]
 
 
-def _last_step(estimator: Any) -> tuple[str, Any]:
+def _find_last_step(estimator: Any) -> tuple[str, Any]:
     """Give the estimator that ends a pipeline, and the prefix of its arguments."""
     from sklearn.pipeline import Pipeline
 
     if not isinstance(estimator, Pipeline):
         return "", estimator
     name, step = estimator.steps[-1]
-    prefix, last = _last_step(step)
+    prefix, last = _find_last_step(step)
     return f"{name}__{prefix}", last
 
 
@@ -92,18 +96,18 @@ def _takes_missing(estimator: Any) -> bool:
     return all(map(_takes_missing, inner)) if inner else not hasattr(type(estimator), "predict")
 
 
-def _weight_argument(estimator: Any) -> str:
+def _find_weight_argument(estimator: Any) -> str:
     """Name the argument of `fit` that brings case weights to whatever predicts."""
     from sklearn.utils.validation import has_fit_parameter
 
-    prefix, last = _last_step(estimator)
+    prefix, last = _find_last_step(estimator)
     inner = _find_delegates(last)
     if inner is None and not has_fit_parameter(last, "sample_weight"):
         raise ArgumentError(
             f"{type(last).__name__} does not take case weights. Remove the weights, or choose "
             "another estimator."
         )
-    names = {_weight_argument(each) for each in inner or ()} or {"sample_weight"}
+    names = {_find_weight_argument(each) for each in inner or ()} or {"sample_weight"}
     # An ensemble has one argument for all its members, and so cannot name a pipeline's step.
     if names != {"sample_weight"} and hasattr(last, "estimators"):
         raise ArgumentError(
@@ -121,17 +125,17 @@ def _as_integer_if_meant(name: str, value: Any, current: Any) -> Any:
     return int(value) if value > 1 or counts else value
 
 
-def _labels(training: Training, estimator: Any) -> NDArray[Any]:
+def _choose_labels(training: Training, present: Ints, estimator: Any) -> NDArray[Any]:
     """Give what the estimator is to know each class by: the user's own labels, where it can."""
     if any(type(part).__module__.startswith("xgboost") for part in _walk_parts(estimator)):
         # Its classifiers take only 0, 1, 2 and so on.
-        return np.arange(len(Classes.of(training).present))
+        return np.arange(len(present))
     assert training.design.outcome is not None
     classes = as_classes(training.design.outcome_name, training.design.outcome)
     own = pd.Index(classes.labels or ())
     whole = own.dtype.kind in "biu" or (own.dtype.kind == "f" and (own % 1 == 0).all())
     labels = own.to_numpy() if whole else np.array(training.classes)
-    return labels[Classes.of(training).present]
+    return labels[present]
 
 
 @frozen(eq=False)
@@ -166,7 +170,7 @@ class FittedEstimator(Model):
         return f"{self.estimator!r}\nFitted on {self.size}"
 
     def importance(self) -> "pd.Series[float]":
-        prefix, last = _last_step(self.estimator)
+        prefix, last = _find_last_step(self.estimator)
         if not hasattr(last, "feature_importances_"):
             raise self._lacks("variable importance")
         names = self.names
@@ -180,9 +184,9 @@ class FittedEstimator(Model):
 
 @frozen(eq=False)
 class Estimator(Engine):
-    library: ClassVar[str] = "scikit-learn"
-    takes_weights: ClassVar[bool] = True
-    draws: ClassVar[bool] = True
+    library = "scikit-learn"
+    takes_weights = True
+    draws = True
 
     # Never fitted: each fit has its own clone.
     estimator: Any
@@ -204,7 +208,7 @@ class Estimator(Engine):
 
     @property
     def gives_probabilities(self) -> bool:
-        last = _last_step(self.estimator)[1]
+        last = _find_last_step(self.estimator)[1]
         # A stack's default last estimator, a logistic regression, is made only when it is fitted.
         by_default = getattr(last, "final_estimator", 0) is None
         return hasattr(type(last) if by_default else self.estimator, "predict_proba")
@@ -213,7 +217,7 @@ class Estimator(Engine):
         from sklearn.base import clone
         from sklearn.compose import ColumnTransformer
 
-        check_class_count(training)
+        classes, labels = find_classes(training), np.empty(0)
         # Cloning copies splitters too, so setting their seeds leaves the user's alone.
         estimator, design, y = clone(self.estimator), training.design, training.y.copy()
         parts = list(_walk_parts(estimator))
@@ -223,10 +227,9 @@ class Estimator(Engine):
         by_name = any(isinstance(part, ColumnTransformer) for part in parts)
         x = _frame_if_wanted(predictors_of(training), design, by_name=by_name)
         weights = training.weights
-        arguments = {} if weights is None else {_weight_argument(estimator): weights.copy()}
-        classes, labels = None, np.empty(0)
-        if training.classes:
-            classes, labels = Classes.of(training), _labels(training, estimator)
+        arguments = {} if weights is None else {_find_weight_argument(estimator): weights.copy()}
+        if classes is not None:
+            labels = _choose_labels(training, classes.present, estimator)
             y = labels[classes.positions(y)]
         with pass_on_warnings():
             estimator.fit(x, y, **arguments)
@@ -236,4 +239,4 @@ class Estimator(Engine):
 
 @frozen(eq=False)
 class _EstimatorOfMissing(Estimator):
-    takes_missing: ClassVar[bool] = True
+    takes_missing = True

@@ -1,6 +1,6 @@
 """Training rows as the arrays that engines of several families need."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 from typing import Any
 
@@ -14,34 +14,50 @@ from pytidycv.core.errors import DataError, FitError
 from pytidycv.core.matrix import Matrix, Part
 from pytidycv.core.stream import Stream
 from pytidycv.engines.base import Training
+from pytidycv.engines.classifiers.scores import Classes
 
 LARGEST_SINGLE = float(np.finfo(np.float32).max)
 _LARGEST_TO_SQUARE = 1e150
 MAX_CLASS_CELLS = 2**28
 
 
-def predictors_of(training: Training) -> Floats:
-    """Give the rows to fit, shaped (rows, columns)."""
+def count_predictors(training: Training) -> int:
+    """Count the columns to fit, and refuse a design without any."""
     if not training.design.names:
         raise FitError("This kind of model needs at least one predictor, and there are none.")
+    return len(training.design.names)
+
+
+def predictors_of(training: Training) -> Floats:
+    """Give the rows to fit, shaped (rows, columns)."""
+    count_predictors(training)
     return training.design.x.dense()
 
 
-def own_rows(x: Matrix) -> Matrix:
+def _copy_rows(x: Matrix) -> Matrix:
     """Keep only these rows, where later changes to the user's data do not reach them."""
 
-    def own(values: Any) -> Any:
+    def is_column(part: Part) -> bool:
+        return isinstance(part, np.ndarray) and part.ndim == 1
+
+    # One large array is filled in half the time of many small ones.
+    columns = tuple((part,) for term in x.terms for part in term if is_column(part))
+    copies: Iterator[Floats] = iter(evolve(x, terms=columns).dense().T)
+
+    def copy_array(values: Any) -> Any:
         return values.copy() if x.source_rows is None else values.take(x.source_rows, axis=-1)
 
-    def own_part(part: Part) -> Part:
-        return own(part) if isinstance(part, np.ndarray) else evolve(part, codes=own(part.codes))
+    def copy_part(part: Part) -> Part:
+        if isinstance(part, np.ndarray):
+            return next(copies) if is_column(part) else copy_array(part)
+        return evolve(part, codes=copy_array(part.codes))
 
-    return Matrix(tuple(tuple(map(own_part, term)) for term in x.terms), x.n_rows)
+    return Matrix(tuple(tuple(map(copy_part, term)) for term in x.terms), x.n_rows)
 
 
 def own_training(training: Training) -> Training:
     """Copy the rows for a model that looks at them again after the fit."""
-    design = evolve(training.design, x=own_rows(training.design.x))
+    design = evolve(training.design, x=_copy_rows(training.design.x))
     return evolve(training, design=design, y=training.y.copy(), weights=copy(training.weights))
 
 
@@ -66,8 +82,15 @@ def check_class_count(training: Training, width: Callable[[int], int] = int) -> 
         raise FitError(
             f"`{training.design.outcome_name}` has {count:,} classes in {len(training.y):,} rows, "
             f"for which this model would hold {cells:,} numbers; the limit is "
-            f"{MAX_CLASS_CELLS:,}. Merge rare classes, or if it is a quantity, use regression."
+            f"{MAX_CLASS_CELLS:,}. Merge the rare classes. If the outcome is a number, use "
+            "regression instead."
         )
+
+
+def find_classes(training: Training) -> Classes | None:
+    """Give the classes that have rows, if they are not too many; None in regression."""
+    check_class_count(training)
+    return Classes.of(training) if training.classes else None
 
 
 def stream_of(training: Training) -> Stream:

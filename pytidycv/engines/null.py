@@ -1,7 +1,7 @@
 """The model that ignores its predictors."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,9 +35,9 @@ class NullModel(Model):
 
 @frozen
 class Null(Engine):
-    indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "none"
-    takes_missing: ClassVar[bool] = True
-    takes_weights: ClassVar[bool] = True
+    indicators = "none"
+    takes_missing = True
+    takes_weights = True
 
     def fit(self, training: Training) -> NullModel:
         if not training.classes:

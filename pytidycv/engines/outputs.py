@@ -37,5 +37,10 @@ def mode_text(training: Training) -> str:
     return "classification" if training.classes else "regression"
 
 
+def describe_fit(title: str, training: Training) -> str:
+    """Give the first line of a printout: "Title (regression) on 392 rows and 2 predictors"."""
+    return f"{title} ({mode_text(training)}) on {size_text(training)}"
+
+
 def importance_table(values: Any, names: Sequence[str]) -> "pd.Series[float]":
     return pd.Series(values, index=list(names), dtype=float)

@@ -16,9 +16,8 @@ from pytidycv.dials import extract_parameter_dials, extract_parameter_set_dials
 from pytidycv.engines.base import Engine
 from pytidycv.evaluation.nested import tune_nested
 from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
-from pytidycv.fitting.fit import fit
+from pytidycv.fitting import fit, fit_xy
 from pytidycv.fitting.plan import Spec
-from pytidycv.fitting.variables import fit_xy
 from pytidycv.models.kinds import ModelKind, check_engine
 from pytidycv.search import tune_bayes, tune_race_anova, tune_sim_anneal
 

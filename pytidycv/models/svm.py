@@ -2,7 +2,7 @@
 
 from pytidycv import dials
 from pytidycv.core.checks import public
-from pytidycv.engines.svm.kernlab import KernlabLinear, KernlabPoly, KernlabRbf
+from pytidycv.engines.svm.kernlab import Kernlab, KernlabPoly, KernlabRbf
 from pytidycv.engines.svm.liblinear import Liblinear
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec, new_model_spec
@@ -11,7 +11,7 @@ SVM_LINEAR = ModelKind(
     "svm_linear",
     "Linear Support Vector Machine",
     BOTH_MODES,
-    {"LiblineaR": Liblinear, "kernlab": KernlabLinear},
+    {"LiblineaR": Liblinear, "kernlab": Kernlab},
     {"margin": dials.svm_margin()},
 )
 SVM_POLY = ModelKind(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,11 +15,11 @@ from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError, FitError, needs_extra
 from pytidycv.core.library_warnings import pass_on_warnings
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import listed
 from pytidycv.engines.arguments import (
     LARGEST_COUNT,
     MOST_TREES,
-    capped,
+    cap_argument,
     choice,
     flag,
     number,
@@ -31,11 +31,15 @@ from pytidycv.engines.boosting.units import Units
 from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.inputs import (
     LARGEST_SINGLE,
-    check_class_count,
     check_moderate,
+    find_classes,
     predictors_of,
 )
-from pytidycv.engines.outputs import importance_table, mode_text, size_text, tree_counts
+from pytidycv.engines.outputs import (
+    describe_fit,
+    importance_table,
+    tree_counts,
+)
 
 # xgboost's own parameters that are handed on; it checks them when it fits.
 _HANDED_ON = (
@@ -83,13 +87,13 @@ class BoostedTrees(Model):
     best_rounds: Ints | None
     title: str
 
-    def _rounds(self, trees: int) -> int:
+    def _count_rounds(self, trees: int) -> int:
         best = self.best_rounds
         return trees if best is None else int(best[min(trees, len(best)) - 1])
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         x = self.units.convert(design.x.dense())
-        rounds = map(self._rounds, tree_counts(submodels, self.trees))
+        rounds = map(self._count_rounds, tree_counts(submodels, self.trees))
         values: Floats = np.array(
             [self.booster.inplace_predict(x, iteration_range=(0, last)) for last in rounds], float
         )
@@ -101,12 +105,14 @@ class BoostedTrees(Model):
         return Predictions(self.classes.spread(shares))
 
     def describe(self) -> str:
-        used = self._rounds(self.trees)
+        used = self._count_rounds(self.trees)
         stopped = f" (stopped early; at most {self.trees:,})" if used < self.trees else ""
         return f"{self.title}\nRounds: {used:,}{stopped}"
 
     def importance(self) -> "pd.Series[float]":
-        gains = self.booster[: self._rounds(self.trees)].get_score(importance_type="total_gain")
+        gains = self.booster[: self._count_rounds(self.trees)].get_score(
+            importance_type="total_gain"
+        )
         names = self.names[:-1]
         totals = np.array([gains.get(f"f{column}", 0.0) for column in range(len(names))])
         return importance_table(totals / (totals.sum() or 1), names)
@@ -116,12 +122,12 @@ class BoostedTrees(Model):
         changed = np.flatnonzero(np.append(self.units.changed, self.outcome_units.changed))
         if len(changed):
             raise ArgumentError(
-                "The Booster would give wrong predictions for your data: xgboost's single "
-                f"precision cannot hold {listed(self.names[each] for each in changed)}, so it was "
-                "fitted in other units. Use predict() on this fit, or centre and scale that data "
-                "yourself and fit again."
+                "The Booster would give wrong predictions for your data. The values of "
+                f"{listed(self.names[each] for each in changed)} do not fit xgboost's single "
+                "precision, so they were converted to other units. Use predict() on this fit, or "
+                "centre and scale that data yourself and fit again."
             )
-        booster = self.booster[: self._rounds(self.trees)]
+        booster = self.booster[: self._count_rounds(self.trees)]
         # xgboost refuses these characters in a name.
         if not re.search(r"[][<]", "".join(self.names[:-1])):
             booster.feature_names = list(self.names[:-1])
@@ -134,12 +140,12 @@ _MATRICES: "WeakKeyDictionary[Training, dict[Any, Any]]" = WeakKeyDictionary()
 
 @frozen
 class Xgboost(Engine):
-    library: ClassVar[str] = "xgboost"
-    indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "one_hot"
-    takes_missing: ClassVar[bool] = True
-    takes_weights: ClassVar[bool] = True
-    draws: ClassVar[bool] = True
-    submodel: ClassVar[str | None] = "trees"
+    library = "xgboost"
+    indicators = "one_hot"
+    takes_missing = True
+    takes_weights = True
+    draws = True
+    submodel = "trees"
 
     mtry: float | None = positive("mtry")
     trees: int = whole("trees", 15, high=MOST_TREES)
@@ -185,7 +191,7 @@ class Xgboost(Engine):
         if self.counts:
             if check_number(name, value) < 1:
                 refuse(name, "a count of predictors", value, "For a share, set `counts=False`.")
-            count = capped(name, int(value), n_columns, counted(n_columns, "predictor"))
+            count = cap_argument(name, int(value), n_columns, "predictor")
         else:
             if not 0 < check_number(name, value) <= 1:
                 refuse(name, "a share of at most 1 when `counts` is False", value)
@@ -193,15 +199,15 @@ class Xgboost(Engine):
         # xgboost rounds share x columns down in single precision, where 2/41 x 41 is below 2.
         return min((count + 0.5) / n_columns, 1.0)
 
-    def _objective(self, n_classes: int) -> str:
+    def _choose_objective(self, n_classes: int) -> str:
         choices = {0: _OF_NUMBERS, 2: (*_OF_TWO_CLASSES, *_OF_CLASSES)}.get(n_classes, _OF_CLASSES)
         objective = check_choice("objective", self.objective or choices[0], choices)
         return _WITH_PROBABILITIES.get(objective, objective)
 
-    def _parameters(self, training: Training, n_classes: int) -> dict[str, Any]:
+    def _make_parameters(self, training: Training, n_classes: int) -> dict[str, Any]:
         n_columns = len(training.design.names)
         parameters: dict[str, Any] = {
-            "objective": self._objective(n_classes),
+            "objective": self._choose_objective(n_classes),
             "eta": self.learn_rate,
             "max_depth": self.tree_depth,
             "gamma": self.loss_reduction,
@@ -223,15 +229,15 @@ class Xgboost(Engine):
             parameters["colsample_bytree"] = share
         return parameters
 
-    def _classes(self, training: Training) -> Classes:
+    def _order_classes(self, training: Training) -> Classes | None:
         """Give the classes that have rows; of two, the event comes last, as xgboost's 1."""
-        classes, outcome = Classes.of(training), training.design.outcome
+        classes, outcome = find_classes(training), training.design.outcome
         usual = "first" if outcome is None or outcome.is_nominal else "second"
-        if len(classes.present) == 2 and (self.event_level or usual) == "first":
+        if classes and len(classes.present) == 2 and (self.event_level or usual) == "first":
             return Classes(classes.levels, classes.present[::-1])
         return classes
 
-    def _outcome_units(self, training: Training, parameters: dict[str, Any]) -> Units:
+    def _choose_outcome_units(self, training: Training, parameters: dict[str, Any]) -> Units:
         """Choose the outcome's units, and put the parameters that depend on them in those."""
         objective, metrics = parameters["objective"], np.ravel(parameters.get("eval_metric", []))
         # Stopping on a relative error needs the outcome's own zero.
@@ -246,14 +252,14 @@ class Xgboost(Engine):
                 parameters["base_score"] = float(units.convert(np.array(parameters["base_score"])))
         return units
 
-    def _fitted_and_watched(self, n_rows: int, seed: int) -> list[Ints | slice]:
+    def _split_validation(self, n_rows: int, seed: int) -> list[Ints | slice]:
         if not self.validation:
             return [slice(None)]
         order = np.random.default_rng(seed).permutation(n_rows)
         n_fitted = max(min(int(n_rows * (1 - self.validation)) + 1, n_rows - 1), 1)
         return [np.sort(order[:n_fitted]), np.sort(order[n_fitted:])]
 
-    def _matrices(self, training: Training, y: Any, seed: int) -> tuple[Units, list[Any]]:
+    def _make_matrices(self, training: Training, y: Any, seed: int) -> tuple[Units, list[Any]]:
         """Give the predictors' units, and xgboost's matrices of the rows to fit and to watch."""
         shared, key = _MATRICES.setdefault(training, {}), (self.validation, seed, y.tobytes())
         if key not in shared:
@@ -265,7 +271,7 @@ class Xgboost(Engine):
             x, matrix = units.convert(dense), _import_xgboost().DMatrix
             parts = [
                 matrix(x[at], y[at], weight=None if weights is None else weights[at], nthread=1)
-                for at in self._fitted_and_watched(len(x), seed)
+                for at in self._split_validation(len(x), seed)
             ]
             shared.clear()
             shared[key] = units, parts
@@ -275,16 +281,15 @@ class Xgboost(Engine):
     def fit(self, training: Training) -> BoostedTrees:
         xgboost, design = _import_xgboost(), training.design
         check_moderate(training, LARGEST_SINGLE, predictors=False)
-        check_class_count(training)
-        classes = self._classes(training) if training.classes else None
-        parameters = self._parameters(training, 0 if classes is None else len(classes.present))
-        outcome_units = self._outcome_units(training, parameters)
+        classes = self._order_classes(training)
+        parameters = self._make_parameters(training, 0 if classes is None else len(classes.present))
+        outcome_units = self._choose_outcome_units(training, parameters)
         y = training.y if classes is None else classes.positions(training.y)
         history: dict[str, Any] = {}
         try:
             with pass_on_warnings():
                 y = outcome_units.convert(y)
-                units, parts = self._matrices(training, y, parameters["seed"])
+                units, parts = self._make_matrices(training, y, parameters["seed"])
                 booster = xgboost.train(
                     parameters,
                     parts[0],
@@ -304,18 +309,19 @@ class Xgboost(Engine):
             outcome_units,
             classes,
             self.trees,
-            _best_rounds(history, booster) if self.stop_iter else None,
-            f"Boosted trees ({mode_text(training)}) on {size_text(training)}",
+            _find_best_rounds(history, booster) if self.stop_iter else None,
+            describe_fit("Boosted trees", training),
         )
 
 
-def _best_rounds(history: Mapping[str, Any], booster: Any) -> Ints:
+def _find_best_rounds(history: Mapping[str, Any], booster: Any) -> Ints:
     metric, scores = list(history["watched"].items())[-1]
     scores = np.array(scores)
     if np.isnan(scores[0]):
         raise FitError(
-            f'`stop_iter` watches "{metric}", which is undefined on the watched rows. Raise '
-            "`validation`, or choose another `eval_metric`."
+            f'`stop_iter` stops when "{metric}" no longer improves, but that is undefined on the '
+            "validation rows. Raise `validation` to set more rows aside, or choose another "
+            "`eval_metric`."
         )
     # xgboost's own choice shows whether this metric is one to raise or to lower.
     losses = scores if scores[booster.best_iteration] == np.nanmin(scores) else -scores

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from statistics import NormalDist
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from attrs import frozen
@@ -12,13 +12,13 @@ from pytidycv.core.checks import check_whole
 from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted
-from pytidycv.engines.arguments import capped, choice, positive, whole
+from pytidycv.engines.arguments import cap_argument, choice, positive, whole
 from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.inputs import (
-    check_class_count,
     check_finite,
     check_moderate,
+    find_classes,
     predictors_of,
     spreads_of,
 )
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 # Distances are kept this far from 0 and from the next neighbour's, so no weight is 0 or infinite.
 _MARGIN = 1e-6
-# parsnip never lets the neighbours come closer than this to being all the rows.
+# As in parsnip, at least this many training rows are not neighbours.
 _SPARE_ROWS = 5
 _BLOCK_CELLS = 2**18
 # From this many standard deviations away, all rows are equally near.
@@ -53,7 +53,7 @@ _KERNELS: dict[str, Callable[[Floats], Floats]] = {
 WEIGHT_FUNCTIONS = ("optimal", "rectangular", *_KERNELS, "rank")
 
 
-def _optimal(k: int, dimensions: int) -> Floats:
+def _optimal_weights(k: int, dimensions: int) -> Floats:
     """Samworth's (2012) weights, which depend on a neighbour's place alone."""
     steps = np.diff(np.arange(k + 1.0) ** (1 + 2 / dimensions))
     weights: Floats = 1 + dimensions / 2 * (1 - steps / k ** (2 / dimensions))
@@ -71,17 +71,19 @@ def _mean_ranks(rising: Floats) -> Floats:
     return ranks
 
 
-def _weights(name: str, distances: Floats, k: int, dimensions: int) -> Floats:
+def _weigh_neighbors(name: str, distances: Floats, k: int, dimensions: int) -> Floats:
     near = distances[:, :k]
     if name in _KERNELS:
         beyond = np.maximum(distances[:, min(k, distances.shape[1] - 1), None], _MARGIN)
         return _KERNELS[name](np.clip(near / beyond, _MARGIN, 1 - _MARGIN))
     if name == "rank":
         return k + 1 - _mean_ranks(near)
-    return np.tile(_optimal(k, dimensions) if name == "optimal" else np.ones(k), (len(near), 1))
+    return np.tile(
+        _optimal_weights(k, dimensions) if name == "optimal" else np.ones(k), (len(near), 1)
+    )
 
 
-def _first_to_win(shares: Floats, votes: Floats) -> Ints:
+def _break_ties(shares: Floats, votes: Floats) -> Ints:
     """Among the classes with the most votes, choose the one whose last voter is the nearest."""
     places_after_last = (shares[:, ::-1] > 0).argmax(axis=1)
     leading = votes >= votes.max(axis=1, keepdims=True) - 1e-9
@@ -118,11 +120,11 @@ class Neighbors(Model):
             rows = slice(start, start + step)
             distances, means = self.search.find(queries[rows], count)
             for candidate, k in enumerate(ks):
-                weights = _weights(self.weight_func, distances, k, queries.shape[1])
+                weights = _weigh_neighbors(self.weight_func, distances, k, queries.shape[1])
                 totals = (weights[:, None] @ means[:, :k])[:, 0]
                 values[candidate, rows] = totals / weights.sum(axis=1, keepdims=True)
                 if may_tie:
-                    winners[candidate, rows] = _first_to_win(means[:, :k], totals)
+                    winners[candidate, rows] = _break_ties(means[:, :k], totals)
         if self.classes is None:
             return Predictions(values[..., 0])
         shares = self.classes.spread(np.moveaxis(values, -1, 0))
@@ -140,8 +142,8 @@ class Neighbors(Model):
 
 @frozen
 class Kknn(Engine):
-    library: ClassVar[str] = "numba"
-    submodel: ClassVar[str | None] = "neighbors"
+    library = "numba"
+    submodel = "neighbors"
 
     neighbors: int = whole("neighbors", 5)
     weight_func: str = choice("weight_func", "optimal", WEIGHT_FUNCTIONS)
@@ -151,15 +153,13 @@ class Kknn(Engine):
         from pytidycv.engines.neighbors.search import NeighborSearch
 
         check_moderate(training)
-        check_class_count(training)
-        x, y = predictors_of(training), training.y[:, None]
-        k = capped("neighbors", self.neighbors, _most_neighbors(len(x)), counted(len(x), "row"))
+        classes, x, y = find_classes(training), predictors_of(training), training.y[:, None]
+        k = cap_argument("neighbors", self.neighbors, len(x), "row", _most_neighbors(len(x)))
         centre, spreads = x.mean(axis=0), spreads_of(x)
         # A constant column gets an infinite scale, and so plays no part.
         scale = np.where(spreads > 0, spreads, np.inf)
         x -= centre
         x /= scale
-        classes = Classes.of(training) if training.classes else None
         targets = y if classes is None else (y == classes.present).astype(float)
         search = NeighborSearch.of(x, targets, self.dist_power)
         return Neighbors(search, centre, scale, len(x), classes, k, self.weight_func)

@@ -38,13 +38,15 @@ class KdTree(NamedTuple):
 
 
 @subroutine()
-def _insert(found: Floats, which: Positions, size: int, count: int, far: float, point: int) -> int:
+def _insert_point(
+    found: Floats, which: Positions, size: int, count: int, distance: float, point: int
+) -> int:
     """Put a point in a sorted list, and drop those beyond the `count`th that are not tied to it."""
     place = size
-    while place and found[place - 1] > far:
+    while place and found[place - 1] > distance:
         found[place], which[place] = found[place - 1], which[place - 1]
         place -= 1
-    found[place], which[place] = far, point
+    found[place], which[place] = distance, point
     size += 1
     while size > count and found[size - 1] > found[count - 1] * _TIE:
         size -= 1
@@ -86,10 +88,10 @@ def scan_all(
         for point in range(len(points)):
             if floor[point] > reach:
                 continue
-            far = 0.0
+            distance = 0.0
             for column in range(points.shape[1]):
-                far += (points[point, column] - queries[query, column]) ** 2
-            size = _insert(found, which, size, count, far, point)
+                distance += (points[point, column] - queries[query, column]) ** 2
+            size = _insert_point(found, which, size, count, distance, point)
             if size >= count:
                 reach = found[count - 1] * _TIE
         _fill_places(found, which, size, nearest, query)
@@ -143,7 +145,7 @@ def _partition(columns: Floats, order: Positions, start: int, end: int, by: int)
 
 
 @subroutine()
-def _raise(difference: float, power: float) -> float:
+def _to_power(difference: float, power: float) -> float:
     if power == 2:
         return difference * difference
     raised: float = abs(difference) if power == 1 else abs(difference) ** power
@@ -153,14 +155,12 @@ def _raise(difference: float, power: float) -> float:
 @subroutine(fastmath={"reassoc", "contract"})
 def _box_distance(boxes: Floats, node: int, query: Floats, power: float) -> float:
     """Give a distance that no point of a node is nearer than, whatever the rounding."""
-    far = 0.0
+    distance = 0.0
     for column in range(len(query)):
-        below, above = (
-            boxes[node, 0, column] - query[column],
-            query[column] - boxes[node, 1, column],
-        )
-        far += _raise(max(below, above, 0.0), power)
-    return far / _TIE
+        below = boxes[node, 0, column] - query[column]
+        above = query[column] - boxes[node, 1, column]
+        distance += _to_power(max(below, above, 0.0), power)
+    return distance / _TIE
 
 
 @subroutine(fastmath={"contract"})
@@ -186,7 +186,7 @@ def _measure_leaf(
                 sums[point] += difference * difference
         else:
             for point in range(length):
-                sums[point] += _raise(columns[column, first + np.uintp(point)] - value, power)
+                sums[point] += _to_power(columns[column, first + np.uintp(point)] - value, power)
     for point in range(length):
         within += sums[point] <= reach
     return within
@@ -211,11 +211,9 @@ def scan_tree(tree: KdTree, queries: Floats, power: float, nearest: Nearest) -> 
             if child:
                 first = _box_distance(boxes, child, query, power)
                 second = _box_distance(boxes, child + 1, query, power)
-                waiting[depth], floors[depth] = child + (first < second), max(first, second)
-                waiting[depth + 1], floors[depth + 1] = (
-                    child + (first >= second),
-                    min(first, second),
-                )
+                farther, nearer = child + (first < second), child + (first >= second)
+                waiting[depth], floors[depth] = farther, max(first, second)
+                waiting[depth + 1], floors[depth + 1] = nearer, min(first, second)
                 depth += 2
                 continue
             start, length = nodes[node, 0], nodes[node, 1] - nodes[node, 0]
@@ -224,7 +222,9 @@ def scan_tree(tree: KdTree, queries: Floats, power: float, nearest: Nearest) -> 
                 continue
             for point in range(length):
                 if sums[point] <= reach:
-                    size = _insert(found, which, size, count, sums[point], order[start + point])
+                    size = _insert_point(
+                        found, which, size, count, sums[point], order[start + point]
+                    )
                     if size >= count:
                         reach = found[count - 1] * _TIE
         _fill_places(found, which, size, nearest, position)

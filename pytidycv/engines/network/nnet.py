@@ -1,7 +1,7 @@
 """A network with one hidden layer: the model, objective and starting weights of R's `nnet`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from attrs import frozen
@@ -16,9 +16,9 @@ from pytidycv.engines.arguments import number, whole
 from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.inputs import (
-    check_class_count,
     check_finite,
     check_moderate,
+    find_classes,
     predictors_of,
     stream_of,
 )
@@ -63,10 +63,10 @@ class Network(Model):
     description: str
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
-        from pytidycv.engines.network.passes import forward
+        from pytidycv.engines.network.passes import pass_forward
 
         units = self.layers.allocate(check_finite(design.x.dense(), design))
-        forward(self.weights, units)
+        pass_forward(self.weights, units)
         _, _, outputs, _ = units
         if self.classes is None:
             return Predictions(outputs)
@@ -79,10 +79,10 @@ class Network(Model):
 
 @frozen
 class Nnet(Engine):
-    codes_categories: ClassVar[bool] = True
-    keeps_unused_levels: ClassVar[bool] = True
-    takes_weights: ClassVar[bool] = True
-    draws: ClassVar[bool] = True
+    codes_categories = True
+    keeps_unused_levels = True
+    takes_weights = True
+    draws = True
 
     hidden_units: int = whole("hidden_units", 5, high=MAX_WEIGHTS)
     penalty: float = number("penalty", 0.0)
@@ -95,28 +95,28 @@ class Nnet(Engine):
     trace: Any = None
     MaxNWts: Any = None
 
-    def _layers(self, training: Training) -> _Layers:
-        n_classes = len(Classes.of(training).present) if training.classes else 0
+    def _size_layers(self, training: Training, classes: Classes | None) -> _Layers:
+        n_classes = 0 if classes is None else len(classes.present)
         layers = _Layers(len(training.design.names), self.hidden_units, n_classes)
         if layers.n_weights > MAX_WEIGHTS or layers.hidden * len(training.y) > MAX_HIDDEN_CELLS:
             raise FitError(
                 f"A network of {counted(layers.hidden, 'hidden unit')} on {size_text(training)} "
-                f"has {layers.n_weights:,} weights. The limits are {MAX_WEIGHTS:,} weights and "
-                f"{MAX_HIDDEN_CELLS:,} rows x units: lower `hidden_units`, or use fewer predictors."
+                f"is too large. It may have {MAX_WEIGHTS:,} weights (this has {layers.n_weights:,}"
+                f"), and its rows times its hidden units may be {MAX_HIDDEN_CELLS:,}. Use fewer "
+                "predictors, or lower `hidden_units`."
             )
         return layers
 
     def advance(self, stream: Stream, training: Training) -> None:
-        stream.uniform(self._layers(training).n_weights)
+        stream.uniform(self._size_layers(training, find_classes(training)).n_weights)
 
     def fit(self, training: Training) -> Network:
-        from pytidycv.engines.network.passes import forward, loss, loss_gradient
+        from pytidycv.engines.network.passes import loss, loss_gradient, pass_forward
         from pytidycv.engines.network.variable_metric import minimise
 
         check_moderate(training)
-        check_class_count(training)
-        layers, y = self._layers(training), training.y
-        classes = Classes.of(training) if training.classes else None
+        classes, y = find_classes(training), training.y
+        layers = self._size_layers(training, classes)
         targets = y[None] if classes is None else y == classes.present[-layers.outputs :, None]
         case_weights = np.ones(len(y)) if training.weights is None else training.weights
         units = layers.allocate(predictors_of(training))
@@ -129,7 +129,7 @@ class Nnet(Engine):
             self.abstol,
             self.reltol,
         )
-        forward(weights, units)
+        pass_forward(weights, units)
         if np.isin(units[1].mean(axis=1), (0, 1)).all():
             warn(
                 "The network predicts the same for every row, because each hidden unit is stuck "

@@ -43,7 +43,7 @@ def _softmax(sums: Floats) -> None:
 
 
 @subroutine()
-def _split(weights: Floats, units: Activations) -> tuple[Floats, Floats]:
+def _split_layers(weights: Floats, units: Activations) -> tuple[Floats, Floats]:
     x, hidden, outputs, _ = units
     n_inputs, n_hidden = len(x), len(hidden) - 1
     return (
@@ -53,10 +53,10 @@ def _split(weights: Floats, units: Activations) -> tuple[Floats, Floats]:
 
 
 @kernel()
-def forward(weights: Floats, units: Activations) -> None:
+def pass_forward(weights: Floats, units: Activations) -> None:
     """Fill in the hidden layer and the outputs."""
     x, hidden, outputs, classifies = units
-    inner, outer = _split(weights, units)
+    inner, outer = _split_layers(weights, units)
     np.dot(inner, x, hidden[1:])
     for unit in range(1, len(hidden)):
         _activate(hidden[unit])
@@ -72,7 +72,7 @@ def loss(
     weights: Floats, units: Activations, targets: Floats, case_weights: Floats, penalty: float
 ) -> float:
     """Pass forward; sum the squared error or cross-entropy, and `penalty` x squared weights."""
-    forward(weights, units)
+    pass_forward(weights, units)
     _, _, outputs, classifies = units
     total = 0.0
     for weight in weights:
@@ -101,9 +101,9 @@ def loss_gradient(
         for row in range(len(case_weights)):
             error = outputs[unit, row] - targets[unit, row]
             slopes[unit, row] = factor * case_weights[row] * error
-    inner, outer = _split(gradient, units)
+    inner, outer = _split_layers(gradient, units)
     np.dot(slopes, hidden.T, outer)
-    hidden_slopes = np.dot(_split(weights, units)[1].T, slopes)
+    hidden_slopes = np.dot(_split_layers(weights, units)[1].T, slopes)
     for unit in range(1, len(hidden)):
         values, own = hidden[unit], hidden_slopes[unit]
         for row in range(len(values)):

@@ -17,16 +17,17 @@ class KernelFunction:
     scale: float = 1.0
     offset: float = 0.0
 
-    def factor(self, x: Floats, *, right: bool) -> Floats:
-        """Widen rows so that a left factor times a right one gives the exponent, or the base."""
-        ones = np.ones(len(x))
+    def factorise(self, x: Floats, z: Floats) -> tuple[Floats, Floats]:
+        """Give two matrices whose product is the base, or the exponent, for each pair of rows."""
+        x_ones, z_ones = np.ones(len(x)), np.ones(len(z))
         if self.degree:
-            parts = [self.scale * x, self.offset * ones] if right else [x, ones]
-            return np.column_stack(parts)
-        lengths = -self.scale * np.einsum("ij,ij->i", x, x)
-        return np.column_stack([2 * self.scale * x, lengths, ones] if right else [x, ones, lengths])
+            left, right = [x, x_ones], [self.scale * z, self.offset * z_ones]
+        else:
+            x_squares, z_squares = (-self.scale * np.einsum("ij,ij->i", v, v) for v in (x, z))
+            left, right = [x, x_ones, x_squares], [2 * self.scale * z, z_squares, z_ones]
+        return np.column_stack(left), np.column_stack(right).T.copy()
 
-    def finish(self, products: Floats) -> Floats:
+    def evaluate(self, products: Floats) -> Floats:
         """Turn products of factors into the kernel's values, using up their array."""
         if not self.degree:
             return np.exp(products, out=products)
@@ -35,9 +36,9 @@ class KernelFunction:
             values = values * products
         return values
 
-    def combine(self, x: Floats, points: Floats, coefficients: Floats) -> Floats:
+    def sum_over_points(self, x: Floats, points: Floats, coefficients: Floats) -> Floats:
         """Multiply the kernel of each row and each point by coefficients shaped (points, sums)."""
-        left, right = self.factor(x, right=False), self.factor(points, right=True).T.copy()
+        left, right = self.factorise(x, points)
         if self.degree == 1:
             return left @ (right @ coefficients)
         sums = np.empty((len(x), coefficients.shape[1]))
@@ -45,7 +46,7 @@ class KernelFunction:
         with np.errstate(over="ignore", invalid="ignore"):
             for start in range(0, len(x), step):
                 rows = slice(start, start + step)
-                sums[rows] = self.finish(left[rows] @ right) @ coefficients
+                sums[rows] = self.evaluate(left[rows] @ right) @ coefficients
         return sums
 
     def describe(self) -> str:

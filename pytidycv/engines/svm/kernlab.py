@@ -1,9 +1,8 @@
 """Support vector machines with the coding, scaling, random draws and defaults of R's kernlab."""
 
-from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from attrs import evolve, frozen
@@ -22,12 +21,13 @@ from pytidycv.engines.inputs import (
     check_class_count,
     check_finite,
     check_moderate,
+    find_classes,
     one_hot,
     predictors_of,
     spreads_of,
     stream_of,
 )
-from pytidycv.engines.outputs import mode_text, size_text
+from pytidycv.engines.outputs import describe_fit
 from pytidycv.engines.svm.kernels import KernelFunction
 from pytidycv.formula.contrasts import factor_part
 
@@ -54,7 +54,7 @@ class _KernlabCoding:
         numeric: Bools = np.isin(np.arange(len(spreads)), factors, invert=True) & scaled
         if (constant := numeric & (spreads == 0)).any():
             names = listed(design.names[column] for column in np.flatnonzero(constant))
-            warn(f"Left out of the fit, being the same in every training row: {names}.")
+            warn(f"Left out of the fit, because all training rows have the same value: {names}.")
         scale = np.where(numeric, np.where(constant, np.inf, spreads), 1.0)
         return cls(np.where(numeric, x.mean(axis=0), 0.0), scale)
 
@@ -96,11 +96,11 @@ class SupportVectors(Model):
         return Predictions(values[None], self.classes.present[np.hstack(winners)][None])
 
     def _scores(self, x: Floats) -> Floats:
-        return self.function.combine(x, self.points, self.duals) + self.intercepts
+        return self.function.sum_over_points(x, self.points, self.duals) + self.intercepts
 
     def _vote(self, scores: Floats) -> tuple[Floats, Ints]:
         """Give each row's probabilities, and the class that wins most pairs."""
-        from pytidycv.engines.svm.platt import couple
+        from pytidycv.engines.svm.platt import couple_pairs
 
         assert self.classes is not None
         size = len(self.classes.present)
@@ -108,13 +108,13 @@ class SupportVectors(Model):
         winners = ((scores <= 0) @ first + (scores > 0) @ second).argmax(axis=1)
         if self.sigmoids is None:
             return one_hot(winners, size), winners
-        return couple(scores * self.sigmoids[0] + self.sigmoids[1], size), winners
+        return couple_pairs(scores * self.sigmoids[0] + self.sigmoids[1], size), winners
 
     def describe(self) -> str:
         return f"{self.description}\nSupport vectors: {len(self.points):,}"
 
 
-def _class_pairs(training: Training) -> Iterator[tuple[Ints, Ints]]:
+def _pair_classes(training: Training) -> Iterator[tuple[Ints, Ints]]:
     """Give the rows of the first and the second class, for each pair of classes that have rows."""
     check_class_count(training, lambda count: count * (count - 1) // 2)
     rows = [np.flatnonzero(training.y == code) for code in Classes.of(training).present]
@@ -126,10 +126,12 @@ def _shuffle_pair(stream: Stream, first: Ints, second: Ints) -> Ints:
 
 
 @frozen
-class _Kernlab(Engine):
-    library: ClassVar[str] = "numba"
-    indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "none"
-    draws: ClassVar[bool] = True
+class Kernlab(Engine):
+    """With the linear kernel, which the subclasses replace."""
+
+    library = "numba"
+    indicators = "none"
+    draws = True
 
     cost: float = positive("cost", 1.0)
     margin: float = number("margin", 0.1)
@@ -144,15 +146,15 @@ class _Kernlab(Engine):
         return self.prob_model
 
     def advance(self, stream: Stream, training: Training) -> None:
-        for pair in _class_pairs(training) if training.classes and self.prob_model else ():
+        for pair in _pair_classes(training) if training.classes and self.prob_model else ():
             _shuffle_pair(stream, *pair)
 
-    def classes_only(self) -> "_Kernlab":
+    def classes_only(self) -> "Kernlab":
         """Skip the three fits that calibrate probabilities."""
         return evolve(self, prob_model=False)
 
-    @abstractmethod
-    def _kernel_function(self, x: Floats, stream: Stream) -> KernelFunction: ...
+    def _choose_kernel(self, x: Floats, stream: Stream) -> KernelFunction:
+        return KernelFunction(1)
 
     def fit(self, training: Training) -> SupportVectors:
         from pytidycv.engines.svm.solver import DualSolver
@@ -160,11 +162,11 @@ class _Kernlab(Engine):
         check_moderate(training)
         coding = _KernlabCoding.of(predictors_of(training), training.design, scaled=self.scaled)
         x, y, stream = coding.convert(training.design), training.y, stream_of(training)
-        function = self._kernel_function(x, stream)
+        function = self._choose_kernel(x, stream)
         solver = DualSolver(function, x, self.cost, self.tol)
         centre, scale, machines, sigmoids = 0.0, 1.0, [], []
         if training.classes:
-            for first, second in _class_pairs(training):
+            for first, second in _pair_classes(training):
                 rows = np.append(first, second)
                 machines.append(solver.separate(rows, y[rows] == y[second[0]]))
                 if self.prob_model:
@@ -185,9 +187,9 @@ class _Kernlab(Engine):
             x[support],
             np.column_stack(columns) * scale,
             np.array([each.intercept for each in machines]) * scale + centre,
-            f"Support vector machine ({mode_text(training)}) on {size_text(training)}\n"
+            f"{describe_fit('Support vector machine', training)}\n"
             f"Kernel: {function.describe()}\nCost: {self.cost:g}",
-            Classes.of(training) if training.classes else None,
+            find_classes(training),
             np.column_stack(sigmoids) if sigmoids else None,
         )
 
@@ -211,30 +213,24 @@ def _calibrate(solver: "DualSolver", machine: "Machine", rows: Ints, is_second: 
 
 
 @frozen
-class KernlabLinear(_Kernlab):
-    def _kernel_function(self, x: Floats, stream: Stream) -> KernelFunction:
-        return KernelFunction(1)
-
-
-@frozen
-class KernlabPoly(_Kernlab):
+class KernlabPoly(Kernlab):
     degree: int = whole("degree", 1, high=20)
     scale_factor: float = positive("scale_factor", 1.0)
 
-    def _kernel_function(self, x: Floats, stream: Stream) -> KernelFunction:
+    def _choose_kernel(self, x: Floats, stream: Stream) -> KernelFunction:
         return KernelFunction(self.degree, self.scale_factor, 1.0)
 
 
 @frozen
-class KernlabRbf(_Kernlab):
+class KernlabRbf(Kernlab):
     rbf_sigma: float | None = positive("rbf_sigma")
 
     def advance(self, stream: Stream, training: Training) -> None:
         if self.rbf_sigma is None:
             _draw_row_pairs(stream, len(training.y))
-        _Kernlab.advance(self, stream, training)
+        Kernlab.advance(self, stream, training)
 
-    def _kernel_function(self, x: Floats, stream: Stream) -> KernelFunction:
+    def _choose_kernel(self, x: Floats, stream: Stream) -> KernelFunction:
         return KernelFunction(0, self.rbf_sigma or _estimate_sigma(x, stream))
 
 

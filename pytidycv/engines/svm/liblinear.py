@@ -9,19 +9,19 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.design import Design
-from pytidycv.core.errors import warn
+from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.arguments import number, positive
 from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.inputs import (
-    check_class_count,
     check_finite,
     check_moderate,
+    find_classes,
     one_hot,
     predictors_of,
 )
-from pytidycv.engines.outputs import mode_text, size_text
+from pytidycv.engines.outputs import describe_fit
 
 # The solver multiplies squares of the data together.
 _LARGEST = 1e30
@@ -105,7 +105,10 @@ class LinearMachine(Model):
         if conf_level is not None:
             raise self._lacks("confidence intervals")
         if len(self.weights) > 1:
-            raise self._lacks("single set of coefficients with three classes or more")
+            raise ArgumentError(
+                "tidy() needs a regression or two classes. With more classes, this model has "
+                "another set of coefficients for each."
+            )
         return pd.DataFrame({"term": [*self.names, "Bias"], "estimate": self.weights[0]})
 
 
@@ -122,10 +125,9 @@ class Liblinear(Engine):
 
     def fit(self, training: Training) -> LinearMachine:
         check_moderate(training, _LARGEST)
-        check_class_count(training)
+        classes, y = find_classes(training), training.y
         # As in LiblineaR, the bias is the weight of a column of ones, and is penalised too.
-        x, y = np.column_stack([predictors_of(training), np.ones(len(training.y))]), training.y
-        x, classes = np.ascontiguousarray(x), Classes.of(training) if training.classes else None
+        x = np.ascontiguousarray(np.column_stack([predictors_of(training), np.ones(len(y))]))
         if classes is None:
             rows = [_minimise(x, y - self.margin, y + self.margin, self.cost)]
         else:
@@ -134,8 +136,6 @@ class Liblinear(Engine):
                 _minimise(x, np.where(own, 1, -np.inf), np.where(own, np.inf, -1), self.cost)
                 for own in y == codes[:, None]
             ]
-        description = (
-            f"Linear support vector machine ({mode_text(training)}) on {size_text(training)}\n"
-            f"Cost: {self.cost:g}"
-        )
+        heading = describe_fit("Linear support vector machine", training)
+        description = f"{heading}\nCost: {self.cost:g}"
         return LinearMachine(np.array(rows), training.design.names, classes, description)

@@ -37,7 +37,7 @@ def fit_sigmoid(scores: Floats, is_event: Bools) -> Floats:
     return line
 
 
-def couple(log_odds: Floats, n_classes: int) -> Floats:
+def couple_pairs(log_odds: Floats, n_classes: int) -> Floats:
     """Join the pairs' probabilities into one for each class (Wu, Lin and Weng, 2004).
 
     `log_odds` is shaped (rows, pairs): those of the second class in (0, 1), (0, 2), ...

@@ -29,7 +29,7 @@ _REFINING_STEPS_PER_ROW = 20
 
 @frozen(eq=False)
 class Machine:
-    """Gives a row's score: its kernel with each support row times a coefficient, plus one more."""
+    """A row's score is the intercept, plus its kernel with each support row times a coefficient."""
 
     # Positions among the training rows. In regression one may come twice.
     support: Ints
@@ -44,13 +44,13 @@ class DualSolver:
 
     def __init__(self, function: KernelFunction, x: Floats, cost: float, tolerance: float) -> None:
         self.cost, self.tolerance = cost, tolerance
-        left, right = function.factor(x, right=False), function.factor(x, right=True).T.copy()
+        left, right = function.factorise(x, x)
         with np.errstate(over="ignore"):
-            diagonal = function.finish(np.einsum("ij,ji->i", left, right))
+            diagonal = function.evaluate(np.einsum("ij,ji->i", left, right))
         if not diagonal.max() < LARGEST_SINGLE:
             raise FitError(
-                "The kernel's values are too large to compute with. Lower `degree` or "
-                "`scale_factor`, or rescale the predictors."
+                "The support vector machine's kernel gives numbers too large to compute with. "
+                "Rescale the predictors, or in svm_poly() lower `degree` or `scale_factor`."
             )
         # A constant in the kernel changes no solution, but could use up all of single precision.
         nearly_constant = function.scale * np.einsum("ij,ij->i", x, x).max() < 1e-3
@@ -104,7 +104,7 @@ class DualSolver:
         )
 
     def _descend(self, rows: Ints, state: Floats, tolerance: float, most_steps: int) -> bool:
-        """Take steps until the stopping rule holds, and say whether it came to.
+        """Take steps until the stopping rule holds, and say whether they converged.
 
         Coefficients that seem settled are set aside. All come back once when the end is near, and
         whenever those that remain have converged.

@@ -1,1 +1,1 @@
-"""Trees, forests and boosting."""
+"""Decision trees, bagged trees and random forests, on one compiled grower."""

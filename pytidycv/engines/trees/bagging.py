@@ -1,7 +1,7 @@
 """Bagged decision trees, with the arguments and defaults of R's baguette."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,20 +12,22 @@ from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.arguments import MOST_TREES, number, positive, whole
 from pytidycv.engines.base import Model, Training
-from pytidycv.engines.outputs import mode_text, size_text
+from pytidycv.engines.outputs import describe_fit
 from pytidycv.engines.trees.bags import Bags
-from pytidycv.engines.trees.rpart import CartEngine, DecisionTree
-from pytidycv.engines.trees.rpart_settings import Parms
+from pytidycv.engines.trees.rpart import CartEngine
+
+if TYPE_CHECKING:
+    from pytidycv.engines.trees.cart import DecisionTree
 
 
 @frozen(eq=False)
 class BaggedTrees(Model):
-    members: tuple[DecisionTree, ...]
+    members: tuple["DecisionTree", ...]
     heading: str
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         total: Any = sum(member.predict(design, submodels).values for member in self.members)
-        loss = self.members[0].tree.grower.settings.parms.loss
+        loss = self.members[0].grower.parms.loss
         classes = None if loss is None else (total @ np.array(loss)).argmin(axis=-1)
         return Predictions(total / len(self.members), classes)
 
@@ -40,7 +42,7 @@ class BaggedTrees(Model):
 
 @frozen
 class BaggedRpart(CartEngine):
-    draws: ClassVar[bool] = True
+    draws = True
 
     cost_complexity: float = number("cost_complexity", 0.0)
     min_n: int | None = whole("min_n", 2)
@@ -48,26 +50,22 @@ class BaggedRpart(CartEngine):
     times: int = whole("times", 11, high=MOST_TREES)
 
     def fit(self, training: Training) -> BaggedTrees:
-        grower = self._make_grower(training, self._costed_parms(training), self.times)
-        design, n_rows = training.design, training.design.n_rows
+        grower = self._add_class_cost(training)._make_grower(training, self.times)
+        n_rows = training.design.n_rows
         bags = Bags(training.seed, n_rows, self.times, ((np.arange(n_rows), n_rows),))
-        members = tuple(
-            DecisionTree(grower.grow(draws), design.names, design.levels, training.classes)
-            for start in bags.batch_starts
-            for draws in bags.draw_batch(start)
-        )
-        return BaggedTrees(
-            members, f"Bagged trees ({mode_text(training)}) on {size_text(training)}"
-        )
+        members = tuple(grower.grow(draws) for batch in bags.draw_batches() for draws in batch)
+        return BaggedTrees(members, describe_fit("Bagged trees", training))
 
-    def _costed_parms(self, training: Training) -> Parms:
+    def _add_class_cost(self, training: Training) -> "BaggedRpart":
         if self.class_cost in (None, 1):
-            return self.parms
+            return self
         if len(training.classes) != 2:
             raise ArgumentError(
-                "`class_cost` is the cost of missing the first of two classes, but "
+                "`class_cost` is the cost of misclassifying the first of two classes, but "
                 f"`{training.design.outcome_name}` does not have two classes. Leave it out."
             )
         if self.parms.loss is not None:
-            raise ArgumentError("`class_cost` and `loss` both set the losses. Give only one.")
-        return evolve(self.parms, loss=((0.0, self.class_cost), (1.0, 0.0)))
+            raise ArgumentError(
+                "Both `class_cost` and the loss in `parms` are given. Give only one."
+            )
+        return evolve(self, parms=evolve(self.parms, loss=((0.0, self.class_cost), (1.0, 0.0))))

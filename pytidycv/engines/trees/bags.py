@@ -1,5 +1,6 @@
 """The sample of rows that each tree of a forest grows on."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,9 @@ class Bags:
     def batch_starts(self) -> range:
         return range(0, self.n_trees, max(_BATCH_ROWS // max(self.n_rows, self.size), 1))
 
+    def draw_batches(self) -> Iterator[Any]:
+        return map(self.draw_batch, self.batch_starts)
+
     def draw_batch(self, start: int) -> Any:
         """Count how often each tree of a batch draws each row, shaped (trees, rows)."""
         n_trees = min(self.batch_starts.step, self.n_trees - start)
@@ -47,7 +51,7 @@ class Bags:
         self, generator: np.random.Generator, rows: Ints, n_trees: int, size: int
     ) -> Any:
         if not self.replace:
-            # The first to ring of clocks that run at the rows' weights.
+            # Give each row a waiting time whose rate is its weight, and take the shortest.
             times = generator.standard_exponential((n_trees, len(rows)))
             times = times if self.weights is None else times / self.weights[rows]
             return times.argpartition(size - 1, axis=1)[:, :size]

@@ -1,14 +1,20 @@
 """A classification or regression tree by rpart's rules: its risks, pruning and predictions."""
 
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from attrs import define, evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
+from pytidycv.core.checks import check_number, check_whole
+from pytidycv.core.design import Design
 from pytidycv.core.errors import FitError
-from pytidycv.engines.base import Training
+from pytidycv.core.outcome import Predictions
+from pytidycv.engines.base import Model, Training
 from pytidycv.engines.inputs import predictors_of
+from pytidycv.engines.outputs import importance_table
 from pytidycv.engines.trees.descent import descend_cart
 from pytidycv.engines.trees.growth import (
     GrownTrees,
@@ -17,17 +23,20 @@ from pytidycv.engines.trees.growth import (
     most_entries,
     resize_entries,
 )
-from pytidycv.engines.trees.layout import (
-    LEAF,
-    GrowthRules,
-    RankedRows,
-    make_scratch,
-    power_of_two_near,
-)
+from pytidycv.engines.trees.layout import LEAF, GrowthRules, RankedRows, make_scratch
+from pytidycv.engines.trees.parms import Parms
 from pytidycv.engines.trees.pruning import BRANCH, prune_tree
-from pytidycv.engines.trees.ranking import rank_rows, unordered_factors
-from pytidycv.engines.trees.rpart_settings import CartSettings
+from pytidycv.engines.trees.ranking import (
+    outcome_unit,
+    power_of_two_near,
+    rank_rows,
+    unordered_factors,
+)
+from pytidycv.engines.trees.rpart import CartEngine
+from pytidycv.engines.trees.rule_list import RuleList
 from pytidycv.engines.trees.surrogates import add_surrogates
+from pytidycv.plots.style import Plot
+from pytidycv.plots.tree import plot_tree
 
 # With three classes or more, the most subsets of a factor's levels times classes to try.
 _SUBSET_BUDGET = 2**21
@@ -37,73 +46,78 @@ _SUBSET_BUDGET = 2**21
 class CartGrower:
     """Ranked rows, on which one tree or many bagged ones can grow."""
 
-    settings: CartSettings
     data: RankedRows
-    n_classes: int
+    rules: GrowthRules
+    cost_complexity: float
+    parms: Parms
     # False for a row that lacks every predictor.
     usable: Bools
     # What `data`'s outcome and weights were divided by.
     outcome_unit: float
     weight_unit: float
+    # As in the design and the training rows.
+    names: tuple[str, ...]
+    levels: Mapping[int, tuple[str, ...]]
+    classes: tuple[str, ...]
 
     @classmethod
-    def of(cls, settings: CartSettings, training: Training) -> "CartGrower":
-        x, n_classes = predictors_of(training), len(training.classes)
+    def of(cls, training: Training, engine: CartEngine, min_n: int, minbucket: int) -> "CartGrower":
+        x, design = predictors_of(training), training.design
         usable: Any = ~np.isnan(x).all(axis=1)
         if not usable.any():
             raise FitError("There are no rows to fit: every predictor is missing in every row.")
-        entropy = settings.parms.entropy and n_classes > 0
-        data = rank_rows(training, x, unordered_factors(training.design), entropy=entropy)
+        rules = GrowthRules(
+            mtry=len(design.names),
+            max_depth=engine.tree_depth,
+            min_split=float(min_n),
+            min_bucket=float(minbucket),
+            subset_budget=_SUBSET_BUDGET,
+            entropy=engine.parms.entropy and bool(training.classes),
+            cart=True,
+            max_surrogates=min(engine.maxsurrogate, len(design.names) - 1),
+        )
+        data = rank_rows(training, x, unordered_factors(design), entropy=rules.entropy)
         weight_unit = 1.0
         if training.weights is not None:
             weight_unit = power_of_two_near(training.weights)
             weights = training.weights / weight_unit
             data = data._replace(weights=weights, case_weights=weights)
-        outcome_unit = 1.0 if n_classes else power_of_two_near(training.y)
-        return cls(settings, data, n_classes, usable, outcome_unit, weight_unit)
+        return cls(
+            data,
+            rules,
+            engine.cost_complexity,
+            engine.parms,
+            usable,
+            outcome_unit(training),
+            weight_unit,
+            design.names,
+            design.levels,
+            training.classes,
+        )
 
-    def grow(self, draws: Any = 1) -> "CartTree":
+    def grow(self, draws: Any = 1) -> "DecisionTree":
         """Grow a tree on the rows, each counted as often as it was drawn."""
         draws = self.usable * np.asarray(draws, np.int64)
         draws = draws if draws.any() else self.usable.astype(np.int64)
-        weights = draws * self.data.case_weights
-        grown, values, risks, classes = (
-            self._grow_classes(draws, weights)
-            if self.n_classes
-            else self._grow_numbers(draws, weights)
-        )
-        return CartTree(self, draws, grown, values, risks, classes)
+        grow = self._grow_classes if self.classes else self._grow_numbers
+        return grow(draws, draws * self.data.case_weights)
 
     def _grow(self, data: RankedRows, draws: Ints, root_impurity: float) -> GrownTrees:
-        settings = self.settings
-        rules = GrowthRules(
-            mtry=data.n_columns,
-            max_depth=settings.tree_depth,
-            min_split=float(settings.min_n),
-            min_bucket=float(settings.minbucket),
-            # Such a node would be pruned whatever grew below it.
-            min_impurity=float(settings.cost_complexity * root_impurity * (1 - 1e-9)),
-            subset_budget=_SUBSET_BUDGET,
-            entropy=settings.parms.entropy and self.n_classes > 0,
-            cart=True,
-            max_surrogates=min(settings.maxsurrogate, data.n_columns - 1),
-        )
-        return grow_trees(data, rules, draws[None])
+        # A purer node than this would be pruned whatever grew below it.
+        least = float(self.cost_complexity * root_impurity * (1 - 1e-9))
+        return grow_trees(data, self.rules._replace(min_impurity=least), draws[None])
 
-    def _grow_numbers(
-        self, draws: Ints, weights: Floats
-    ) -> tuple[GrownTrees, Floats, Floats, None]:
+    def _grow_numbers(self, draws: Ints, weights: Floats) -> "DecisionTree":
         y = self.data.outcome
         grown = self._grow(self.data, draws, weights @ (y - weights @ y / weights.sum()) ** 2)
         means = grown.nodes["mean"][:, None] * self.outcome_unit
-        return grown, means, np.maximum(grown.nodes["impurity"], 0), None
+        return DecisionTree(self, draws, grown, means, np.maximum(grown.nodes["impurity"], 0), None)
 
-    def _grow_classes(
-        self, draws: Ints, weights: Floats
-    ) -> tuple[GrownTrees, Floats, Floats, Ints]:
+    def _grow_classes(self, draws: Ints, weights: Floats) -> "DecisionTree":
         """Weight each class by its prior; and to choose splits, by the loss of missing it too."""
-        parms, y, data = self.settings.parms, self.data.outcome.astype(np.intp), self.data
-        totals, to_prior = np.bincount(y, weights, self.n_classes), np.ones(self.n_classes)
+        parms, y, data = self.parms, self.data.outcome.astype(np.intp), self.data
+        totals = np.bincount(y, weights, len(self.classes))
+        to_prior = np.ones(len(totals))
         if parms.prior is not None:
             np.divide(
                 np.multiply(parms.prior, totals.sum()), totals, out=to_prior, where=totals > 0
@@ -118,9 +132,10 @@ class CartGrower:
         root_risk = _least_risks((totals * to_prior)[None], loss)[0][0]
         data = data._replace(weights=data.case_weights * to_split[y])
         grown = self._grow(data, draws, root_risk / most_risk / (1 if data.n_classes else 2))
-        shares = _class_totals(grown, y, weights, self.n_classes) * to_prior
+        shares = _class_totals(grown, y, weights, len(totals)) * to_prior
         risks, classes = _least_risks(shares, loss)
-        return grown, shares / shares.sum(axis=1, keepdims=True), risks, classes
+        shares /= shares.sum(axis=1, keepdims=True)
+        return DecisionTree(self, draws, grown, shares, risks, classes)
 
 
 def _least_risks(totals: Floats, loss: Floats | None) -> tuple[Floats, Ints]:
@@ -144,8 +159,8 @@ def _class_totals(grown: GrownTrees, y: Ints, weights: Floats, n_classes: int) -
 
 
 @define(eq=False)
-class CartTree:
-    """A tree as it was grown, before pruning."""
+class DecisionTree(Model):
+    """A tree as it was grown. It is pruned for each use."""
 
     grower: CartGrower
     draws: Ints
@@ -162,8 +177,8 @@ class CartTree:
 
     def prune(self, candidates: Any = None) -> Ints:
         """Give, for each cost complexity and depth, the node that stands for each node."""
-        settings, grown = self.grower.settings, self.grown
-        candidates = candidates or [(settings.cost_complexity, settings.tree_depth)]
+        grower, grown = self.grower, self.grown
+        candidates = candidates or [(grower.cost_complexity, grower.rules.max_depth)]
         ends = np.empty((len(candidates), len(self.risks)), np.int64)
         branches = np.empty(len(self.risks), BRANCH)
         for (cost, depth), own in zip(candidates, ends, strict=True):
@@ -177,7 +192,20 @@ class CartTree:
         is_split: Bools = (splits["column"] != LEAF) & is_kept.take(splits["child"], mode="clip")
         return is_split
 
-    def find_leaves(self, x: Floats, candidates: Any = None) -> Ints:
+    def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
+        candidates = [
+            (
+                check_number("cost_complexity", cost, self.grower.cost_complexity),
+                check_whole("tree_depth", depth, high=self.grower.rules.max_depth),
+            )
+            for cost, depth in submodels or ()
+        ]
+        leaves = self._find_leaves(np.ascontiguousarray(design.x.dense()), candidates)
+        if self.classes is None:
+            return Predictions(self.values[:, 0].take(leaves))
+        return Predictions(self.values.take(leaves, axis=0), self.classes.take(leaves))
+
+    def _find_leaves(self, x: Floats, candidates: Any) -> Ints:
         """Give the node where each row ends, shaped (candidates, rows)."""
         ends = self.prune(candidates)
         is_split, reached, grown = self.mark_splits(ends), np.zeros(len(x), np.int64), self.grown
@@ -187,9 +215,9 @@ class CartTree:
             waits = is_split & (grown.nodes["n_surrogates"] < 0)
             if not (waiting := waits[reached]).any():
                 return ends.take(reached, axis=1)
-            grown = self._with_surrogates(grown, np.unique(reached[waiting]))
+            grown = self._find_surrogates(grown, np.unique(reached[waiting]))
 
-    def _with_surrogates(self, grown: GrownTrees, wanted: Ints) -> GrownTrees:
+    def _find_surrogates(self, grown: GrownTrees, wanted: Ints) -> GrownTrees:
         """Find surrogates only when they are needed, as they cost as much as the splits."""
         data, n_entries = self.grower.data, len(grown.entries.codes)
         scratch = make_scratch(data)
@@ -205,19 +233,29 @@ class CartTree:
         self.grown = grown = evolve(grown, nodes=nodes, surrogates=surrogates, entries=entries)
         return grown
 
-    def importance(self) -> Floats:
+    def importance(self) -> "pd.Series[float]":
         """Add up each predictor's gains, with a share of those where it is a surrogate."""
-        grown, data, kept = (
-            self.grown,
-            self.grower.data,
-            np.flatnonzero(self.mark_splits(self.prune())),
-        )
+        grown, data = self.grown, self.grower.data
+        kept = np.flatnonzero(self.mark_splits(self.prune()))
         if len(wanted := kept[grown.nodes["n_surrogates"][kept] < 0]):
-            grown = self._with_surrogates(grown, wanted)
+            grown = self._find_surrogates(grown, wanted)
         gains, surrogates = grown.splits["gain"][kept], grown.surrogates[kept]
         found = np.arange(surrogates.shape[1]) < grown.nodes["n_surrogates"][kept, None]
         shares = surrogates["gain"][found] * gains[found.nonzero()[0]]
         columns = np.append(grown.splits["column"][kept], surrogates["column"][found])
         totals = np.bincount(columns, np.append(gains, shares), data.n_columns)
         # Between two classes, Gini impurity is twice the squared error.
-        return totals * self.risk_unit * (2.0 if self.grower.n_classes > data.n_classes else 1.0)
+        factor = 2.0 if len(self.grower.classes) > data.n_classes else 1.0
+        return importance_table(totals * self.risk_unit * factor, self.grower.names)
+
+    def describe(self) -> str:
+        return repr(self.native())
+
+    def plots(self) -> Mapping[str, Callable[..., Any]]:
+        return {"tree": self._plot}
+
+    def _plot(self) -> Plot:
+        return plot_tree(self.native().nodes(), self.grower.classes)
+
+    def native(self) -> RuleList:
+        return RuleList(self)

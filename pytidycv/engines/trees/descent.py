@@ -11,7 +11,7 @@ from pytidycv.engines.trees.pointers import point_to_entries
 
 
 @subroutine(forceinline=True)
-def _side_of(split: Any, value: float, entries: Entries) -> int:
+def _choose_side(split: Any, value: float, entries: Entries) -> int:
     """Give the side that a split sends a value to, or 0 if it cannot tell."""
     side: int = split.missing
     if math.isnan(value):
@@ -39,10 +39,10 @@ def descend_cart(
         at = ends[row]
         while is_split[at]:
             split, n_surrogates = splits[at], nodes[at].n_surrogates
-            side = _side_of(split, x[row, split.column], pairs)
+            side = _choose_side(split, x[row, split.column], pairs)
             for place in range(0 if side else n_surrogates):
                 surrogate = surrogates[at, place]
-                side = side or _side_of(surrogate, x[row, surrogate.column], pairs)
+                side = side or _choose_side(surrogate, x[row, surrogate.column], pairs)
             if not side and n_surrogates >= 0:
                 left, right = nodes[split.child].size, nodes[split.child + 1].size
                 side = (right > left) - (right < left)
@@ -57,11 +57,8 @@ def add_predictions(
     x: Any, roots: Any, splits: Any, entries: Entries, draws: Any, totals: Any
 ) -> None:
     """Add each tree's predictions to `totals`; if `draws` has rows, only for those not drawn."""
-    pairs, rows, ends = (
-        point_to_entries(entries),
-        np.empty(len(x) + 1, np.int64),
-        np.empty(len(x), np.int64),
-    )
+    pairs = point_to_entries(entries)
+    rows, ends = np.empty(len(x) + 1, np.int64), np.empty(len(x), np.int64)
     for tree in range(len(roots)):
         n_moving = 0
         for row in range(len(x)):
@@ -74,7 +71,7 @@ def add_predictions(
             for place in range(n_moving):
                 row = rows[n_still] = rows[place]
                 split = splits[ends[row]]
-                side = _side_of(split, x[row, split.column], pairs)
+                side = _choose_side(split, x[row, split.column], pairs)
                 at = ends[row] = split.child + (side == RIGHT)
                 n_still += splits[at].column != LEAF
             n_moving = n_still
@@ -106,7 +103,7 @@ def measure_permutations(
             row, split = rows[place], splits[root]
             while split.column != LEAF:
                 value = x[donors[place] if split.column == column else row, split.column]
-                split = splits[split.child + (_side_of(split, value, pairs) == RIGHT)]
+                split = splits[split.child + (_choose_side(split, value, pairs) == RIGHT)]
             miss = 1.0 if split.count else split.cut - truth[row]
             for entry in range(split.first, split.first + split.count):
                 miss -= pairs.values[entry] * (pairs.codes[entry] == truth[row])

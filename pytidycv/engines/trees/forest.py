@@ -16,13 +16,23 @@ from pytidycv.core.stream import Stream
 from pytidycv.core.wording import number_text
 from pytidycv.engines.base import SEEDS, Model, Training
 from pytidycv.engines.inputs import own_training, predictors_of
-from pytidycv.engines.outputs import importance_table, mode_text, size_text, tree_counts
+from pytidycv.engines.outputs import (
+    describe_fit,
+    importance_table,
+    tree_counts,
+)
 from pytidycv.engines.trees.bags import Bags
 from pytidycv.engines.trees.descent import add_predictions, measure_permutations
 from pytidycv.engines.trees.forest_engines import ForestSettings
 from pytidycv.engines.trees.growth import GrownTrees, grow_trees
-from pytidycv.engines.trees.layout import LEAF, GrowthRules, power_of_two_near
-from pytidycv.engines.trees.ranking import order_levels, rank_rows, recode_levels, unordered_factors
+from pytidycv.engines.trees.layout import LEAF, GrowthRules
+from pytidycv.engines.trees.ranking import (
+    order_levels,
+    outcome_unit,
+    rank_rows,
+    recode_levels,
+    unordered_factors,
+)
 
 # Rows predicted at once: enough to pay for reading a tree, few enough to stay in the cache.
 _BLOCK_ROWS = 2**13
@@ -60,12 +70,13 @@ def grow_forest(settings: ForestSettings, bags: Bags, training: Training) -> "Fo
         seed = np.random.SeedSequence([bags.seed, start]).generate_state(1, np.uint64)[0]
         batch = grow_trees(data, rules, bags.draw_batch(start), int(seed))
         if settings.votes and len(training.classes) == 2:
+            # A leaf's share of the first class becomes a vote: 0, 1, or a half in a tie.
             cuts, is_leaf = batch.splits["cut"], batch.splits["column"] == LEAF
             cuts[is_leaf] = (np.sign(cuts[is_leaf] - 0.5) + 1) / 2
         return batch
 
     batches = _map_in_threads(grow_batch, bags.batch_starts, settings.threads)
-    unit = 1.0 if training.classes else power_of_two_near(training.y)
+    unit = outcome_unit(training)
     return Forest(settings, own_training(training), places, bags, tuple(batches), unit)
 
 
@@ -81,10 +92,10 @@ class Forest(Model):
     batches: tuple[GrownTrees, ...]
     unit: float
 
-    def _read(self, design: Design) -> Floats:
+    def _read_predictors(self, design: Design) -> Floats:
         return np.ascontiguousarray(recode_levels(design.x.dense(), self.places))
 
-    def _zeros(self, *shape: int) -> Floats:
+    def _make_totals(self, *shape: int) -> Floats:
         n_classes = len(self.training.classes)
         return np.zeros((*shape, n_classes if n_classes > 2 else 1))
 
@@ -96,11 +107,11 @@ class Forest(Model):
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         counts, step = tree_counts(submodels, self.bags.n_trees), self.bags.batch_starts.step
-        x, means = self._read(design), self._zeros(len(counts), design.n_rows)
+        x, means = self._read_predictors(design), self._make_totals(len(counts), design.n_rows)
 
         def predict_block(start: int) -> None:
             block = x[start : start + _BLOCK_ROWS]
-            totals, done = self._zeros(len(block)), 0
+            totals, done = self._make_totals(len(block)), 0
             for candidate in np.argsort(counts):
                 while done < counts[candidate]:
                     batch, first = self.batches[done // step], done % step
@@ -119,10 +130,9 @@ class Forest(Model):
     @cached_property
     def prediction_error(self) -> float:
         """The error of each training row's prediction by the trees that did not see it."""
-        x = self._read(self.training.design)
-        totals, n_trees = self._zeros(len(x)), np.zeros(len(x))
-        for start, batch in zip(self.bags.batch_starts, self.batches, strict=True):
-            draws = self.bags.draw_batch(start)
+        x = self._read_predictors(self.training.design)
+        totals, n_trees = self._make_totals(len(x)), np.zeros(len(x))
+        for batch, draws in zip(self.batches, self.bags.draw_batches(), strict=True):
             add_predictions(x, batch.roots, batch.splits, batch.entries, draws, totals)
             n_trees += (draws == 0).sum(axis=0)
         if not len(rows := np.flatnonzero(n_trees)):
@@ -138,7 +148,7 @@ class Forest(Model):
         error, y, classifies = self.prediction_error, self.training.y, bool(self.training.classes)
         measure = ("misclassified" if self.settings.votes else "Brier") if classifies else "MSE"
         lines = [
-            f"Random forest ({mode_text(self.training)}) on {size_text(self.training)}",
+            describe_fit("Random forest", self.training),
             f"Trees: {self.bags.n_trees:,}",
             f"Predictors tried at each split: {self.settings.mtry}",
             f"Target node size: {self.settings.min_n}",
@@ -153,30 +163,28 @@ class Forest(Model):
         if self.settings.importance == "impurity":
             # Between two classes, Gini impurity is twice the squared error.
             unit = 2 if len(self.training.classes) == 2 else self.unit**2
-            return importance_table(self._total_gains() * unit / n_trees, names)
-        totals, squares = self._total_rises()
+            return importance_table(self._sum_gains() * unit / n_trees, names)
+        totals, squares = self._sum_error_rises()
         if self.settings.importance == "permutation":
             return importance_table(totals * self.unit**2 / n_trees, names)
         spreads = np.sqrt(np.maximum(squares - totals**2 / n_trees, 0))
         return importance_table(totals / np.where(spreads > 0, spreads, n_trees), names)
 
-    def _total_gains(self) -> Floats:
+    def _sum_gains(self) -> Floats:
         totals = np.zeros(len(self.training.design.names) + 1)
         for batch in self.batches:
             totals += np.bincount(batch.splits["column"] - LEAF, batch.splits["gain"], len(totals))
         return totals[1:]
 
-    def _total_rises(self) -> tuple[Floats, Floats]:
+    def _sum_error_rises(self) -> tuple[Floats, Floats]:
         """Add up each tree's rise in out-of-bag error when a column is shuffled, and its square."""
-        x, y = self._read(self.training.design), self.training.y
+        x, y = self._read_predictors(self.training.design), self.training.y
         truth = (y == 0) * 1.0 if len(self.training.classes) == 2 else y / self.unit
         totals, squares = np.zeros((2, x.shape[1]))
         state = np.random.SeedSequence([self.bags.seed, 0, 1]).generate_state(1, np.uint64)
-        for start, batch in zip(self.bags.batch_starts, self.batches, strict=True):
+        for batch, bags in zip(self.batches, self.bags.draw_batches(), strict=True):
             columns = np.split(batch.splits["column"], batch.roots[1:])
-            for root, used, draws in zip(
-                batch.roots, columns, self.bags.draw_batch(start), strict=True
-            ):
+            for root, used, draws in zip(batch.roots, columns, bags, strict=True):
                 rises, rows = np.zeros(len(totals)), np.flatnonzero(draws == 0)
                 rises[used[used != LEAF]] = 1
                 measure_permutations(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any
 
 import numpy as np
 from attrs import converters, field, frozen
@@ -10,13 +10,20 @@ from attrs import converters, field, frozen
 from pytidycv.core.checks import check_choice, check_number, check_whole, refuse
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.stream import Stream
-from pytidycv.core.wording import counted
-from pytidycv.engines.arguments import LARGEST_COUNT, MOST_TREES, capped, choice, flag, whole
+from pytidycv.engines.arguments import (
+    LARGEST_COUNT,
+    MOST_TREES,
+    cap_argument,
+    check_one_per_class,
+    choice,
+    flag,
+    read_numbers,
+    whole,
+)
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.inputs import check_moderate
+from pytidycv.engines.inputs import check_moderate, count_predictors
 from pytidycv.engines.trees.bags import Bags
 from pytidycv.engines.trees.limits import check_tree_size
-from pytidycv.engines.trees.rpart_settings import check_one_per_class, read_numbers
 
 # The share of the rows that a bootstrap holds.
 _DISTINCT_SHARE = 0.632
@@ -30,7 +37,7 @@ class ForestSettings:
     mtry: int
     # A node of this size is not split.
     min_n: int
-    # "impurity", "permutation", or "scaled": that over its standard error.
+    # "impurity", "permutation", or "scaled": the permutation importance over its standard error.
     importance: str
     # How unordered factors are split: "ignore", "order" or "partition".
     factors: str
@@ -44,20 +51,20 @@ class ForestSettings:
     threads: int = 1
 
 
-def _per_class(name: str, check: Callable[[Any], float]) -> Any:
+def _per_class(name: str, check: Callable[[str, Any], float]) -> Any:
     """Make the field of an argument that is one number, or a list with one for each class."""
 
     def read(value: Any) -> float | tuple[float, ...]:
         if isinstance(value, str) or not np.iterable(value):
-            return check(value)
+            return check(name, value)
         numbers = read_numbers(name, "a number, or a list with one for each class", value)
-        return tuple(map(check, numbers.tolist())) if len(numbers) != 1 else check(numbers[0])
+        checked = tuple(check(name, each) for each in numbers.tolist())
+        return checked[0] if len(checked) == 1 else checked
 
     return field(default=None, converter=converters.optional(read))
 
 
-def _check_fraction(value: object) -> float:
-    name = "sample_fraction"
+def _check_fraction(name: str, value: object) -> float:
     return check_number(name, check_number(name, value, 0, strict=True), 0, 1)
 
 
@@ -78,12 +85,12 @@ def _read_factor_handling(value: object) -> str:
 class ForestEngine(Engine):
     """What the two engines have in common."""
 
-    library: ClassVar[str] = "numba"
-    indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "none"
-    takes_missing: ClassVar[bool] = True
-    takes_weights: ClassVar[bool] = True
-    draws: ClassVar[bool] = True
-    submodel: ClassVar[str | None] = "trees"
+    library = "numba"
+    indicators = "none"
+    takes_missing = True
+    takes_weights = True
+    draws = True
+    submodel = "trees"
 
     mtry: int | None = whole("mtry")
     trees: int = whole("trees", 500, high=MOST_TREES)
@@ -92,13 +99,12 @@ class ForestEngine(Engine):
     # Accepted, as R code passes such arguments, but of no effect on the fit.
     keep_inbag: Any = None
 
-    def _settle_sizes(self, training: Training, mtry: int, min_n: int) -> tuple[int, int]:
+    def _choose_sizes(self, training: Training, mtry: int, min_n: int) -> tuple[int, int]:
         """Give `mtry` and `min_n`, or these defaults."""
-        n_rows, n_columns = training.design.n_rows, len(training.design.names)
-        if self.mtry is not None and n_columns:
-            mtry = capped("mtry", self.mtry, n_columns, counted(n_columns, "predictor"))
+        if self.mtry is not None:
+            mtry = cap_argument("mtry", self.mtry, count_predictors(training), "predictor")
         if self.min_n is not None:
-            min_n = capped("min_n", self.min_n, n_rows, counted(n_rows, "row"))
+            min_n = cap_argument("min_n", self.min_n, training.design.n_rows, "row")
         return mtry, min_n
 
     def _make_bags(self, training: Training, seed: int, name: str, sizes: Any) -> Bags:
@@ -125,10 +131,8 @@ class ForestEngine(Engine):
 
     def _grow(self, training: Training, settings: ForestSettings, bags: Bags) -> Model:
         check_moderate(training, predictors=False)
-        distinct, n_classes = (
-            bags.size * (_DISTINCT_SHARE if self.replace else 1),
-            len(training.classes),
-        )
+        n_classes = len(training.classes)
+        distinct = bags.size * (_DISTINCT_SHARE if self.replace else 1)
         # Leaves average about two fifths of the size at which splitting stops.
         by_size = min(2.5 * bags.size / (settings.min_n + 1), bags.size / settings.min_bucket)
         n_leaves = min(distinct, by_size, 2 ** min(settings.max_depth, 40))
@@ -169,16 +173,13 @@ class Ranger(ForestEngine):
     def fit(self, training: Training) -> Model:
         n_rows, n_columns = training.design.n_rows, len(training.design.names)
         check_one_per_class("class_weights", self.class_weights, training.classes)
-        if self.class_weights is not None and len(set(self.class_weights)) == 2 == len(
-            training.classes
-        ):
+        if len(training.classes) == 2 and len(set(self.class_weights or ())) == 2:
             warn(
-                "Between two classes, `class_weights` changes no split and no probability, here "
-                "or in R. To favour a class, give a `sample_fraction` for each, or case weights."
+                "With only two classes, `class_weights` changes no split and no probability, as in "
+                "R. To favour a class, give a `sample_fraction` for each class, or case weights."
             )
-        mtry, min_n = self._settle_sizes(
-            training, math.isqrt(n_columns), 10 if training.classes else 5
-        )
+        defaults = math.isqrt(n_columns), 10 if training.classes else 5
+        mtry, min_n = self._choose_sizes(training, *defaults)
         random_cuts = self.splitrule == "extratrees"
         settings = ForestSettings(
             mtry,
@@ -198,17 +199,14 @@ class Ranger(ForestEngine):
         else:
             sizes = int(n_rows * fraction)
         seed = training.seed if self.seed is None else self.seed
-        return self._grow(
-            training, settings, self._make_bags(training, seed, "sample_fraction", sizes)
-        )
+        bags = self._make_bags(training, seed, "sample_fraction", sizes)
+        return self._grow(training, settings, bags)
 
 
 @frozen
 class RandomForest(ForestEngine):
     importance: bool = flag("importance", False)
-    sampsize: int | tuple[int, ...] | None = _per_class(
-        "sampsize", lambda value: check_whole("sampsize", value)
-    )
+    sampsize: int | tuple[int, ...] | None = _per_class("sampsize", check_whole)
     # Accepted, but of no effect on the fit.
     do_trace: Any = None
     keep_forest: Any = None
@@ -216,10 +214,9 @@ class RandomForest(ForestEngine):
     def fit(self, training: Training) -> Model:
         n_rows, n_columns = training.design.n_rows, len(training.design.names)
         defaults = (math.isqrt(n_columns), 1) if training.classes else (max(n_columns // 3, 1), 5)
-        mtry, min_n = self._settle_sizes(training, *defaults)
+        mtry, min_n = self._choose_sizes(training, *defaults)
         importance = "scaled" if self.importance else "impurity"
         settings = ForestSettings(mtry, min_n, importance, "partition", votes=True)
         sizes = self.sampsize or (n_rows if self.replace else math.ceil(_DISTINCT_SHARE * n_rows))
-        return self._grow(
-            training, settings, self._make_bags(training, training.seed, "sampsize", sizes)
-        )
+        bags = self._make_bags(training, training.seed, "sampsize", sizes)
+        return self._grow(training, settings, bags)

@@ -95,11 +95,7 @@ def order_few_rows(data: RankedRows, scratch: Scratch, node: Any, column: int) -
 
     A row's place is the count of smaller keys, which takes no branches to find.
     """
-    n_rows, missing, keys = (
-        node.end - node.start,
-        missing_rank(data, column),
-        scratch.keys,
-    )
+    n_rows, missing, keys = node.end - node.start, missing_rank(data, column), scratch.keys
     if n_rows > FEW_ROWS or not n_rows < missing < 2**31 // FEW_ROWS or data.unordered[column]:
         n_rows = 0
     offset, start = column * data.n_rows, node.start
@@ -111,14 +107,8 @@ def order_few_rows(data: RankedRows, scratch: Scratch, node: Any, column: int) -
         _place_keys(scratch, n_rows, FEW_ROWS // 2)
     if n_rows and scratch.group_ranks[n_rows - 1] == missing:
         n_rows = 0
-    return Groups(
-        n_rows,
-        scratch.order,
-        scratch.row_totals,
-        scratch.rising,
-        scratch.labels,
-        scratch.class_amounts,
-    )
+    members = scratch.rising, scratch.labels, scratch.class_amounts
+    return Groups(n_rows, scratch.order, scratch.row_totals, *members)
 
 
 @subroutine()

@@ -95,72 +95,73 @@ def resize_entries(entries: Entries, n_used: int, length: int) -> Entries:
 
 @kernel()
 def _grow(
-    data: RankedRows,
+    data_arrays: RankedRows,
     rules: GrowthRules,
-    scratch: Scratch,
+    scratch_arrays: Scratch,
     draws: Any,
     roots: Any,
     splits: Any,
     nodes: Any,
     surrogates: Any,
-    entries: Entries,
+    entry_arrays: Entries,
     limits: tuple[int, int],
     progress: Any,
 ) -> bool:
     """Grow depth first until all trees are done (True), or the steps or entries pass `limits`."""
-    ranked, room, pairs = point_to_rows(data), point_to_scratch(scratch), point_to_entries(entries)
+    data, scratch = point_to_rows(data_arrays), point_to_scratch(scratch_arrays)
+    entries = point_to_entries(entry_arrays)
     now, steps = progress[0], 0
     while steps < limits[0] and now.n_entries <= limits[1]:
         if not now.n_waiting:
             if now.n_trees == len(roots):
                 return True
-            roots[now.n_trees] = now.root = room.waiting[0] = now.n_splits
-            _plant(room, draws[now.n_trees], nodes[0])
+            roots[now.n_trees] = now.root = scratch.waiting[0] = now.n_splits
+            _start_tree(scratch, draws[now.n_trees], nodes[0])
             now.n_trees, now.n_splits, now.n_waiting = now.n_trees + 1, now.n_splits + 1, 1
         now.n_waiting -= 1
-        at = room.waiting[now.n_waiting]
+        at = scratch.waiting[now.n_waiting]
         node, split = nodes[at - now.root], splits[at]
         steps += (node.end - node.start) * rules.mtry
-        if ranked.n_classes:
-            totals = _summarise_classes(ranked, room, node)
+        if data.n_classes:
+            totals = _summarise_classes(data, scratch, node)
         else:
-            totals = _summarise_numbers(ranked, room, node)
+            totals = _summarise_numbers(data, scratch, node)
         n_labels = totals.n_labels
         if _open_node(rules, node, split):
             if n_labels == 2 and not rules.cart:
-                totals = _treat_as_numbers(ranked, room, node)
+                totals = _treat_as_numbers(data, scratch, node)
             for place in range(rules.mtry):
-                column = place if rules.cart else _draw_column(room, place, ranked.n_columns)
+                column = place if rules.cart else _draw_column(scratch, place, data.n_columns)
                 search_column(
-                    ranked, rules, room, node, totals, column, split, pairs, now.n_entries
+                    data, rules, scratch, node, totals, column, split, entries, now.n_entries
                 )
-        _close_node(ranked, rules, room, node, n_labels, split, pairs, now)
+        _close_node(data, rules, scratch, node, n_labels, split, entries, now)
         if split.column == LEAF:
             continue
-        n_unplaced = place_rows(ranked, room, node, split, pairs, split.column != LEAF)
+        n_unplaced = place_rows(data, scratch, node, split, entries, np.True_)
         if rules.cart:
-            steps += rules.subset_budget * (ranked.n_classes > 2)
-            heavier = _put_lower_outcome_left(ranked, room, node, split, pairs)
+            steps += rules.subset_budget * (data.n_classes > 2)
+            heavier = _put_lower_outcome_left(data, scratch, node, split, entries)
             if n_unplaced:
                 found = surrogates[at]
                 now.n_entries = find_surrogates(
-                    ranked, room, node, split, found, pairs, now.n_entries
+                    data, scratch, node, split, found, entries, now.n_entries
                 )
                 for place in range(node.n_surrogates):
-                    place_rows(ranked, room, node, found[place], pairs, not n_unplaced)
+                    place_rows(data, scratch, node, found[place], entries, np.False_)
                 for place in range(node.end - node.start if rules.max_surrogates else 0):
-                    room.sides[place] = room.sides[place] or heavier
+                    scratch.sides[place] = scratch.sides[place] or heavier
         child = split.child = now.n_splits
-        larger = _divide_rows(room, node, nodes[child - now.root], nodes[child + 1 - now.root])
+        larger = _divide_rows(scratch, node, nodes[child - now.root], nodes[child + 1 - now.root])
         if not (rules.cart or split.missing):
             split.missing = larger
-        room.waiting[now.n_waiting], room.waiting[now.n_waiting + 1] = child + 1, child
+        scratch.waiting[now.n_waiting], scratch.waiting[now.n_waiting + 1] = child + 1, child
         now.n_splits, now.n_waiting = child + 2, now.n_waiting + 2
     return False
 
 
 @subroutine()
-def _plant(scratch: Scratch, draws: Any, root: Any) -> None:
+def _start_tree(scratch: Scratch, draws: Any, root: Any) -> None:
     n_drawn = 0
     for row in range(len(draws)):
         scratch.draws[row], scratch.rows[n_drawn] = draws[row], row
@@ -215,13 +216,8 @@ def _close_node(
 @subroutine(forceinline=True)
 def _summarise_numbers(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
     """Fill a node and `row_totals`. Amounts are measured from its first row, to keep digits."""
-    origin, size, weight, amount, squares = (
-        data.response[scratch.rows[node.start]],
-        0.0,
-        0.0,
-        0.0,
-        0.0,
-    )
+    origin = data.response[scratch.rows[node.start]]
+    size, weight, amount, squares = 0.0, 0.0, 0.0, 0.0
     for at in range(node.end - node.start):
         row = scratch.rows[node.start + at]
         draws, distance = scratch.draws[row], data.response[row] - origin

@@ -50,7 +50,7 @@ def score_cuts(groups: Groups, ranks: Any, totals: Totals, min_bucket: float, ga
 
 
 @subroutine(forceinline=True)
-def _term(total: float, entropy: bool) -> float:
+def _class_term(total: float, entropy: bool) -> float:
     """Give one class's part in the purity of a node."""
     if entropy:
         return total * math.log(total) if total > 0 else 0.0
@@ -60,11 +60,11 @@ def _term(total: float, entropy: bool) -> float:
 @subroutine(forceinline=True)
 def _purity(terms: float, weight: float, entropy: bool) -> float:
     """Give a measure that adds up over nodes, and rises as Gini impurity or entropy falls."""
-    return terms - _term(weight, entropy) if entropy else terms / weight
+    return terms - _class_term(weight, entropy) if entropy else terms / weight
 
 
 @subroutine()
-def start_sides(scratch: Scratch, n_labels: int, skipped: int) -> None:
+def put_classes_right(scratch: Scratch, n_labels: int, skipped: int) -> None:
     """Put all classes on the right, but for one group's members, if it is not -1."""
     for label in range(n_labels):
         scratch.left[label], scratch.right[label] = 0.0, scratch.label_totals[label]
@@ -79,15 +79,15 @@ def score_class_cuts(groups: Groups, rules: GrowthRules, scratch: Scratch, total
     left, right, ranks, entropy = scratch.left, scratch.right, scratch.group_ranks, rules.entropy
     size, weight, left_terms, right_terms, best = 0.0, 0.0, 0.0, 0.0, FORBIDDEN
     for label in range(totals.n_labels):
-        right_terms += _term(right[label], entropy)
+        right_terms += _class_term(right[label], entropy)
     before = _purity(right_terms, totals.weight, entropy)
     for place in range(groups.n_groups - 1):
         group = groups.order[place]
         for member in range(groups.starts[group], groups.starts[group + 1]):
             label, amount = groups.labels[member], groups.amounts[member]
             on_left, on_right = left[label], right[label]
-            left_terms += _term(on_left + amount, entropy) - _term(on_left, entropy)
-            right_terms += _term(on_right - amount, entropy) - _term(on_right, entropy)
+            left_terms += _class_term(on_left + amount, entropy) - _class_term(on_left, entropy)
+            right_terms += _class_term(on_right - amount, entropy) - _class_term(on_right, entropy)
             left[label], right[label] = on_left + amount, on_right - amount
         size += groups.totals[3 * group]
         weight += groups.totals[3 * group + 1]
@@ -109,7 +109,7 @@ def find_best_subset(
     left, right, table, entropy = scratch.left, scratch.right, scratch.member_amounts, rules.entropy
     n_labels, terms = totals.n_labels, 0.0
     for label in range(n_labels):
-        terms += _term(right[label], entropy)
+        terms += _class_term(right[label], entropy)
     before = _purity(terms, totals.weight, entropy)
     size, weight, subset, best, best_subset = 0.0, 0.0, 0, FORBIDDEN, 0
     for step in range(1, 1 << (n_groups - 1)):
@@ -120,8 +120,8 @@ def find_best_subset(
         weight += sign * scratch.group_totals[3 * group + 1]
         for label in range(n_labels):
             left[label] += sign * table[group * n_labels + label]
-            left_terms += _term(left[label], entropy)
-            right_terms += _term(right[label] - left[label], entropy)
+            left_terms += _class_term(left[label], entropy)
+            right_terms += _class_term(right[label] - left[label], entropy)
         after = _purity(left_terms, weight, entropy)
         gain = abs(after + _purity(right_terms, totals.weight - weight, entropy) - before)
         if gain > best * (1 + ROUNDING) and _is_allowed(rules.min_bucket, totals, size, weight):

@@ -1,11 +1,9 @@
 """The arrays that the tree kernels read and write."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pytidycv.core.arrays import Floats
 from pytidycv.core.compiled import subroutine
 
 # The sides of a split. A row that it cannot place has side 0.
@@ -26,8 +24,8 @@ SPLIT = np.dtype(
     [
         # Values from here up are above the cut. A leaf holds its mean here.
         ("cut", "f8"),
-        # The fall in impurity. For a surrogate, the share that it mends of the errors made by
-        # sending all rows one way.
+        # The fall in impurity. For a surrogate, its adjusted agreement: the share that it avoids
+        # of the errors made by sending all rows one way.
         ("gain", "f8"),
         ("column", "i4"),
         # The left child, which the right one follows.
@@ -203,11 +201,6 @@ def make_scratch(data: RankedRows, seed: int = 0) -> Scratch:
         left=np.empty(n_classes),
         right=np.empty(n_classes),
     )
-
-
-def power_of_two_near(values: Floats) -> float:
-    """Give a unit in which squares neither overflow nor vanish, and which changes no digits."""
-    return math.ldexp(1.0, math.frexp(float(np.abs(values).max()))[1] - 1)
 
 
 @subroutine(forceinline=True)

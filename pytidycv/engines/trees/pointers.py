@@ -3,6 +3,8 @@
 numba counts references to every array of a tuple at each call, which costs more than searching a
 small node. A pointer takes only `[index]`, from 0 up, and has no bounds. Its array must be flat and
 contiguous, and an argument of the kernel, so that it outlives the pointer.
+
+The fields are written out, in their order: recursion over any tuple takes far longer to compile.
 """
 
 import functools

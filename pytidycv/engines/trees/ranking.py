@@ -1,5 +1,6 @@
 """Ranks each column of the training rows once, for all the trees that grow on them."""
 
+import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -9,7 +10,17 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.compiled import kernel
 from pytidycv.core.design import Design
 from pytidycv.engines.base import Training
-from pytidycv.engines.trees.layout import RankedRows, power_of_two_near
+from pytidycv.engines.trees.layout import RankedRows
+
+
+def power_of_two_near(values: Floats) -> float:
+    """Give a unit in which squares neither overflow nor vanish, and which changes no digits."""
+    return math.ldexp(1.0, math.frexp(float(np.abs(values).max()))[1] - 1)
+
+
+def outcome_unit(training: Training) -> float:
+    """Give what the outcome is divided by while trees grow."""
+    return 1.0 if training.classes else power_of_two_near(training.y)
 
 
 def unordered_factors(design: Design) -> list[int]:
@@ -23,7 +34,7 @@ def order_levels(training: Training, x: Floats, factors: Collection[int]) -> dic
     A level without rows is placed with the missing values, which come last, at NaN.
     """
     n_classes, y, places = len(training.classes), training.y, {}
-    amounts = np.ones(len(y)) if n_classes else y / power_of_two_near(y)
+    amounts = np.ones(len(y)) if n_classes else y / outcome_unit(training)
     labels, width = (y, n_classes) if n_classes else (0, 1)
     for column in factors:
         n_levels = len(training.design.levels[column])
@@ -52,7 +63,7 @@ def rank_rows(
 ) -> RankedRows:
     """Rank predictors shaped (rows, columns), with equal weights. A factor's codes are ranks.
 
-    A numeric outcome is divided by `power_of_two_near` it.
+    A numeric outcome is divided by its `outcome_unit`.
     """
     (n_rows, n_columns), levels = x.shape, training.design.levels
     ranks = np.empty((n_columns, n_rows), np.int32)
@@ -67,9 +78,7 @@ def rank_rows(
             count = _rank_column(own, np.fmin(own, np.inf).argsort(), ranks[column], free)
         free[count] = np.nan
         starts.append(starts[-1] + count + 1)
-    n_classes, outcome = len(training.classes), training.y.astype(float)
-    if not n_classes:
-        outcome /= power_of_two_near(outcome)
+    n_classes, outcome = len(training.classes), training.y / outcome_unit(training)
     is_unordered, ones = np.zeros(n_columns, np.int8), np.ones(n_rows)
     is_unordered[list(unordered)] = 1
     return RankedRows(

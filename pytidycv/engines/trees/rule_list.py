@@ -12,7 +12,7 @@ from pytidycv.core.display import printable
 from pytidycv.core.wording import listed, number_text
 
 if TYPE_CHECKING:
-    from pytidycv.engines.trees.rpart import DecisionTree
+    from pytidycv.engines.trees.cart import DecisionTree
 
 _MOST_PRINTED = 200
 
@@ -21,19 +21,19 @@ _MOST_PRINTED = 200
 class RuleList(Guided):
     """A pruned tree, to read: what `extract_fit_engine` gives for `decision_tree`."""
 
-    _model: "DecisionTree"
+    _tree: "DecisionTree"
 
-    def _rule(self, split: Any, side: int) -> str:
+    def _describe_rule(self, split: Any, side: int) -> str:
         """Say, in the user's names, which rows go to one side: -1 is the left and 1 the right."""
         column, cut, is_below = int(split["column"]), split["cut"], side == split["below"]
-        name, levels = self._model.names[column], self._model.levels.get(column)
+        name, levels = self._tree.grower.names[column], self._tree.grower.levels.get(column)
         if levels is None:
             # Enough digits to keep the whole part of a large number, such as a time.
             digits = min(max(len(f"{abs(cut):.0f}") + 1, 7), 15)
             return f"{name} {'<' if is_below else '>='} {number_text(cut, digits)}"
         if split["count"]:
             run = slice(split["first"], split["first"] + split["count"])
-            entries = self._model.tree.grown.entries
+            entries = self._tree.grown.entries
             codes = entries.codes[run][entries.values[run] == side]
         else:
             codes = np.flatnonzero((np.arange(len(levels)) < cut) == is_below)
@@ -58,15 +58,15 @@ class RuleList(Guided):
         >>> tree.nodes()["rule"].tolist()
         ['root', 'weight >= 2764.5', 'weight < 2764.5']
         """
-        tree, classes = self._model.tree, self._model.classes
+        tree, classes = self._tree, self._tree.grower.classes
         is_split, visited, waiting = tree.mark_splits(tree.prune()), [], [(0, 1, "root")]
         while waiting:
             visited.append(waiting.pop())
             at, number, _ = visited[-1]
             if is_split[at]:
                 split = tree.grown.splits[at]
-                waiting.append((split["child"] + 1, 2 * number + 1, self._rule(split, 1)))
-                waiting.append((split["child"], 2 * number, self._rule(split, -1)))
+                waiting.append((split["child"] + 1, 2 * number + 1, self._describe_rule(split, 1)))
+                waiting.append((split["child"], 2 * number, self._describe_rule(split, -1)))
         places, numbers, rules = map(np.array, zip(*visited, strict=True))
         nodes, values = tree.grown.nodes[places], tree.values[places]
         columns = {
@@ -87,7 +87,7 @@ class RuleList(Guided):
         return pd.DataFrame(columns | shares)
 
     def __repr__(self) -> str:
-        nodes, classes = self.nodes(), self._model.classes
+        nodes, classes = self.nodes(), self._tree.grower.classes
         last = f"misclassified, class ({' '.join(classes)})" if classes else "squared error, mean"
         lines = [f"node) rule, rows, {last}; * marks a leaf", ""]
         for row in nodes.head(_MOST_PRINTED).itertuples(index=False, name=None):

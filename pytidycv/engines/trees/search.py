@@ -14,9 +14,9 @@ from pytidycv.engines.trees.impurity import (
     Totals,
     find_best_subset,
     key_groups_by_classes,
+    put_classes_right,
     score_class_cuts,
     score_cuts,
-    start_sides,
 )
 from pytidycv.engines.trees.layout import (
     LEFT,
@@ -57,7 +57,7 @@ def search_column(
     if has_missing and rules.cart:
         # A column is judged on the rows that have it.
         n_groups, skipped, has_missing = last, last, False
-        totals = _without_group(scratch, totals, last)
+        totals = _subtract_group(scratch, totals, last)
     if n_labels and not groups.n_groups:
         tries_subsets = unordered and _can_try_subsets(data, rules, totals, n_groups)
         if tries_subsets or (last + 1) * n_labels <= node.end - node.start:
@@ -65,7 +65,7 @@ def search_column(
         else:
             sort_members(scratch, node, last + 1)
     if tries_subsets:
-        start_sides(scratch, n_labels, skipped)
+        put_classes_right(scratch, n_labels, skipped)
         gain, subset = find_best_subset(rules, scratch, totals, n_groups)
         if gain > split.gain + ROUNDING * abs(split.gain):
             for group in range(n_groups):
@@ -91,7 +91,7 @@ def search_column(
             members = scratch.group_starts, scratch.member_labels, scratch.member_amounts
             groups = Groups(n_groups, order, scratch.group_totals, *members)
         if n_labels:
-            start_sides(scratch, n_labels, skipped)
+            put_classes_right(scratch, n_labels, skipped)
             gain = score_class_cuts(groups, rules, scratch, totals)
         else:
             gain = score_cuts(groups, scratch.group_ranks, totals, rules.min_bucket, scratch.gains)
@@ -114,7 +114,7 @@ def search_column(
 
 
 @subroutine()
-def _without_group(scratch: Scratch, totals: Totals, group: int) -> Totals:
+def _subtract_group(scratch: Scratch, totals: Totals, group: int) -> Totals:
     size = totals.size - scratch.group_totals[3 * group]
     weight = totals.weight - scratch.group_totals[3 * group + 1]
     amount = totals.amount - scratch.group_totals[3 * group + 2]

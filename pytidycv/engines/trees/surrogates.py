@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from pytidycv.core.compiled import kernel, subroutine
 from pytidycv.engines.trees.groups import tally_groups
 from pytidycv.engines.trees.layout import (
@@ -24,9 +26,12 @@ _LEAST_MISSENT = 2
 
 @subroutine()
 def place_rows(
-    data: RankedRows, scratch: Scratch, node: Any, split: Any, entries: Entries, afresh: bool
+    data: RankedRows, scratch: Scratch, node: Any, split: Any, entries: Entries, afresh: np.bool_
 ) -> int:
-    """Give a split's side to each row, or to each that has none yet. Count those left without."""
+    """Give a split's side to each row, or to each that has none yet. Count those left without.
+
+    `afresh` is numpy's boolean, since numba would compile this once for True and once for False.
+    """
     offset, missing = split.column * data.n_rows, missing_rank(data, split.column)
     last_below, below, by_level, n_unplaced = split.first, split.below, split.count > 0, 0
     if by_level:
@@ -132,20 +137,18 @@ def find_surrogates(
             lacking, n_missent = _count_failures(data, scratch, node, column)
             weight -= lacking
             group = -1 if data.unordered[column] and n_missent < _LEAST_MISSENT else group
-        mended, place = (
-            ((weight + abs(lead)) / 2 - majority) / (total - majority),
-            node.n_surrogates,
-        )
-        if group < 0 or not mended > ROUNDING:
+        agreement = ((weight + abs(lead)) / 2 - majority) / (total - majority)
+        if group < 0 or not agreement > ROUNDING:
             continue
-        while place and found[place - 1].gain < mended - ROUNDING:
+        place = node.n_surrogates
+        while place and found[place - 1].gain < agreement - ROUNDING:
             found[place] = found[place - 1]
             place -= 1
         if data.unordered[column]:
-            record_levels(scratch, found[place], column, mended, entries, n_entries, n_groups)
+            record_levels(scratch, found[place], column, agreement, entries, n_entries, n_groups)
             n_entries += n_groups * (place < most)
         else:
-            record_cut(data, scratch, found[place], column, mended, group)
+            record_cut(data, scratch, found[place], column, agreement, group)
             found[place].below = RIGHT if lead > 0 else LEFT
         node.n_surrogates += node.n_surrogates < most
     return n_entries
@@ -153,20 +156,21 @@ def find_surrogates(
 
 @kernel()
 def add_surrogates(
-    data: RankedRows,
-    scratch: Scratch,
+    data_arrays: RankedRows,
+    scratch_arrays: Scratch,
     wanted: Any,
     nodes: Any,
     splits: Any,
     surrogates: Any,
-    entries: Entries,
+    entry_arrays: Entries,
     n_entries: int,
 ) -> int:
     """Find the surrogates of some nodes of a grown tree, and count the entries after."""
-    ranked, room, pairs = point_to_rows(data), point_to_scratch(scratch), point_to_entries(entries)
+    data, scratch = point_to_rows(data_arrays), point_to_scratch(scratch_arrays)
+    entries = point_to_entries(entry_arrays)
     for at in wanted:
-        place_rows(ranked, room, nodes[at], splits[at], pairs, len(wanted) > 0)
+        place_rows(data, scratch, nodes[at], splits[at], entries, np.True_)
         n_entries = find_surrogates(
-            ranked, room, nodes[at], splits[at], surrogates[at], pairs, n_entries
+            data, scratch, nodes[at], splits[at], surrogates[at], entries, n_entries
         )
     return n_entries

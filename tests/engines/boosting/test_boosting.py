@@ -122,5 +122,5 @@ def test_the_booster_takes_the_users_columns_or_says_why_not():
     fitted = REGRESSION.fit("wage ~ year + age", WAGE)
     direct = fitted.extract_fit_engine().inplace_predict(WAGE[["year", "age"]])
     assert direct == pytest.approx(fitted.predict(WAGE)[".pred"].to_numpy())
-    with pytest.raises(PytidycvError, match="cannot hold `year`"):
+    with pytest.raises(PytidycvError, match="`year` do not fit"):
         REGRESSION.fit(FORMULA, AUTO.assign(year=AUTO["year"] + 1.7e9)).extract_fit_engine()

@@ -42,7 +42,7 @@ def test_no_coefficient_could_do_better(seed, function, cost, columns, cells, re
         dual = solver.DualSolver(function, x, cost, 1e-3)
         machine = dual.regress(y, 0.1) if regression else dual.separate(np.arange(80), y > 0)
     coefficients = np.bincount(machine.support, machine.coefficients, 80)
-    scores = function.combine(x, x, coefficients[:, None])[:, 0] + machine.intercept
+    scores = function.sum_over_points(x, x, coefficients[:, None])[:, 0] + machine.intercept
     losses = abs(y - scores) - 0.1 if regression else 1 - np.sign(y) * scores
     assert coefficients.sum() == pytest.approx(0, abs=1e-9)
     assert (losses[abs(coefficients) < cost] < 2e-3).all()
@@ -82,13 +82,13 @@ def test_a_linear_machine_with_nothing_to_learn_ends_soon(monkeypatch):
 
 
 def test_a_kernel_that_overflows_is_refused():
-    with pytest.raises(PytidycvError, match="Lower `degree`"):
+    with pytest.raises(PytidycvError, match="lower `degree`"):
         svm_poly("regression", degree=20, scale_factor=1e3).fit("mpg ~ weight", AUTO)
 
 
 def test_a_constant_column_is_left_out_and_the_others_are_scaled():
     spec, data = svm_rbf("regression", rbf_sigma=0.5), AUTO.assign(flat=3)
-    with pytest.warns(PytidycvWarning, match="same in every training row: `flat`"):
+    with pytest.warns(PytidycvWarning, match="the same value: `flat`"):
         with_flat = spec.fit("mpg ~ weight + flat", data).predict(data.assign(flat=50))
     np.testing.assert_allclose(with_flat, spec.fit("mpg ~ weight", data).predict(data), atol=0.01)
 

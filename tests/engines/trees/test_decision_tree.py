@@ -106,9 +106,9 @@ def test_the_first_split_is_the_best_of_all(seed, n_rows, n_values, n_classes):
     data["y"] = pd.Categorical(y) if n_classes else y
     spec = decision_tree(mode, cost_complexity=0, tree_depth=1, min_n=2)
     fitted = workflow("y ~ x", spec).add_case_weights(importance_weights("w")).fit(data)
-    gain = fitted._model.tree.grown.splits["gain"][0] * (2 if n_classes == 2 else 1)
+    gain = fitted._model.grown.splits["gain"][0] * (2 if n_classes == 2 else 1)
     best = impurity(y, weights, mode) - min(errors, default=impurity(y, weights, mode))
-    assert gain * fitted._model.tree.risk_unit == pytest.approx(best, abs=1e-8)
+    assert gain * fitted._model.risk_unit == pytest.approx(best, abs=1e-8)
 
 
 def test_a_tree_reads_in_the_users_names():
@@ -182,7 +182,7 @@ def test_a_bagged_tree_is_the_tree_of_its_bootstrap(formula):
     data = CARSEATS.assign(Price=CARSEATS["Price"].mask(CARSEATS.index % 5 == 0))
     set_seed(1)
     bagged = bag_tree(mode, 0.01, min_n=20).set_engine("rpart", times=1).fit(formula, data)
-    drawn = data.loc[data.index.repeat(bagged._model.members[0].tree.draws)]
+    drawn = data.loc[data.index.repeat(bagged._model.members[0].draws)]
     single = decision_tree(mode).fit(formula, drawn)
     pd.testing.assert_frame_equal(bagged.augment(data), single.augment(data))
 

@@ -1,38 +1,12 @@
-"""rpart's arguments, checked."""
+"""rpart's `parms`: the impurity measure, and the classes' priors and losses."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
-import numpy as np
 from attrs import frozen
 
-from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, check_keywords, refuse
-from pytidycv.core.errors import ArgumentError
-from pytidycv.core.wording import counted, listed
-
-
-def read_numbers(name: str, rule: str, value: Any, n_dimensions: int = 1) -> Floats:
-    """Read a list, or a list of lists, of finite numbers that are not negative."""
-    try:
-        numbers = np.array(value, dtype=float)
-    except (TypeError, ValueError):
-        refuse(name, rule, value)
-    if numbers.ndim != n_dimensions or not (np.isfinite(numbers) & (numbers >= 0)).all():
-        refuse(name, rule, value)
-    return numbers
-
-
-def check_one_per_class(name: str, values: Sequence[Any] | None, classes: Sequence[str]) -> None:
-    """Refuse an argument that should have an item for each class, in the order of the levels."""
-    if values is not None and not classes:
-        raise ArgumentError(f"`{name}` has an item for each class, so it is not for regression.")
-    if values is not None and len(values) != len(classes):
-        raise ArgumentError(
-            f"`{name}` has {counted(len(values), 'item')}, but it needs one for each of the "
-            f"{len(classes)} classes, in this order: {listed(classes)}."
-        )
+from pytidycv.engines.arguments import read_numbers
 
 
 @frozen
@@ -78,15 +52,3 @@ def _read_loss(value: object) -> tuple[tuple[float, ...], ...]:
     if len(loss) != loss.shape[1] or loss.diagonal().any() or not loss.any(axis=1).all():
         refuse("loss", rule, value)
     return tuple(map(tuple, loss.tolist()))
-
-
-@frozen
-class CartSettings:
-    """The arguments of a tree, once the data has settled their defaults."""
-
-    cost_complexity: float
-    tree_depth: int
-    min_n: int
-    minbucket: int
-    maxsurrogate: int
-    parms: Parms
