@@ -11,6 +11,8 @@ from attrs import field, frozen
 from pytidycv.core.absent import Guided
 from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.checks import check_choice
+from pytidycv.core.errors import DataError, warn
+from pytidycv.core.wording import counted
 
 # Means stay this far from 0 and 1, as in R, so that no row's weight vanishes.
 SMALLEST_MEAN = float(np.finfo(float).eps)
@@ -25,15 +27,37 @@ def _import_special() -> Any:
     return special
 
 
-def _logistic(linear: Floats) -> Floats:
-    odds = _exponential(linear, _LARGEST_LOGIT)
-    odds /= odds + 1
+def logistic(linear: Floats) -> Floats:
+    """Turn log odds into probabilities. Tiny ones keep their digits."""
+    shares: Floats = np.negative(linear)
+    with np.errstate(over="ignore"):
+        np.exp(shares, out=shares)
+    shares += 1
+    return np.reciprocal(shares, out=shares)
+
+
+def softmax(scores: Floats, *, reference: bool = False) -> Floats:
+    """Turn scores, shaped (..., classes, rows), into probabilities.
+
+    With `reference` there is one more class, whose score is 0 and whose probability is left out.
+    """
+    _, odds, total = _compare_with_best(scores, reference)
+    odds /= total
     return odds
 
 
-def _exponential(linear: Floats, largest: float = _LARGEST_LOG) -> Floats:
+def _compare_with_best(scores: Floats, reference: bool) -> tuple[Floats, Floats, Floats]:
+    """Give each row's best score, each class's odds against that, and the sum of the odds."""
+    best = scores.max(axis=-2, keepdims=True, initial=0.0 if reference else -np.inf)
+    odds = scores - best
+    np.exp(odds, out=odds)
+    total = odds.sum(axis=-2, keepdims=True)
+    return best, odds, total + np.exp(-best) if reference else total
+
+
+def _exponential(linear: Floats) -> Floats:
     mean: Floats = np.maximum(linear, -_LARGEST_LOGIT)
-    np.exp(np.minimum(mean, largest, out=mean), out=mean)
+    np.exp(np.minimum(mean, _LARGEST_LOG, out=mean), out=mean)
     return mean
 
 
@@ -54,7 +78,11 @@ LINKS = {
     "log": Link(np.log, _exponential, lambda _, mean: mean),
     "sqrt": Link(np.sqrt, np.square, lambda x, _: 2 * x),
     "inverse": Link(np.reciprocal, np.reciprocal, lambda _, mean: -(mean**2)),
-    "logit": Link(lambda p: np.log(p / (1 - p)), _logistic, lambda _, p: p * (1 - p)),
+    "logit": Link(
+        lambda p: np.log(p / (1 - p)),
+        lambda x: logistic(x.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)),
+        lambda _, p: p * (1 - p),
+    ),
     "probit": Link(
         lambda p: _import_special().ndtri(p),
         lambda x: _clip_probability(_import_special().ndtr(x)),
@@ -133,6 +161,10 @@ class Family(Guided, ABC):
         """Give the derivative of the mean."""
         return LINKS[self.link].slope(linear, mean)
 
+    def check_outcome(self, name: str, y: Floats, weights: Floats | float) -> None:
+        """Refuse values that the family cannot have, and warn of those that it should not."""
+        return None
+
     def start(self, y: Floats, weights: Floats | float) -> Floats:
         """Give R's first guess at the means."""
         return y
@@ -190,6 +222,14 @@ class BinomialFamily(Family):
     distribution: ClassVar[str] = "binomial"
     links: ClassVar[tuple[str, ...]] = ("logit", "probit", "cloglog", "cauchit", "log")
 
+    def check_outcome(self, name: str, y: Floats, weights: Floats | float) -> None:
+        _refuse_outcomes(name, y[(y < 0) | (y > 1)], "A binomial", "from 0 to 1")
+        if not (self.quasi or _are_whole((y * weights)[(y > 0) & (y < 1)], 1e-3)):
+            warn(
+                f"`{name}` holds proportions that are not whole numbers of successes. Give "
+                "the numbers of trials as `weights`, or the standard errors will be wrong."
+            )
+
     def start(self, y: Floats, weights: Floats | float) -> Floats:
         return (weights * y + 0.5) / (weights + 1)
 
@@ -222,6 +262,14 @@ class PoissonFamily(Family):
     distribution: ClassVar[str] = "poisson"
     links: ClassVar[tuple[str, ...]] = ("log", "identity", "sqrt")
 
+    def check_outcome(self, name: str, y: Floats, weights: Floats | float) -> None:
+        _refuse_outcomes(name, y[y < 0], "A Poisson", "counts, not negative")
+        if not (self.quasi or _are_whole(y)):
+            warn(
+                f"`{name}` holds numbers that are not counts, so the Poisson model has no "
+                "likelihood or AIC. For a rate, model the count with offset(log(exposure))."
+            )
+
     def start(self, y: Floats, weights: Floats | float) -> Floats:
         return y + 0.1
 
@@ -232,7 +280,7 @@ class PoissonFamily(Family):
         return 2 * (_log_ratios(y, mean) - (y - mean))
 
     def log_likelihood(self, y: Floats, mean: Floats, weights: Floats | float) -> float:
-        if not are_whole(y):
+        if not _are_whole(y):
             return -math.inf
         return float((weights * (y * np.log(mean) - mean - _import_special().gammaln(y + 1))).sum())
 
@@ -242,6 +290,9 @@ class GammaFamily(Family):
     distribution: ClassVar[str] = "Gamma"
     links: ClassVar[tuple[str, ...]] = ("inverse", "log", "identity")
     has_scale: ClassVar[bool] = True
+
+    def check_outcome(self, name: str, y: Floats, weights: Floats | float) -> None:
+        _refuse_outcomes(name, y[y <= 0], "A Gamma", "above 0")
 
     def variance(self, mean: Floats) -> Floats:
         return np.square(mean)
@@ -265,25 +316,28 @@ class GammaFamily(Family):
 class MultinomialFamily:
     """Arrays are shaped (..., classes after the first, rows). The first class's score is 0."""
 
-    def _parts(self, linear: Floats) -> tuple[Floats, Floats, Floats]:
-        top = linear.max(axis=-2, keepdims=True, initial=0.0)
-        odds = linear - top
-        np.exp(odds, out=odds)
-        return top, odds, odds.sum(axis=-2, keepdims=True) + np.exp(-top)
-
     def mean(self, linear: Floats) -> Floats:
-        _, odds, total = self._parts(linear)
-        odds /= total
-        return odds
+        return softmax(linear, reference=True)
 
     def variance(self, mean: Floats) -> Floats:
         return mean * (1 - mean)
 
     def losses(self, linear: Floats, y: Floats) -> Floats:
         """Give each row's negative log-likelihood, which is half its deviance."""
-        top, _, total = self._parts(linear)
-        losses: Floats = top[0] - np.einsum("ij,ij->j", linear, y) + np.log(total[0])
+        best, _, total = _compare_with_best(linear, reference=True)
+        losses: Floats = best[0] - np.einsum("ij,ij->j", linear, y) + np.log(total[0])
         return losses
+
+
+MULTINOMIAL_FAMILY = MultinomialFamily()
+
+
+def _refuse_outcomes(name: str, impossible: Floats, model: str, rule: str) -> None:
+    if len(impossible):
+        raise DataError(
+            f"{model} model needs outcomes that are {rule}, but `{name}` has other values in "
+            f"{counted(len(impossible), 'row')}, such as {impossible[0]:g}."
+        )
 
 
 def _log_ratios(y: Floats, mean: Floats) -> Floats:
@@ -292,5 +346,5 @@ def _log_ratios(y: Floats, mean: Floats) -> Floats:
     return ratios
 
 
-def are_whole(values: Floats, tolerance: float = 1e-7) -> bool:
+def _are_whole(values: Floats, tolerance: float = 1e-7) -> bool:
     return bool((abs(values - values.round()) <= tolerance).all())

@@ -36,9 +36,9 @@ class AdditiveColumns:
 
     def matrix(self, design: Design) -> Floats:
         x = design.x.dense()
-        return self.joined(x, (basis.at(x[:, place]) for place, basis in self.bases.items()))
+        return self.join_parts(x, (basis.at(x[:, place]) for place, basis in self.bases.items()))
 
-    def joined(self, x: Floats, smooths: Iterable[Floats]) -> Floats:
+    def join_parts(self, x: Floats, smooths: Iterable[Floats]) -> Floats:
         parametric = np.delete(x, list(self.bases), axis=1)
         ones = np.ones((len(x), len(self.names) - parametric.shape[1]))
         return np.hstack([np.hstack([ones, parametric]) - self.shift, *smooths])
@@ -61,4 +61,4 @@ def learn_columns(design: Design) -> tuple[AdditiveColumns, Floats]:
         names, shift = ["(Intercept)", *names], np.append(0, np.delete(x[0], list(learned)))
     bases = {place: basis for place, (basis, _) in learned.items()}
     columns = AdditiveColumns(tuple(names), shift, bases)
-    return columns, columns.joined(x, (values for _, values in learned.values()))
+    return columns, columns.join_parts(x, (values for _, values in learned.values()))

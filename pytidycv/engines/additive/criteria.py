@@ -40,17 +40,15 @@ class Criterion(ABC):
 
         # The degrees of freedom are the number of columns less the trace of `inverse` `total`.
         direct, solved = penalties @ inverse.diagonal(), inverse @ changes
-        edf_gradient = _flat(changes) @ spread.ravel() - direct
-        half = (solved * inverse).sum(axis=2) @ penalties.T - _flat(solved) @ _flat(
-            changes @ spread
-        ).T
+        edf_gradient = _flatten(changes) @ spread.ravel() - direct
+        half = (solved * inverse).sum(axis=2) @ penalties.T
+        half -= _flatten(solved) @ _flatten(changes @ spread).T
         edf_hessian = half + half.T + curving - np.diag(direct)
-        return np.array([-2 * moves @ pull, edf_gradient]), np.array(
-            [deviance_hessian, edf_hessian]
-        )
+        gradients = np.array([-2 * moves @ pull, edf_gradient])
+        return gradients, np.array([deviance_hessian, edf_hessian])
 
 
-def _flat(matrices: Floats) -> Floats:
+def _flatten(matrices: Floats) -> Floats:
     return matrices.reshape(len(matrices), -1)
 
 
@@ -102,7 +100,7 @@ class Reml(Criterion):
         total = fit.penalties.sum(axis=0)
         misfit, n_plain = fit.deviance + total @ fit.coefficients**2, np.count_nonzero(total == 0)
         gamma, left = self.gamma, self.n_rows / self.gamma - n_plain
-        if self.likelihood.knows_scale:
+        if not self.likelihood.family.has_scale:
             return (misfit / gamma - n_plain * math.log(2 * math.pi / gamma)) / 2, 0.5 / gamma, 0
         if left <= 0:
             return math.inf, 0, 0
@@ -124,5 +122,5 @@ class Reml(Criterion):
         # No two penalties share a column, so each adds its rank to the slope of log |S|.
         volumes = np.trace(solved, axis1=1, axis2=2) - np.count_nonzero(fit.penalties, axis=1)
         hessian = first * (np.diag(rises) + 2 * pulls @ moves.T) + second * np.outer(rises, rises)
-        hessian += (curving - _flat(solved) @ _flat(solved.transpose(0, 2, 1)).T) / 2
+        hessian += (curving - _flatten(solved) @ _flatten(solved.transpose(0, 2, 1)).T) / 2
         return first * rises + volumes / 2, hessian

@@ -8,9 +8,10 @@ from attrs import frozen
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.design import Design
 from pytidycv.core.errors import warn
+from pytidycv.core.matrix import Matrix
 from pytidycv.engines.additive.columns import AdditiveColumns, learn_columns
 from pytidycv.engines.additive.criteria import Criterion, Gcv, Reml, Ubre
-from pytidycv.engines.additive.model import AdditiveModel, Goodness, inverse_link
+from pytidycv.engines.additive.model import AdditiveModel, Goodness
 from pytidycv.engines.additive.penalised import (
     PenalisedFit,
     PenalisedLikelihood,
@@ -21,10 +22,12 @@ from pytidycv.engines.additive.search import SmoothnessSearch
 from pytidycv.engines.arguments import choice, flag, positive
 from pytidycv.engines.base import Engine, Training
 from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.likelihoods import Family
+from pytidycv.engines.linear.basis import Basis
+from pytidycv.engines.linear.least_squares import qr_triangle
 from pytidycv.engines.linear.regression import warn_of_rank_deficiency
 
 _ALIASED = 1e-7
-_BLOCK_ROWS = 2048
 # The variance of a unit column's coefficient is 4 at even odds; this needs odds near zero.
 _UNBOUNDED = 1e7
 # The search starts where a penalised coefficient has roughly this many degrees of freedom.
@@ -49,7 +52,8 @@ class Mgcv(Engine):
         y = np.asarray(training.y if classes is None else classes.positions(training.y), float)
         weights = np.ones(n_rows) if training.weights is None else training.weights
         offset = np.zeros(n_rows) if design.offset is None else design.offset
-        triangle = _factor_rows(x, y - offset, weights)
+        basis = Basis.of(Matrix(((x.T,),), n_rows), y - offset, training.weights, intercept=False)
+        triangle = qr_triangle(basis)
 
         rotation, penalties, given = self._penalties(columns)
         working = np.ones(n_rows)
@@ -75,20 +79,18 @@ class Mgcv(Engine):
                 "without limit: their sizes, standard errors and p-values mean nothing. Remove or "
                 "merge the predictors at fault."
             )
-        mean = inverse_link(x @ (change @ fit.coefficients) + offset, classes)
-        goodness = _measure_goodness(
-            y, mean, weights, fit.deviance, is_binomial=classes is not None
-        )
+        mean = likelihood.family.mean(x @ (change @ fit.coefficients) + offset)
         return AdditiveModel(
             _write_formula(design),
             columns,
+            likelihood.family,
             classes,
             fit,
             change,
             kept,
             criterion.name,
             criterion.score(fit),
-            goodness,
+            _measure_goodness(likelihood.family, y, mean, weights, fit.deviance),
         )
 
     def _criterion(
@@ -96,9 +98,9 @@ class Mgcv(Engine):
     ) -> Criterion:
         n_rows, gamma = len(weights), self.adjust_deg_free
         if self.method != "REML":
-            return (Ubre if likelihood.knows_scale else Gcv)(likelihood, n_rows, gamma)
+            return (Gcv if likelihood.family.has_scale else Ubre)(likelihood, n_rows, gamma)
         constant = -np.log(abs(np.linalg.qr(change).R.diagonal())).sum()
-        if not likelihood.knows_scale:
+        if likelihood.family.has_scale:
             constant -= np.log(weights).sum() / (2 * gamma)
         return Reml(likelihood, n_rows, gamma, constant)
 
@@ -118,17 +120,6 @@ class Mgcv(Engine):
                 diagonals[-1][block] = values
                 given.append(sp)
         return rotation, np.reshape(diagonals, (len(given), columns.width)), np.array(given)
-
-
-def _factor_rows(x: Floats, y: Floats, weights: Floats) -> Floats:
-    """Give the R of the weighted rows' QR, with the outcome as the last column."""
-    triangle, roots = np.empty((0, x.shape[1] + 1)), np.sqrt(weights)[:, None]
-    size = max(_BLOCK_ROWS, 8 * x.shape[1])
-    for start in range(0, len(x), size):
-        rows = slice(start, start + size)
-        block = np.column_stack([x[rows], y[rows]]) * roots[rows]
-        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
-    return triangle
 
 
 def _starting_parameters(diagonals: Floats, sizes: Floats) -> Floats:
@@ -187,13 +178,12 @@ def _is_separated(fit: PenalisedFit) -> bool:
 
 
 def _measure_goodness(
-    y: Floats, mean: Floats, weights: Floats, deviance: float, *, is_binomial: bool
+    family: Family, y: Floats, mean: Floats, weights: Floats, deviance: float
 ) -> Goodness:
-    n_rows, centre, roots = len(y), weights @ y / weights.sum(), np.sqrt(weights)
+    centre, roots = np.array([weights @ y / weights.sum()]), np.sqrt(weights)
     with np.errstate(divide="ignore", invalid="ignore"):
         unexplained = np.var(roots * (y - mean)) / np.var(roots * (y - centre))
-        if is_binomial:
-            entropy = -centre * np.log(centre) - (1 - centre) * np.log1p(-centre)
-            return Goodness(n_rows, 2 * weights.sum() * entropy, -deviance / 2, unexplained)
-        twice = np.log(weights).sum() - n_rows * (np.log(2 * np.pi * deviance / n_rows) + 1)
-    return Goodness(n_rows, weights @ (y - centre) ** 2, twice / 2, unexplained)
+    # The binomial's `log_likelihood` would round the weights, as numbers of trials.
+    log_likelihood = family.log_likelihood(y, mean, weights) if family.has_scale else -deviance / 2
+    null_deviance = float(weights @ family.deviances(y, centre))
+    return Goodness(len(y), null_deviance, log_likelihood, unexplained)

@@ -19,19 +19,16 @@ from pytidycv.engines.additive.penalised import PenalisedFit
 from pytidycv.engines.additive.significance import random_effect_test, wald_test
 from pytidycv.engines.base import Model
 from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.likelihoods import Family
 from pytidycv.engines.linear.glm_model import predictions_of
-from pytidycv.engines.linear.summary import ModelSummary, format_coefficients
+from pytidycv.engines.linear.inference import likelihood_columns, wald_bounds, wald_columns
+from pytidycv.engines.linear.regression import USE_CONF_INT
+from pytidycv.engines.linear.summary import ModelSummary, format_coefficients, tabulate_coefficients
 from pytidycv.engines.printing import format_starred_table, p_value_texts
 from pytidycv.plots.smooths import smooth_curves
 from pytidycv.plots.style import Plot
 
 _CURVE_POINTS = 200
-
-
-def inverse_link(linear: Floats, classes: Classes | None) -> Floats:
-    from scipy.special import expit
-
-    return linear if classes is None else expit(linear)
 
 
 @frozen
@@ -49,6 +46,7 @@ class Goodness:
 class AdditiveModel(Model):
     formula: str
     columns: AdditiveColumns
+    family: Family
     classes: Classes | None
     # In the columns that the search worked with: `columns` times `change`.
     fit: PenalisedFit
@@ -65,7 +63,7 @@ class AdditiveModel(Model):
 
     @property
     def scale(self) -> float:
-        if self.classes is not None:
+        if not self.family.has_scale:
             return 1.0
         return self.fit.deviance / self.residual_df if self.residual_df > 1e-8 else math.nan
 
@@ -84,21 +82,16 @@ class AdditiveModel(Model):
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         linear = self._linear(self.columns.matrix(design), design)
-        return predictions_of(inverse_link(linear, self.classes), self.classes)
+        return predictions_of(self.family.mean(linear), self.classes)
 
     def interval(self, design: Design, level: float, *, prediction: bool) -> tuple[Floats, Floats]:
-        from scipy.special import stdtrit
-
         if prediction:
-            raise self._lacks("prediction intervals", 'type="conf_int" bounds the mean.')
+            raise self._lacks("prediction intervals", USE_CONF_INT)
         x = self.columns.matrix(design)
+        centre, errors = self._linear(x, design), self._errors(x @ self.change)
         # parsnip takes the t quantile, even where the scale is known.
-        reach = stdtrit(self.residual_df, (1 + level) / 2) * self._errors(x @ self.change)
-        centre = self._linear(x, design)
-        low, high = (inverse_link(centre + each, self.classes) for each in (-reach, reach))
-        if self.classes is None:
-            return low, high
-        return self.classes.spread([1 - high, low]), self.classes.spread([1 - low, high])
+        low, high = map(self.family.mean, wald_bounds(centre, errors, self.residual_df, level))
+        return (low, high) if self.classes is None else self.classes.bounds_of_two(low, high)
 
     def _term_sums(self, matrix: Floats) -> list[float]:
         """Sum, over each smooth, the diagonal of a map from coefficients to coefficients."""
@@ -111,9 +104,12 @@ class AdditiveModel(Model):
 
     def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
         if conf_level is not None:
-            warn("A smooth term has no one estimate to bound. autoplot() draws its band.")
+            warn(
+                "`conf_int` has no effect, because a smooth term is a curve and not one number. "
+                "Use autoplot() to see each curve in its confidence band."
+            )
         fit, shrinking, rows = self.fit, self.fit.shrinking, []
-        df = self.residual_df if self.classes is None else None
+        df = self.residual_df if self.family.has_scale else None
         ranks = self._term_sums(2 * shrinking - shrinking @ shrinking)
         undo, covariance = np.linalg.pinv(self.change), np.nan_to_num(self.scale) * fit.inverse
         n_penalised = self._term_sums(np.diag(fit.penalties.any(axis=0)))
@@ -132,7 +128,7 @@ class AdditiveModel(Model):
             rows.append((basis.label, self._edfs()[place], rank, statistic, p))
         return pd.DataFrame(rows, columns=["term", "edf", "ref.df", "statistic", "p.value"])
 
-    def _unshifted(self) -> Floats:
+    def _map_to_terms(self) -> Floats:
         """Give the map to the coefficients of the columns as the user wrote them."""
         change, shift = self.change.copy(), self.columns.shift
         change[0] -= shift @ change[: len(shift)]
@@ -142,17 +138,14 @@ class AdditiveModel(Model):
         names = list(self.columns.names)
         for basis, block in self.columns.blocks():
             names += [f"{basis.label}.{number + 1}" for number in range(block.stop - block.start)]
-        values = self._unshifted() @ self.fit.coefficients
+        values = self._map_to_terms() @ self.fit.coefficients
         return pd.Series(values, pd.Index(names, name="term"), name="estimate")
 
     def glance(self) -> pd.DataFrame:
-        n, log_likelihood = self.goodness.n_rows, self.goodness.log_likelihood
-        df = self.fit.edf + (self.classes is None)
+        n, parameters = self.goodness.n_rows, self.fit.edf + self.family.has_scale
         row = {
             "df": self.fit.edf,
-            "logLik": log_likelihood,
-            "AIC": 2 * df - 2 * log_likelihood,
-            "BIC": math.log(n) * df - 2 * log_likelihood,
+            **likelihood_columns(self.goodness.log_likelihood, parameters, n),
             "deviance": self.fit.deviance,
             "df.residual": self.residual_df,
             "nobs": n,
@@ -167,8 +160,8 @@ class AdditiveModel(Model):
         return 1 - self.goodness.unexplained * (self.goodness.n_rows - 1) / self.residual_df
 
     def _heading(self) -> str:
-        family, link = ("gaussian", "identity") if self.classes is None else ("binomial", "logit")
-        return f"Family: {family}\nLink function: {link}\n\nFormula:\n{self.formula}"
+        family = self.family
+        return f"Family: {family.name}\nLink function: {family.link}\n\nFormula:\n{self.formula}"
 
     def describe(self) -> str:
         edfs = align_numbers(np.round(self._edfs(), 4), 3)
@@ -182,21 +175,11 @@ class AdditiveModel(Model):
         return f"{self._heading()}\n\n{freedom}\n\n{self.criterion} score: {score}"
 
     def _parametric_table(self) -> pd.DataFrame:
-        from scipy.special import stdtr
-
         positions = self.kept[self.kept < len(self.columns.names)]
-        combinations = self._unshifted()[positions]
-        estimate, error = combinations @ self.fit.coefficients, self._errors(combinations)
-        letter, df = ("t", self.residual_df) if self.classes is None else ("z", math.inf)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            statistic = estimate / error
-        table = {
-            "Estimate": estimate,
-            "Std. Error": error,
-            f"{letter} value": statistic,
-            f"Pr(>|{letter}|)": 2 * stdtr(df, -abs(statistic)),
-        }
-        return pd.DataFrame(table, [self.columns.names[position] for position in positions])
+        combinations = self._map_to_terms()[positions]
+        df = self.residual_df if self.family.has_scale else math.inf
+        tests = wald_columns(combinations @ self.fit.coefficients, self._errors(combinations), df)
+        return tabulate_coefficients(tests, [self.columns.names[at] for at in positions], df)
 
     def summary(self, call: str) -> ModelSummary:
         table, smooths = self._parametric_table(), self.tidy(None)
@@ -206,7 +189,7 @@ class AdditiveModel(Model):
             cells = {
                 "edf": align_numbers(edf.round(3)),
                 "Ref.df": align_numbers(rank.round(3)),
-                "F" if self.classes is None else "Chi.sq": align_numbers(statistic.round(3)),
+                "F" if self.family.has_scale else "Chi.sq": align_numbers(statistic.round(3)),
                 "p-value": p_value_texts(p, 3),
             }
             lines = format_starred_table(list(smooths["term"]), cells, p)

@@ -11,6 +11,7 @@ import numpy as np
 from attrs import frozen
 
 from pytidycv.core.arrays import Floats
+from pytidycv.engines.likelihoods import BinomialFamily, Family, GaussianFamily
 
 _MOST_STEPS = 100
 _MOST_HALVINGS = 30
@@ -41,7 +42,7 @@ class PenalisedFit:
 
 
 class PenalisedLikelihood(ABC):
-    knows_scale: ClassVar[bool]
+    family: ClassVar[Family]
 
     @abstractmethod
     def fit(self, penalties: Floats, near: PenalisedFit | None) -> PenalisedFit: ...
@@ -73,7 +74,7 @@ class PenalisedLikelihood(ABC):
 class PenalisedSquares(PenalisedLikelihood):
     """Least squares. The R of the rows' QR, with the outcome's column, can stand for them."""
 
-    knows_scale = False
+    family = GaussianFamily()
 
     def __init__(self, x: Floats, y: Floats) -> None:
         self.x, self.y, self.information, self.moments = x, y, x.T @ x, y @ x
@@ -86,7 +87,7 @@ class PenalisedSquares(PenalisedLikelihood):
 
 
 class PenalisedLogistic(PenalisedLikelihood):
-    knows_scale = True
+    family = BinomialFamily()
 
     def __init__(self, columns: Floats, y: Floats, weights: Floats, offset: Floats) -> None:
         # A row for each column, so that weighting the rows of data runs along memory.
@@ -95,12 +96,9 @@ class PenalisedLogistic(PenalisedLikelihood):
 
     def _evaluate(self, beta: Floats) -> tuple[Floats, Floats, float]:
         """Give the probabilities, their variances and the deviance."""
-        linear = beta @ self.columns + self.offset
-        odds = np.exp(-abs(linear))
-        larger = 1 / (1 + odds)
-        losses = np.log1p(odds) + np.maximum(linear, 0) - self.y * linear
-        mean = np.where(linear > 0, larger, odds * larger)
-        return mean, np.maximum(odds * larger**2, _LEAST_VARIANCE), 2 * float(self.weights @ losses)
+        mean = self.family.mean(beta @ self.columns + self.offset)
+        deviance = float(self.weights @ self.family.deviances(self.y, mean))
+        return mean, np.maximum(self.family.variance(mean), _LEAST_VARIANCE), deviance
 
     def fit(self, penalties: Floats, near: PenalisedFit | None) -> PenalisedFit:
         total = penalties.sum(axis=0)

@@ -60,7 +60,9 @@ class SmoothnessSearch:
         gradient, hessian = self.criterion.derivatives(trial.fit)
         return gradient[self.free], hessian[self.free][:, self.free]
 
-    def _downhill(self, best: _Trial, step: Floats, tries: int = _MOST_HALVINGS) -> _Trial | None:
+    def _step_downhill(
+        self, best: _Trial, step: Floats, tries: int = _MOST_HALVINGS
+    ) -> _Trial | None:
         """Halve a step until it lowers the score."""
         step = step * min(1, _LONGEST_STEP / abs(step).max())
         for halvings in range(tries):
@@ -78,8 +80,8 @@ class SmoothnessSearch:
             curvatures, axes = np.linalg.eigh(hessian)
             trial = None
             if curvatures[0] > 0:
-                trial = self._downhill(best, -axes @ (gradient @ axes / curvatures), 3)
-            trial = trial or self._downhill(best, -gradient / abs(gradient).max())
+                trial = self._step_downhill(best, -axes @ (gradient @ axes / curvatures), 3)
+            trial = trial or self._step_downhill(best, -gradient / abs(gradient).max())
             if trial is None:
                 break
             gain, best = best.score - trial.score, trial
@@ -104,7 +106,7 @@ class SmoothnessSearch:
                 return best
             curvatures, axes = np.linalg.eigh(hessian)
             sizes = np.maximum(abs(curvatures), abs(curvatures).max() * 1e-11)
-            trial = self._downhill(best, -axes @ (gradient @ axes / sizes))
+            trial = self._step_downhill(best, -axes @ (gradient @ axes / sizes))
             if trial is None:
                 return best
             gain, best = best.score - trial.score, trial

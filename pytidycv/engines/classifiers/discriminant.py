@@ -31,7 +31,7 @@ _MOST_SHARED_CELLS = 2**24
 
 
 @frozen(eq=False)
-class _Moments:
+class _ClassMoments:
     """For each class: its count of rows, its means, and its sums of squares about them."""
 
     classes: Classes
@@ -41,22 +41,24 @@ class _Moments:
     scatters: Floats
 
     @classmethod
-    def of(cls, classes: Classes, design: Design, shifts: Floats, products: Floats) -> "_Moments":
+    def of(
+        cls, classes: Classes, design: Design, shifts: Floats, products: Floats
+    ) -> "_ClassMoments":
         """Read the cross-products of each class's `Basis`."""
         counts, sums = products[:, 0, 0], products[:, 0, 1:-1]
         if not np.isfinite(products).all():
-            raise FitError("The predictors are too large to square. Rescale them.")
+            raise FitError("A predictor holds numbers too large to square. Rescale it.")
         offsets = sums / counts[:, None]
         scatters = products[:, 1:-1, 1:-1] - offsets[:, :, None] * sums[:, None]
         return cls(classes, design.names, counts, shifts + offsets, scatters)
 
-    def flat(self) -> Bools:
+    def mark_flat(self) -> Bools:
         """Mark, for each class, the columns that vary by no more than rounding."""
         squares = self.scatters.diagonal(axis1=1, axis2=2)
         flat: Bools = np.sqrt(abs(squares) / self.counts[:, None]) <= ROUNDING / 2 * abs(self.means)
         return flat
 
-    def named(self, marks: Bools) -> str:
+    def list_names(self, marks: Bools) -> str:
         return listed(self.names[column] for column in np.flatnonzero(marks))
 
 
@@ -87,7 +89,7 @@ class _Sphering:
 
 
 @frozen(eq=False)
-class _Discriminant(Model):
+class _DiscriminantModel(Model):
     classes: Classes
     names: tuple[str, ...]
     priors: Floats
@@ -112,7 +114,7 @@ class _Discriminant(Model):
 
 
 @frozen(eq=False)
-class LdaModel(_Discriminant):
+class LdaModel(_DiscriminantModel):
     def _sphered_means(self) -> Floats:
         return (self.means - self.priors @ self.means) @ self.spherings[0].matrix.T
 
@@ -132,7 +134,7 @@ class LdaModel(_Discriminant):
         scaling = self.spherings[0].matrix.T @ directions[kept].T * np.where(rise < 0, -1, 1)
         labels = [f"LD{number + 1}" for number in range(kept.sum())]
         blocks = [
-            _Discriminant.describe(self),
+            _DiscriminantModel.describe(self),
             f"Coefficients of linear discriminants:\n{matrix_text(self.names, labels, scaling)}",
         ]
         if len(labels) > 1 and values[0] > 0:
@@ -142,7 +144,7 @@ class LdaModel(_Discriminant):
 
 
 @frozen(eq=False)
-class QdaModel(_Discriminant):
+class QdaModel(_DiscriminantModel):
     def _scores(self, block: Floats) -> Floats:
         scores = np.empty((len(self.priors), block.shape[1]))
         for score, mean, sphering in zip(scores, self.means, self.spherings, strict=True):
@@ -152,7 +154,7 @@ class QdaModel(_Discriminant):
 
 
 @frozen
-class _Normal(Engine):
+class _DiscriminantEngine(Engine):
     """Each class's predictors are normal."""
 
     codes_categories: ClassVar[bool] = True
@@ -162,23 +164,28 @@ class _Normal(Engine):
     prior: tuple[float, ...] | None = prior_field()
 
     @abstractmethod
-    def _spherings(self, moments: _Moments, flat: Bools, used: Bools) -> tuple[_Sphering, ...]: ...
+    def _sphere_classes(
+        self, moments: _ClassMoments, flat: Bools, used: Bools
+    ) -> tuple[_Sphering, ...]: ...
 
-    def _model(self, moments: _Moments) -> _Discriminant:
-        flat, means = moments.flat(), moments.means
+    def _estimate_model(self, moments: _ClassMoments) -> _DiscriminantModel:
+        flat, means = moments.mark_flat(), moments.means
         constant = flat.all(axis=0) & constant_columns(means)
         if constant.all():
             raise FitError(
                 "Discriminant analysis needs a predictor that varies, but each is constant."
             )
         if constant.any():
-            warn(f"Left out of the fit, being the same in every row: {moments.named(constant)}.")
+            warn(
+                "The fit leaves out the predictors that are the same in every row: "
+                f"{moments.list_names(constant)}."
+            )
         moments.classes.warn_of_empty()
         priors = moments.classes.priors(self.prior, moments.counts)
-        spherings = self._spherings(moments, flat & ~constant, ~constant)
+        spherings = self._sphere_classes(moments, flat & ~constant, ~constant)
         return self.model(moments.classes, moments.names, priors, means, spherings)
 
-    def fit(self, training: Training) -> _Discriminant:
+    def fit(self, training: Training) -> _DiscriminantModel:
         classes, width = Classes.of(training), len(training.design.names)
         if len(classes.present) * width**2 > MAX_COVARIANCE_CELLS:
             raise FitError(
@@ -187,11 +194,11 @@ class _Normal(Engine):
             )
         shifts, products = [], []
         with np.errstate(over="ignore", invalid="ignore"):
-            for _, basis in _bases(training, classes):
+            for _, basis in _class_bases(training, classes):
                 shifts.append(basis.shift[:-1])
                 products.append(basis.cross_products())
-        return self._model(
-            _Moments.of(classes, training.design, np.array(shifts), np.array(products))
+        return self._estimate_model(
+            _ClassMoments.of(classes, training.design, np.array(shifts), np.array(products))
         )
 
     def share(self, job: SharedJob) -> Shared | None:
@@ -200,7 +207,7 @@ class _Normal(Engine):
         if np.prod(shape) > _MOST_SHARED_CELLS:
             return None
         products, shifts = np.empty(shape), np.empty((shape[1], len(design.names)))
-        for position, (rows, basis) in enumerate(_bases(job.training, classes)):
+        for position, (rows, basis) in enumerate(_class_bases(job.training, classes)):
             own = evolve(
                 job, training_rows=rows if job.training_rows is None else job.training_rows[rows]
             )
@@ -220,7 +227,9 @@ class _Normal(Engine):
         for resample in np.flatnonzero(_near_shift(products)).tolist():
             with recorded_warnings() as notes:
                 try:
-                    model = self._model(_Moments.of(classes, design, shifts, products[resample]))
+                    model = self._estimate_model(
+                        _ClassMoments.of(classes, design, shifts, products[resample])
+                    )
                 except FitError:
                     continue
             alike = notes == common_notes and ranks == [len(x.matrix) for x in model.spherings]
@@ -232,7 +241,7 @@ class _Normal(Engine):
         return concatenate_predictions(vouched)
 
 
-def _lies_within(design: Design, model: _Discriminant) -> bool:
+def _lies_within(design: Design, model: _DiscriminantModel) -> bool:
     """Whether the rows vary in no more directions than the model uses."""
     (sphering,), x = model.spherings, design.x.dense()
     used = ~constant_columns(x)
@@ -240,7 +249,7 @@ def _lies_within(design: Design, model: _Discriminant) -> bool:
     return total.clear_rank and len(total.matrix) == len(sphering.matrix)
 
 
-def _bases(training: Training, classes: Classes) -> Iterator[tuple[Ints, Basis]]:
+def _class_bases(training: Training, classes: Classes) -> Iterator[tuple[Ints, Basis]]:
     for code in classes.present:
         rows = np.flatnonzero(training.y == code)
         yield rows, Basis.of(training.design.x.take(rows), np.zeros(len(rows)), None, True)
@@ -256,30 +265,35 @@ def _near_shift(products: Floats) -> Bools:
 
 
 @frozen
-class Lda(_Normal):
+class Lda(_DiscriminantEngine):
     model: ClassVar[type[LdaModel]] = LdaModel
 
-    def _spherings(self, moments: _Moments, flat: Bools, used: Bools) -> tuple[_Sphering, ...]:
+    def _sphere_classes(
+        self, moments: _ClassMoments, flat: Bools, used: Bools
+    ) -> tuple[_Sphering, ...]:
         if (unvaried := np.logical_and.reduce(flat)).any():
             raise FitError(
                 "Discriminant analysis needs predictors that vary within the classes. These do "
-                f"not, so remove them: {moments.named(unvaried)}."
+                f"not, so remove them: {moments.list_names(unvaried)}."
             )
         pooled = moments.scatters.sum(axis=0) / (moments.counts - 1).sum()
         sphering = _Sphering.of(pooled, used, _LDA_TOLERANCE)
         if len(sphering.matrix) < used.sum():
             warn(
-                f"The predictors {moments.named(sphering.collinear)} are collinear within the "
-                "classes. Only the directions in which they vary are used."
+                f"The predictors {moments.list_names(sphering.collinear)} are collinear within "
+                "the classes: one is a combination of the others. The fit uses what they say "
+                "together, but their own coefficients mean little. Remove one of them."
             )
         return (sphering,)
 
 
 @frozen
-class Qda(_Normal):
+class Qda(_DiscriminantEngine):
     model: ClassVar[type[QdaModel]] = QdaModel
 
-    def _spherings(self, moments: _Moments, flat: Bools, used: Bools) -> tuple[_Sphering, ...]:
+    def _sphere_classes(
+        self, moments: _ClassMoments, flat: Bools, used: Bools
+    ) -> tuple[_Sphering, ...]:
         def refusal(name: str, fault: str) -> FitError:
             return FitError(
                 f'discrim_quad() cannot estimate the covariance matrix of the class "{name}": '
@@ -293,8 +307,8 @@ class Qda(_Normal):
                 sizes = counted(int(count), "row"), counted(int(used.sum()), "predictor")
                 raise refusal(name, f"it has {sizes[0]} for {sizes[1]}")
             if constant.any():
-                raise refusal(name, f"there is no variation in {moments.named(constant)}")
+                raise refusal(name, f"there is no variation in {moments.list_names(constant)}")
             spherings.append(sphering := _Sphering.of(scatter / (count - 1), used, _QDA_TOLERANCE))
             if len(sphering.matrix) < used.sum():
-                raise refusal(name, f"{moments.named(sphering.collinear)} are collinear")
+                raise refusal(name, f"{moments.list_names(sphering.collinear)} are collinear")
         return tuple(spherings)

@@ -1,11 +1,12 @@
 """Multinomial regression: the model of R's `nnet::multinom`, solved to convergence."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from attrs import frozen
+from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Floats
 from pytidycv.core.design import Design, Invariance
@@ -14,18 +15,23 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted, number_text
 from pytidycv.engines.arguments import number, whole
 from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
+from pytidycv.engines.classifiers.newton import (
+    MultinomialObjective,
+    MultinomialOptimum,
+    find_optimum,
+)
 from pytidycv.engines.classifiers.scores import Classes
-from pytidycv.engines.classifiers.softmax import Objective, Optimum, minimise
-from pytidycv.engines.likelihoods import MultinomialFamily
+from pytidycv.engines.likelihoods import MULTINOMIAL_FAMILY
 from pytidycv.engines.linear.glm import (
     CLASSES_SEPARATED,
     warn_of_no_convergence,
     warn_of_separation,
 )
+from pytidycv.engines.linear.inference import wald_bounds, wald_columns
 from pytidycv.engines.linear.least_squares import Solution, least_squares
 from pytidycv.engines.linear.regression import term_names, warn_of_aliased
-from pytidycv.engines.linear.sharing import held_out_linear
-from pytidycv.engines.linear.together import Start, move_together, whiten_rows, worth_moving
+from pytidycv.engines.linear.sharing import held_out_linear, split_constants
+from pytidycv.engines.linear.together import WholeFit, move_together, worth_moving
 from pytidycv.engines.printing import matrix_text
 
 # nnet's own limit is 1,000.
@@ -36,62 +42,49 @@ MAX_COEFFICIENTS = 3_000
 class MultinomialModel(Model):
     names: tuple[str, ...]
     classes: Classes
-    # The least squares of the design: it has the shift, the rank and the aliased columns.
+    # The least squares of the design. It has the shift and the aliased columns, and its whitening
+    # gives the columns that `optimum` is in.
     layout: Solution
-    # Maps the ones and the shifted predictors to the columns that `optimum` is in.
-    whitening: Floats
-    optimum: Optimum
+    optimum: MultinomialOptimum
     penalised: bool
     n_rows: int
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
-        coefficients = self.optimum.coefficients @ self.whitening
-        with np.errstate(invalid="ignore", over="ignore"):
-            linear = whiten_rows(design, self.layout.shift[:-1], coefficients)
-        return _predictions(self.classes, linear)
+        coefficients = self.optimum.coefficients @ self.layout.whitening
+        return _predictions(self.classes, self.layout.combine_columns(design.x, coefficients))
 
-    def _unshifting(self) -> Floats:
+    def _map_to_terms(self) -> Floats:
         """Map the optimum's coefficients to those of the terms; NaN for an aliased one."""
-        mapping = _undo_shift(self.whitening, self.layout)
-        if not self.penalised:
-            mapping[:, np.setdiff1d(range(len(self.names)), self.layout.kept)] = np.nan
-        return mapping
+        mapping = self.layout.unshifted_whitening()
+        return mapping if self.penalised else self.layout.blank_aliased(mapping.T).T
 
     def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
-        from scipy import special
-
-        mapping, (outputs, width) = self._unshifting(), self.optimum.coefficients.shape
+        mapping, (outputs, width) = self._map_to_terms(), self.optimum.coefficients.shape
         covariance = np.linalg.pinv(self.optimum.information, 1e-15, hermitian=True)
         blocks = covariance.reshape(outputs, width, outputs, width)
         estimate = (self.optimum.coefficients @ mapping).ravel()
         variances = [((blocks[k, :, k] @ mapping) * mapping).sum(axis=0) for k in range(outputs)]
-        with np.errstate(divide="ignore", invalid="ignore"):
+        with np.errstate(invalid="ignore"):
             error = np.sqrt(np.concatenate(variances))
-            statistic = estimate / error
         columns = {
             "y.level": [level for level in self.classes.names[1:] for _ in self.names],
             "term": list(self.names) * outputs,
-            "estimate": estimate,
-            "std.error": error,
-            "statistic": statistic,
-            "p.value": 2 * special.ndtr(-abs(statistic)),
+            **wald_columns(estimate, error, math.inf),
         }
         if conf_level is not None:
-            reach = special.ndtri((1 + conf_level) / 2) * error
-            columns |= {"conf.low": estimate - reach, "conf.high": estimate + reach}
+            low, high = wald_bounds(estimate, error, math.inf, conf_level)
+            columns |= {"conf.low": low, "conf.high": high}
         return pd.DataFrame(columns)
 
     def glance(self) -> pd.DataFrame:
+        edf = len(self.optimum.coefficients) * len(self.layout.kept)
         # nnet counts the penalty as part of the deviance.
-        edf, deviance = (
-            len(self.optimum.coefficients) * len(self.layout.kept),
-            2 * self.optimum.value,
-        )
+        deviance = 2 * self.optimum.value
         row = {"edf": edf, "deviance": deviance, "AIC": deviance + 2 * edf, "nobs": self.n_rows}
         return pd.DataFrame([row])
 
     def describe(self) -> str:
-        estimates, row = self.optimum.coefficients @ self._unshifting(), self.glance().iloc[0]
+        estimates, row = self.optimum.coefficients @ self._map_to_terms(), self.glance().iloc[0]
         return (
             f"Coefficients:\n{matrix_text(self.classes.names[1:], self.names, estimates)}\n\n"
             f"Residual Deviance: {number_text(row['deviance'], 7)}\n"
@@ -115,7 +108,7 @@ class Multinomial(Engine):
     trace: Any = None
     MaxNWts: Any = None
 
-    def _solved(self, training: Training) -> tuple[MultinomialModel, Objective]:
+    def _solve(self, training: Training) -> tuple[MultinomialModel, MultinomialObjective]:
         design, classes = training.design, Classes.of(training)
         names = term_names(design)
         if not 0 < (count := (len(classes.present) - 1) * len(names)) <= MAX_COEFFICIENTS:
@@ -128,28 +121,23 @@ class Multinomial(Engine):
             design.x, np.zeros(design.n_rows), training.weights, design.intercept
         )
         weights = np.ones(design.n_rows) if training.weights is None else training.weights
-        whitening = (
-            _penalised_whitening(design, layout, weights, self.penalty)
-            if self.penalty
-            else layout.whitening
-        )
-        if not len(whitening):
-            raise FitError("Every predictor is zero and there is no intercept: nothing to fit.")
-        mapping = _undo_shift(whitening, layout)
-        objective = Objective(
-            whiten_rows(design, layout.shift[:-1], whitening),
+        if self.penalty:
+            layout = _whiten_with_penalty(layout, design, weights, self.penalty)
+        if not len(layout.whitening):
+            raise FitError("There is nothing to fit: every predictor is 0, with no intercept.")
+        mapping = layout.unshifted_whitening()
+        objective = MultinomialObjective(
+            layout.whiten(design.x),
             (training.y == classes.present[1:, None]).astype(float),
             weights,
             self.penalty * mapping @ mapping.T,
         )
-        optimum = minimise(objective, self.maxit)
-        model = MultinomialModel(
-            names, classes, layout, whitening, optimum, self.penalty > 0, design.n_rows
-        )
+        optimum = find_optimum(objective, self.maxit)
+        model = MultinomialModel(names, classes, layout, optimum, self.penalty > 0, design.n_rows)
         return model, objective
 
     def fit(self, training: Training) -> MultinomialModel:
-        model, _ = self._solved(training)
+        model, _ = self._solve(training)
         model.classes.warn_of_empty()
         if not self.penalty:
             warn_of_aliased(training.design, model.layout)
@@ -165,7 +153,7 @@ class Multinomial(Engine):
         if self.penalty or not worth_moving(job, outputs * len(term_names(design))):
             return None
         try:
-            model, objective = self._solved(job.training)
+            model, objective = self._solve(job.training)
         except FitError:
             return None
         optimum = model.optimum
@@ -174,12 +162,10 @@ class Multinomial(Engine):
         model.classes.warn_of_empty()
         warn_of_aliased(design, model.layout)
         linear = optimum.coefficients @ objective.columns
-        resamples, moves = move_together(
-            job, Start(MultinomialFamily(), objective.columns, objective.y, linear)
-        )
-        coefficients = (optimum.coefficients + moves) @ model.whitening
-        constants = coefficients[:, :, 0] * design.intercept
-        slopes = coefficients[:, :, design.intercept :]
+        whole_fit = WholeFit(MULTINOMIAL_FAMILY, objective.columns, objective.y, linear)
+        resamples, moves = move_together(job, whole_fit)
+        coefficients = (optimum.coefficients + moves) @ model.layout.whitening
+        constants, slopes = split_constants(coefficients, design.intercept, model.layout.shift)
         held = held_out_linear(job, resamples, constants, slopes, model.layout.shift[:-1])
         return Shared(resamples, _predictions(model.classes, held))
 
@@ -188,18 +174,11 @@ def _predictions(classes: Classes, linear: Floats) -> Predictions:
     return classes.predictions(np.vstack([np.zeros(linear.shape[1]), linear])[None])
 
 
-def _undo_shift(whitening: Floats, layout: Solution) -> Floats:
-    mapping = whitening.copy()
-    if layout.intercept:
-        mapping[:, 0] -= mapping[:, 1:] @ layout.shift[:-1]
-    return mapping
-
-
-def _penalised_whitening(
-    design: Design, layout: Solution, weights: Floats, penalty: float
-) -> Floats:
+def _whiten_with_penalty(
+    layout: Solution, design: Design, weights: Floats, penalty: float
+) -> Solution:
     """Make the columns orthonormal with the penalty as further rows: then none is aliased."""
-    identity = np.eye(len(layout.coefficients))
-    rows = whiten_rows(design, layout.shift[:-1], identity) * np.sqrt(weights)
-    stacked = np.hstack([rows, np.sqrt(penalty) * _undo_shift(identity, layout)])
-    return np.linalg.inv(np.linalg.qr(stacked.T, mode="r")).T
+    plain = evolve(layout, whitening=np.eye(len(layout.coefficients)))
+    rows = plain.whiten(design.x) * np.sqrt(weights)
+    stacked = np.hstack([rows, np.sqrt(penalty) * plain.unshifted_whitening()])
+    return evolve(layout, whitening=np.linalg.inv(np.linalg.qr(stacked.T, mode="r")).T)

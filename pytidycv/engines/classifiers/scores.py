@@ -12,19 +12,12 @@ from pytidycv.core.errors import FitError, warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import listed
 from pytidycv.engines.base import Training
+from pytidycv.engines.likelihoods import softmax
 from pytidycv.engines.printing import format_named_numbers
 
 # Probabilities this near are a tie, such as a balanced level gives. Otherwise the class would
 # depend on rounding, and so on the order of the rows and on whether work was shared.
 _TIE = 1e-7
-
-
-def softmax(scores: Floats) -> Floats:
-    """Turn scores, shaped (..., classes, rows), into probabilities."""
-    shares: Floats = scores - scores.max(axis=-2, keepdims=True)
-    np.exp(shares, out=shares)
-    shares /= shares.sum(axis=-2, keepdims=True)
-    return shares
 
 
 @frozen(eq=False)
@@ -85,6 +78,10 @@ class Classes:
         """Read probabilities shaped (candidates, rows). As in R, a tie goes to the second."""
         return Predictions(self.spread([first, second]), self.present.take(second >= first - _TIE))
 
+    def bounds_of_two(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        """Give bounds on every level's probability, from those on the second class's."""
+        return self.spread([1 - high, low]), self.spread([1 - low, high])
+
     def priors(self, given: tuple[float, ...] | None, counts: Floats) -> Floats:
         """Give the probability of each class that is present: by default, its share of rows."""
         if given is not None:
@@ -100,7 +97,7 @@ class Classes:
 def prior_field() -> Any:
     """The argument `prior`: a probability for each level of the outcome, in their order."""
 
-    def checked(value: Any) -> tuple[float, ...] | None:
+    def check_priors(value: Any) -> tuple[float, ...] | None:
         if value is None:
             return None
         if isinstance(value, str | dict) or not isinstance(value, Iterable):
@@ -110,4 +107,4 @@ def prior_field() -> Any:
             refuse("prior", "probabilities that add up to 1", value)
         return priors
 
-    return field(default=None, converter=checked)
+    return field(default=None, converter=check_priors)

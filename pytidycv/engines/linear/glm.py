@@ -7,7 +7,6 @@ from typing import ClassVar
 import numpy as np
 from attrs import evolve, field, frozen
 
-from pytidycv.core.arrays import Bools
 from pytidycv.core.checks import check_choice, refuse
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError, FitError, recorded_warnings, warn
@@ -15,20 +14,20 @@ from pytidycv.core.wording import counted
 from pytidycv.engines.arguments import choice, positive, whole
 from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
 from pytidycv.engines.classifiers.scores import Classes
-from pytidycv.engines.likelihoods import (
-    BinomialFamily,
-    Family,
-    GammaFamily,
-    PoissonFamily,
-    are_whole,
-)
+from pytidycv.engines.likelihoods import BinomialFamily, Family, GammaFamily, PoissonFamily
 from pytidycv.engines.linear.glm_model import GlmModel, predictions_of
 from pytidycv.engines.linear.irls import EPSILON, MAXIT, GlmProblem, irls
 from pytidycv.engines.linear.lm import Lm
 from pytidycv.engines.linear.refits import refit_in_batches
 from pytidycv.engines.linear.regression import LEAST_SQUARES, term_names, warn_of_aliased
-from pytidycv.engines.linear.sharing import LazyModels, LinearShared, held_out_linear, refit_lazily
-from pytidycv.engines.linear.together import Start, move_together, whiten_rows, worth_moving
+from pytidycv.engines.linear.sharing import (
+    LazyModels,
+    LinearShared,
+    held_out_linear,
+    refit_lazily,
+    split_constants,
+)
+from pytidycv.engines.linear.together import WholeFit, move_together, worth_moving
 
 CLASSES_SEPARATED = "separate the classes, in all rows or in some"
 _ZEROS_SEPARATED = "pick out rows whose outcomes are all zero"
@@ -69,8 +68,9 @@ class _Glm(Engine):
         family = self.family
         if family == LEAST_SQUARES:
             return GlmModel(family, training, Lm().fit(training).solution, None, None, 1)
-        classes = _check_outcome(family, training)
-        fit = irls(GlmProblem.of(family, training), self.epsilon, self.maxit)
+        problem = GlmProblem.of(family, training)
+        classes = _check_outcome(problem, training)
+        fit = irls(problem, self.epsilon, self.maxit)
         warn_of_aliased(training.design, fit.solution)
         if fit.separated:
             is_binomial = isinstance(family, BinomialFamily)
@@ -91,26 +91,26 @@ class _Glm(Engine):
         exact = self.epsilon <= EPSILON and self.maxit >= MAXIT and family.slope_is_variance
         if not (exact and worth_moving(job, len(term_names(design)))):
             return None
+        problem = GlmProblem.of(family, job.training)
         # A fault in the outcome may spare some resamples, so each plain fit looks for itself.
         with recorded_warnings() as faults:
             try:
-                classes = _check_outcome(family, job.training)
+                classes = _check_outcome(problem, job.training)
             except (DataError, FitError):
                 return None
-        problem = GlmProblem.of(family, job.training)
         fit = irls(problem)
         solution = fit.solution
         regular = fit.converged and not fit.separated and solution.clear_rank
         if faults or not (regular and len(solution.kept)):
             return None
         warn_of_aliased(design, solution)
-        shift = solution.shift[:-1]
-        columns = whiten_rows(design, shift, solution.whitening)
-        start = Start(family, columns, problem.y[None], fit.linear[None])
-        resamples, moves = move_together(job, start)
-        coefficients = solution.coefficients + moves @ solution.whitening
-        constants = coefficients[:, :, 0] * design.intercept + solution.shift[-1]
-        slopes = coefficients[:, :, design.intercept :]
+        whole = WholeFit(family, solution.whiten(design.x), problem.y[None], fit.linear[None])
+        resamples, moves = move_together(job, whole)
+        coefficients, shift = (
+            solution.coefficients + moves @ solution.whitening,
+            solution.shift[:-1],
+        )
+        constants, slopes = split_constants(coefficients, design.intercept, solution.shift)
         linear = held_out_linear(job, resamples, constants, slopes, shift)[0]
 
         def models() -> Sequence[Model]:
@@ -149,41 +149,12 @@ class BinomialGlm(_Glm):
             object.__setattr__(self, "family", evolve(self.family, link=self.link))
 
 
-def _check_outcome(family: Family, training: Training) -> Classes | None:
+def _check_outcome(problem: GlmProblem, training: Training) -> Classes | None:
     """Refuse outcomes that the family cannot have. Give the two classes, if there are classes."""
-    y, name = training.y, training.design.outcome_name
     if training.classes:
         return Classes.two_of(training)
-    if isinstance(family, BinomialFamily):
-        _refuse_outcomes(training, (y < 0) | (y > 1), "A binomial", "from 0 to 1")
-        hits = y if training.weights is None else y * training.weights
-        if not (family.quasi or are_whole(hits[(y > 0) & (y < 1)], 1e-3)):
-            warn(
-                f"`{name}` holds proportions that are not whole numbers of successes. Give "
-                "the numbers of trials as `weights`, or the standard errors will be wrong."
-            )
-    elif isinstance(family, PoissonFamily):
-        refuse_negative_counts(training)
-        if not (family.quasi or are_whole(y)):
-            warn(
-                f"`{name}` holds numbers that are not counts, so the Poisson model has no "
-                "likelihood or AIC. For a rate, model the count with offset(log(exposure))."
-            )
-    elif isinstance(family, GammaFamily):
-        _refuse_outcomes(training, y <= 0, "A Gamma", "above 0")
+    problem.family.check_outcome(training.design.outcome_name, problem.y, problem.weights)
     return None
-
-
-def refuse_negative_counts(training: Training) -> None:
-    _refuse_outcomes(training, training.y < 0, "A Poisson", "counts, not negative")
-
-
-def _refuse_outcomes(training: Training, odd: Bools, model: str, rule: str) -> None:
-    if odd.any():
-        raise DataError(
-            f"{model} model needs outcomes that are {rule}, but `{training.design.outcome_name}` "
-            f"has others in {counted(int(odd.sum()), 'row')}, such as {training.y[odd][0]:g}."
-        )
 
 
 def warn_of_separation(how: str) -> None:

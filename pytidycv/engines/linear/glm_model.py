@@ -13,6 +13,7 @@ from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import align_numbers, number_text
 from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.linear.inference import wald_bounds
 from pytidycv.engines.linear.irls import null_deviance
 from pytidycv.engines.linear.profile import profile_bounds
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel
@@ -42,14 +43,12 @@ class GlmModel(RegressionModel):
 
     def interval(self, design: Design, level: float, *, prediction: bool) -> tuple[Floats, Floats]:
         low, high = RegressionModel.interval(self, design, level, prediction=prediction)
-        if self.classes is None:
-            return low, high
-        return self.classes.spread([1 - high, low]), self.classes.spread([1 - low, high])
+        return (low, high) if self.classes is None else self.classes.bounds_of_two(low, high)
 
     def coefficient_bounds(self, level: float) -> tuple[Floats, Floats]:
         if self.family == LEAST_SQUARES:
             # The profile is an exact parabola, which R cuts at the normal quantile.
-            return self.symmetric_bounds(math.inf, level)
+            return wald_bounds(self.solution.estimates(), self.standard_errors(), math.inf, level)
         return profile_bounds(self.problem, self.solution, self.dispersion, self.test_df, level)
 
     @cached_property

@@ -132,12 +132,12 @@ def _take_steps(
 ) -> Iterator[tuple[IrlsStep, Floats, Floats]]:
     """Yield each fit, its change in the linear predictor, and the residuals that it aimed at."""
 
-    def assessed(linear: Floats) -> tuple[Floats, Floats, float]:
+    def assess(linear: Floats) -> tuple[Floats, Floats, float]:
         mean = problem.family.mean(linear)
         possible = problem.family.allows(mean)
         return linear, mean, float(problem.deviances(mean).sum()) if possible else math.inf
 
-    linear, mean, deviance = assessed(problem.start() if start is None else start)
+    linear, mean, deviance = assess(problem.start() if start is None else start)
     iteration, probing, x = 0, False, problem.x
     if x.n_rows * x.n_columns <= _COPIED_CELLS:
         x = x.compact()
@@ -150,7 +150,7 @@ def _take_steps(
             weights[problem.edge & (abs(problem.y - mean) < 2 * SMALLEST_MEAN)] *= SMALLEST_MEAN
         target = linear - problem.offset + residuals
         solution = least_squares(x, target, weights, problem.intercept)
-        linear, mean, deviance = assessed(solution.predict(x) + problem.offset)
+        linear, mean, deviance = assess(solution.predict(x) + problem.offset)
         converged = has_converged(deviance, previous, epsilon)
         probing |= converged
         fit = IrlsStep(solution, before, linear, deviance, iteration, converged)
@@ -160,7 +160,7 @@ def _take_steps(
         for _ in range(_HALVINGS):
             if deviance <= limit and deviance < math.inf:
                 break
-            linear, mean, deviance = assessed((linear + before) / 2)
+            linear, mean, deviance = assess((linear + before) / 2)
 
 
 def null_deviance(problem: GlmProblem) -> float:

@@ -65,7 +65,18 @@ class Solution:
             np.einsum("ij,ij->j", product[1:], product[1:], out=variance[rows])
         return fitted, variance
 
-    def widened(self, count: int) -> "Solution":
+    def combine_columns(self, x: Matrix, factors: Floats) -> Floats:
+        """Give each row of `factors` times the ones and the shifted predictors, in every row."""
+        combined = np.empty((len(factors), x.n_rows))
+        for rows, product in self._products(x, factors):
+            combined[:, rows] = product
+        return combined
+
+    def whiten(self, x: Matrix) -> Floats:
+        """Give rows, shaped (kept, rows), in the orthonormal columns."""
+        return self.combine_columns(x, self.whitening)
+
+    def append_aliased(self, count: int) -> "Solution":
         """Add aliased columns at the end."""
         return evolve(
             self,
@@ -80,7 +91,8 @@ class Solution:
             whitening[:, 0] -= whitening[:, 1:] @ self.shift[:-1]
         return whitening
 
-    def _aliased_as_nan(self, values: Floats) -> Floats:
+    def blank_aliased(self, values: Floats) -> Floats:
+        """Write NaN, in place, in the row of each aliased column."""
         if len(self.kept) < len(self.coefficients):
             values[np.setdiff1d(range(len(values)), self.kept)] = np.nan
         return values
@@ -90,16 +102,16 @@ class Solution:
         estimates = self.coefficients.copy()
         if self.intercept:
             estimates[0] += self.shift[-1] - estimates[1:] @ self.shift[:-1]
-        return self._aliased_as_nan(estimates)
+        return self.blank_aliased(estimates)
 
     def unscaled_variances(self) -> Floats:
         """Give the diagonal of `unscaled_covariance`."""
         whitening = self.unshifted_whitening()
-        return self._aliased_as_nan(np.einsum("ij,ij->j", whitening, whitening))
+        return self.blank_aliased(np.einsum("ij,ij->j", whitening, whitening))
 
     def unscaled_covariance(self) -> Floats:
         """Give (X'WX)^-1 for the columns as they were; NaN for an aliased one."""
-        columns = self._aliased_as_nan(self.unshifted_whitening().T)
+        columns = self.blank_aliased(self.unshifted_whitening().T)
         return columns @ columns.T
 
     def effects(self) -> Floats:
@@ -116,7 +128,7 @@ def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool)
         # Once there are as many independent columns as rows, all the later ones are aliased.
         leading = least_squares(x.compact(x.n_rows), y, weights, intercept)
         if len(leading.kept) == x.n_rows:
-            return leading.widened(x.n_columns - x.n_rows)
+            return leading.append_aliased(x.n_columns - x.n_rows)
     basis = Basis.of(x, y, weights, intercept)
     small = x.n_rows * basis.width <= _SMALL
     with np.errstate(over="ignore", invalid="ignore"):
@@ -126,7 +138,7 @@ def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool)
         triangle = qr_triangle(basis) if triangle is None else triangle
     if not (abs(triangle).max(initial=0) < _LARGEST and abs(basis.shift).max() < _LARGEST):
         raise FitError("A column holds numbers too large to square (1e150 or so). Rescale it.")
-    triangle, kept, clear = _without_aliased(triangle, basis)
+    triangle, kept, clear = _drop_aliased(triangle, basis)
     solved = np.zeros((len(kept) + 1, basis.width - 1))
     # Elimination on a triangular matrix swaps no rows, so this is back substitution.
     solved[:, kept] = np.linalg.solve(triangle[:, kept], _right_sides(triangle[:, -1])).T
@@ -178,7 +190,7 @@ def qr_triangle(basis: Basis) -> Floats:
     return triangle
 
 
-def _without_aliased(triangle: Floats, basis: Basis) -> tuple[Floats, Ints, bool]:
+def _drop_aliased(triangle: Floats, basis: Basis) -> tuple[Floats, Ints, bool]:
     """Keep each column that the kept ones before it do not explain, and stay triangular."""
     count = basis.width - 1
     spread = np.hypot.reduce(triangle[basis.intercept :, :count], axis=0, initial=0.0)

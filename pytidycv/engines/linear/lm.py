@@ -29,6 +29,7 @@ from pytidycv.engines.linear.sharing import (
     LinearShared,
     held_out_linear,
     refit_lazily,
+    split_constants,
     training_cross_products,
 )
 from pytidycv.engines.printing import p_value_texts
@@ -122,8 +123,7 @@ class Lm(Engine):
             coefficients, sound, _ = _solve_all(job, whitened, np.array([1 / MARGIN]))
             coefficients = coefficients @ solution.whitening
         resamples, coefficients = np.flatnonzero(sound), coefficients[sound]
-        constants = coefficients[:, :1] * design.intercept + basis.shift[-1]
-        slopes = coefficients[:, None, design.intercept :]
+        constants, slopes = split_constants(coefficients[:, None], design.intercept, basis.shift)
         values = held_out_linear(job, resamples, constants, slopes, basis.shift[:-1])
         stacked = partial(np.column_stack, [constants, slopes[:, 0]])
         return LinearShared(
@@ -172,14 +172,11 @@ def _leave_one_out(job: SharedJob, folds: Partition) -> Shared | None:
     if not sound.all():
         resamples, rows, values = resamples[sound], rows[sound], values[sound]
 
-    shift, first = solution.shift[:-1], int(solution.intercept)
-
     def coefficients() -> Floats:
-        shifted = np.nan_to_num(job.design.x.take(rows).dense() - shift)
-        basis = np.column_stack([np.ones((len(rows), first)), shifted])
-        moves = (basis @ solution.whitening.T * pull[rows, None]) @ solution.whitening
+        whitened = np.nan_to_num(solution.whiten(job.design.x.take(rows)))
+        moves = (whitened * pull[rows]).T @ solution.whitening
         moved = solution.coefficients - moves
-        return np.column_stack([moved[:, 0] * first + solution.shift[-1], moved[:, first:]])
+        return np.column_stack(split_constants(moved, solution.intercept, solution.shift))
 
-    predictions = Predictions(values[None])
+    predictions, shift = Predictions(values[None]), solution.shift[:-1]
     return LinearShared(resamples, predictions, rows, coefficients=coefficients, shift=shift)

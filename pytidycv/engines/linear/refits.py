@@ -16,7 +16,7 @@ from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.linear.glm_model import GlmModel
 from pytidycv.engines.linear.irls import MAXIT, SAFE_GAIN, GlmProblem, has_converged
 from pytidycv.engines.linear.least_squares import Solution
-from pytidycv.engines.linear.together import count_rows, hessian_sums, whiten_rows
+from pytidycv.engines.linear.together import count_rows, hessian_sums
 
 # The most rows times columns times resamples that are worked on at once.
 _BATCH_CELLS = 2**16
@@ -31,7 +31,7 @@ def refit_in_batches(
     epsilon: float,
 ) -> Callable[[int], GlmModel | None]:
     """Give a function from a position in `resamples` to its model; None if it needs a plain fit."""
-    columns = whiten_rows(job.training.design, whole.shift[:-1], whole.whitening)
+    columns = whole.whiten(job.training.design.x)
     origin, size = np.append(whole.shift[:-1], 0.0), max(_BATCH_CELLS // columns.size, 1)
 
     @lru_cache(maxsize=1)

@@ -19,6 +19,7 @@ from pytidycv.core.wording import listed
 from pytidycv.engines.base import Model, Training
 from pytidycv.engines.inputs import own_training
 from pytidycv.engines.likelihoods import Family, GaussianFamily
+from pytidycv.engines.linear.inference import likelihood_columns, wald_bounds, wald_columns
 from pytidycv.engines.linear.irls import GlmProblem
 from pytidycv.engines.linear.least_squares import Solution
 from pytidycv.engines.linear.summary import ModelSummary, summarise_model
@@ -26,6 +27,7 @@ from pytidycv.engines.printing import format_named_numbers
 from pytidycv.plots.residuals import residual_checks
 
 LEAST_SQUARES = GaussianFamily()
+USE_CONF_INT = 'Use type="conf_int" for an interval around the mean.'
 _RESIDUALS = ("deviance", "pearson", "working", "response")
 
 
@@ -136,11 +138,8 @@ class RegressionModel(Model):
         log_likelihood = math.nan
         if not self.family.quasi:
             log_likelihood = self.family.log_likelihood(problem.y, mean, problem.weights)
-        parameters = self.rank + self.family.has_scale
         return {
-            "logLik": log_likelihood,
-            "AIC": 2 * parameters - 2 * log_likelihood,
-            "BIC": math.log(self.n_rows) * parameters - 2 * log_likelihood,
+            **likelihood_columns(log_likelihood, self.rank + self.family.has_scale, self.n_rows),
             "deviance": self.deviance,
             "df.residual": self.residual_df,
             "nobs": self.n_rows,
@@ -159,25 +158,21 @@ class RegressionModel(Model):
         errors, centre = self.link_errors(design), self.link(design)
         if prediction:
             if self.family != LEAST_SQUARES:
-                raise self._lacks("prediction intervals", 'type="conf_int" bounds the mean.')
+                raise self._lacks("prediction intervals", USE_CONF_INT)
             errors = np.sqrt(errors**2 + self.dispersion)
         # parsnip takes the t quantile, even where the dispersion is known.
-        reach = _two_sided_quantile(self.residual_df, level) * errors
-        ends = self.family.mean(centre - reach), self.family.mean(centre + reach)
+        low, high = wald_bounds(centre, errors, self.residual_df, level)
+        ends = self.family.mean(low), self.family.mean(high)
         if self.family.link == "inverse":
             # It falls, and has no bound where the linear predictor may be zero.
-            return ends[1], np.where(abs(centre) <= reach, np.inf, ends[0])
+            return ends[1], np.where((low <= 0) & (high >= 0), np.inf, ends[0])
         return ends
 
-    def coefficient_columns(self) -> dict[str, Floats]:
-        from scipy import special
+    def standard_errors(self) -> Floats:
+        return np.sqrt(self.solution.unscaled_variances() * self.dispersion)
 
-        estimate = self.solution.estimates()
-        error = np.sqrt(self.solution.unscaled_variances() * self.dispersion)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            statistic = estimate / error
-        p = 2 * special.stdtr(self.test_df, -abs(statistic))
-        return {"estimate": estimate, "std.error": error, "statistic": statistic, "p.value": p}
+    def coefficient_columns(self) -> dict[str, Floats]:
+        return wald_columns(self.solution.estimates(), self.standard_errors(), self.test_df)
 
     def tidy(self, conf_level: float | None, submodel: Any = None) -> pd.DataFrame:
         columns = {"term": _labels(self.names).array.copy(), **self.coefficient_columns()}
@@ -192,12 +187,7 @@ class RegressionModel(Model):
         return pd.Series(self.solution.estimates(), terms, name="estimate", copy=False)
 
     def coefficient_bounds(self, level: float) -> tuple[Floats, Floats]:
-        return self.symmetric_bounds(self.test_df, level)
-
-    def symmetric_bounds(self, df: float, level: float) -> tuple[Floats, Floats]:
-        columns = self.coefficient_columns()
-        reach = _two_sided_quantile(df, level) * columns["std.error"]
-        return columns["estimate"] - reach, columns["estimate"] + reach
+        return wald_bounds(self.solution.estimates(), self.standard_errors(), self.test_df, level)
 
     def importance(self) -> "pd.Series[float]":
         return self.importance_signs().abs()
@@ -268,9 +258,3 @@ class RegressionModel(Model):
 def _labels(names: tuple[str, ...], title: str | None = None) -> "pd.Index[str]":
     """An index of text takes pandas longer than a small fit takes, and a bootstrap needs many."""
     return pd.Index(names, name=title)
-
-
-def _two_sided_quantile(df: float, level: float) -> float:
-    from scipy import special
-
-    return float(special.stdtrit(df, (1 + level) / 2))

@@ -55,7 +55,7 @@ def training_cross_products(job: SharedJob, basis: Basis) -> Iterator[tuple[Ints
     if isinstance(folds, Partition) and folds.v * cells <= 4 * _STACK_CELLS:
         for repeat, labels in enumerate(folds.labels):
             trained = labels if job.training_rows is None else labels[job.training_rows]
-            yield repeat * folds.v + np.arange(folds.v), _of_other_folds(basis, trained, folds.v)
+            yield repeat * folds.v + np.arange(folds.v), _sum_other_folds(basis, trained, folds.v)
         return
     step = max(_STACK_CELLS // cells, 1)
     if isinstance(folds, Windows) and np.diff(folds.edges[:, :2]).sum() > _OVERLAP * folds.n_rows:
@@ -63,7 +63,7 @@ def training_cross_products(job: SharedJob, basis: Basis) -> Iterator[tuple[Ints
         edges = edges if job.training_rows is None else job.training_rows.searchsorted(edges)
         for start in range(0, len(folds), step):
             resamples = np.arange(start, min(start + step, len(folds)))
-            yield resamples, _of_windows(basis, edges[resamples])
+            yield resamples, _sum_windows(basis, edges[resamples])
         return
     rows_of = _row_source(job, basis)
     for start in range(0, len(folds), step):
@@ -93,7 +93,7 @@ def _row_source(job: SharedJob, basis: Basis) -> Callable[[Ints], Floats]:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _of_windows(basis: Basis, edges: Ints) -> Floats:
+def _sum_windows(basis: Basis, edges: Ints) -> Floats:
     """Sum the rows between each start and stop, in about two passes however the windows overlap.
 
     Windows that share a row are summed outward from it. Taking old rows from a running total
@@ -130,7 +130,7 @@ def _running_products(basis: Basis, rows: Ints, counts: Ints) -> Floats:
     return pieces.cumsum(axis=0, out=pieces)[places]
 
 
-def _of_other_folds(basis: Basis, labels: Ints, v: int) -> Floats:
+def _sum_other_folds(basis: Basis, labels: Ints, v: int) -> Floats:
     own = np.zeros((v, basis.width, basis.width))
     others = np.zeros_like(own)
     with np.errstate(over="ignore", invalid="ignore"):
@@ -147,6 +147,11 @@ def _of_other_folds(basis: Basis, labels: Ints, v: int) -> Floats:
     return others
 
 
+def split_constants(coefficients: Floats, intercept: bool, shift: Floats) -> tuple[Floats, Floats]:
+    """Turn coefficients of a `Basis`, on the last axis, into constants and slopes."""
+    return coefficients[..., 0] * intercept + shift[-1], coefficients[..., intercept:]
+
+
 def held_out_linear(
     job: SharedJob, resamples: Ints, constants: Floats, slopes: Floats, shift: Floats
 ) -> Floats:
@@ -160,7 +165,7 @@ def held_out_linear(
     result = np.empty((constants.shape[1], len(held)))
     written = bounds[:-1].tolist()
 
-    def shifted(rows: Ints) -> Floats:
+    def shift_rows(rows: Ints) -> Floats:
         block = np.empty((x.n_columns, len(rows)))
         x.write(rows, block)
         block -= shift[:, None]
@@ -177,18 +182,18 @@ def held_out_linear(
             positions = {resample: position for position, resample in enumerate(resamples.tolist())}
             for repeat in sorted({resample // folds.v for resample in positions}):
                 for rows, slices in blocks_by_fold(folds.labels[repeat], folds.v, x.n_columns):
-                    block = shifted(rows)
+                    block = shift_rows(rows)
                     for fold, part in slices:
                         if (position := positions.get(repeat * folds.v + fold)) is not None:
                             append(position, block[:, part])
         elif len(held) * slopes.shape[1] * x.n_columns < _FEW_PRODUCTS * len(resamples):
             owners = np.arange(len(resamples)).repeat(np.diff(bounds))
             for run in row_blocks(len(held), slopes.shape[1] * x.n_columns):
-                products = np.einsum("ioc,ci->oi", slopes[owners[run]], shifted(held[run]))
+                products = np.einsum("ioc,ci->oi", slopes[owners[run]], shift_rows(held[run]))
                 result[:, run] = products + constants[owners[run]].T
         else:
             for run in row_blocks(len(held), x.n_columns):
-                block = shifted(held[run])
+                block = shift_rows(held[run])
                 edges = (bounds.clip(run.start, run.stop) - run.start).tolist()
                 for position in np.flatnonzero(np.diff(edges)).tolist():
                     append(position, block[:, edges[position] : edges[position + 1]])

@@ -1,6 +1,7 @@
 """R's `summary` of an `lm` or `glm` fit."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from attrs import frozen
 
 from pytidycv.core.absent import Guided
+from pytidycv.core.arrays import Floats
 from pytidycv.core.display import printable
 from pytidycv.core.wording import align_numbers
 from pytidycv.engines.printing import (
@@ -45,10 +47,7 @@ class ModelSummary(Guided):
 
 
 def summarise_model(model: "RegressionModel", call: str) -> ModelSummary:
-    letter = "z" if math.isinf(model.test_df) else "t"
-    headers = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]
-    columns = list(model.coefficient_columns().values())
-    table = pd.DataFrame(np.column_stack(columns), model.names, headers)
+    table = tabulate_coefficients(model.coefficient_columns(), model.names, model.test_df)
     measures = model.glance().iloc[0]
     blocks = [f"Call:\n{call}"]
     if "sigma" in measures:
@@ -67,6 +66,15 @@ def summarise_model(model: "RegressionModel", call: str) -> ModelSummary:
         model.dispersion,
         *(float(measures.get(name, np.nan)) for name in ("r.squared", "adj.r.squared", "sigma")),
     )
+
+
+def tabulate_coefficients(
+    columns: Mapping[str, Floats], terms: Sequence[str], df: float
+) -> pd.DataFrame:
+    """Give `wald_columns` the headers that R's `summary` gives them."""
+    letter = "z" if math.isinf(df) else "t"
+    headers = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]
+    return pd.DataFrame(np.column_stack(list(columns.values())), list(terms), headers)
 
 
 def format_coefficients(table: pd.DataFrame) -> str:

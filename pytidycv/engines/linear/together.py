@@ -7,7 +7,6 @@ linear predictors stay near, and a tiny step from a good Hessian proves the opti
 
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
-from typing import Protocol
 
 import numpy as np
 from attrs import frozen
@@ -17,6 +16,7 @@ from pytidycv.core.design import Design
 from pytidycv.core.folds import Partition
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.base import SharedJob
+from pytidycv.engines.likelihoods import Family, MultinomialFamily
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.least_squares import MARGIN
 from pytidycv.engines.linear.sharing import training_cross_products
@@ -31,17 +31,12 @@ _BATCH_CELLS = 2**24
 _BLOCK_CELLS = 2**15
 _MOST_HESSIAN_CELLS = 2**25
 
-
-class Canonical(Protocol):
-    """Arrays are shaped (..., outputs, rows). Two outputs covary by minus their means' product."""
-
-    def mean(self, linear: Floats) -> Floats: ...
-
-    def variance(self, mean: Floats) -> Floats: ...
+# Its arrays are shaped (..., outputs, rows). Two outputs covary by minus their means' product.
+Canonical = Family | MultinomialFamily
 
 
 @frozen(eq=False)
-class Start:
+class WholeFit:
     """The fit on all training rows."""
 
     family: Canonical
@@ -70,19 +65,19 @@ def whiten_rows(design: Design, shift: Floats, whitening: Floats) -> Floats:
     return columns
 
 
-def move_together(job: SharedJob, start: Start) -> tuple[Ints, Floats]:
+def move_together(job: SharedJob, whole: WholeFit) -> tuple[Ints, Floats]:
     """Give the resamples that converged, and their moves shaped (resamples, outputs, columns)."""
-    gradients, hessians = _at_start(job, start)
+    gradients, hessians = _sum_at_whole_fit(job, whole)
     # No linear predictor moves further than this times the length of a step.
-    radius = float(np.sqrt(np.einsum("ij,ij->j", start.columns, start.columns).max()))
+    radius = float(np.sqrt(np.einsum("ij,ij->j", whole.columns, whole.columns).max()))
     moves, done = np.zeros_like(gradients), np.zeros(len(gradients), dtype=bool)
-    size = max(_BATCH_CELLS // start.y.shape[1], 1)
+    size = max(_BATCH_CELLS // whole.y.shape[1], 1)
     with np.errstate(over="ignore", invalid="ignore"):
         for first in range(0, len(moves), size):
             batch = slice(first, first + size)
             counts = count_rows(job, np.arange(len(moves))[batch])
-            rows = _Rows(start, job.training.weights, counts)
-            moves[batch], done[batch] = _converge(rows, gradients[batch], hessians[batch], radius)
+            sums = _ResampleSums(whole, job.training.weights, counts)
+            moves[batch], done[batch] = _converge(sums, gradients[batch], hessians[batch], radius)
     return np.flatnonzero(done), moves[done]
 
 
@@ -102,18 +97,18 @@ def hessian_sums(family: Canonical, mean: Floats, weights: Floats, columns: Floa
     return total
 
 
-def _at_start(job: SharedJob, start: Start) -> tuple[Floats, Floats]:
+def _sum_at_whole_fit(job: SharedJob, whole: WholeFit) -> tuple[Floats, Floats]:
     """All resamples have the same means at first, so their sums can be shared."""
-    (width, n_rows), outputs = start.columns.shape, len(start.y)
-    x, mean = Matrix(((start.columns,),), n_rows), start.family.mean(start.linear)
+    (width, n_rows), outputs = whole.columns.shape, len(whole.y)
+    x, mean = Matrix(((whole.columns,),), n_rows), whole.family.mean(whole.linear)
     weights = 1.0 if job.training.weights is None else job.training.weights
     gradients = np.empty((len(job.folds), outputs, width))
     hessians = np.empty((len(job.folds), outputs, width, outputs, width))
-    variance = start.family.variance(mean)
+    variance = whole.family.variance(mean)
     for one, other in combinations_with_replacement(range(outputs), 2):
         sign, size = (1, variance[one]) if one == other else (-1, mean[one] * mean[other])
         size = np.maximum(size, 1e-100)
-        basis = Basis(x, (start.y[one] - mean[one]) / size, size * weights, False, np.zeros(0))
+        basis = Basis(x, (whole.y[one] - mean[one]) / size, size * weights, False, np.zeros(0))
         for resamples, products in training_cross_products(job, basis):
             square = sign * products[:, :-1, :-1]
             hessians[resamples, one, :, other] = hessians[resamples, other, :, one] = square
@@ -136,16 +131,16 @@ def count_rows(job: SharedJob, resamples: Ints) -> Ints | Bools:
 
 
 @frozen(eq=False)
-class _Rows:
+class _ResampleSums:
     """Sums over the training rows of a batch of resamples."""
 
-    start: Start
+    whole: WholeFit
     weights: Floats | None
     counts: Ints | Bools
 
     def _blocks(self, which: Ints, moves: Floats) -> Iterator[tuple[slice, slice, Floats, Floats]]:
         """Yield some of `which` and some rows, with their means and weights."""
-        (outputs, n_rows), width = self.start.y.shape, moves.shape[-1]
+        (outputs, n_rows), width = self.whole.y.shape, moves.shape[-1]
         tall = min(n_rows, max(_BLOCK_CELLS // (len(which) * outputs), 1024))
         wide = max(_BLOCK_CELLS // (tall * outputs), 8)
         for first in range(0, len(which), wide):
@@ -153,20 +148,20 @@ class _Rows:
             flat = moves[which[some]].reshape(-1, width)
             for top in range(0, n_rows, tall):
                 rows = slice(top, top + tall)
-                columns = self.start.columns[:, rows]
+                columns = self.whole.columns[:, rows]
                 linear = (flat @ columns).reshape(-1, outputs, columns.shape[1])
-                linear += self.start.linear[:, rows]
+                linear += self.whole.linear[:, rows]
                 weights = self.counts[which[some], rows].astype(float)
                 if self.weights is not None:
                     weights *= self.weights[rows]
-                yield some, rows, self.start.family.mean(linear), weights
+                yield some, rows, self.whole.family.mean(linear), weights
 
     def gradients(self, which: Ints, moves: Floats) -> Floats:
         total = np.zeros((len(which), *moves.shape[1:]))
         for some, rows, mean, weights in self._blocks(which, moves):
-            mean -= self.start.y[:, rows]
+            mean -= self.whole.y[:, rows]
             mean *= weights[:, None]
-            sums = mean.reshape(-1, mean.shape[-1]) @ self.start.columns[:, rows].T
+            sums = mean.reshape(-1, mean.shape[-1]) @ self.whole.columns[:, rows].T
             total[some] -= sums.reshape(total[some].shape)
         return total
 
@@ -174,13 +169,13 @@ class _Rows:
         total = np.zeros((len(which), *moves.shape[1:], *moves.shape[1:]))
         for some, rows, mean, weights in self._blocks(which, moves):
             total[some] += hessian_sums(
-                self.start.family, mean, weights, self.start.columns[:, rows]
+                self.whole.family, mean, weights, self.whole.columns[:, rows]
             )
         return total
 
 
 def _converge(
-    rows: _Rows, gradients: Floats, hessians: Floats, radius: float
+    sums: _ResampleSums, gradients: Floats, hessians: Floats, radius: float
 ) -> tuple[Floats, Bools]:
     """Take Newton steps, keeping each Hessian for as long as it is good."""
     moves, drift = np.zeros_like(gradients), np.zeros(len(gradients))
@@ -196,11 +191,11 @@ def _converge(
         done[active] = reach * drift[active] < _TOLERANCE
         alive[active] = np.isfinite(reach) & ~done[active]
         if len(stale := np.flatnonzero(alive & (drift > _STALE))):
-            inverses[stale], alive[stale] = _invert_hessians(rows.hessians(stale, moves))
+            inverses[stale], alive[stale] = _invert_hessians(sums.hessians(stale, moves))
             drift[stale] = 0
         if not len(active := np.flatnonzero(alive)):
             break
-        gradients = rows.gradients(active, moves)
+        gradients = sums.gradients(active, moves)
     return moves, done
 
 

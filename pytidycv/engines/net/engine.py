@@ -29,7 +29,7 @@ class _CoveringPenalty(float):
     """The largest of several penalties. `predict` solves at them all, so `fit` need not."""
 
 
-def _one_penalty(value: object) -> float:
+def _check_one_penalty(value: object) -> float:
     if isinstance(value, _CoveringPenalty):
         return value
     if isinstance(value, list | tuple | np.ndarray):
@@ -39,7 +39,7 @@ def _one_penalty(value: object) -> float:
     return check_number("penalty", value, 0)
 
 
-def _numbers(name: str, values: Any) -> Floats:
+def _check_numbers(name: str, values: Any) -> Floats:
     """Read numbers of at least zero. As in R, one number is a vector."""
     every = np.atleast_1d(np.asarray(values, dtype=object)).tolist()
     if not (every and all(isinstance(each, Real) and float(each) >= 0 for each in every)):
@@ -47,8 +47,8 @@ def _numbers(name: str, values: Any) -> Floats:
     return np.array(every, dtype=float)
 
 
-def _factors(values: object) -> Floats:
-    factors = _numbers("penalty_factor", values)
+def _check_factors(values: object) -> Floats:
+    factors = _check_numbers("penalty_factor", values)
     if not factors.any():
         refuse(
             "penalty_factor", "above 0 for some column", values, "For no penalty, use penalty=0."
@@ -58,12 +58,12 @@ def _factors(values: object) -> Floats:
 
 def check_amounts(name: str, values: object) -> Floats:
     """Read one penalty or several."""
-    penalties = _numbers(name, values)
+    penalties = _check_numbers(name, values)
     check_number(name, penalties.max(), 0)
     return penalties
 
 
-def _falling(values: object) -> Floats:
+def _check_path(values: object) -> Floats:
     penalties = np.sort(check_amounts("path_values", values))[::-1]
     if len(penalties) > _LONGEST_PATH:
         raise ArgumentError(
@@ -83,15 +83,17 @@ class NetEngine(Engine):
     # glmnet's name for the kind of outcome.
     family: ClassVar[str]
 
-    penalty: float | None = field(default=None, converter=converters.optional(_one_penalty))
+    penalty: float | None = field(default=None, converter=converters.optional(_check_one_penalty))
     mixture: float = number("mixture", 1.0, high=1)
     standardize: bool = flag("standardize", True)
     intercept: bool = flag("intercept", True)
-    penalty_factor: Floats | None = field(default=None, converter=converters.optional(_factors))
+    penalty_factor: Floats | None = field(
+        default=None, converter=converters.optional(_check_factors)
+    )
     # False reads each penalty's answer off the path, as parsnip does.
     exact: bool = flag("exact", True)
     # These three choose the penalties of the path.
-    path_values: Floats | None = field(default=None, converter=converters.optional(_falling))
+    path_values: Floats | None = field(default=None, converter=converters.optional(_check_path))
     nlambda: int = whole("nlambda", 100, high=_LONGEST_PATH)
     lambda_min_ratio: float | None = positive("lambda_min_ratio", high=1)
     # The error that R may leave. Every fit here leaves less: little but rounding error.
@@ -99,8 +101,12 @@ class NetEngine(Engine):
     maxit: int = whole("maxit", 100_000)
 
     @abstractmethod
-    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> tuple[NetLoss, float]:
-        """Give the loss in these scaled columns, and what was taken from the outcome."""
+    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
+        """Give the loss in these scaled columns."""
+
+    @abstractmethod
+    def find_means(self, linear: Floats) -> Floats:
+        """Turn linear predictors into means or probabilities of the same shape."""
 
     def fit(self, training: Training) -> NetModel:
         if self.penalty is None:
@@ -146,14 +152,13 @@ class NetEngine(Engine):
         factors[~allowed] = 1
         return factors / factors.mean(), allowed
 
-    def _penalise(
-        self, loss: NetLoss, outcome_centre: float, scales: ColumnScales, factors: Floats
-    ) -> NetProblem:
+    def _penalise(self, loss: NetLoss, scales: ColumnScales, factors: Floats) -> NetProblem:
         """Put glmnet's penalty in terms of scaled columns. It scales a Gaussian outcome too."""
         units = (scales.spread if self.standardize else 1) / scales.scale
         lasso = factors[scales.used] * units
-        ridge = lasso * units / ((self.family == "gaussian" and loss.typical) or 1)
-        return NetProblem(loss, scales, outcome_centre, self.mixture, lasso, ridge, self.maxit)
+        outcome_scale = loss.typical if self.family == "gaussian" and loss.typical else 1
+        ridge = lasso * units / outcome_scale
+        return NetProblem(loss, scales, self.mixture, lasso, ridge, self.maxit)
 
     def _pose(self, training: Training) -> NetProblem:
         design, intercept = training.design, self.intercept and training.design.intercept
@@ -171,7 +176,7 @@ class NetEngine(Engine):
         if len(scales.used) < len(means):
             x = x[np.concatenate([[0], 1 + scales.used])]
         x[1:] *= 1 / scales.scale[:, None]
-        return self._penalise(*self._row_loss(training, x, weights), scales, factors)
+        return self._penalise(self._row_loss(training, x, weights), scales, factors)
 
 
 def centre_columns(columns: Floats, weights: Floats, uneven: bool) -> tuple[Floats, Floats]:

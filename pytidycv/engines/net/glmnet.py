@@ -13,8 +13,8 @@ from pytidycv.core.errors import FitError
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.base import Shared, SharedJob, Training
 from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.likelihoods import PoissonFamily, logistic, softmax
 from pytidycv.engines.linear.basis import Basis
-from pytidycv.engines.linear.glm import refuse_negative_counts
 from pytidycv.engines.linear.sharing import held_out_linear, training_cross_products
 from pytidycv.engines.net.engine import NetEngine, centre_columns, find_constant, may_be_rounding
 from pytidycv.engines.net.model import check_penalties
@@ -39,19 +39,22 @@ class GaussianNet(NetEngine):
             return None
         return Invariance.SCALE if self.standardize and self.intercept else Invariance.ROWS
 
-    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> tuple[NetLoss, float]:
-        y, intercept = _less_offset(training)[None].copy(), bool(x[0, 0])
+    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
+        y, intercept = np.array([training.y_less_offset], float), bool(x[0, 0])
         (mean,), (variance,) = centre_columns(y, weights, True)
         y += 0 if intercept else mean
         scale = _outcome_scale(mean, variance, intercept)
-        loss = NetLoss(GAUSSIAN, x, y, weights, np.zeros(len(weights)), np.zeros(1), scale)
-        return loss, mean * intercept
+        offset = np.zeros(len(weights))
+        return NetLoss(GAUSSIAN, x, y, weights, offset, np.zeros(1), scale, mean * intercept)
+
+    def find_means(self, linear: Floats) -> Floats:
+        return linear
 
     def _pose(self, training: Training) -> NetProblem:
         design = training.design
         if len(design.names) >= design.n_rows:
             return super()._pose(training)
-        basis = Basis.of(design.x, _less_offset(training), training.weights, True)
+        basis = Basis.of(design.x, training.y_less_offset, training.weights, True)
         means, moments = _find_moments(basis.cross_products(), basis)
         constant = find_constant(design.x, means[:-1], moments.diagonal()[:-1])
         return self._pose_moments(means, moments, design, constant)
@@ -74,8 +77,9 @@ class GaussianNet(NetEngine):
         gram[1:] *= 1 / scales.scale[:, None]
         with_outcome[0, 1:] = moments[-1, :-1] / scales.scale
         weights, offset = np.full(count + 1, 1 / (count + 1)), np.zeros(count + 1)
-        loss = NetLoss(GRAM, gram, with_outcome, weights, offset, np.zeros(1), scale)
-        return self._penalise(loss, means[-1] * intercept, scales, factors)
+        centre = means[-1] * intercept
+        loss = NetLoss(GRAM, gram, with_outcome, weights, offset, np.zeros(1), scale, centre)
+        return self._penalise(loss, scales, factors)
 
     @np.errstate(over="ignore", invalid="ignore")
     def share(self, job: SharedJob) -> Shared | None:
@@ -90,7 +94,7 @@ class GaussianNet(NetEngine):
         ):
             return None
         amounts = check_penalties("penalty", given)
-        basis = Basis.of(design.x, _less_offset(training), training.weights, True)
+        basis = Basis.of(design.x, training.y_less_offset, training.weights, True)
         whole = cache(lambda: _find_moments(basis.cross_products(), basis))
         whole_rank = cache(lambda: _find_rank(whole()[1]))
         resamples, constants, slopes = [], [], []
@@ -126,11 +130,6 @@ class GaussianNet(NetEngine):
             job, vouched, np.array(constants), np.array(slopes), basis.shift[:-1]
         )
         return Shared(vouched, Predictions(values))
-
-
-def _less_offset(training: Training) -> Floats:
-    offset = training.design.offset
-    return np.asarray(training.y if offset is None else training.y - offset, dtype=float)
 
 
 def _outcome_scale(mean: float, variance: float, intercept: bool) -> float:
@@ -184,10 +183,13 @@ def _likelihood_loss(
 class BinomialNet(NetEngine):
     family: ClassVar[str] = "binomial"
 
-    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> tuple[NetLoss, float]:
+    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
         y = (training.y == Classes.two_of(training).present[1])[None].astype(float)
         log_odds = np.log(y @ weights / ((1 - y) @ weights))
-        return _likelihood_loss(BINOMIAL, training, x, y, weights, log_odds), 0.0
+        return _likelihood_loss(BINOMIAL, training, x, y, weights, log_odds)
+
+    def find_means(self, linear: Floats) -> Floats:
+        return logistic(linear)
 
 
 @frozen(eq=False)
@@ -195,21 +197,26 @@ class MultinomialNet(NetEngine):
     family: ClassVar[str] = "multinomial"
     takes_offset: ClassVar[bool] = False
 
-    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> tuple[NetLoss, float]:
+    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
         y = (training.y == Classes.of(training).present[:, None]).astype(float)
         logs = np.log(y @ weights)
-        return _likelihood_loss(MULTINOMIAL, training, x, y, weights, logs - logs[0]), 0.0
+        return _likelihood_loss(MULTINOMIAL, training, x, y, weights, logs - logs[0])
+
+    def find_means(self, linear: Floats) -> Floats:
+        return softmax(linear)
 
 
 @frozen(eq=False)
 class PoissonNet(NetEngine):
     family: ClassVar[str] = "poisson"
 
-    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> tuple[NetLoss, float]:
+    def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
         counts, name = np.array([training.y], dtype=float), training.design.outcome_name
-        refuse_negative_counts(training)
+        # As in glmnet, the counts need not be whole.
+        PoissonFamily(quasi=True).check_outcome(name, counts[0], weights)
         if not counts.any():
             raise FitError(f"Poisson regression needs some counts, but `{name}` is always 0.")
-        return _likelihood_loss(
-            POISSON, training, x, counts, weights, np.log(counts @ weights)
-        ), 0.0
+        return _likelihood_loss(POISSON, training, x, counts, weights, np.log(counts @ weights))
+
+    def find_means(self, linear: Floats) -> Floats:
+        return np.exp(linear)

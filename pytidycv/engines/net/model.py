@@ -14,8 +14,9 @@ from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import counted, listed, number_text
 from pytidycv.engines.base import Model
-from pytidycv.engines.classifiers.scores import Classes, softmax
-from pytidycv.engines.net.path import PenaltyPath, trace_default_path, trace_given_path
+from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.likelihoods import logistic
+from pytidycv.engines.net.path import PenaltyPath, trace_path
 from pytidycv.engines.net.problem import NetCoefficients, NetProblem
 from pytidycv.engines.printing import format_named_numbers
 from pytidycv.plots.paths import coefficient_paths
@@ -69,12 +70,12 @@ class NetModel(Model):
         return cast(NetCoefficients, self._solved["own"])
 
     def _trace_path(self) -> PenaltyPath:
-        engine = self.engine
-        if engine.path_values is not None:
-            path = trace_given_path(self.problem, engine.path_values)
-        else:
-            share = engine.lambda_min_ratio or (0.01 if self.n_rows < len(self.names) else 1e-4)
-            path = trace_default_path(self.problem, engine.nlambda, share)
+        engine, penalties = self.engine, self.engine.path_values
+        if penalties is None:
+            # From the least penalty that keeps every column out.
+            ratio = engine.lambda_min_ratio or (0.01 if self.n_rows < len(self.names) else 1e-4)
+            penalties = self.problem.largest_penalty() * ratio ** np.linspace(0, 1, engine.nlambda)
+        path = trace_path(self.problem, penalties, is_default=engine.path_values is None)
         warn_if_unconverged(path.coefficients, path.penalties)
         return path
 
@@ -109,11 +110,7 @@ class NetModel(Model):
     @np.errstate(over="ignore", invalid="ignore")
     def find_means(self, linear: Floats) -> Floats:
         """Give means or probabilities, in the shape of the linear predictors."""
-        if self.engine.family == "binomial":
-            return np.asarray(1 / (1 + np.exp(-linear)))
-        if self.engine.family == "multinomial":
-            return softmax(linear)
-        return np.exp(linear) if self.engine.family == "poisson" else linear
+        return self.engine.find_means(linear)
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         linear = self.predict_linear(design, self.find_coefficients(submodels))
@@ -121,9 +118,8 @@ class NetModel(Model):
             return Predictions(self.find_means(linear)[:, 0])
         if self.outputs:
             return self.classes.predictions(linear)
-        return self.classes.predictions_of_two(
-            *(self.find_means(x * linear[:, 0]) for x in (-1, 1))
-        )
+        log_odds = linear[:, 0]
+        return self.classes.predictions_of_two(logistic(-log_odds), logistic(log_odds))
 
     @property
     def kind(self) -> str:

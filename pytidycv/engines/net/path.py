@@ -44,18 +44,9 @@ class PenaltyPath:
         )
 
 
-def trace_given_path(problem: NetProblem, penalties: Floats) -> PenaltyPath:
-    """Solve at each of some falling penalties."""
-    return _trace(problem, penalties, penalties, stops=False)
-
-
-def trace_default_path(problem: NetProblem, length: int, least_share: float) -> PenaltyPath:
-    """Solve from the least penalty that keeps every column out, until the fit stops improving."""
-    penalties = problem.largest_penalty() * least_share ** np.linspace(0, 1, length)
-    return _trace(problem, penalties, np.concatenate([[_HUGE], penalties[1:]]), stops=True)
-
-
-def _trace(problem: NetProblem, penalties: Floats, amounts: Floats, stops: bool) -> PenaltyPath:
+def trace_path(problem: NetProblem, penalties: Floats, *, is_default: bool) -> PenaltyPath:
+    """Solve at some falling penalties. glmnet's default ones end once the fit stops improving."""
+    amounts = np.concatenate([[_HUGE], penalties[1:]]) if is_default else penalties
     descent, null = problem.start_descent(), problem.null_deviance()
     answers, explained, end = [], np.empty(0), None
     cheap = problem.loss.kind == GRAM and len(problem.loss.x) < 100
@@ -64,7 +55,7 @@ def _trace(problem: NetProblem, penalties: Floats, amounts: Floats, stops: bool)
         answers.append(descent.solve(amounts[len(explained) :][:stride]))
         deviances = problem.deviances(answers[-1][0])
         explained = np.concatenate([explained, (null - deviances) / (null or 1)])
-        end = _find_end(problem.loss.kind, explained) if stops else None
+        end = _find_end(problem.loss.kind, explained) if is_default else None
     points, converged = (np.concatenate(parts)[:end] for parts in zip(*answers, strict=True))
     coefficients = problem.unscale(points, converged, descent.steps)
     return PenaltyPath(penalties[:end], coefficients, explained[:end], null)

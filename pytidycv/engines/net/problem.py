@@ -10,9 +10,9 @@ from attrs import evolve, frozen
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.errors import FitError
 from pytidycv.engines.likelihoods import (
+    MULTINOMIAL_FAMILY,
     BinomialFamily,
     GaussianFamily,
-    MultinomialFamily,
     PoissonFamily,
 )
 from pytidycv.engines.net.solver import BARRED, NetLoss, PathSolver
@@ -93,8 +93,6 @@ class NetProblem:
 
     loss: NetLoss
     scales: ColumnScales
-    # What was taken from the outcome, in least squares.
-    outcome_centre: float
     mixture: float
     # For each column in use, what its scaled slope costs in a pure lasso, and in pure ridge.
     lasso: Floats
@@ -111,10 +109,9 @@ class NetProblem:
 
     def unscale(self, points: Floats, converged: Bools, steps: int) -> NetCoefficients:
         """Give the solver's answers for the columns as they were."""
-        constants, slopes = points[..., 0], self.scales.unscale_slopes(points[..., 1:])
-        return NetCoefficients(
-            constants + self.outcome_centre, slopes, self.scales.centre, converged, steps
-        )
+        constants = points[..., 0] + self.loss.outcome_centre
+        slopes = self.scales.unscale_slopes(points[..., 1:])
+        return NetCoefficients(constants, slopes, self.scales.centre, converged, steps)
 
     def start_descent(self) -> "PenaltyDescent":
         lasso, ridge = self.mixture * self.lasso, (1 - self.mixture) * self.ridge
@@ -144,15 +141,12 @@ class NetProblem:
         linear = (some.reshape(len(points) * len(loss.y), len(x)) @ x).reshape(-1, *loss.y.shape)
         if loss.kind == GRAM:
             return np.asarray(loss.typical**2 + ((linear - 2 * loss.y) * points).sum(axis=(1, 2)))
-        return row_deviances(loss.kind, loss.y, linear + loss.offset) @ loss.weights
-
-
-def row_deviances(kind: int, y: Floats, linear: Floats) -> Floats:
-    """Give each row's deviance, from linear predictors shaped (penalties, outputs, rows)."""
-    if kind == MULTINOMIAL:
-        return 2 * np.array([MultinomialFamily().losses(x[1:] - x[0], y[1:]) for x in linear])
-    family = _FAMILIES[kind]
-    return family.deviances(y[0], family.mean(linear[:, 0]))
+        linear += loss.offset
+        if loss.kind == MULTINOMIAL:
+            halves = [MULTINOMIAL_FAMILY.losses(each[1:] - each[0], loss.y[1:]) for each in linear]
+            return 2 * np.array(halves) @ loss.weights
+        family = _FAMILIES[loss.kind]
+        return family.deviances(loss.y[0], family.mean(linear[:, 0])) @ loss.weights
 
 
 def _start_solver(loss: NetLoss, lasso: Floats, ridge: Floats, most_steps: int) -> PathSolver:
@@ -176,11 +170,11 @@ class PenaltyDescent:
         even_ridge = not lasso.any() and len(ridge) > 0 and not np.ptp(ridge)
         wide = len(loss.x) - 1 > loss.x.shape[1]
         if even_ridge and loss.kind == GRAM:
-            values, vectors = _eigen(loss.x[1:, 1:])
+            values, vectors = _decompose(loss.x[1:, 1:])
             self._spectrum = values, np.pad(vectors.T, ((0, 0), (1, 0))), loss.y[0], ridge[0]
             return
         if even_ridge and wide:
-            loss, self._rotate = _in_row_space(loss)
+            loss, self._rotate = _move_to_row_space(loss)
             lasso, ridge = lasso[: len(loss.x) - 1], ridge[: len(loss.x) - 1]
         self._solver = _start_solver(loss, lasso, ridge, most_steps)
         if wide and lasso.any():
@@ -214,19 +208,20 @@ class PenaltyDescent:
         return points, converged
 
 
-def _eigen(products: Floats) -> tuple[Floats, Floats]:
+def _decompose(products: Floats) -> tuple[Floats, Floats]:
+    """Give the eigenvalues that are not rounding error, and their vectors."""
     values, vectors = np.linalg.eigh(products)
     real = values > _NULL * values[-1]
     return values[real], vectors[:, real]
 
 
-def _in_row_space(loss: NetLoss) -> tuple[NetLoss, Callable[[Floats], Floats]]:
+def _move_to_row_space(loss: NetLoss) -> tuple[NetLoss, Callable[[Floats], Floats]]:
     """Ridge slopes are a mix of the rows, so as many columns as there are rows will do.
 
     Gives the loss in those columns, and a function that turns its answers back.
     """
     columns = loss.x[1:]
-    values, vectors = _eigen(columns.T @ columns)
+    values, vectors = _decompose(columns.T @ columns)
 
     def rotate(points: Floats) -> Floats:
         mixes = points[..., 1:].reshape(-1, len(values)) @ (vectors / np.sqrt(values)).T

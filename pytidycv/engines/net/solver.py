@@ -41,6 +41,8 @@ class NetLoss:
     constants: Floats
     # The size of a residual there.
     typical: float
+    # What was taken from the outcome, in least squares.
+    outcome_centre: float = 0.0
 
 
 class PathSolver:

@@ -6,7 +6,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Floats, row_blocks
-from pytidycv.engines.likelihoods import MultinomialFamily
+from pytidycv.engines.likelihoods import MULTINOMIAL_FAMILY
 from pytidycv.engines.linear.together import hessian_sums
 
 # A last step that moves no linear predictor further than this leaves an error of its square.
@@ -22,7 +22,7 @@ _SAMPLE_STEPS = 10
 
 
 @frozen(eq=False)
-class Objective:
+class MultinomialObjective:
     """The negative log-likelihood, plus `c @ ridge @ c` for each class's coefficients `c`."""
 
     # Shaped (columns, rows): about orthonormal under the weights.
@@ -34,7 +34,7 @@ class Objective:
 
     def value(self, coefficients: Floats, linear: Floats) -> float:
         penalty = ((coefficients @ self.ridge) * coefficients).sum()
-        return float(MultinomialFamily().losses(linear, self.y) @ self.weights + penalty)
+        return float(MULTINOMIAL_FAMILY.losses(linear, self.y) @ self.weights + penalty)
 
     def derivatives(self, linear: Floats) -> tuple[Floats, Floats]:
         """Give the log-likelihood's gradient and its information matrix, with no penalty."""
@@ -42,16 +42,15 @@ class Objective:
         gradient, information = np.zeros((len(self.y), len(self.columns))), np.zeros((size, size))
         for rows in row_blocks(len(self.weights), 2 * size):
             columns, weights = self.columns[:, rows], self.weights[rows]
-            mean = MultinomialFamily().mean(linear[:, rows])
+            mean = MULTINOMIAL_FAMILY.mean(linear[:, rows])
             gradient += ((self.y[:, rows] - mean) * weights) @ columns.T
-            information += hessian_sums(
-                MultinomialFamily(), mean[None], weights[None], columns
-            ).reshape(size, size)
+            sums = hessian_sums(MULTINOMIAL_FAMILY, mean[None], weights[None], columns)
+            information += sums.reshape(size, size)
         return gradient, information
 
 
 @frozen(eq=False)
-class Optimum:
+class MultinomialOptimum:
     # Shaped (classes after the first, columns).
     coefficients: Floats
     value: float
@@ -62,7 +61,7 @@ class Optimum:
     separated: bool = False
 
 
-def minimise(objective: Objective, maxit: int) -> Optimum:
+def find_optimum(objective: MultinomialObjective, maxit: int) -> MultinomialOptimum:
     """Find the optimum; if it is at infinity, stop where the likelihood becomes flat."""
     flat = None
     for optimum, promise in _take_steps(objective):
@@ -77,20 +76,22 @@ def minimise(objective: Objective, maxit: int) -> Optimum:
     return optimum
 
 
-def _find_start(objective: Objective) -> Floats:
+def _find_start(objective: MultinomialObjective) -> Floats:
     """Begin from zero or, where rows are plentiful, from the optimum of a sample of them."""
     zeros = np.zeros((len(objective.y), len(objective.columns)))
     if len(objective.weights) < _SAMPLING * max(50 * zeros.size, 1000):
         return zeros
     columns, y = objective.columns[:, ::_SAMPLING].copy(), objective.y[:, ::_SAMPLING].copy()
-    sample = Objective(columns, y, objective.weights[::_SAMPLING] * _SAMPLING, objective.ridge)
-    rough = minimise(sample, _SAMPLE_STEPS)
+    sample = MultinomialObjective(
+        columns, y, objective.weights[::_SAMPLING] * _SAMPLING, objective.ridge
+    )
+    rough = find_optimum(sample, _SAMPLE_STEPS)
     # A sample that misses a rare level knows nothing of it.
     known = np.linalg.eigvalsh(rough.information)[0] > 1e-3
     return rough.coefficients if rough.converged and known else zeros
 
 
-def _take_steps(objective: Objective) -> Iterator[tuple[Optimum, float]]:
+def _take_steps(objective: MultinomialObjective) -> Iterator[tuple[MultinomialOptimum, float]]:
     """Yield where each step ends, and the gain that it promised."""
     outputs, width = len(objective.y), len(objective.columns)
     coefficients = _find_start(objective)
@@ -111,4 +112,4 @@ def _take_steps(objective: Objective) -> Iterator[tuple[Optimum, float]]:
                 break
             step, move = step / 2, move / 2
         coefficients, linear, value = coefficients + step, linear + move, reached
-        yield Optimum(coefficients, value, information, iteration, converged), promise
+        yield MultinomialOptimum(coefficients, value, information, iteration, converged), promise
