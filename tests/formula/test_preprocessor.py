@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pytidycv import PytidycvWarning
+from pytidycv import PytidycvError, PytidycvWarning
 from pytidycv.core.design import CaseWeights, Encoding, Invariance, Preprocessor
 from pytidycv.core.table import Table
 from pytidycv.formula.formula import as_formula
@@ -24,6 +24,9 @@ DATA = pd.DataFrame(
     }
 )
 TABLE = Table.of(DATA)
+FOUR_ROWS = pd.DataFrame(
+    {"y": [1, 4, 2, 8.0], "x": [1, 2, 4, 9], "z": [3, 3, 3, 3], "g": [*"abab"]}
+)
 LM, WORKFLOW = Encoding(), Encoding(keep_unused_levels=True)
 
 
@@ -138,3 +141,59 @@ def test_terms_can_be_expanded_with_other_atoms():
     expanded = expand_terms("y + z ~ . - a2", resolve)
     assert (expanded.outcomes, expanded.terms) == (("y", "z"), (("a1",), ("x",)))
     assert expand_terms('~ x:starts_with("a")', resolve).terms == (("x", "a1"), ("x", "a2"))
+
+
+def test_an_engine_that_takes_codes_gets_interactions_as_products():
+    design = learn("y ~ x * g + x:z", Encoding(indicators="none"), Table.of(FOUR_ROWS))[1]
+    assert (design.names, design.levels) == (("x", "g", "x:gb", "x:z"), {1: ("a", "b")})
+    assert design.x.dense().T[2:].tolist() == [[0, 2, 0, 9], [3, 6, 12, 27]]
+
+
+@pytest.mark.parametrize("indicators", ["none", "one_hot"])
+def test_an_unseen_level_is_a_missing_value_where_the_engine_takes_those(indicators):
+    learned, _ = learn(
+        "y ~ x + g", Encoding(indicators=indicators, takes_missing=True), Table.of(FOUR_ROWS)
+    )
+    with pytest.warns(PytidycvWarning, match="treated as a missing value"):
+        design = learned.replay(
+            Table.of(FOUR_ROWS.assign(g=["a", "new", None, "b"])), outcome=False
+        )
+    assert design.unseen is None
+    assert design.missing["g"].tolist() == [False, True, True, False]
+    assert np.isnan(design.x.dense()[:, 1]).tolist() == [False, True, True, False]
+
+
+@pytest.mark.parametrize(
+    "text", ["y ~ log(y + 1)", "log(y) ~ y", "y ~ x:y", "y ~ x + offset(y)", "I(y - x) ~ x + y"]
+)
+def test_the_outcome_is_no_predictor(text):
+    with pytest.raises(PytidycvError, match="used on the right"):
+        learn(text, table=Table.of(FOUR_ROWS))
+
+
+def test_a_change_may_be_predicted_from_its_baseline():
+    assert learn("I(y - x) ~ x", table=Table.of(FOUR_ROWS))[1].names == ("x",)
+
+
+@pytest.mark.parametrize(
+    ("term", "message"),
+    [
+        ("s(x, 4)", "one variable"),
+        ("s(x, k = z)", "must be a constant"),
+        ("s(x, by = g)", "no argument `by`"),
+        ("s(g)", "one column of numbers"),
+        ("s(x):g", "interaction"),
+        ("log(s(x))", "term of its own"),
+        ("s(x) + s(x, k = 3)", "twice"),
+    ],
+)
+def test_smooths_that_cannot_be_fitted(term, message):
+    with pytest.raises(PytidycvError, match=message):
+        learn(f"y ~ {term}", Encoding(takes_smooths=True), Table.of(FOUR_ROWS))
+
+
+def test_too_many_dummies_are_refused_before_they_are_made():
+    data = pd.DataFrame({"y": 1.0, "g": pd.Categorical(np.arange(12_000) // 2)})
+    with pytest.raises(PytidycvError, match=r"5,999 dummy columns.*`g` has 6,000 levels"):
+        learn("y ~ g", table=Table.of(data))
+    assert learn("y ~ g", Encoding("none"), Table.of(data))[1].names == ("g",)
