@@ -10,7 +10,8 @@ from pytidycv.core.errors import (
     PytidycvError,
     PytidycvWarning,
 )
-from pytidycv.core.random import sample, set_seed
+from pytidycv.core.random import set_seed
+from pytidycv.core.sampling import sample
 from pytidycv.core.tuning import tune
 
 __all__ = [

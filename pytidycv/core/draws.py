@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.checks import check_number, public, refuse
 from pytidycv.core.random import stream_for
+from pytidycv.core.stream import MOST_DRAWS
 
-_MOST_DRAWS = 500_000_000
 _MOST_TRIALS = 2**31 - 2
 
 
@@ -33,10 +33,8 @@ def runif(n: Any, min: ArrayLike = 0, max: ArrayLike = 1, *, seed: int | None = 
     [0.2655, 0.3721, 0.5729]
     """
     count = _count_draws(n)
-    low, high = (
-        _recycle(_read_numbers("min", min), count),
-        _recycle(_read_numbers("max", max), count),
-    )
+    low = _recycle(_read_numbers("min", min), count)
+    high = _recycle(_read_numbers("max", max), count)
     width = high - low
     _require("max", "at least `min`", high, width >= 0)
     return _shift_and_scale(stream_for(seed).uniform, count, low, width)
@@ -80,7 +78,7 @@ def rbinom(n: Any, size: ArrayLike, prob: ArrayLike, *, seed: int | None = None)
     >>> rbinom(5, 10, 0.5, seed=1).tolist()
     [4, 4, 5, 7, 4]
     """
-    from pytidycv.core.samplers import draw_binomials
+    from pytidycv.core.draw_kernels import draw_binomials
 
     sizes, chances = _read_numbers("size", size), _read_numbers("prob", prob)
     whole = (sizes >= 0) & (sizes <= _MOST_TRIALS) & (sizes == np.floor(sizes))
@@ -107,7 +105,7 @@ def rexp(n: Any, rate: ArrayLike = 1, *, seed: int | None = None) -> Floats:
     >>> rexp(3, seed=1).round(4).tolist()
     [0.7552, 1.1816, 0.1457]
     """
-    from pytidycv.core.samplers import draw_exponentials
+    from pytidycv.core.draw_kernels import draw_exponentials
 
     numbers, rates = np.empty(_count_draws(n)), _read_numbers("rate", rate)
     _require("rate", "above 0", rates, rates > 0)
@@ -121,7 +119,7 @@ def _count_draws(n: Any) -> int:
         if len(n) != 1:
             return len(n)
         (n,) = n  # type: ignore[misc]
-    return int(check_number("n", n, 0, _MOST_DRAWS))
+    return int(check_number("n", n, 0, MOST_DRAWS))
 
 
 def _read_numbers(name: str, value: ArrayLike) -> Floats:

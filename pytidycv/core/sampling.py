@@ -1,15 +1,111 @@
-"""Draws with unequal probabilities, by the methods that give R's results."""
+"""R's `sample`, and the methods that give its draws with unequal probabilities."""
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pytidycv.core.arrays import Floats, Ints
-from pytidycv.core.stream import Stream
+from pytidycv.core.checks import check_flag, check_number, check_whole, public, refuse
+from pytidycv.core.random import stream_for
+from pytidycv.core.stream import MOST_DRAWS, Stream
 
+# R's own limit on the items to draw from.
+_MOST_ITEMS = 4_500_000_000_000_000
 # With more likely items than this, R draws with replacement from an alias table.
 _ALIAS_ABOVE = 200
 
 
-def weighted_sample(stream: Stream, weights: Floats, size: int, replace: bool) -> Ints:
+@public
+def sample(
+    x: Any,
+    size: float | None = None,
+    replace: bool = False,
+    prob: Any = None,
+    *,
+    seed: int | None = None,
+) -> Any:
+    """Draw the items that R's `sample` draws.
+
+    Parameters
+    ----------
+    x
+        A number n, for the positions 0 to n - 1; or a list, range, array or Series of items.
+    size
+        How many to draw; all of them by default. A fraction is cut off, as in R.
+    replace
+        Whether an item can be drawn again.
+    prob
+        A weight for each item. The weights need not sum to 1.
+    seed
+        Draw as if just after `set_seed(seed)`, and leave the global stream alone.
+
+    Returns
+    -------
+    An array for a number or a range, a list for a list or tuple, and otherwise the type of `x`.
+
+    Examples
+    --------
+    >>> sample(392, 4, seed=1).tolist()
+    [323, 166, 128, 298]
+    >>> sample(["heads", "tails"], 3, replace=True, seed=1)
+    ['heads', 'tails', 'heads']
+    """
+    n = _count_items(x)
+    count = n if size is None else int(check_number("size", size, 0))
+    if check_flag("replace", replace) is False and count > n:
+        advice = "Pass replace=True to draw an item more than once."
+        refuse("size", f"at most the number of items, {n:,}", size, advice)
+    if count > MOST_DRAWS:
+        refuse("size", f"at most {MOST_DRAWS:,}", count)
+    if count and not n:
+        refuse("x", "one item or more", x)
+    stream = stream_for(seed)
+    if prob is None:
+        positions = stream.sample(n, count, replace)
+    else:
+        weights = _check_weights(prob, n, 1 if replace else max(count, 1))
+        positions = _sample_weighted(stream, weights, count, replace)
+    if isinstance(x, Real):
+        return positions
+    if isinstance(x, range):
+        return x.start + x.step * positions
+    if isinstance(x, Sequence):
+        return [x[position] for position in positions.tolist()]
+    return x.take(positions)
+
+
+def _count_items(x: Any) -> int:
+    if isinstance(x, Real):
+        return check_whole("x", x, 0, _MOST_ITEMS)
+    if isinstance(x, pd.DataFrame):
+        refuse(
+            "x", "a number or a sequence", x, "For rows, use data.iloc[sample(len(data), size)]."
+        )
+    is_array = getattr(x, "ndim", None) == 1 and hasattr(x, "take")
+    if isinstance(x, str) or not (is_array or isinstance(x, Sequence)):
+        refuse("x", "a number, or a list, range, numpy array or pandas Series", x)
+    return len(x)
+
+
+def _check_weights(prob: Any, n: int, needed: int) -> Floats:
+    try:
+        weights = np.asarray(prob, dtype=np.float64)
+    except (TypeError, ValueError):
+        refuse("prob", "a sequence of numbers", prob)
+    if weights.shape != (n,):
+        refuse("prob", f"one weight for each of the {n:,} items", prob)
+    with np.errstate(all="ignore"):
+        if not (np.isfinite(weights.sum()) and (weights >= 0).all()):
+            refuse("prob", "finite and not negative", prob)
+    if np.count_nonzero(weights) < needed:
+        refuse("prob", f"above zero for at least {needed:,} of the items", prob)
+    return weights
+
+
+def _sample_weighted(stream: Stream, weights: Floats, size: int, replace: bool) -> Ints:
     """Draw as R's `sample.int(len(weights), size, replace, weights) - 1`."""
     # Sums run from left to right, so that they round as R's do.
     chances = weights / weights.cumsum()[-1]

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Floats, Ints
 
+MOST_DRAWS = 500_000_000
+
 # R fills the generator's state from the sequence x -> 69069 x + 1, after a warm-up.
 _WARM_UP, _STATE_WORDS = 51, 624
 _POWERS = np.cumprod(np.full(_WARM_UP + _STATE_WORDS, 69069, np.uint32), dtype=np.uint32)

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.random import sample, set_seed, stream_for
+from pytidycv.core.random import set_seed, stream_for
+from pytidycv.core.sampling import sample
 
 CASES = json.loads((Path(__file__).parent / "r" / "sample.json").read_text())
 WEIGHTS = {
