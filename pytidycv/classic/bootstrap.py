@@ -19,7 +19,7 @@ from pytidycv.core.display import printable
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.random import stream_for, with_seed
 from pytidycv.core.stream import Stream
-from pytidycv.core.table import Table, as_frame
+from pytidycv.core.table import Table, as_frame, refuse_reordered
 from pytidycv.core.wording import align_numbers, counted, nearest, shown
 from pytidycv.engines.printing import format_columns
 from pytidycv.plots import style
@@ -183,6 +183,8 @@ def boot(
     """
     from joblib import wrap_non_picklable_objects
 
+    if isinstance(data, pd.DataFrame | pd.Series):
+        refuse_reordered("strata", strata, data.index, "data")
     data, count = _copy_by_position(data), check_whole("R", R)
     if not callable(statistic):
         refuse("statistic", "a function of the data and the row positions", statistic)

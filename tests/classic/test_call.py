@@ -41,6 +41,7 @@ def test_bootstrapping_counts_equals_bootstrapping_weighted_proportions():
         lambda: tm.glmnet(data[["x", "z"]], data["y"].sort_values()),
         lambda: tm.cv_glmnet(data[["x", "z"]], data["y"], weights=data["w"][::-1]),
         lambda: tm.cv_glmnet(data[["x", "z"]], data["y"], foldid=data["w"][::-1]),
+        lambda: tm.boot(data, lambda d, i: d["y"][i].mean(), 9, strata=data["b"][::-1]),
     ],
 )
 def test_values_are_never_paired_with_other_rows(call):
