@@ -84,7 +84,7 @@ class Bootstrap(Guided):
         ]
         notes = ["The dashed line is the statistic of the data."]
         table, name = pd.DataFrame({"t": values}), style.shorten_text(self._name_terms()[column])
-        return style.make_plot(table, {"x": "t"}, parts, notes=notes, x=name, y="Resamples")
+        return style.make_plot(table, ("t",), parts, notes=notes, x=name, y="Resamples")
 
     def __repr__(self) -> str:
         title = "STRATIFIED" if len(self._strata) > 1 else "ORDINARY NONPARAMETRIC"

@@ -50,7 +50,7 @@ def class_regions(
     across, up, outcome = map(style.shorten_text, names)
     return style.make_plot(
         table,
-        {"x": "x", "y": "y"},
+        ("x", "y"),
         parts,
         notes=[
             "Shading: the predicted class.",

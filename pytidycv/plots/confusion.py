@@ -41,11 +41,11 @@ def autoplot(object: Any, type: str = "heatmap") -> Plot:
     if type == "mosaic":
         table, layers = _make_mosaic(table)
         labels = {"x": true, "y": "Share of the class", "fill": predicted}
-        return style.make_plot(table, {}, [*layers, *parts], notes=notes, size=(6.4, 4.2), **labels)
+        return style.make_plot(table, (), [*layers, *parts], notes=notes, size=(6.4, 4.2), **labels)
     side = 4 + 0.1 * len(kept)
     return style.make_plot(
         table,
-        {"x": "truth", "y": "prediction"},
+        ("truth", "prediction"),
         [*_make_heatmap(table), *parts],
         notes=notes,
         size=(side + 1, side),

@@ -68,7 +68,7 @@ def _plot_curves(
         parts += [p9.facet_wrap("panel"), p9.theme(panel_spacing_x=0.02)]
     return style.make_plot(
         table,
-        {"x": "x", "y": "y"},
+        ("x", "y"),
         parts,
         notes=[
             describe_shown(_MOST_CURVES, n_curves, "curves"),

@@ -49,7 +49,7 @@ def vip(object: Any, num_features: int = 10, geom: str = "col") -> Plot:
     ]
     return style.make_plot(
         table,
-        {"x": "Variable", "y": "Importance"},
+        ("Variable", "Importance"),
         parts,
         notes=[describe_shown(len(top), len(ranked), "predictors")],
         size=(6.4, max(2.5, 1.2 + 0.22 * len(top))),

@@ -53,7 +53,7 @@ def coefficient_paths(path: pd.DataFrame, top_n: int, marked: float, xvar: str) 
         parts += [p9.facet_wrap("panel"), p9.theme(panel_spacing_x=0.02)]
     return style.make_plot(
         table,
-        {"x": along, "y": "estimate"},
+        (along, "estimate"),
         parts,
         notes=notes,
         size=(9, 4.2) if "class" in path else (7, 4.2),
@@ -86,7 +86,6 @@ def plot_penalty_curve(table: pd.DataFrame, measure: str, best: float, simplest:
         f"Dashed lines: lambda_min, {style.shorten_text(best)}, and lambda_1se, "
         f"{style.shorten_text(simplest)}.",
     ]
-    mapping = {"x": "penalty", "y": "estimate"}
     return style.make_plot(
-        table, mapping, parts, notes=notes, size=(7, 4.2), x="Penalty", y=measure
+        table, ("penalty", "estimate"), parts, notes=notes, size=(7, 4.2), x="Penalty", y=measure
     )

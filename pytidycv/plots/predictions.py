@@ -39,7 +39,7 @@ def plot_predictions(frame: pd.DataFrame, truth: str | None = None, type: str = 
     lost, name = len(frame) - len(points), style.shorten_text(truth)
     return style.make_plot(
         table,
-        {"x": "x", "y": "y"},
+        ("x", "y"),
         parts,
         notes=[f"Left out: {counted(lost, 'row')} with a missing value." * (lost > 0)],
         size=(8, 4 if count <= 3 else 7) if keys else (5.4, 4.6),

@@ -54,9 +54,7 @@ def residual_checks(columns: Mapping[str, Floats], index: "pd.Index[Any]", link:
         "Solid lines: local means. Named: the largest residuals; by leverage, Cook's distances.",
         "Residuals are deviance residuals, and fitted values are on the scale of the link." * link,
     ]
-    return style.make_plot(
-        table, {"x": "x", "y": "y"}, parts, notes=notes, size=(8.4, 6.4), x="", y=""
-    )
+    return style.make_plot(table, ("x", "y"), parts, notes=notes, size=(8.4, 6.4), x="", y="")
 
 
 def _name_panels(codes: Any) -> "pd.Categorical[str]":

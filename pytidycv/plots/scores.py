@@ -22,21 +22,17 @@ def overall_scores(means: pd.DataFrame, title: str, std_errs: float) -> Plot:
     """Draw each `metric`'s `mean` and `std_err`, where resamples have no scores of their own."""
     p9 = style.import_plotnine()
     table = means.assign(place=0, label=means["mean"].map(style.shorten_text))
-    bounded = style.keep_with_errors(table, std_errs)
+    bars, note = style.make_error_marks("errorbar", table, std_errs, color=style.BLUE, width=0.1)
     facets, size = _facet_by_metric(table, "free_y")
     parts = [
-        p9.geom_errorbar(
-            p9.aes(**style.map_error_bounds(std_errs)), bounded, color=style.BLUE, width=0.1
-        ),
+        bars,
         p9.geom_point(color=style.BLUE, size=3),
         p9.geom_text(p9.aes(label="label"), ha="left", nudge_x=0.1, size=10),
         p9.scale_x_continuous(breaks=[], limits=(-1, 1)),
         facets,
     ]
-    notes = [style.describe_errors("Bars", std_errs, bounded)]
-    mapping = {"x": "place", "y": "mean"}
     return style.make_plot(
-        table, mapping, parts, notes=notes, size=size, title=title, x="", y="Estimate"
+        table, ("place", "mean"), parts, notes=[note], size=size, title=title, x="", y="Estimate"
     )
 
 
@@ -46,21 +42,25 @@ def resample_scores(means: pd.DataFrame, each: pd.DataFrame, title: str, std_err
     count = int(each["resample"].max())
     shown = known[known["resample"].isin(choose_evenly(count, _MOST_RESAMPLES) + 1)]
     facets, size = _facet_by_metric(means, "free_y")
-    bounded = style.keep_with_errors(means, std_errs)
-    band = p9.aes(**style.map_error_bounds(std_errs), xmin=0.5, xmax=count + 0.5)
+    across = {"xmin": 0.5, "xmax": count + 0.5}
+    band, note = style.make_error_marks(
+        "rect", means, std_errs, across, inherit_aes=False, fill=style.ORANGE, alpha=0.25
+    )
     parts = [
-        p9.geom_rect(band, bounded, inherit_aes=False, fill=style.ORANGE, alpha=0.25),
+        band,
         p9.geom_point(color=style.BLUE, size=2 if count <= 100 else 0.5),
         p9.geom_hline(p9.aes(yintercept="mean"), means, color=style.RED),
         p9.scale_x_continuous(breaks=style.place_whole_ticks, expand=(0, 0)),
         facets,
     ]
-    notes = [f"Line: the mean. {style.describe_errors('Band', std_errs, bounded)}".strip()]
     return style.make_plot(
         shown,
-        {"x": "resample", "y": "estimate"},
+        ("resample", "estimate"),
         parts,
-        notes=[*notes, describe_shown(_MOST_RESAMPLES, count, "resamples")],
+        notes=[
+            f"Line: the mean. {note}".strip(),
+            describe_shown(_MOST_RESAMPLES, count, "resamples"),
+        ],
         size=size,
         title=title,
         x="Resample",
@@ -77,13 +77,12 @@ def plot_ranks(ranked: pd.DataFrame, by_id: bool, std_errs: float) -> Plot:
     table = ranked[["rank", "mean", "std_err"]].assign(
         **texts, metric=style.make_labels(ranked[".metric"]), reach=std_errs * ranked["std_err"]
     )
-    colour, bounded = "wflow_id" if by_id else "model", style.keep_with_errors(table, std_errs)
+    colour = "wflow_id" if by_id else "model"
+    bars, note = style.make_error_marks("errorbar", table, std_errs, {"color": colour}, width=0.2)
     facets, (width, height) = _facet_by_metric(table, "free_y")
     places = table.drop_duplicates("rank")
     parts = [
-        p9.geom_errorbar(
-            p9.aes(ymin="mean - reach", ymax="mean + reach", color=colour), bounded, width=0.2
-        ),
+        bars,
         p9.geom_point(p9.aes(shape="preprocessor", color=colour), size=2),
         style.make_colour_scale(table[colour].nunique()),
         facets,
@@ -98,9 +97,9 @@ def plot_ranks(ranked: pd.DataFrame, by_id: bool, std_errs: float) -> Plot:
         parts.append(p9.scale_x_continuous(breaks=style.place_whole_ticks))
     return style.make_plot(
         table,
-        {"x": "rank", "y": "mean"},
+        ("rank", "mean"),
         parts,
-        notes=[style.describe_errors("Bars", std_errs, bounded)],
+        notes=[note],
         size=(width + 1, height),
         x="Workflow rank",
         y="Mean over the resamples",
@@ -135,7 +134,7 @@ def plot_differences(compared: pd.DataFrame) -> Plot:
     ]
     return style.make_plot(
         table,
-        {"x": "estimate", "y": "pair"},
+        ("estimate", "pair"),
         parts,
         notes=["Bars: confidence intervals.", describe_shown(_MOST_PAIRS, len(every), "pairs")],
         size=(width + 1, min(height / 4 * (2 + 0.25 * table["pair"].nunique()), 24)),

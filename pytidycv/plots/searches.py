@@ -22,25 +22,24 @@ def race_paths(table: pd.DataFrame, metric: str) -> Plot:
         p9.scale_color_manual({"dropped": style.GREY, "finished": style.BLUE}),
         p9.scale_x_continuous(breaks=style.place_whole_ticks),
     ]
-    mapping = {"x": "stage", "y": "mean"}
     labels = {"x": "Resamples used", "y": f"Mean {metric} so far", "color": "Candidate"}
-    return style.make_plot(table, mapping, parts, notes=[], size=(6.4, 4.2), **labels)
+    return style.make_plot(table, ("stage", "mean"), parts, notes=[], size=(6.4, 4.2), **labels)
 
 
 def by_iteration(table: pd.DataFrame, y: str, std_errs: float = 0) -> Plot:
     """Draw a `value` by `iteration` in a `panel` each, with bars where there is a `std_err`."""
-    p9, bounded = style.import_plotnine(), style.keep_with_errors(table, std_errs)
-    bars = p9.aes(**style.map_error_bounds(std_errs, "value"))
+    p9 = style.import_plotnine()
+    bars, note = style.make_error_marks(
+        "linerange", table, std_errs, centre="value", color=style.GREY
+    )
     parts = [
-        p9.geom_linerange(bars, bounded, color=style.GREY),
+        bars,
         p9.geom_point(color=style.BLUE, size=2),
         p9.scale_x_continuous(breaks=style.place_whole_ticks),
         p9.facet_wrap("panel", scales="free_y", ncol=1),
     ]
-    notes = [
-        "Iteration 0 holds the first candidates.",
-        style.describe_errors("Bars", std_errs, bounded),
-    ]
+    notes = ["Iteration 0 holds the first candidates.", note]
     size = (6.4, 1.6 + 2 * table["panel"].nunique())
-    mapping = {"x": "iteration", "y": "value"}
-    return style.make_plot(table, mapping, parts, notes=notes, size=size, x="Iteration", y=y)
+    return style.make_plot(
+        table, ("iteration", "value"), parts, notes=notes, size=size, x="Iteration", y=y
+    )

@@ -22,11 +22,10 @@ def smooth_curves(
         return table.assign(term=style.make_labels(shown).take(shown.get_indexer(table["term"])))
 
     curves = keep_shown(curves)
-    bounded = style.keep_with_errors(curves, std_errs)
-    parts = [p9.geom_hline(yintercept=0, color=style.GREY, size=0.3)]
-    if len(bounded):
-        band = p9.aes(**style.map_error_bounds(std_errs, "effect"))
-        parts.append(p9.geom_ribbon(band, bounded, fill=style.BLUE, alpha=0.2))
+    band, note = style.make_error_marks(
+        "ribbon", curves, std_errs, centre="effect", fill=style.BLUE, alpha=0.2
+    )
+    parts = [p9.geom_hline(yintercept=0, color=style.GREY, size=0.3), band]
     if marks is not None:
         rug = p9.geom_rug(p9.aes(x="x"), keep_shown(marks), inherit_aes=False, alpha=0.5, size=0.3)
         parts.append(rug)
@@ -42,8 +41,9 @@ def smooth_curves(
     notes = [
         describe_shown(len(shown), len(terms), "smooths"),
         "Titles give the effective degrees of freedom.",
-        style.describe_errors("Bands", std_errs, bounded),
+        note,
     ]
     size = (3 + 2.2 * across, 1.4 + 2.4 * -(-len(shown) // across))
-    mapping = {"x": "x", "y": "effect"}
-    return style.make_plot(curves, mapping, parts, notes=notes, size=size, x="Predictor", y=effect)
+    return style.make_plot(
+        curves, ("x", "effect"), parts, notes=notes, size=size, x="Predictor", y=effect
+    )

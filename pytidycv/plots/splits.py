@@ -104,7 +104,7 @@ def _plot_stripes(
     ]
     return style.make_plot(
         table,
-        {},
+        (),
         parts,
         notes=[note, describe_shown(_MOST_STRIPES, n_rows, "rows, evenly spaced")],
         size=(6.4, 2 + 0.2 * len(ids) + 0.2 * title.count("\n")),

@@ -25,6 +25,7 @@ GREY, PALE, DARK = "#999999", "#E5E5E5", "#333333"
 MOST_PANELS = 12
 MOST_KEYS = 12
 _LONGEST_NAME = 40
+_ERROR_MARKS = {"errorbar": "Bars", "linerange": "Bars", "ribbon": "Bands", "rect": "Band"}
 
 
 def import_plotnine() -> Any:
@@ -35,7 +36,7 @@ def import_plotnine() -> Any:
 
 def make_plot(
     table: pd.DataFrame,
-    mapping: Mapping[str, str],
+    axes: Sequence[str],
     parts: Iterable[Any],
     *,
     notes: Sequence[str] = (),
@@ -44,7 +45,8 @@ def make_plot(
 ) -> Plot:
     """Put a plot together. `notes` go below it; `labels`, not yet escaped, name its other parts.
 
-    `mapping` holds only x and y: a layer that the user adds inherits it, and must find its columns.
+    `axes` names the columns for x and y. Nothing else is mapped here, because a layer that the
+    user adds inherits this mapping, and must have its columns.
     """
     p9 = import_plotnine()
     texts = {name: escape_text(text) for name, text in labels.items()}
@@ -58,26 +60,27 @@ def make_plot(
         plot_title=p9.element_text(size=11, ha="left"),
         plot_caption=p9.element_text(size=8, color="#555555", ha="right"),
     )
-    drawn: Plot = p9.ggplot(table, p9.aes(**mapping))
+    drawn: Plot = p9.ggplot(table, p9.aes(*axes))
     return drawn + [p9.theme_bw(base_size=10), look, p9.labs(**texts), *parts]  # noqa: RUF005
 
 
-def map_error_bounds(std_errs: float, centre: str = "mean") -> dict[str, str]:
-    """Map the ends of bars that reach this many `std_err` each way from a column."""
-    return {
-        "ymin": f"{centre} - {std_errs:f} * std_err",
-        "ymax": f"{centre} + {std_errs:f} * std_err",
-    }
+def make_error_marks(
+    geom: str,
+    table: pd.DataFrame,
+    std_errs: float,
+    mapping: Mapping[str, Any] | None = None,
+    centre: str = "mean",
+    **options: Any,
+) -> tuple[Any, str]:
+    """Give a layer that reaches this many `std_err` each way from `centre`, and a note on it.
 
-
-def keep_with_errors(table: pd.DataFrame, std_errs: float) -> pd.DataFrame:
-    """Keep the rows that get a bar."""
-    return table[table["std_err"].notna() & (std_errs > 0)]
-
-
-def describe_errors(marks: str, std_errs: float, bounded: pd.DataFrame) -> str:
-    """Say what bars or bands show, if any are drawn."""
-    return f"{marks}: ± {std_errs:.3g} standard error{'s' * (std_errs != 1)}." * (len(bounded) > 0)
+    The note is empty if the layer draws nothing.
+    """
+    p9, bounded = import_plotnine(), table[table["std_err"].notna() & (std_errs > 0)]
+    reach = f"{std_errs:f} * std_err"
+    ends = p9.aes(ymin=f"{centre} - {reach}", ymax=f"{centre} + {reach}", **mapping or {})
+    note = f"{_ERROR_MARKS[geom]}: ± {std_errs:.3g} standard error{'s' * (std_errs != 1)}."
+    return getattr(p9, f"geom_{geom}")(ends, bounded, **options), note * (len(bounded) > 0)
 
 
 def escape_text(text: str) -> str:

@@ -39,7 +39,7 @@ def plot_membership(names: Sequence[str], chosen: Bools, criterion: str, values:
     texts = zip(align_numbers(values[rows], 3), chosen[rows].sum(axis=1), strict=True)
     p9, shades = style.import_plotnine(), (style.BLUE, "#BBD7EA")[::sign]
     parts = [
-        p9.geom_tile(color="white", show_legend=False),
+        p9.geom_tile(p9.aes(fill="value"), color="white", show_legend=False),
         p9.scale_fill_gradient(*shades),
         p9.scale_x_discrete(limits=list(shown.categories), expand=(0, 0)),
         p9.scale_y_continuous(
@@ -51,7 +51,7 @@ def plot_membership(names: Sequence[str], chosen: Bools, criterion: str, values:
     ]
     return style.make_plot(
         table,
-        {"x": "predictor", "y": "place", "fill": "value"},
+        ("predictor", "place"),
         parts,
         notes=[
             "Each row is a subset, with the best on top.",
@@ -89,5 +89,6 @@ def plot_criteria(sizes: Ints, criteria: Mapping[str, Floats]) -> Plot:
             0, p9.geom_line(data=table.drop_duplicates(["criterion", "size"]), color=style.BLUE)
         )
     notes = ["The large point is the subset that the criterion prefers."]
-    mapping = {"x": "size", "y": "value"}
-    return style.make_plot(table, mapping, parts, notes=notes, x="Number of predictors", y="")
+    return style.make_plot(
+        table, ("size", "value"), parts, notes=notes, x="Number of predictors", y=""
+    )

@@ -66,7 +66,7 @@ def plot_tree(nodes: pd.DataFrame, classes: Sequence[str]) -> Plot:
     ]
     return style.make_plot(
         table,
-        {"x": "x", "y": "y"},
+        ("x", "y"),
         parts,
         notes=[describe_shown(len(shown), len(nodes), "nodes: print the model for the rest")],
         size=(

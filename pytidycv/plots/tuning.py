@@ -84,7 +84,6 @@ def _plot_curves(
     ).dropna(subset="mean")
     n_curves, n_panels = len(table["curve"].cat.categories), table["panel"].nunique()
     ordered = len(coloured) == 1 and coloured[0].is_numeric
-    bounded = style.keep_with_errors(table, std_errs)
     dense = x.is_numeric and x.count * (1 + (n_curves > 2)) > _MOST_BARS
     parts = [style.make_colour_scale(n_curves, ordered=ordered)]
     place, width = p9.position_dodge(0.5), 0.15
@@ -93,17 +92,15 @@ def _plot_curves(
         place, width = p9.position_identity(), span / 70
         joined = table.duplicated(["metric", "panel", "curve"], keep=False)
         parts += [scale, p9.geom_line(p9.aes(**_BY_CURVE), table[joined], size=0.6)]
-    bounds = style.map_error_bounds(std_errs)
     if dense:
-        band = p9.geom_ribbon(
-            p9.aes(**bounds, fill="curve", group="curve"),
-            bounded,
-            alpha=0.2 if n_curves < 3 else 0.1,
-        )
-        parts += [band, style.make_colour_scale(n_curves, "fill", ordered=ordered)]
+        by_curve, alpha = {"fill": "curve", "group": "curve"}, 0.2 if n_curves < 3 else 0.1
+        marks, note = style.make_error_marks("ribbon", table, std_errs, by_curve, alpha=alpha)
+        parts.append(style.make_colour_scale(n_curves, "fill", ordered=ordered))
     else:
-        bars = p9.aes(**bounds, **_BY_CURVE)
-        parts.append(p9.geom_errorbar(bars, bounded, width=width, size=0.4, position=place))
+        marks, note = style.make_error_marks(
+            "errorbar", table, std_errs, _BY_CURVE, width=width, size=0.4, position=place
+        )
+    parts.append(marks)
     parts.append(p9.geom_point(p9.aes(**_BY_CURVE), size=0.7 if dense else 1.8, position=place))
     n_metrics = table["metric"].nunique()
     if panelled or n_metrics > 1:
@@ -111,9 +108,9 @@ def _plot_curves(
     legend = _name_legend(coloured)
     return style.make_plot(
         table,
-        {"x": "value", "y": "mean"},
+        ("value", "mean"),
         parts,
-        notes=[style.describe_errors("Bands" if dense else "Bars", std_errs, bounded)],
+        notes=[note],
         size=_choose_size(n_panels, n_metrics, coloured),
         x=style.shorten_text(x.label),
         y=_name_y_axis(table),
@@ -153,11 +150,11 @@ def _plot_marginals(
     table = pd.concat([scores.assign(value=each) for each in values], ignore_index=True)
     table["panel"] = pd.Categorical(np.repeat(titles, len(scores)), list(titles))
     table = table.dropna(subset="mean")
-    bounded = style.keep_with_errors(table, std_errs)
+    bars, note = style.make_error_marks(
+        "linerange", table, std_errs, {"color": "curve"}, size=0.4, alpha=0.3
+    )
     parts = [
-        p9.geom_linerange(
-            p9.aes(**style.map_error_bounds(std_errs), color="curve"), bounded, size=0.4, alpha=0.3
-        ),
+        bars,
         p9.geom_point(p9.aes(color="curve"), size=1.5),
         style.make_colour_scale(len(table["curve"].cat.categories)),
         p9.facet_grid("metric", "panel", scales="free"),
@@ -165,9 +162,9 @@ def _plot_marginals(
     ]
     return style.make_plot(
         table,
-        {"x": "value", "y": "mean"},
+        ("value", "mean"),
         parts,
-        notes=[style.describe_errors("Bars", std_errs, bounded)],
+        notes=[note],
         size=_choose_size(len(numeric), table["metric"].nunique(), coloured),
         x="Value of the parameter",
         y=_name_y_axis(table),
