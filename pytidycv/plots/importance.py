@@ -36,6 +36,9 @@ def vip(object: Any, num_features: int = 10, geom: str = "col") -> Plot:
     ranked = object.vi() if hasattr(type(object), "vi") else object
     if not (isinstance(ranked, pd.DataFrame) and {"Variable", "Importance"} <= set(ranked.columns)):
         refuse("object", "a fitted model or workflow, or the table that vi() gives", object)
+    ranked = ranked.infer_objects()
+    if not pd.api.types.is_numeric_dtype(ranked["Importance"]):
+        raise DataError("Column `Importance` must hold numbers, as it does in the table of vi().")
     top = ranked.dropna(subset="Importance").nlargest(count, "Importance")
     if top.empty:
         raise DataError("The model uses no predictor, so there is no importance to draw.")

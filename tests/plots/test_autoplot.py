@@ -329,6 +329,7 @@ def test_distinct_values_keep_distinct_names(values):
         (lambda: knn().fit(FORMULA, AUTO).autoplot(), "augment"),
         (lambda: tm.cv_glmnet(IRIS[["a", "b"]], IRIS["c"], lambda_=[0, 0]).autoplot(), "above 0"),
         (lambda: tm.vip(AUTO), "a fitted model"),
+        (lambda: tm.vip(pd.DataFrame({"Variable": ["a"], "Importance": ["b"]})), "hold numbers"),
         (lambda: tm.fit_resamples(knn(), FORMULA, FOLDS).autoplot(metric="mae"), '"rmse", "rsq"'),
         (lambda: tm.workflow_set([FORMULA], [knn()]).autoplot(), "workflow_map"),
     ],
