@@ -22,7 +22,6 @@ from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.least_squares import MARGIN
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel
 from pytidycv.engines.linear.sharing import training_cross_products
-from pytidycv.engines.linear.together import whiten_rows
 from pytidycv.fitting.fit import fit_table
 from pytidycv.fitting.model_fit import ModelFit
 from pytidycv.fitting.plan import Plan
@@ -121,8 +120,7 @@ def _choose_terms(model: RegressionModel, filter: str | None) -> list[int]:
 
 def _read_coefficients(model: Any) -> Floats:
     """Return the estimates, then their standard errors."""
-    variances = model.solution.unscaled_variances() * model.dispersion
-    return np.array([model.solution.estimates(), np.sqrt(variances)])
+    return np.array([model.solution.estimates(), model.standard_errors()])
 
 
 def _fit_samples(whole_fit: ModelFit, table: Table, folds: Folds) -> Floats:
@@ -191,9 +189,7 @@ def _solve_samples(job: SharedJob, whole: RegressionModel) -> Iterator[tuple[Int
     solution, design = whole.solution, whole.training.design
     if not solution.clear_rank:
         return
-    columns = Matrix(
-        ((whiten_rows(design, solution.shift[:-1], solution.whitening),),), design.n_rows
-    )
+    columns = Matrix(((solution.whiten(design.x),),), design.n_rows)
     residuals = whole.residual_values("response")
     basis = Basis(columns, residuals, whole.training.weights, False, np.zeros(0))
     to_terms = solution.unshifted_whitening()

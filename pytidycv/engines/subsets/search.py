@@ -74,7 +74,8 @@ def _search_exhaustively(
     depth = len(rss)
     if depth * x.size > _MOST_CELLS:
         raise FitError(_TOO_LARGE)
-    xs, ys, orders = (each[None].repeat(depth, 0) for each in (x, y, order))
+    xs, ys = x[None].repeat(depth, 0), y[None].repeat(depth, 0)
+    orders = order[None].repeat(depth, 0)
     ends, kept, steps = np.full(depth, len(order)), start, _WORK_PER_CALL // x.size + 1
     while kept >= start:
         kept = search_branches(xs, ys, orders, ends, start, kept, steps, rss, chosen)
