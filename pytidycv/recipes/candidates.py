@@ -12,7 +12,7 @@ from pytidycv.core.matrix import Matrix
 from pytidycv.core.table import Table
 from pytidycv.recipes import modelling
 from pytidycv.recipes.component_regression import leading_components
-from pytidycv.recipes.replaying import Replayer
+from pytidycv.recipes.replaying import Replayer, require_columns
 from pytidycv.recipes.selection import Roles
 from pytidycv.recipes.step import LearnedStep, Step
 from pytidycv.recipes.steps.components import Components
@@ -222,7 +222,7 @@ class CandidateWork:
 
     def _finish(self, candidate: int, learner: RecipeLearner) -> _Designs:
         trained, design = modelling.make_training_design(learner, self.encoding)
-        needed = modelling.needed_columns(trained, self.held_out, outcome=True)
+        needed = require_columns(trained, self.held_out, outcome=True)
 
         def replay(depth: int) -> Replayer:
             if depth:

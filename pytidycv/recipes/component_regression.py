@@ -14,10 +14,9 @@ from pytidycv.core.table import Table
 from pytidycv.recipes.inputs import short_finite_block
 from pytidycv.recipes.selection import Roles
 from pytidycv.recipes.statistics import block_moments
-from pytidycv.recipes.step import Step, TrainingRows
+from pytidycv.recipes.step import Step, TrainingRows, blame_step
 from pytidycv.recipes.steps.components import Components
 from pytidycv.recipes.steps.scaling import Normalize
-from pytidycv.recipes.training import blame_step
 
 
 def leading_components(

@@ -63,8 +63,10 @@ def tidy(
         number = ids.index(check_choice("id", id, ids)) + 1
     step, learned = steps[check_whole("number", number, 1, len(steps)) - 1]
     check_choice("type", type, step.tidy_types)
-    found: dict[str, Any] = {"terms": step.terms() if learned is None else learned.columns}
-    found |= step.settings() | ({} if learned is None else step.report(learned, type))
+    terms = step.terms() if learned is None else learned.columns
+    found: dict[str, Any] = {"terms": terms, **step.settings(terms)}
+    if learned is not None:
+        found |= step.report(learned, type)
     names = step.tidy_columns or tuple(found)
     names = names if "terms" in names else ("terms", *names)
     # A Series would be matched by its own index.

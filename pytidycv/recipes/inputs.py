@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
+from attrs import evolve
 
-from pytidycv.core.arrays import Bools, Floats, Ints
-from pytidycv.core.column import Column, Kind, any_marked
+from pytidycv.core.arrays import Bools, Floats, Ints, Rows
+from pytidycv.core.column import MISSING, Column, Kind, any_marked
 from pytidycv.core.design import refuse_infinite
 from pytidycv.core.errors import DataError
+from pytidycv.core.matrix import check_dummies
 from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted
@@ -118,18 +120,47 @@ def factor_of(name: str, column: Column) -> Column:
     return column.as_factor()
 
 
-def describe_many_levels(name: str, factor: Column) -> str:
-    return (
-        f"Column `{name}` has {len(factor.levels):,} levels. Pool them with step_other(), or, if "
-        f'it is an identifier, add update_role("{name}", new_role="id").'
-    )
+def refuse_single_level(factors: Mapping[str, Column]) -> None:
+    for name, factor in factors.items():
+        if len(factor.levels) < 2:
+            raise DataError(
+                f"Column `{name}` has fewer than 2 levels in the training rows, so no dummy "
+                "column can be made of it. Remove it first, with step_zv(all_predictors())."
+            )
 
 
-def level_counts(factor: Column, weights: Floats | None) -> Floats | Ints:
-    if weights is None:
-        return factor.counts()
-    there = factor.values >= 0
-    return np.bincount(factor.values[there], weights[there], len(factor.levels))
+def refuse_many_levels(columns: Mapping[str, Column], n_rows: int, *, coded_from: int = 0) -> None:
+    """Refuse too many dummy columns. Each level gets one, from the position `coded_from` on."""
+    if counts := {name: len(x.levels) for name, x in columns.items() if x.levels}:
+        widest = max(counts, key=counts.__getitem__)
+        advice = (
+            f"Column `{widest}` has {counts[widest]:,} levels. Pool them with step_other(), or, "
+            f'if it is an identifier, add update_role("{widest}", new_role="id").'
+        )
+        check_dummies(n_rows, sum(counts.values()) - coded_from * len(counts), advice)
+
+
+def sum_by_level(factor: Column, values: Floats) -> Floats:
+    # A missing level has the code -1.
+    return np.asarray(np.bincount(factor.values + 1, values, len(factor.levels) + 1)[1:], float)
+
+
+def count_levels(name: str, factor: Column, weights: Floats | None = None) -> Floats | Ints:
+    """Count the rows of each level, of which there must be some."""
+    counts = factor.counts() if weights is None else sum_by_level(factor, weights)
+    if not counts.any():
+        raise all_missing(name)
+    return counts
+
+
+def read_values(names: Sequence[str], columns: Mapping[str, Column]) -> dict[str, Column]:
+    """Give columns of any usual kind, with text as categories and no infinite number."""
+    check_kinds(names, columns, "values")
+    read = {}
+    for name in names:
+        refuse_infinite(name, column := columns[name])
+        read[name] = factor_of(name, column) if column.is_nominal else column
+    return read
 
 
 def type_of(column: Column) -> Column:
@@ -147,6 +178,17 @@ def empty_like(column: Column) -> Column:
 def imputed_values(column: Column, values: Any) -> Any:
     """Round what fills the missing values of integers, as R does, and of dates."""
     return np.rint(values) if column.kind in ("integer", "date") else values
+
+
+def replace_values(column: Column, rows: Rows | Bools, values: Any) -> Column:
+    """Return a copy of a column with other values, or codes, in some rows."""
+    replaced = column.values.copy()
+    replaced[rows] = values
+    return evolve(column, values=replaced, exact=None)
+
+
+def missing_value_of(column: Column) -> float:
+    return MISSING if column.is_nominal else np.nan
 
 
 def with_codes(form: Column, codes: Ints) -> Column:

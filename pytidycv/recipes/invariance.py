@@ -14,7 +14,7 @@ from pytidycv.recipes.training import AppliedStep
 def invariance_of(
     steps: Sequence[Step], roles: Roles, table: Table, encoding: Encoding
 ) -> Invariance:
-    if not all(step.may_be_invariant and not step.tunables for step in steps):
+    if any(step.invariance == Invariance.NONE or step.tunables for step in steps):
         return Invariance.NONE
     # Only training tells which columns the selectors pick. Its errors and warnings are left to
     # the resamples, which meet them in their own rows.

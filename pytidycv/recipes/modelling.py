@@ -9,13 +9,13 @@ from pytidycv.core.arrays import Bools
 from pytidycv.core.column import Column
 from pytidycv.core.design import Design, Encoding, refuse_infinite, separate_unseen
 from pytidycv.core.errors import DataError, warn
-from pytidycv.core.matrix import Matrix, Part, check_dummies, check_size
+from pytidycv.core.matrix import Matrix, Part, check_size
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, listed
 from pytidycv.formula.contrasts import factor_part
-from pytidycv.recipes.inputs import describe_many_levels, empty_like, with_codes
-from pytidycv.recipes.replaying import Replayer, require_columns, sources_of
+from pytidycv.recipes.inputs import empty_like, refuse_many_levels, refuse_single_level, with_codes
+from pytidycv.recipes.replaying import Replayer, sources_of
 from pytidycv.recipes.selection import Columns, Roles
 from pytidycv.recipes.training import LearnedRecipe, ProcessedRows, RecipeLearner
 
@@ -102,16 +102,8 @@ def _model_factors(trained: LearnedRecipe, processed: ProcessedRows, encoding: E
     predictors = {name: processed.columns[name] for name in trained.having("predictor")}
     as_coded = Column.as_factor if encoding.codes_unused_levels else Column.observed
     used = {name: as_coded(column) for name, column in predictors.items() if column.is_nominal}
-    for name, column in used.items():
-        if len(column.levels) < 2:
-            raise DataError(
-                f"`{name}` has fewer than 2 levels in the training rows. Add "
-                "step_zv(all_predictors())."
-            )
-    if used:
-        widest = max(used, key=lambda name: len(used[name].levels))
-        n_dummies = sum(len(column.levels) - 1 for column in used.values())
-        check_dummies(processed.n_rows, n_dummies, describe_many_levels(widest, used[widest]))
+    refuse_single_level(used)
+    refuse_many_levels(used, processed.n_rows, coded_from=1)
     return used
 
 
@@ -125,14 +117,6 @@ def _at_model_levels(name: str, column: Column, form: Column, replayer: Replayer
         )
         replayer.unseen += (unseen,)
     return with_codes(form, codes)
-
-
-def needed_columns(trained: LearnedRecipe, table: Table, outcome: bool) -> list[str]:
-    """Name the columns of new rows that their design is made from, which the table must have."""
-    wanted = trained.having("predictor") + (trained.having("outcome") if outcome else [])
-    needed = sources_of(trained, wanted, outcome)
-    require_columns(trained, table, needed)
-    return [name for name in trained.inputs if name in needed]
 
 
 def make_replayed_design(

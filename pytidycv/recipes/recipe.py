@@ -20,29 +20,29 @@ from pytidycv.recipes import describing, modelling, verbs
 from pytidycv.recipes.candidates import CandidateWork
 from pytidycv.recipes.inputs import type_of
 from pytidycv.recipes.invariance import invariance_of
-from pytidycv.recipes.replaying import Replayer
+from pytidycv.recipes.replaying import Replayer, require_columns
 from pytidycv.recipes.screening import screen_recipe
 from pytidycv.recipes.selection import Columns, Roles
 from pytidycv.recipes.step import Step
 from pytidycv.recipes.steps import (
+    balancing,
     bases,
     cut,
     dates,
     dummy,
     filters,
     impute,
+    impute_knn,
+    impute_linear,
     interact,
     lencode,
     levels,
     missing,
     mutate,
-    neighbors,
     pca,
     pls,
     powers,
-    rows,
     scaling,
-    smote,
     splines,
     transformer,
     transforms,
@@ -104,12 +104,12 @@ class Recipe(Guided):
     step_cut = cut.step_cut
     step_date = dates.step_date
     step_discretize = cut.step_discretize
-    step_downsample = rows.step_downsample
+    step_downsample = balancing.step_downsample
     step_dummy = dummy.step_dummy
     step_filter_missing = filters.step_filter_missing
     step_holiday = dates.step_holiday
-    step_impute_knn = neighbors.step_impute_knn
-    step_impute_linear = missing.step_impute_linear
+    step_impute_knn = impute_knn.step_impute_knn
+    step_impute_linear = impute_linear.step_impute_linear
     step_impute_mean = impute.step_impute_mean
     step_impute_median = impute.step_impute_median
     step_impute_mode = impute.step_impute_mode
@@ -119,7 +119,7 @@ class Recipe(Guided):
     step_lincomb = filters.step_lincomb
     step_log = transforms.step_log
     step_mutate = mutate.step_mutate
-    step_naomit = rows.step_naomit
+    step_naomit = missing.step_naomit
     step_normalize = scaling.step_normalize
     step_novel = levels.step_novel
     step_ns = splines.step_ns
@@ -135,13 +135,13 @@ class Recipe(Guided):
     step_rm = filters.step_rm
     step_scale = scaling.step_scale
     step_sklearn = transformer.step_sklearn
-    step_smote = smote.step_smote
+    step_smote = balancing.step_smote
     step_spatialsign = scaling.step_spatialsign
     step_spline_b = splines.step_spline_b
     step_spline_natural = splines.step_spline_natural
     step_sqrt = transforms.step_sqrt
     step_unknown = levels.step_unknown
-    step_upsample = rows.step_upsample
+    step_upsample = balancing.step_upsample
     step_YeoJohnson = powers.step_YeoJohnson
     step_zv = filters.step_zv
 
@@ -177,10 +177,8 @@ class Recipe(Guided):
     def replay(self, table: Table, *, outcome: bool) -> Design:
         """Give a model the design of other rows: one for each, in order."""
         trained = self._fully_trained()
-        replayer = Replayer(
-            trained.inputs, table, modelling.needed_columns(trained, table, outcome)
-        )
-        replayer = replayer.run(trained.steps, outcome)
+        needed = require_columns(trained, table, outcome=outcome)
+        replayer = Replayer(trained.inputs, table, needed).run(trained.steps, outcome)
         return modelling.make_replayed_design(trained, replayer, self._encoding, outcome)
 
     def tunables(self) -> tuple[Tunable, ...]:

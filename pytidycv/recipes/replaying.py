@@ -12,8 +12,8 @@ from pytidycv.core.table import Table
 from pytidycv.core.wording import counted, did_you_mean, listed
 from pytidycv.recipes.inputs import relevel_to
 from pytidycv.recipes.selection import Columns
-from pytidycv.recipes.step import Change
-from pytidycv.recipes.training import AppliedStep, LearnedRecipe, ProcessedRows, blame_step
+from pytidycv.recipes.step import Change, blame_step
+from pytidycv.recipes.training import AppliedStep, LearnedRecipe, ProcessedRows
 
 
 def _changes_of(applied: AppliedStep, outcome: bool) -> Sequence[Change]:
@@ -45,15 +45,18 @@ def sources_of(learned: LearnedRecipe, outputs: Iterable[str], outcome: bool) ->
     return wanted
 
 
-def require_columns(learned: LearnedRecipe, table: Table, needed: set[str]) -> None:
-    if absent := needed.difference(table.names):
-        names = [name for name in learned.inputs if name in absent]
+def require_columns(learned: LearnedRecipe, table: Table, *, outcome: bool) -> list[str]:
+    """Name the columns of new rows that their design is made from, which the table must have."""
+    wanted = learned.having("predictor") + (learned.having("outcome") if outcome else [])
+    sources = sources_of(learned, wanted, outcome)
+    needed = [name for name in learned.inputs if name in sources]
+    if absent := [name for name in needed if name not in table]:
         others = [name for name in table.names if name not in learned.inputs]
-        if names:
-            raise DataError(
-                f"The new data lacks {listed(names)}, which the recipe needs."
-                + did_you_mean(names[0], others)
-            )
+        raise DataError(
+            f"The new data lacks {listed(absent)}, which the recipe needs."
+            + did_you_mean(absent[0], others)
+        )
+    return needed
 
 
 class Replayer:

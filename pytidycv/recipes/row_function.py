@@ -8,11 +8,18 @@ import pandas as pd
 from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Floats, Ints
-from pytidycv.core.column import MISSING, Column
+from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError
 from pytidycv.core.reading import read_column
 from pytidycv.core.wording import counted
-from pytidycv.recipes.inputs import empty_like, extend_levels, relevel_to, table_of
+from pytidycv.recipes.inputs import (
+    empty_like,
+    extend_levels,
+    missing_value_of,
+    relevel_to,
+    replace_values,
+    table_of,
+)
 
 # About how many rows the batches are chosen from, on which the function is tried again.
 _TRIAL_ROWS = 200
@@ -56,7 +63,7 @@ class RowFunction:
         self._try_batches(columns, made)
         for place, (form, column) in enumerate(zip(self.forms, columns, strict=True)):
             if len(column.levels) > len(form.levels) > 0:
-                made = self._without_guesses(columns, place, made)
+                made = self._blank_guesses(columns, place, made)
         return [made]
 
     def _compute(self, columns: Sequence[Column]) -> Column:
@@ -96,7 +103,7 @@ class RowFunction:
             for row in range(len(results[0])):
                 self._require_same(*(each.take(np.array([row])) for each in results))
 
-    def _without_guesses(self, columns: Sequence[Column], place: int, made: Column) -> Column:
+    def _blank_guesses(self, columns: Sequence[Column], place: int, made: Column) -> Column:
         """Make a result missing if it depends on where a new level is put among the known ones."""
         column, n_known = columns[place], len(self.forms[place].levels)
         reverse = evolve(
@@ -108,8 +115,7 @@ class RowFunction:
         if again is None or made.kind == "other":
             return made
         guessed = _differ(again, made) & (column.values >= n_known)
-        values = np.where(guessed, MISSING if made.is_nominal else np.nan, made.values)
-        return evolve(made, values=values, exact=None) if guessed.any() else made
+        return replace_values(made, guessed, missing_value_of(made)) if guessed.any() else made
 
     def _require_same(self, one: Column, other: Column) -> None:
         if _differ(one, other).any():
@@ -145,7 +151,7 @@ def _with_odd_values(column: Column, rows: Ints) -> Column:
     batch = column.take(np.concatenate([rows, [0, rows[0]] * 3]))
     odd = batch.values[len(rows) :: 2]
     if column.kind != "other":
-        odd[0] = MISSING if column.is_nominal else np.nan
+        odd[0] = missing_value_of(column)
     if column.is_numeric:
         finite: Floats = column.values[np.isfinite(column.values)]
         odd[1:] = np.array([-_FAR, _FAR]) * (abs(finite).max(initial=0) + 1)

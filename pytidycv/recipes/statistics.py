@@ -3,14 +3,22 @@
 import math
 
 import numpy as np
+import pandas as pd
 
 from pytidycv.core.arrays import Bools, Floats
-from pytidycv.core.constant import is_constant
+from pytidycv.core.constant import constant_columns, is_constant
 
 # Below this share of the mean, a standard deviation may be nothing but rounding.
 _ROUNDING = 1e-9
 # A column is a combination of others if they leave less than this share of its length.
 _ALIASED = 1e-7
+
+
+def varies_enough(values: Floats, n_distinct: int) -> bool:
+    """Whether there are so many distinct values, which differ by more than rounding."""
+    # The first few values usually settle it.
+    enough = any(len(pd.unique(each)) >= n_distinct for each in (values[:200], values))
+    return enough and not constant_columns(values)
 
 
 def mean_of(values: Floats, weights: Floats | None) -> float:

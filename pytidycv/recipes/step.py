@@ -6,7 +6,8 @@ The built-in steps and a user's own are made of the same three classes: `Step`, 
 
 import string
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
@@ -15,16 +16,16 @@ import pandas as pd
 from attrs import NOTHING, Attribute, field, fields, frozen
 
 from pytidycv.core.arrays import Floats, Ints, read_only
-from pytidycv.core.checks import as_tuple, check_flag, check_keywords, check_type
+from pytidycv.core.checks import as_tuple, check_flag, check_keywords
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
-from pytidycv.core.errors import ArgumentError, DataError
+from pytidycv.core.errors import ArgumentError, DataError, PytidycvError
 from pytidycv.core.random import Stream, stream_for
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Table
-from pytidycv.core.tuning import Tunable, Tune, fill_marks, find_marks
+from pytidycv.core.tuning import Tunable, fill_marks, find_marks
 from pytidycv.core.wording import listed
-from pytidycv.dials.parameter import Parameter
+from pytidycv.recipes.arguments import argument, check_text
 from pytidycv.recipes.inputs import Accepted, table_of
 from pytidycv.recipes.selection import Columns, Roles, Selection, Sequenced
 
@@ -108,6 +109,12 @@ def in_place(name: str, make: Callable[[Column], Sequence[Column]]) -> Change:
     return Change((name,), (name,), make)
 
 
+def tidy_by_term(name: str, values: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
+    """Lay out several values for each term as two columns of a `tidy` table, "terms" and `name`."""
+    rows = [(term, value) for term, own in values.items() for value in own]
+    return {"terms": [term for term, _ in rows], name: [value for _, value in rows]}
+
+
 def _check_shape(writes: Sequence[str], shape: tuple[int, ...], wanted: tuple[int, ...]) -> None:
     if shape != wanted:
         raise DataError(
@@ -174,74 +181,6 @@ class LearnedStep:
     invented: tuple[Ints, Columns] | None = None
 
 
-@frozen
-class _ArgumentRule:
-    """Checks an argument of a step. With a `parameter` it can be tuned."""
-
-    check: Callable[..., object] | None
-    limits: tuple[Any, ...]
-    parameter: Parameter | None
-    optional: bool
-
-    def __call__(self, step: "Step", attribute: "Attribute[Any]", value: object) -> None:
-        is_marked = isinstance(value, Tune)
-        if (
-            not self.check
-            or (value is None and self.optional)
-            or (is_marked and self.parameter is not None)
-        ):
-            return
-        try:
-            if is_marked:
-                raise ArgumentError(f"`{attribute.name}` cannot be tuned. Give it a value.")
-            self.check(attribute.name, value, *self.limits)
-        except ArgumentError as error:
-            raise ArgumentError(f"{step.call}: {error}") from None
-
-
-def argument(
-    check: Callable[..., object] | None = None,
-    *limits: Any,
-    default: Any = NOTHING,
-    parameter: Parameter | None = None,
-    optional: bool = False,
-    converter: Callable[[Any], Any] | None = None,
-) -> Any:
-    """Declare an argument of a step.
-
-    `check(name, value, *limits)` raises if a value is wrong; with `optional`, None passes.
-    `parameter`, such as `threshold((0, 0.1))`, gives the range that a grid of a given size spans.
-    """
-    rule = _ArgumentRule(check, limits, parameter, optional)
-    return field(default=default, validator=rule, converter=converter)
-
-
-def check_text(name: str, value: object) -> None:
-    check_type(name, value, str, "a string")
-
-
-def check_function(name: str, value: object) -> None:
-    check_type(name, value, Callable, "a function")  # type: ignore[arg-type]
-
-
-def frozen_list(value: Any) -> Any:
-    """Copy a list or an array into a tuple, and leave a single value alone."""
-    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else value
-
-
-def selection_or(default: Selection, selection: "Selection | None") -> Sequenced:
-    return Sequenced.of(default if selection is None else selection)
-
-
-def options_of(options: Mapping[str, Any] | None) -> dict[str, Any]:
-    """Copy a step's options. R's spellings, such as "Boundary.knots" and "scale.", work too."""
-    given = check_type("options", {} if options is None else options, dict, "a dict")
-    return {
-        str(name).lower().replace(".", "_").rstrip("_"): frozen_list(value)
-        for name, value in given.items()
-    }
-
-
 _with_arguments: Callable[[type], Any] = partial(
     frozen, kw_only=True, eq=False, init=False, slots=False
 )
@@ -290,11 +229,6 @@ class Step(ABC):
     tidy_columns: ClassVar[tuple[str, ...]] = ()
     # The tables that `tidy(type=)` can ask `report` for.
     tidy_types: ClassVar[tuple[str, ...]] = ("coef",)
-    # How little, at best, its result depends on the rows that it learns from. A step that only
-    # shifts, scales or filters columns has SCALE, and can follow another such step.
-    invariance: ClassVar[Invariance] = Invariance.NONE
-    # The keys that its argument `options` may have.
-    known_options: ClassVar[tuple[str, ...]] = ()
 
     selectors: Sequenced
     # The role of the columns that it adds.
@@ -320,10 +254,8 @@ class Step(ABC):
         check_keywords(self.call, arguments, declared)
         if absent := [x for x in declared if declared[x] is NOTHING and x not in arguments]:
             raise ArgumentError(f"{self.call} needs a value for {listed(absent)}.")
-        self.__attrs_init__(**arguments)  # type: ignore[attr-defined]
-        if self.known_options:
-            options = vars(self)["options"]
-            check_keywords(f"The `options` of {self.call}", options, self.known_options)
+        with blame_step(self):
+            self.__attrs_init__(**arguments)  # type: ignore[attr-defined]
 
     @abstractmethod
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
@@ -334,8 +266,12 @@ class Step(ABC):
         return f"step_{self.name}()"
 
     @property
-    def may_be_invariant(self) -> bool:
-        return self.invariance > Invariance.NONE
+    def invariance(self) -> Invariance:
+        """How little, at best, its result depends on the rows that it learns from.
+
+        A step that only shifts, scales or filters columns has SCALE, and can follow another such.
+        """
+        return Invariance.NONE
 
     @property
     def only_scales(self) -> bool:
@@ -352,7 +288,7 @@ class Step(ABC):
         unknown = {name: _STAND_IN for name in self.selectors.names() if name not in columns}
         return self.selectors.pick({**columns, **unknown}, {**dict.fromkeys(unknown), **roles})
 
-    def with_draws(self) -> Self:
+    def draw_defaults(self) -> Self:
         """Draw an id if there is none. R does, and so moves the stream that later folds use."""
         if self.id is not None:
             return self
@@ -367,8 +303,8 @@ class Step(ABC):
         """Return the two parts of its printed line."""
         return self.title, self.terms() if learned is None else learned.columns
 
-    def settings(self) -> dict[str, Any]:
-        """Return the columns of its `tidy` table that are known before training."""
+    def settings(self, terms: Sequence[str]) -> dict[str, Any]:
+        """Return the columns of its `tidy` table that need no training, for some terms."""
         return {}
 
     def report(self, learned: LearnedStep, type: str) -> dict[str, Any]:
@@ -388,13 +324,9 @@ class Step(ABC):
 
     @cached_property
     def tunables(self) -> list[Tunable]:
-        rules = {each.name: each.validator for each in _list_arguments(self)}
-        found = []
-        for name, id in find_marks(self.arguments()).items():
-            rule = rules.get(name)
-            parameter = rule.parameter if isinstance(rule, _ArgumentRule) else None
-            found.append(Tunable(name, id, parameter))
-        return found
+        parameters = {each.alias: each.metadata.get("parameter") for each in _list_arguments(self)}
+        marks = find_marks(self.arguments())
+        return [Tunable(name, id, parameters.get(name)) for name, id in marks.items()]
 
     def finalized(self, values: Mapping[str, Any]) -> Self:
         return (
@@ -410,17 +342,27 @@ def _list_arguments(step: Any) -> "tuple[Attribute[Any], ...]":
     return tuple(fields(type(step)))
 
 
+@contextmanager
+def blame_step(step: Step) -> Iterator[None]:
+    """Name the step in the errors that it raises, and leave it to notice NaN and overflow."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except PytidycvError as error:
+        raise type(error)(f"{step.call}: {error}") from error.__cause__
+
+
 def add_built_in(
-    kind: type[Step], /, self: "Recipe", selectors: Sequence[Selection], **arguments: Any
+    kind: type[Step], /, self: "Recipe", selectors: Sequence[Selection] = (), **arguments: Any
 ) -> "Recipe":
     """Add a step with the arguments of its `step_` function, which passes its `locals()`."""
     return self.add_step(kind(*selectors, **arguments))
 
 
-class Replacing(Step):
+class DerivingStep(Step):
     """A step that adds columns, and drops those that they are made from unless told not to."""
 
     keep_original_cols: bool = argument(check_flag)
 
-    def dropped(self, names: Sequence[str]) -> Sequence[str]:
+    def list_drops(self, names: Sequence[str]) -> Sequence[str]:
         return () if self.keep_original_cols else names

@@ -2,8 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -11,13 +10,13 @@ from attrs import evolve, field, frozen
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_type
 from pytidycv.core.column import Column
-from pytidycv.core.errors import DataError, PytidycvError, warn
+from pytidycv.core.errors import DataError, warn
 from pytidycv.core.random import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import listed
 from pytidycv.recipes.inputs import check_kinds, count_incomplete_rows, empty_like, type_of
 from pytidycv.recipes.selection import Columns, Roles
-from pytidycv.recipes.step import Change, LearnedStep, Replacing, Step, TrainingRows
+from pytidycv.recipes.step import Change, DerivingStep, LearnedStep, Step, TrainingRows, blame_step
 
 
 @frozen(eq=False)
@@ -64,16 +63,6 @@ class ProcessedRows:
     rows: Ints | None = None
     # The columns whose levels were learned from these rows.
     learned_levels: tuple[Column, ...] = ()
-
-
-@contextmanager
-def blame_step(step: Step) -> Iterator[None]:
-    """Name the step in the errors that it raises, and leave it to notice NaN and overflow."""
-    try:
-        with np.errstate(all="ignore"):
-            yield
-    except PytidycvError as error:
-        raise type(error)(f"{step.call}: {error}") from error.__cause__
 
 
 class RecipeLearner:
@@ -198,7 +187,9 @@ class RecipeLearner:
         if step.effect == "replaces":
             self.learned_levels += tuple(column for column in made if column.kind == "category")
         else:
-            self._refuse_taken(change.writes, () if isinstance(step, Replacing) else change.reads)
+            self._refuse_taken(
+                change.writes, () if isinstance(step, DerivingStep) else change.reads
+            )
         self.roles.update({name: step.role for name in change.writes if name not in self.columns})
         if self.from_outcome.isdisjoint(change.reads):
             self.from_outcome = self.from_outcome.difference(change.writes)

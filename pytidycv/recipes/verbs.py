@@ -16,7 +16,7 @@ from pytidycv.core.table import Data, Table, as_frame, lazy_copy, snapshot
 from pytidycv.core.tuning import read_candidate
 from pytidycv.core.wording import listed
 from pytidycv.recipes.describing import describe_training
-from pytidycv.recipes.replaying import Replayer, require_columns, sources_of
+from pytidycv.recipes.replaying import Replayer, require_columns
 from pytidycv.recipes.selection import Selection, Sequenced
 from pytidycv.recipes.step import Step
 from pytidycv.recipes.training import ProcessedRows, RecipeLearner
@@ -61,7 +61,7 @@ def add_step(rec: "Recipe", object: Step) -> "Recipe":
     check_type("object", object, Step, "a step: a subclass of Step, called with its columns")  # type: ignore[type-abstract]
     if any(object.id == earlier.id for earlier in steps):
         refuse("id", "different for each step", object.id)
-    return evolve(rec, steps=(*steps, object.with_draws()))
+    return evolve(rec, steps=(*steps, object.draw_defaults()))
 
 
 @public
@@ -197,9 +197,7 @@ def bake(
     if new_data is not None:
         frame = as_frame(new_data, "new_data", allow_empty=True)
         table = Table.of(frame)
-        require_columns(
-            trained, table, sources_of(trained, trained.having("predictor"), outcome=False)
-        )
+        require_columns(trained, table, outcome=False)
         given = filter(table.__contains__, trained.inputs)
         processed = Replayer(trained.inputs, table, given).bake(trained)
     elif object._retained is not None and object._data is not None:

@@ -1,33 +1,24 @@
 """Steps that expand a column into a basis, and the simplest of them: polynomials."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import check_whole, public
+from pytidycv.core.checks import check_flag, check_whole, public
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
 from pytidycv.core.wording import numbered
 from pytidycv.dials import of_steps as dials
 from pytidycv.formula.bases import MAX_DEGREE, learn_poly
-from pytidycv.recipes.inputs import (
-    as_doubles,
-)
+from pytidycv.recipes.arguments import argument, options_argument
+from pytidycv.recipes.inputs import as_doubles
 from pytidycv.recipes.selection import Selection
-from pytidycv.recipes.step import (
-    Change,
-    LearnedStep,
-    Replacing,
-    TrainingRows,
-    add_built_in,
-    argument,
-    options_of,
-)
+from pytidycv.recipes.step import Change, DerivingStep, LearnedStep, TrainingRows, add_built_in
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -39,10 +30,8 @@ def _expand(basis: _Basis, column: Column) -> list[Column]:
     return as_doubles(basis(column.values))
 
 
-class Expansion(Replacing):
+class Expansion(DerivingStep):
     accepts = "numbers"
-
-    options: Mapping[str, Any] = argument(converter=options_of)
 
     @abstractmethod
     def basis(self, values: Floats) -> _Basis: ...
@@ -61,16 +50,17 @@ class Expansion(Replacing):
             count = len(made[-1])
             writes = tuple(self.column_name(name, number + 1, count) for number in range(count))
             changes.append(Change((name,), writes, make))
-        return LearnedStep(names, changes, self.dropped(names), made=made)
+        return LearnedStep(names, changes, self.list_drops(names), made=made)
 
 
 class Polynomial(Expansion):
     name, title, tidy_columns = "poly", "Polynomial expansion on", ("degree",)
-    invariance, known_options = Invariance.ROWS, ("raw",)
+    invariance = Invariance.ROWS
 
     degree: int = argument(check_whole, 1, MAX_DEGREE, parameter=dials.degree_int())
+    options: Mapping[str, Any] = options_argument(raw=check_flag)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self, terms: Sequence[str]) -> dict[str, Any]:
         return {"degree": self.degree}
 
     def basis(self, values: Floats) -> _Basis:

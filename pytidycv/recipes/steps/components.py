@@ -1,27 +1,20 @@
 """What principal components and partial least squares have in common."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from attrs import frozen
 
 from pytidycv.core.arrays import Floats, row_blocks
-from pytidycv.core.checks import check_flag, check_whole
+from pytidycv.core.checks import check_whole
 from pytidycv.core.column import Column
 from pytidycv.core.wording import number_names
 from pytidycv.dials import of_steps as dials
+from pytidycv.recipes.arguments import argument, check_text
 from pytidycv.recipes.inputs import as_doubles, complete_block
-from pytidycv.recipes.step import (
-    Change,
-    LearnedStep,
-    Replacing,
-    TrainingRows,
-    argument,
-    check_text,
-    options_of,
-)
+from pytidycv.recipes.step import Change, DerivingStep, LearnedStep, TrainingRows
 
 
 @frozen(eq=False)
@@ -45,7 +38,7 @@ class Projection:
         return (self.loadings / self.scales) @ block
 
 
-class Components(Replacing):
+class Components(DerivingStep):
     """A step whose first components are the same however many follow them."""
 
     accepts, tidy_columns = "numbers", ("value", "component")
@@ -53,12 +46,7 @@ class Components(Replacing):
     nested: ClassVar[tuple[str, ...]] = ("num_comp", "threshold")
 
     num_comp: int = argument(check_whole, 0, parameter=dials.num_comp((1, 4)))
-    options: Mapping[str, Any] = argument(converter=options_of)
     prefix: str = argument(check_text)
-
-    def __attrs_post_init__(self) -> None:
-        for option in set(self.options).intersection(self.known_options):
-            check_flag(option, self.options[option])
 
     @abstractmethod
     def decompose(
@@ -96,7 +84,9 @@ class Components(Replacing):
         names, whole = covering.columns, self.projection(covering)
         writes = self.component_names(covering)
         kept = Projection(whole.centres, whole.scales, whole.loadings[: len(writes)])
-        return LearnedStep(names, [Change(names, writes, kept)], self.dropped(names), covering.tidy)
+        return LearnedStep(
+            names, [Change(names, writes, kept)], self.list_drops(names), covering.tidy
+        )
 
     def projection(self, learned: LearnedStep) -> Projection:
         return cast(Projection, learned.changes[0].make)

@@ -11,7 +11,6 @@ import pandas as pd
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_flag, check_number, check_whole, public, refuse
 from pytidycv.core.column import MISSING, Column
-from pytidycv.core.constant import is_constant
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.quantiles import quantiles
@@ -19,21 +18,18 @@ from pytidycv.core.wording import counted, number_names
 from pytidycv.dials import of_steps as dials
 from pytidycv.formula.bases import MAX_KNOTS
 from pytidycv.formula.cut import Intervals
-from pytidycv.recipes.inputs import (
-    known_values,
-)
+from pytidycv.recipes.arguments import argument, check_function, freeze_list, options_argument
+from pytidycv.recipes.inputs import known_values
 from pytidycv.recipes.row_function import RowFunction
 from pytidycv.recipes.selection import Selection
+from pytidycv.recipes.statistics import varies_enough
 from pytidycv.recipes.step import (
     LearnedStep,
     Step,
     TrainingRows,
     add_built_in,
-    argument,
-    check_function,
-    frozen_list,
     in_place,
-    options_of,
+    tidy_by_term,
 )
 
 if TYPE_CHECKING:
@@ -53,22 +49,21 @@ def _bin(intervals: Intervals, labels: tuple[str, ...], column: Column) -> list[
 class CutAtBreaks(Step):
     name, title, accepts, tidy_columns = "cut", "Cut numeric for", "numbers", ("value",)
 
-    breaks: Any = argument(_check_breaks, converter=frozen_list)
+    breaks: Any = argument(_check_breaks, converter=freeze_list)
     include_outside_range: bool = argument(check_flag)
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        changes, terms, every_break = [], [], []
+        changes, cuts = [], {}
         for name in names:
-            breaks = self._breaks(name, known_values(name, data.columns[name])[0])
+            breaks = self._choose_breaks(name, known_values(name, data.columns[name])[0])
             intervals = Intervals(
                 breaks, include_lowest=True, open_ended=self.include_outside_range
             )
-            changes.append(in_place(name, partial(_bin, intervals, self._labels(intervals))))
-            terms += [name] * len(breaks)
-            every_break += breaks.tolist()
-        return LearnedStep(names, changes, tidy={"terms": terms, "value": every_break})
+            changes.append(in_place(name, partial(_bin, intervals, self._name_bins(intervals))))
+            cuts[name] = breaks.tolist()
+        return LearnedStep(names, changes, tidy=tidy_by_term("value", cuts))
 
-    def _breaks(self, name: str, values: Floats) -> Floats:
+    def _choose_breaks(self, name: str, values: Floats) -> Floats:
         given = np.atleast_1d(self.breaks)
         ends = [min(values.min(), given.min()), max(values.max(), given.max())]
         breaks: Floats = np.union1d(given, ends).astype(np.float64)
@@ -76,7 +71,7 @@ class CutAtBreaks(Step):
             raise DataError(f"Column `{name}` has a single value, so it cannot be cut.")
         return breaks
 
-    def _labels(self, intervals: Intervals) -> tuple[str, ...]:
+    def _name_bins(self, intervals: Intervals) -> tuple[str, ...]:
         labels = list(intervals.labels())
         if self.include_outside_range:
             labels[0] = "[min," + labels[0].partition(",")[2]
@@ -95,37 +90,34 @@ def _bin_after_missing(
 class Discretize(Step):
     name, title = "discretize", "Discretize numeric variables from"
     accepts, tidy_columns = "numbers", ("value",)
-    known_options = ("prefix", "labels", "keep_na", "infs", "na_rm")
 
     num_breaks: int = argument(check_whole, 2, MAX_KNOTS, parameter=dials.num_breaks())
     min_unique: int = argument(check_whole, 1, parameter=dials.min_unique())
-    options: Mapping[str, Any] = argument(converter=options_of)
+    options: Mapping[str, Any] = options_argument(
+        prefix=None, labels=None, keep_na=check_flag, infs=check_flag, na_rm=None
+    )
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        changes, terms, every_break = [], [], []
+        changes, cuts = [], {}
         for name in names:
             column = data.columns[name]
-            if (breaks := self._breaks(name, column)) is None:
+            if (breaks := self._choose_breaks(name, column)) is None:
                 continue
             intervals = Intervals(breaks, include_lowest=True)
-            keeps_missing = check_flag("keep_na", self.options.get("keep_na", True))
-            if keeps_missing and column.missing() is not None:
+            if self.options.get("keep_na", True) and column.missing() is not None:
                 prefix = self.options.get("prefix", "bin")
                 first = "[missing]" if prefix is None else f"{prefix}_missing"
-                make = partial(_bin_after_missing, intervals, (first, *self._labels(intervals)))
+                make = partial(_bin_after_missing, intervals, (first, *self._name_bins(intervals)))
             else:
-                make = partial(_bin, intervals, self._labels(intervals))
+                make = partial(_bin, intervals, self._name_bins(intervals))
             changes.append(in_place(name, make))
-            terms += [name] * len(breaks)
-            every_break += breaks.tolist()
-        return LearnedStep(names, changes, tidy={"terms": terms, "value": every_break})
+            cuts[name] = breaks.tolist()
+        return LearnedStep(names, changes, tidy=tidy_by_term("value", cuts))
 
-    def _breaks(self, name: str, column: Column) -> Floats | None:
+    def _choose_breaks(self, name: str, column: Column) -> Floats | None:
         values, count = known_values(name, column)[0], int(self.num_breaks)
         needed = (count + 1) * self.min_unique
-        # The first few values usually settle it.
-        few = all(len(pd.unique(x)) < needed for x in (column.values[:1000], column.values))
-        if few or is_constant(values.min(), values.max()):
+        if not varies_enough(column.values, needed):
             warn(
                 f"{self.call} left `{name}` as numbers: {count} bins need {needed:,} distinct "
                 "values. Lower `num_breaks` or `min_unique`."
@@ -135,11 +127,11 @@ class Discretize(Step):
         if len(breaks) <= count:
             bins = counted(len(breaks) - 1, "bin")
             warn(f"{self.call} cut `{name}` into only {bins}, because many of its values are tied.")
-        if check_flag("infs", self.options.get("infs", True)):
+        if self.options.get("infs", True):
             breaks[[0, -1]] = -np.inf, np.inf
         return breaks
 
-    def _labels(self, intervals: Intervals) -> tuple[str, ...]:
+    def _name_bins(self, intervals: Intervals) -> tuple[str, ...]:
         prefix, labels = self.options.get("prefix", "bin"), self.options.get("labels")
         count = len(intervals.breaks) - 1
         if labels is not None:
@@ -166,10 +158,10 @@ class NumbersToFactor(Step):
     effect, tidy_columns, invariance = "replaces", ("ordered",), Invariance.ROWS
 
     transform: Callable[[Any], Any] | None = argument(check_function, optional=True)
-    levels: tuple[str, ...] = argument(_check_levels, converter=frozen_list)
+    levels: tuple[str, ...] = argument(_check_levels, converter=freeze_list)
     ordered: bool = argument(check_flag)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self, terms: Sequence[str]) -> dict[str, Any]:
         return {"ordered": self.ordered}
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:

@@ -12,16 +12,10 @@ from pytidycv.core.collation import sort_key
 from pytidycv.core.column import Column, make_codes
 from pytidycv.core.design import Invariance
 from pytidycv.core.wording import did_you_mean
+from pytidycv.recipes.arguments import argument
 from pytidycv.recipes.holidays import HOLIDAYS, holiday_dates
 from pytidycv.recipes.selection import Selection
-from pytidycv.recipes.step import (
-    Change,
-    LearnedStep,
-    Replacing,
-    TrainingRows,
-    add_built_in,
-    argument,
-)
+from pytidycv.recipes.step import Change, DerivingStep, LearnedStep, TrainingRows, add_built_in
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -62,7 +56,7 @@ def _check_features(name: str, value: Any) -> None:
         check_choice(name, feature, _FEATURES)
 
 
-class DateFeatures(Replacing):
+class DateFeatures(DerivingStep):
     name, title, accepts = "date", "Date features from", "dates"
     tidy_columns, invariance = ("value", "ordinal"), Invariance.ROWS
 
@@ -71,35 +65,28 @@ class DateFeatures(Replacing):
     label: bool = argument(check_flag)
     ordinal: bool = argument(check_flag)
 
-    def _listing(self, terms: Sequence[str]) -> dict[str, Any]:
+    def settings(self, terms: Sequence[str]) -> dict[str, Any]:
         return {
             "terms": [term for term in sorted(terms, key=sort_key) for _ in self.features],
             "value": sorted(self.features) * len(terms),
             "ordinal": self.ordinal,
         }
 
-    def settings(self) -> dict[str, Any]:
-        return self._listing(self.terms())
-
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         changes = [
-            Change(
-                (name,),
-                tuple(f"{name}_{feature}" for feature in self.features),
-                self._take_apart,
-            )
+            Change((name,), tuple(f"{name}_{x}" for x in self.features), self._take_apart)
             for name in names
         ]
-        return LearnedStep(names, changes, self.dropped(names), self._listing(names))
+        return LearnedStep(names, changes, self.list_drops(names))
 
     def _take_apart(self, column: Column) -> list[Column]:
         moments = _local_times(column)
         return [
-            self._column(feature, np.asarray(_FEATURES[feature](moments), dtype=np.float64))
+            self._make_column(feature, np.asarray(_FEATURES[feature](moments), dtype=np.float64))
             for feature in self.features
         ]
 
-    def _column(self, feature: str, values: Floats) -> Column:
+    def _make_column(self, feature: str, values: Floats) -> Column:
         if not (self.label and feature in _NAMES):
             return Column("double" if feature == "decimal" else "integer", values)
         levels = tuple(name[:3] if self.abbr else name for name in _NAMES[feature])
@@ -113,25 +100,22 @@ def _check_holidays(name: str, value: Any) -> None:
             refuse(name, rule, holiday, did_you_mean(holiday, HOLIDAYS))
 
 
-class Holidays(Replacing):
+class Holidays(DerivingStep):
     name, title, accepts = "holiday", "Holiday features from", "dates"
     tidy_columns, invariance = ("holiday",), Invariance.ROWS
 
     holidays: tuple[str, ...] = argument(_check_holidays, converter=as_tuple)
 
-    def _listing(self, terms: Sequence[str]) -> dict[str, Any]:
+    def settings(self, terms: Sequence[str]) -> dict[str, Any]:
         repeated = [term for term in terms for _ in self.holidays]
         return {"terms": repeated, "holiday": self.holidays * len(terms)}
-
-    def settings(self) -> dict[str, Any]:
-        return self._listing(self.terms())
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         changes = [
             Change((name,), tuple(f"{name}_{x}" for x in self.holidays), self._mark)
             for name in names
         ]
-        return LearnedStep(names, changes, self.dropped(names), self._listing(names))
+        return LearnedStep(names, changes, self.list_drops(names))
 
     def _mark(self, column: Column) -> list[Column]:
         codes, days = pd.factorize(_local_times(column).to_numpy().astype("datetime64[D]"))

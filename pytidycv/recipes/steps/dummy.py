@@ -21,25 +21,20 @@ from pytidycv.core.checks import (
 )
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
-from pytidycv.core.errors import DataError
-from pytidycv.core.matrix import Contrasts, Matrix, Part, check_dummies
-from pytidycv.core.wording import counted, number_names
+from pytidycv.core.matrix import Contrasts, Matrix, Part
+from pytidycv.core.wording import number_names
 from pytidycv.formula.contrasts import factor_part
 from pytidycv.formula.syntax import quoted_name
-from pytidycv.recipes.inputs import (
-    as_doubles,
-    describe_many_levels,
-    factor_of,
-)
+from pytidycv.recipes.arguments import argument, check_function
+from pytidycv.recipes.inputs import as_doubles, factor_of, refuse_many_levels, refuse_single_level
 from pytidycv.recipes.selection import Selection
 from pytidycv.recipes.step import (
     Change,
+    DerivingStep,
     LearnedStep,
-    Replacing,
     TrainingRows,
     add_built_in,
-    argument,
-    check_function,
+    tidy_by_term,
 )
 
 if TYPE_CHECKING:
@@ -87,7 +82,7 @@ def _make_dummies(contrast: str, levels: tuple[str, ...], column: Column) -> lis
     return as_doubles(Matrix(((part,),), len(column)).dense().T)
 
 
-def _by_kind(contrasts: Any) -> dict[str, str]:
+def _read_contrasts(contrasts: Any) -> dict[str, str]:
     if isinstance(contrasts, str):
         contrasts = {"unordered": contrasts, "ordered": contrasts}
     given = check_type("contrasts", contrasts or {}, dict, "a name or a dict")
@@ -96,23 +91,22 @@ def _by_kind(contrasts: Any) -> dict[str, str]:
     return {kind: check_choice("contrasts", name, _CONTRASTS) for kind, name in chosen.items()}
 
 
-class Dummy(Replacing):
+class Dummy(DerivingStep):
     name, title, accepts, tidy_columns = "dummy", "Dummy variables from", "categories", ("columns",)
     invariance = Invariance.ROWS
 
     one_hot: bool = argument(check_flag)
-    contrasts: Mapping[str, str] = argument(converter=_by_kind)
+    contrasts: Mapping[str, str] = argument(converter=_read_contrasts)
     naming: _Naming | None = argument(check_function, optional=True)
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        changes, made = [], []
-        terms: list[str] = []
-        coded_levels: list[str] = []
         factors = {name: factor_of(name, data.columns[name]) for name in names}
-        _check_levels(factors, data.n_rows)
+        refuse_single_level(factors)
+        refuse_many_levels(factors, data.n_rows)
+        changes, made, coded = [], [], {}
         for name, factor in factors.items():
             levels = factor.levels
-            kept = levels if self.one_hot else levels[1:]
+            coded[name] = kept = levels if self.one_hot else levels[1:]
             writes = tuple((self.naming or _dummy_names)(name, kept, factor.ordered))
             if len(writes) != len(kept):
                 refuse("naming", "a function that returns a name for each level", writes)
@@ -120,23 +114,8 @@ class Dummy(Replacing):
             make = partial(_make_dummies, "one_hot" if self.one_hot else contrast, levels)
             changes.append(Change((name,), writes, make, {name: levels}))
             made.append(make(factor))
-            terms += [name] * len(kept)
-            coded_levels += kept
-        tidy = {"terms": terms, "columns": coded_levels}
-        return LearnedStep(names, changes, self.dropped(names), tidy, made=made)
-
-
-def _check_levels(factors: Mapping[str, Column], n_rows: int) -> None:
-    counts = {name: len(factor.levels) for name, factor in factors.items()}
-    for name, count in counts.items():
-        if count < 2:
-            raise DataError(
-                f"Column `{name}` has {counted(count, 'level')} in the training rows, and needs 2. "
-                "Add step_zv(all_predictors()) before this step."
-            )
-    if counts:
-        widest = max(counts, key=counts.__getitem__)
-        check_dummies(n_rows, sum(counts.values()), describe_many_levels(widest, factors[widest]))
+        tidy = tidy_by_term("columns", coded)
+        return LearnedStep(names, changes, self.list_drops(names), tidy, made=made)
 
 
 @public

@@ -14,20 +14,11 @@ from pytidycv.core.design import Invariance, refuse_infinite
 from pytidycv.core.errors import warn
 from pytidycv.core.wording import listed
 from pytidycv.dials import of_steps as dials
-from pytidycv.recipes.inputs import (
-    complete_block,
-    complete_values,
-)
+from pytidycv.recipes.arguments import argument, check_text
+from pytidycv.recipes.inputs import complete_block, complete_values
 from pytidycv.recipes.selection import Selection
 from pytidycv.recipes.statistics import correlations, independent_columns
-from pytidycv.recipes.step import (
-    LearnedStep,
-    Step,
-    TrainingRows,
-    add_built_in,
-    argument,
-    check_text,
-)
+from pytidycv.recipes.step import LearnedStep, Step, TrainingRows, add_built_in
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -40,10 +31,8 @@ class _Filter(Step):
     # What follows the title until the step is trained.
     title_end = "on"
 
-    def _removing(
-        self, names: tuple[str, ...], drops: Sequence[str], invariance: Invariance = Invariance.ROWS
-    ) -> LearnedStep:
-        return LearnedStep(names, drops=drops, tidy={"terms": drops}, invariance=invariance)
+    def report(self, learned: LearnedStep, type: str) -> dict[str, Any]:
+        return {"terms": learned.drops}
 
     def heading(self, learned: LearnedStep | None) -> tuple[str, Sequence[str]]:
         if learned is None:
@@ -56,7 +45,7 @@ class Remove(_Filter):
     effect, invariance = "replaces", Invariance.ROWS
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        return self._removing(names, names)
+        return LearnedStep(names, drops=names)
 
 
 def _drop_missing(column: Column, rows: Bools | None = None) -> Any:
@@ -84,13 +73,14 @@ class ZeroVariance(_Filter):
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         if self.group is not None:
-            return self._within_groups(tuple(x for x in names if x != self.group), data)
+            return self._learn_by_group(tuple(x for x in names if x != self.group), data)
         drops = [name for name in names if _is_constant(_drop_missing(data.columns[name]))]
         # Dropping a column with missing values would also bring back the rows that they had cost.
         whole = all(data.columns[name].all_finite for name in names)
-        return self._removing(names, drops, Invariance.SCALE if whole else Invariance.NONE)
+        invariance = Invariance.SCALE if whole else Invariance.NONE
+        return LearnedStep(names, drops=drops, invariance=invariance)
 
-    def _within_groups(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+    def _learn_by_group(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         codes = data.table.column_for("group", self.group).as_factor().values
         groups = [codes == code for code in np.unique(codes[codes >= 0])]
         drops = [
@@ -98,7 +88,7 @@ class ZeroVariance(_Filter):
             for name in names
             if any(_is_constant(_drop_missing(data.columns[name], rows)) for rows in groups)
         ]
-        return self._removing(names, drops, Invariance.NONE)
+        return LearnedStep(names, drops=drops, invariance=Invariance.NONE)
 
 
 class NearZeroVariance(_Filter):
@@ -109,7 +99,7 @@ class NearZeroVariance(_Filter):
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         drops = [name for name in names if self._is_lopsided(data.columns[name], data.weights)]
-        return self._removing(names, drops)
+        return LearnedStep(names, drops=drops)
 
     def _is_lopsided(self, column: Column, weights: Floats | None) -> bool:
         codes, distinct = pd.factorize(_drop_missing(column))
@@ -132,8 +122,8 @@ class CorrelationFilter(_Filter):
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         if len(names) < 2:
-            return self._removing(names, ())
-        sizes = abs(self._correlations(names, data))
+            return LearnedStep(names)
+        sizes = abs(self._correlate(names, data))
         np.fill_diagonal(sizes, np.nan)
         if unknown := [x for x, row in zip(names, sizes, strict=True) if np.isnan(row).all()]:
             warn(
@@ -146,9 +136,9 @@ class CorrelationFilter(_Filter):
         later, earlier = np.nonzero(np.tril(sizes > self.threshold))
         worse = typical[later] > typical[earlier]
         drops = dict.fromkeys([*later[worse].tolist(), *earlier[~worse].tolist()])
-        return self._removing(names, [names[position] for position in drops])
+        return LearnedStep(names, drops=[names[position] for position in drops])
 
-    def _correlations(self, names: tuple[str, ...], data: TrainingRows) -> Floats:
+    def _correlate(self, names: tuple[str, ...], data: TrainingRows) -> Floats:
         check = complete_values if self.use == "all.obs" else refuse_infinite
         for name in names:
             check(name, data.columns[name])
@@ -171,9 +161,9 @@ class LinearCombinationFilter(_Filter):
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         if not names:
-            return self._removing(names, ())
+            return LearnedStep(names)
         independent = independent_columns(complete_block(names, data.columns).T)
-        return self._removing(names, [names[place] for place in np.flatnonzero(~independent)])
+        return LearnedStep(names, drops=[names[place] for place in np.flatnonzero(~independent)])
 
 
 class MissingValueFilter(_Filter):
@@ -188,7 +178,7 @@ class MissingValueFilter(_Filter):
             if (missing := data.columns[name].missing()) is not None
             and np.average(missing, weights=data.weights) > self.threshold
         ]
-        return self._removing(names, drops)
+        return LearnedStep(names, drops=drops)
 
 
 @public

@@ -11,30 +11,21 @@ import numpy as np
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_number, public
 from pytidycv.core.column import Column
-from pytidycv.core.design import Invariance, refuse_infinite
+from pytidycv.core.design import Invariance
 from pytidycv.dials import of_steps as dials
+from pytidycv.recipes.arguments import argument, selection_argument
 from pytidycv.recipes.inputs import (
-    all_missing,
-    check_kinds,
+    count_levels,
     empty_like,
     factor_of,
     imputed_values,
     known_values,
-    level_counts,
+    replace_values,
 )
 from pytidycv.recipes.selection import Selection, Sequenced
 from pytidycv.recipes.selectors import all_predictors
 from pytidycv.recipes.statistics import mean_of
-from pytidycv.recipes.step import (
-    Change,
-    LearnedStep,
-    Step,
-    TrainingRows,
-    add_built_in,
-    argument,
-    in_place,
-    selection_or,
-)
+from pytidycv.recipes.step import Change, LearnedStep, Step, TrainingRows, add_built_in, in_place
 from pytidycv.recipes.steps.levels import fill_missing_level
 
 if TYPE_CHECKING:
@@ -42,9 +33,8 @@ if TYPE_CHECKING:
 
 
 def _fill(value: float, column: Column) -> list[Column]:
-    if (missing := column.missing()) is None:
-        return [column]
-    return [Column(column.kind, np.where(missing, value, column.values))]
+    missing = column.missing()
+    return [column if missing is None else replace_values(column, missing, value)]
 
 
 class _Imputing(Step):
@@ -52,10 +42,10 @@ class _Imputing(Step):
     effect, invariance = "imputes", Invariance.ROWS
 
     @abstractmethod
-    def filling(self, name: str, data: TrainingRows) -> tuple[Any, Change]: ...
+    def learn_filling(self, name: str, data: TrainingRows) -> tuple[Any, Change]: ...
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        fillings = [self.filling(name, data) for name in names]
+        fillings = [self.learn_filling(name, data) for name in names]
         idle = all(data.columns[name].all_finite for name in names)
         return LearnedStep(
             names,
@@ -69,10 +59,10 @@ class _ImputingNumbers(_Imputing):
     accepts = "numbers"
 
     @abstractmethod
-    def centre(self, values: Floats, weights: Floats | None) -> float: ...
+    def find_centre(self, values: Floats, weights: Floats | None) -> float: ...
 
-    def filling(self, name: str, data: TrainingRows) -> tuple[Any, Change]:
-        value = self.centre(*known_values(name, data.columns[name], data.weights))
+    def learn_filling(self, name: str, data: TrainingRows) -> tuple[Any, Change]:
+        value = self.find_centre(*known_values(name, data.columns[name], data.weights))
         value = float(imputed_values(data.columns[name], value))
         return value, in_place(name, partial(_fill, value))
 
@@ -82,7 +72,7 @@ class ImputeMean(_ImputingNumbers):
 
     trim: float = argument(check_number, 0, 0.5, parameter=dials.trim_amount())
 
-    def centre(self, values: Floats, weights: Floats | None) -> float:
+    def find_centre(self, values: Floats, weights: Floats | None) -> float:
         if not self.trim:
             return mean_of(values, weights)
         order = values.argsort()
@@ -94,7 +84,7 @@ class ImputeMean(_ImputingNumbers):
 class ImputeMedian(_ImputingNumbers):
     name, title = "impute_median", "Median imputation for"
 
-    def centre(self, values: Floats, weights: Floats | None) -> float:
+    def find_centre(self, values: Floats, weights: Floats | None) -> float:
         if weights is None:
             return float(np.median(values))
         order = values.argsort()
@@ -107,11 +97,9 @@ class ImputeMedian(_ImputingNumbers):
 class ImputeMode(_Imputing):
     name, title, accepts = "impute_mode", "Mode imputation for", "categories"
 
-    def filling(self, name: str, data: TrainingRows) -> tuple[Any, Change]:
+    def learn_filling(self, name: str, data: TrainingRows) -> tuple[Any, Change]:
         factor = factor_of(name, data.columns[name])
-        counts = level_counts(factor, data.weights)
-        if not counts.any():
-            raise all_missing(name)
+        counts = count_levels(name, factor, data.weights)
         tied = np.flatnonzero(counts == counts.max())
         # R draws even among one, and what is drawn afterwards depends on that.
         code = int(tied[data.stream.sample(len(tied), 1)[0] if data.stream else 0])
@@ -123,27 +111,15 @@ class ImputeFromOthers(Step):
 
     effect = "imputes"
 
-    impute_with: Sequenced = argument(converter=partial(selection_or, all_predictors()))
+    impute_with: Sequenced = selection_argument(all_predictors())
 
-    def helpers(self, data: TrainingRows) -> list[str]:
-        names = self.impute_with.pick(data.columns, data.roles)
-        check_kinds(names, data.columns, "values")
-        return names
-
-    def in_groups(self, names: Sequence[str], data: TrainingRows) -> list[tuple[str, ...]]:
+    def split_outcomes(self, names: Sequence[str], data: TrainingRows) -> list[tuple[str, ...]]:
         """Part the outcomes from the others, which must be filled without them.
 
         Outcomes go first, so that each column is filled from the others as they came.
         """
         outcomes = tuple(name for name in names if data.roles[name] == "outcome")
         return [x for x in (outcomes, tuple(name for name in names if name not in outcomes)) if x]
-
-    def read_columns(self, names: Sequence[str], data: TrainingRows) -> dict[str, Column]:
-        """Give finite numbers as they are, and text as categories."""
-        columns = {name: data.columns[name] for name in names}
-        for name, column in columns.items():
-            refuse_infinite(name, column)
-        return {name: factor_of(name, x) if x.is_nominal else x for name, x in columns.items()}
 
 
 @public

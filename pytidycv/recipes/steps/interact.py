@@ -6,27 +6,18 @@ from collections.abc import Sequence, Set
 from functools import partial
 from typing import TYPE_CHECKING
 
+from attrs import field
+
 from pytidycv.core.checks import check_type, public
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import warn
 from pytidycv.core.matrix import Matrix, Part, check_dummies, check_size
 from pytidycv.formula.contrasts import factor_part, fully_coded
-from pytidycv.recipes.inputs import (
-    as_doubles,
-    check_kinds,
-    empty_like,
-    factor_of,
-)
+from pytidycv.recipes.arguments import argument, check_text
+from pytidycv.recipes.inputs import as_doubles, check_kinds, empty_like, factor_of
 from pytidycv.recipes.selection import Columns, Roles
-from pytidycv.recipes.step import (
-    Change,
-    LearnedStep,
-    Replacing,
-    TrainingRows,
-    argument,
-    check_text,
-)
+from pytidycv.recipes.step import Change, DerivingStep, LearnedStep, TrainingRows, add_built_in
 from pytidycv.recipes.terms import interactions_in, named_in_interactions
 
 if TYPE_CHECKING:
@@ -49,11 +40,18 @@ def _multiply_columns(codings: Sequence[_Coding], *columns: Column) -> list[Colu
     return as_doubles(Matrix((parts,), len(columns[0])).dense().T)
 
 
-class Interact(Replacing):
+def _read_formula(terms: object) -> str:
+    text = check_type("terms", terms, str, 'a formula, such as "~ a:b"')
+    formula = text if "~" in text else f"~ {text}"
+    named_in_interactions(formula)
+    return formula
+
+
+class Interact(DerivingStep):
     name, title = "interact", "Interactions with"
     invariance = Invariance.ROWS
 
-    formula: str
+    formula: str = field(alias="terms", converter=_read_formula)
     sep: str = argument(check_text)
 
     def terms(self) -> list[str]:
@@ -66,7 +64,7 @@ class Interact(Replacing):
         return set(named_in_interactions(self.formula))
 
     def original_columns(self, columns: Columns, roles: Roles) -> Sequence[str]:
-        return self.dropped(list(columns))
+        return self.list_drops(list(columns))
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         terms = interactions_in(self.formula, data.columns, data.roles)
@@ -84,12 +82,12 @@ class Interact(Replacing):
                 factors[name] = empty_like(factor_of(name, column))
         changes, width = [], 0
         for term in terms:
-            changes.append(self._change(term, factors, data.n_rows, width))
+            changes.append(self._multiply(term, factors, data.n_rows, width))
             width += len(changes[-1].writes)
         tidy = {"terms": [":".join(term) for term in terms]}
-        return LearnedStep(used, changes, self.dropped(used), tidy)
+        return LearnedStep(used, changes, self.list_drops(used), tidy)
 
-    def _change(
+    def _multiply(
         self, term: tuple[str, ...], factors: Columns, n_rows: int, n_others: int
     ) -> Change:
         # Factors are coded as in a model that has the main effects too.
@@ -133,16 +131,4 @@ def step_interact(
     >>> list(rec.prep().juice())
     ['weight', 'year', 'mpg', 'weight_x_year']
     """
-    check_type("terms", terms, str, 'a formula, such as "~ a:b"')
-    formula = terms if "~" in terms else f"~ {terms}"
-    named_in_interactions(formula)
-    return self.add_step(
-        Interact(
-            formula=formula,
-            role=role,
-            sep=sep,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(Interact, **locals())

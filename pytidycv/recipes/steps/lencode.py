@@ -1,17 +1,17 @@
 """The step that replaces each level by its effect on the outcome."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import public, refuse
 from pytidycv.core.column import Column
-from pytidycv.core.design import refuse_infinite
 from pytidycv.core.errors import DataError
 from pytidycv.core.wording import counted
-from pytidycv.recipes.inputs import all_missing, check_kinds, factor_of
+from pytidycv.recipes.arguments import selection_argument
+from pytidycv.recipes.inputs import count_levels, factor_of, read_values, sum_by_level
 from pytidycv.recipes.selection import Selection, Sequenced
 from pytidycv.recipes.selectors import all_outcomes
 from pytidycv.recipes.step import (
@@ -19,9 +19,8 @@ from pytidycv.recipes.step import (
     Step,
     TrainingRows,
     add_built_in,
-    argument,
     in_place,
-    selection_or,
+    tidy_by_term,
 )
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ _MOST_ITERATIONS, _TOLERANCE = 25, 1e-8
 _TRIM = 0.1
 
 
-def _log_odds(shares: Floats, sizes: Floats) -> Floats:
+def _fit_log_odds(shares: Floats, sizes: Floats | Ints) -> Floats:
     """Fit a logistic regression with a term for each level, by Newton's method."""
     # The first step, from probabilities of 1/4 and 3/4.
     odds: Floats = (2 * shares - 1) * (np.log(3) + 4 / 3)
@@ -57,51 +56,40 @@ class EffectEncoding(Step):
     name, title = "lencode_glm", "Linear embedding for factors via GLM for"
     accepts, tidy_columns = "categories", ("level", "value", "terms")
 
-    outcome: Sequenced = argument(converter=partial(selection_or, all_outcomes()))
+    outcome: Sequenced = selection_argument(all_outcomes())
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         y, is_binary = self._read_outcome(names, data)
         weights = ~np.isnan(y) * (1.0 if data.weights is None else data.weights)
-        changes, tidy = [], dict[str, list[Any]](level=[], value=[], terms=[])
+        changes, coded, values = [], {}, []
         for name in names:
             factor = factor_of(name, data.columns[name])
-            sizes, sums = (
-                _sum_by_level(factor.values, each, len(factor.levels))
-                for each in (weights, weights * np.nan_to_num(y))
-            )
-            if not (seen := np.flatnonzero(sizes)).size:
-                raise all_missing(name)
-            effects = sums[seen] / sizes[seen]
-            effects = _log_odds(effects, sizes[seen]) if is_binary else effects
+            sizes = count_levels(name, factor, weights)
+            seen = np.flatnonzero(sizes)
+            effects = sum_by_level(factor, weights * np.nan_to_num(y))[seen] / sizes[seen]
+            effects = _fit_log_odds(effects, sizes[seen]) if is_binary else effects
             cut = int(len(seen) * _TRIM)
             effects = np.append(effects, np.sort(effects)[cut : len(seen) - cut].mean())
             levels = tuple(factor.levels[code] for code in seen)
             changes.append(in_place(name, partial(_encode, levels, effects)))
-            tidy["level"] += [*levels, "..new"]
-            tidy["value"] += effects.tolist()
-            tidy["terms"] += [name] * len(effects)
-        return LearnedStep(names, changes, tidy=tidy)
+            coded[name] = [*levels, "..new"]
+            values += effects.tolist()
+        return LearnedStep(names, changes, tidy={**tidy_by_term("level", coded), "value": values})
 
     def _read_outcome(self, names: tuple[str, ...], data: TrainingRows) -> tuple[Floats, bool]:
         """Give the outcome's numbers, or 1 for its event; and say which."""
         picked = self.outcome.pick(data.columns, data.roles)
         if len(picked) != 1 or picked[0] in names:
             refuse("outcome", "one column, which is not among those to encode", picked)
-        check_kinds(picked, data.columns, "values")
-        refuse_infinite(picked[0], column := data.columns[picked[0]])
+        [column] = read_values(picked, data.columns).values()
         if not column.is_nominal:
             return column.values, column.kind == "logical"
-        classes = factor_of(picked[0], column)
-        if len(classes.levels) != 2:
+        if len(column.levels) != 2:
             raise DataError(
                 f"The outcome must hold numbers or 2 classes, but `{picked[0]}` has "
-                f"{counted(len(classes.levels), 'level')}. Use step_dummy() instead."
+                f"{counted(len(column.levels), 'level')}. Use step_dummy() instead."
             )
-        return np.where(classes.values < 0, np.nan, classes.values == 0), True
-
-
-def _sum_by_level(codes: Ints, values: Floats, n_levels: int) -> Floats:
-    return np.asarray(np.bincount(codes + 1, values, n_levels + 1)[1:], dtype=np.float64)
+        return np.where(column.values < 0, np.nan, column.values == 0), True
 
 
 @public

@@ -8,21 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from attrs import evolve
 
-from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_number, check_type, public, refuse
 from pytidycv.core.column import Column, level_name
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
 from pytidycv.core.wording import nearest
 from pytidycv.dials import of_steps as dials
-from pytidycv.recipes.inputs import (
-    all_missing,
-    empty_like,
-    extend_levels,
-    factor_of,
-    level_counts,
-    with_codes,
-)
+from pytidycv.recipes.arguments import argument, check_text
+from pytidycv.recipes.inputs import count_levels, empty_like, extend_levels, factor_of, with_codes
 from pytidycv.recipes.selection import Selection
 from pytidycv.recipes.step import (
     Change,
@@ -30,16 +23,20 @@ from pytidycv.recipes.step import (
     Step,
     TrainingRows,
     add_built_in,
-    argument,
-    check_text,
     in_place,
+    tidy_by_term,
 )
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
 
 
-def _with_level(form: Column, level: str) -> Column:
+def _add_level(name: str, form: Column, level: str, argument: str) -> Column:
+    if level in form.levels:
+        raise DataError(
+            f'Column `{name}` has the level "{level}" already. Give the new level another name, '
+            f"with the argument `{argument}`."
+        )
     labels = form.labels and (*form.labels, level)
     return evolve(form, levels=(*form.levels, level), labels=labels)
 
@@ -75,40 +72,34 @@ class _Relevelling(Step):
     accepts, tidy_columns, invariance = "categories", ("value",), Invariance.ROWS
 
     @abstractmethod
-    def change(self, name: str, form: Column) -> Change: ...
+    def relevel(self, name: str, form: Column) -> Change: ...
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        changes = [self.change(x, empty_like(factor_of(x, data.columns[x]))) for x in names]
+        changes = [self.relevel(x, empty_like(factor_of(x, data.columns[x]))) for x in names]
         return LearnedStep(names, changes)
 
 
 class _AddingLevel(_Relevelling):
     new_level: str = argument(check_text)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self, terms: Sequence[str]) -> dict[str, Any]:
         return {"value": self.new_level}
-
-    def extended(self, name: str, form: Column) -> Column:
-        if self.new_level in form.levels:
-            raise DataError(
-                f'Column `{name}` has the level "{self.new_level}" already. Give another '
-                "`new_level`."
-            )
-        return _with_level(form, self.new_level)
 
 
 class Novel(_AddingLevel):
     name, title = "novel", "Novel factor level assignment for"
 
-    def change(self, name: str, form: Column) -> Change:
-        return in_place(name, partial(_others_to_last, self.extended(name, form)))
+    def relevel(self, name: str, form: Column) -> Change:
+        form = _add_level(name, form, self.new_level, "new_level")
+        return in_place(name, partial(_others_to_last, form))
 
 
 class Unknown(_AddingLevel):
     name, title = "unknown", "Unknown factor level assignment for"
 
-    def change(self, name: str, form: Column) -> Change:
-        return fill_missing_level(name, self.extended(name, form), len(form.levels))
+    def relevel(self, name: str, form: Column) -> Change:
+        form = _add_level(name, form, self.new_level, "new_level")
+        return fill_missing_level(name, form, len(form.levels) - 1)
 
 
 class Relevel(_Relevelling):
@@ -116,10 +107,10 @@ class Relevel(_Relevelling):
 
     ref_level: Any = argument(check_type, str | int | float, "the name of a level")
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self, terms: Sequence[str]) -> dict[str, Any]:
         return {"value": self.ref_level}
 
-    def change(self, name: str, form: Column) -> Change:
+    def relevel(self, name: str, form: Column) -> Change:
         level = level_name(self.ref_level)
         if form.ordered:
             raise DataError(
@@ -146,32 +137,18 @@ class PoolLevels(Step):
     other: str = argument(check_text)
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        changes = []
-        terms: list[str] = []
-        retained: list[str] = []
+        changes, retained = [], {}
         for name in names:
             factor = factor_of(name, data.columns[name])
-            kept = _keep_levels(empty_like(factor), self._common(name, factor, data.weights))
+            counts = count_levels(name, factor, data.weights)
+            sizes = counts / counts.sum() if self.threshold < 1 else counts
+            common = np.flatnonzero(sizes >= self.threshold).tolist() or [int(counts.argmax())]
+            kept = _keep_levels(empty_like(factor), common)
+            retained[name] = kept.levels
             if len(kept.levels) < len(factor.levels):
-                changes.append(self._pooling(name, kept))
-            terms += [name] * len(kept.levels)
-            retained += kept.levels
-        return LearnedStep(names, changes, tidy={"terms": terms, "retained": retained})
-
-    def _common(self, name: str, factor: Column, weights: Floats | None) -> list[int]:
-        counts = level_counts(factor, weights)
-        if not counts.any():
-            raise all_missing(name)
-        sizes = counts / counts.sum() if self.threshold < 1 else counts
-        return np.flatnonzero(sizes >= self.threshold).tolist() or [int(counts.argmax())]
-
-    def _pooling(self, name: str, kept: Column) -> Change:
-        if self.other in kept.levels:
-            raise DataError(
-                f'Column `{name}` has a common level "{self.other}" already. Give the pool '
-                "another name with `other`."
-            )
-        return in_place(name, partial(_others_to_last, _with_level(kept, self.other)))
+                pooled = _add_level(name, kept, self.other, "other")
+                changes.append(in_place(name, partial(_others_to_last, pooled)))
+        return LearnedStep(names, changes, tidy=tidy_by_term("retained", retained))
 
 
 @public

@@ -1,34 +1,25 @@
-"""Steps that mark missing values, or fill them by regression."""
+"""Steps that mark missing values, or remove the rows that have them."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
-from attrs import evolve, frozen
 
-from pytidycv.core.arrays import Floats
+from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import public
-from pytidycv.core.column import Column
-from pytidycv.core.constant import constant_columns
+from pytidycv.core.column import Column, any_marked
 from pytidycv.core.design import Invariance
-from pytidycv.core.errors import DataError, warn
-from pytidycv.core.matrix import Indicators, Matrix, Part, check_dummies, width_of
-from pytidycv.core.wording import counted
-from pytidycv.recipes.inputs import describe_many_levels, empty_like, imputed_values, mark_missing
-from pytidycv.recipes.selection import Columns, Selection
-from pytidycv.recipes.statistics import independent_columns
+from pytidycv.core.errors import warn
+from pytidycv.recipes.arguments import argument, check_text
+from pytidycv.recipes.inputs import mark_missing
+from pytidycv.recipes.selection import Selection
 from pytidycv.recipes.step import (
     Change,
+    DerivingStep,
     LearnedStep,
-    Replacing,
+    Step,
     TrainingRows,
     add_built_in,
-    argument,
-    check_text,
 )
-from pytidycv.recipes.steps.impute import ImputeFromOthers
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -38,7 +29,7 @@ def _indicate(column: Column) -> list[Column]:
     return [Column("integer", mark_missing(column).astype(np.float64))]
 
 
-class IndicateMissing(Replacing):
+class IndicateMissing(DerivingStep):
     name, title = "indicate_na", "Creating missing data variable indicators for"
     invariance = Invariance.ROWS
 
@@ -46,134 +37,24 @@ class IndicateMissing(Replacing):
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         changes = [Change((name,), (f"{self.prefix}_{name}",), _indicate) for name in names]
-        return LearnedStep(names, changes, self.dropped(names))
+        return LearnedStep(names, changes, self.list_drops(names))
 
 
-def _code_column(form: Column, column: Column) -> Part:
-    """Give numbers as they are, and dummies for a category. A new level is missing."""
-    if not form.is_nominal:
-        return column.values
-    return Indicators(column.recoded(form.levels)[0], len(form.levels), 1)
+def _complete_rows(*columns: Column) -> Ints:
+    incomplete = any_marked(map(Column.missing, columns))
+    return np.arange(len(columns[0])) if incomplete is None else np.flatnonzero(~incomplete)
 
 
-def _make_design(forms: Columns, columns: Columns) -> Floats:
-    """Return a fresh array, shaped (rows, columns)."""
-    terms = tuple((_code_column(form, columns[name]),) for name, form in forms.items())
-    return Matrix(terms, len(columns[next(iter(forms))])).dense()
-
-
-@frozen(eq=False)
-class _CompleteRows:
-    """What least squares needs of the rows in which some columns all have a value."""
-
-    forms: Columns
-    # For each column of their design: the column that it comes from, and its mean.
-    sources: Any
-    means: Floats
-    # The triangle of the QR decomposition of the centred design.
-    triangle: Floats
-
-    @classmethod
-    def of(cls, columns: Columns, weights: Floats | None, target: str) -> "_CompleteRows":
-        weights = np.ones(len(columns[target])) if weights is None else weights
-        incomplete = np.logical_or.reduce([mark_missing(column) for column in columns.values()])
-        rows = np.flatnonzero(~incomplete & (weights > 0))
-        if not len(rows):
-            raise DataError(
-                f"No training row has a value for `{target}` and for every column that it is "
-                "filled from. Narrow `impute_with`, or use step_impute_knn()."
-            )
-        kept = {name: column.take(rows) for name, column in columns.items()}
-        forms = {name: empty_like(x.observed() if x.is_nominal else x) for name, x in kept.items()}
-        widths = [width_of(_code_column(form, form)) for form in forms.values()]
-        widest = max(forms, key=lambda name: len(forms[name].levels))
-        n_dummies = sum(len(form.levels) for form in forms.values())
-        check_dummies(len(rows), n_dummies, describe_many_levels(widest, forms[widest]))
-        design, weights = _make_design(forms, kept), weights[rows]
-        means, constant = weights @ design / weights.sum(), constant_columns(design)
-        design -= means
-        design[:, constant] = 0
-        design *= np.sqrt(weights)[:, None]
-        triangle = np.asarray(np.linalg.qr(design, mode="r"))
-        return cls(forms, np.repeat(list(forms), widths), means, triangle)
-
-    def regress(self, target: str) -> "_Regression":
-        is_target = self.sources == target
-        x, y = self.triangle[:, ~is_target], self.triangle[:, is_target][:, 0]
-        used, slopes = independent_columns(x), np.zeros(x.shape[1])
-        sizes = np.linalg.norm(x[:, used], axis=0)
-        slopes[used] = np.linalg.lstsq(x[:, used] / sizes, y, rcond=None)[0] / sizes
-        forms = {name: form for name, form in self.forms.items() if name != target}
-        return _Regression(forms, self.means[~is_target], slopes, self.means[is_target][0])
-
-
-@frozen(eq=False)
-class _Regression:
-    forms: Columns
-    means: Floats
-    slopes: Floats
-    target_mean: float
-
-    def coefficients(self) -> "pd.Series[float]":
-        terms = [
-            name + level
-            for name, form in self.forms.items()
-            for level in (form.levels[1:] if form.is_nominal else [""])
-        ]
-        intercept = self.target_mean - self.means @ self.slopes
-        return pd.Series([intercept, *self.slopes], ["(Intercept)", *terms])
-
-    def fill(self, target: str, columns: Columns) -> Column:
-        column = columns[target]
-        if (missing := column.missing()) is None:
-            return column
-        rows = np.flatnonzero(missing)
-        others = {name: columns[name].take(rows) for name in self.forms}
-        predicted = (_make_design(self.forms, others) - self.means) @ self.slopes + self.target_mean
-        if count := int(np.isnan(predicted).sum()):
-            warn(
-                f"step_impute_linear() left {counted(count, 'missing value')} in `{target}`, in "
-                "rows where a column that it is filled from is missing too, or has a new level. "
-                "Narrow `impute_with`, or add step_impute_mean() after it."
-            )
-        values = column.values.copy()
-        values[rows] = imputed_values(column, predicted)
-        return evolve(column, values=values, exact=None)
-
-
-def _fill(models: Mapping[str, _Regression], reads: Sequence[str], *given: Column) -> list[Column]:
-    columns = dict(zip(reads, given, strict=True))
-    return [model.fill(target, columns) for target, model in models.items()]
-
-
-class ImputeLinear(ImputeFromOthers):
-    name, title = "impute_linear", "Linear regression imputation for"
-    accepts, tidy_columns = "numbers", ("model",)
+class OmitMissing(Step):
+    name, title, invariance = "naomit", "Removing rows with NA values in", Invariance.ROWS
+    effect = "omits"
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        helpers = self.helpers(data)
-        columns = self.read_columns([*names, *helpers], data)
-        models, shared = {}, None
-        for name in names:
-            if not set(helpers) - {name}:
-                raise DataError(f"`impute_with` selects no other column to fill `{name}` from.")
-            # Targets that are among the helpers all have the same complete rows.
-            rows = shared if name in helpers else None
-            if rows is None:
-                rows = _CompleteRows.of(
-                    {x: columns[x] for x in [*helpers, name]}, data.weights, name
-                )
-            models[name], shared = rows.regress(name), rows if name in helpers else shared
-        changes = []
-        for group in self.in_groups(names, data):
-            reads = tuple(dict.fromkeys([*group, *helpers]))
-            changes.append(
-                Change(reads, group, partial(_fill, {x: models[x] for x in group}, reads))
-            )
-        return LearnedStep(names, changes, tidy=models)
-
-    def report(self, learned: LearnedStep, type: str) -> dict[str, Any]:
-        return {"model": [model.coefficients() for model in learned.tidy.values()]}
+        if not names:
+            warn(f"{self.call} selected no columns. For all, write step_naomit(everything()).")
+        idle = all(data.columns[name].missing() is None for name in names)
+        invariance = Invariance.ROWS if idle else Invariance.NONE
+        return LearnedStep(names, invariance=invariance, rows=_complete_rows if names else None)
 
 
 @public
@@ -198,26 +79,19 @@ def step_indicate_na(
 
 
 @public
-def step_impute_linear(
-    self: "Recipe",
-    *selectors: Selection,
-    impute_with: "Selection | None" = None,
-    skip: bool = False,
-    id: str | None = None,
+def step_naomit(
+    self: "Recipe", *selectors: Selection, skip: bool = True, id: str | None = None
 ) -> "Recipe":
-    """Fill missing numbers by a linear regression on other columns, fitted to complete rows.
-
-    A value stays missing if one of those columns is missing in its row too.
+    """Remove the rows with a missing value in any of the selected columns.
 
     Parameters
     ----------
-    impute_with
-        The columns to regress on; by default, the other predictors.
+    skip
+        With False, `bake` removes such rows from new data too, and their prediction is NaN.
 
     Examples
     --------
-    >>> data = pd.DataFrame({"x": [2.0, 4.0, None, 8.0], "z": [1, 2, 3, 4]})
-    >>> recipe("~ .", data).step_impute_linear("x").prep().juice().x.round(6).tolist()
-    [2.0, 4.0, 6.0, 8.0]
+    >>> len(recipe("Salary ~ .", load_dataset("Hitters")).step_naomit("Salary").prep().juice())
+    263
     """
-    return add_built_in(ImputeLinear, **locals())
+    return add_built_in(OmitMissing, **locals())

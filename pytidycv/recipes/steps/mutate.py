@@ -13,17 +13,10 @@ from pytidycv.core.errors import DataError
 from pytidycv.core.table import Table
 from pytidycv.core.wording import listed
 from pytidycv.formula.expression import Expression, LearnedExpression, parse_expression
-from pytidycv.recipes.inputs import (
-    table_of,
-)
+from pytidycv.recipes.inputs import table_of
 from pytidycv.recipes.row_function import RowFunction
 from pytidycv.recipes.selection import Columns, Roles
-from pytidycv.recipes.step import (
-    Change,
-    LearnedStep,
-    Step,
-    TrainingRows,
-)
+from pytidycv.recipes.step import Change, LearnedStep, Step, TrainingRows
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -37,25 +30,26 @@ def _evaluate(learned: LearnedExpression, reads: Sequence[str], *columns: Column
 
 class Mutate(Step):
     name, title, tidy_columns = "mutate", "Variable mutation for", ("value",)
-    effect, invariance = "replaces", Invariance.ROWS
+    effect = "replaces"
 
     inputs: Mapping[str, Expression | _Function]
 
     @property
-    def may_be_invariant(self) -> bool:
-        return all(
+    def invariance(self) -> Invariance:
+        row_wise = all(
             isinstance(each, Expression) and (each.row_wise or each.learns_only_levels)
             for each in self.inputs.values()
         )
+        return Invariance.ROWS if row_wise else Invariance.NONE
 
     def terms(self) -> list[str]:
         return list(self.inputs)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self, terms: Sequence[str]) -> dict[str, Any]:
         return {"value": [getattr(x, "__name__", None) or str(x) for x in self.inputs.values()]}
 
     def heading(self, learned: LearnedStep | None) -> tuple[str, Sequence[str]]:
-        return self.title, self.settings()["value"]
+        return self.title, self.settings(self.terms())["value"]
 
     def original_columns(self, columns: Columns, roles: Roles) -> Sequence[str]:
         return list(self.inputs)
@@ -71,13 +65,12 @@ class Mutate(Step):
                 reads = reads or _column_choices(columns, roles)[0][:1]
                 change = Change(reads, (name,), partial(_evaluate, learned, reads))
             else:
-                change, column = _first_call(name, source, columns, roles)
+                change, column = _learn_function(name, source, columns, roles)
             changes.append(change)
             made.append([column])
             columns[name] = column
             roles.setdefault(name, self.role)
-        invariance = Invariance.ROWS if self.may_be_invariant else Invariance.NONE
-        return LearnedStep(tuple(self.inputs), changes, invariance=invariance, made=made)
+        return LearnedStep(tuple(self.inputs), changes, made=made)
 
 
 def _column_choices(columns: Columns, roles: Roles) -> list[tuple[str, ...]]:
@@ -90,7 +83,7 @@ def _column_choices(columns: Columns, roles: Roles) -> list[tuple[str, ...]]:
     return [names for names in dict.fromkeys(choices) if names]
 
 
-def _first_call(
+def _learn_function(
     name: str, function: _Function, columns: Columns, roles: Roles
 ) -> tuple[Change, Column]:
     """Find the fewest columns that a function works with, since new rows will need them all."""

@@ -6,19 +6,15 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from pytidycv.core.arrays import Bools, Floats
-from pytidycv.core.checks import check_number, public
+from pytidycv.core.checks import check_flag, check_number, public
 from pytidycv.core.constant import constant_columns
 from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import MAX_COLUMNS
 from pytidycv.core.wording import listed
 from pytidycv.dials import of_steps as dials
+from pytidycv.recipes.arguments import argument, options_argument
 from pytidycv.recipes.selection import Selection
-from pytidycv.recipes.step import (
-    LearnedStep,
-    TrainingRows,
-    add_built_in,
-    argument,
-)
+from pytidycv.recipes.step import LearnedStep, TrainingRows, add_built_in
 from pytidycv.recipes.steps.components import Components, Projection
 
 if TYPE_CHECKING:
@@ -28,12 +24,12 @@ _VARIANCES = ("variance", "cumulative variance", "percent variance", "cumulative
 
 
 class PrincipalComponents(Components):
-    name, title, known_options = "pca", "PCA extraction with", ("center", "scale")
-    tidy_types = ("coef", "variance")
+    name, title, tidy_types = "pca", "PCA extraction with", ("coef", "variance")
 
     threshold: float | None = argument(
         check_number, 0, 1, parameter=dials.threshold(), optional=True
     )
+    options: Mapping[str, Any] = options_argument(center=check_flag, scale=check_flag)
 
     @property
     def makes_components(self) -> bool:

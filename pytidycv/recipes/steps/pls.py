@@ -2,32 +2,21 @@
 
 import math
 from collections.abc import Mapping
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import check_number, public, refuse
-from pytidycv.core.design import refuse_infinite
+from pytidycv.core.checks import check_flag, check_number, public, refuse
 from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import Indicators, Matrix, Part
 from pytidycv.dials import of_steps as dials
-from pytidycv.recipes.inputs import (
-    SHORT_ROWS,
-    check_kinds,
-    factor_of,
-)
+from pytidycv.recipes.arguments import argument, options_argument, selection_argument
+from pytidycv.recipes.inputs import SHORT_ROWS, read_values
 from pytidycv.recipes.selection import Selection, Sequenced
 from pytidycv.recipes.selectors import all_outcomes
 from pytidycv.recipes.statistics import block_moments, moments
-from pytidycv.recipes.step import (
-    LearnedStep,
-    TrainingRows,
-    add_built_in,
-    argument,
-    selection_or,
-)
+from pytidycv.recipes.step import LearnedStep, TrainingRows, add_built_in
 from pytidycv.recipes.steps.components import Components, Projection
 
 if TYPE_CHECKING:
@@ -94,15 +83,16 @@ def _rotations(x: Floats, y: Floats, count: int, n_kept: int) -> Floats:
 
 
 class PartialLeastSquares(Components):
-    name, title, known_options = "pls", "PLS feature extraction with", ("scale",)
+    name, title = "pls", "PLS feature extraction with"
 
     predictor_prop: float = argument(check_number, 0, 1, parameter=dials.predictor_prop())
-    outcome: Sequenced = argument(converter=partial(selection_or, all_outcomes()))
+    outcome: Sequenced = selection_argument(all_outcomes())
+    options: Mapping[str, Any] = options_argument(scale=check_flag)
 
     def decompose(
         self, names: tuple[str, ...], block: Floats, data: TrainingRows
     ) -> tuple[Projection, dict[str, Any]]:
-        x, y = block, self._targets(data)
+        x, y = block, self._read_outcomes(data)
         if (~np.isnan(y)).sum(axis=1).min() < 2:
             raise DataError("It needs at least 2 training rows whose outcome is not missing.")
         scale = self.options.get("scale", True)
@@ -122,15 +112,13 @@ class PartialLeastSquares(Components):
             "component": [f"PLS {number + 1}" for number in range(len(rotations))] * len(names),
         }
 
-    def _targets(self, data: TrainingRows) -> Floats:
+    def _read_outcomes(self, data: TrainingRows) -> Floats:
         """Return the outcomes shaped (columns, rows), with a 0/1 column for each class."""
         terms: list[tuple[Part]] = []
         names = self.outcome.pick(data.columns, data.roles)
-        check_kinds(names, data.columns, "values")
-        for name in names:
-            refuse_infinite(name, column := data.columns[name])
+        for column in read_values(names, data.columns).values():
             if column.is_nominal:
-                column = factor_of(name, column).observed()
+                column = column.observed()
                 terms.append((Indicators(column.values, len(column.levels)),))
             else:
                 terms.append((column.values,))

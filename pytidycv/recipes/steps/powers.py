@@ -6,34 +6,18 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from attrs import frozen
 
 from pytidycv.core.arrays import Floats
-from pytidycv.core.checks import (
-    check_flag,
-    check_keywords,
-    check_number,
-    check_whole,
-    public,
-    refuse,
-)
+from pytidycv.core.checks import check_flag, check_number, check_whole, public, refuse
 from pytidycv.core.column import Column
-from pytidycv.core.constant import is_constant
 from pytidycv.core.errors import warn
 from pytidycv.core.wording import listed
+from pytidycv.recipes.arguments import argument, freeze_list, options_argument
 from pytidycv.recipes.inputs import complete_values, known_values
 from pytidycv.recipes.selection import Selection
-from pytidycv.recipes.step import (
-    Change,
-    LearnedStep,
-    Step,
-    TrainingRows,
-    add_built_in,
-    argument,
-    frozen_list,
-    options_of,
-)
+from pytidycv.recipes.statistics import varies_enough
+from pytidycv.recipes.step import Change, LearnedStep, Step, TrainingRows, add_built_in
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -46,12 +30,6 @@ _FLAT = 1e-12
 # The most values that the tails of `step_orderNorm` are fitted to, by default.
 _TAIL_VALUES = 10_000
 _MOST_ITERATIONS = 50
-
-
-def _varies_enough(values: Floats, num_unique: int) -> bool:
-    # The first few values usually settle it.
-    enough = any(len(pd.unique(each)) >= num_unique for each in (values[:100], values))
-    return enough and not is_constant(values.min(), values.max())
 
 
 def _apply_power(logs: Floats, power: float) -> Floats:
@@ -82,7 +60,7 @@ def _check_limits(name: str, value: Any) -> None:
 class _PowerTransformation(Step):
     accepts, tidy_columns = "numbers", ("value",)
 
-    limits: Sequence[float] = argument(_check_limits, converter=frozen_list)
+    limits: Sequence[float] = argument(_check_limits, converter=freeze_list)
     num_unique: int = argument(check_whole, 0)
 
     @abstractmethod
@@ -108,7 +86,7 @@ class _PowerTransformation(Step):
         from scipy.optimize import minimize_scalar
 
         values = self.read(name, column)
-        if not _varies_enough(values, self.num_unique) or not (misfit := self.misfit(values)):
+        if not varies_enough(values, self.num_unique) or not (misfit := self.misfit(values)):
             return None
         low, high = self.limits
         options: Any = {"xatol": _SEARCH_TOLERANCE}
@@ -230,13 +208,10 @@ class OrderNorm(Step):
     name, title = "orderNorm", "orderNorm transformation on"
     accepts, tidy_columns = "numbers", ("value",)
 
-    transform_options: Mapping[str, Any] = argument(converter=options_of)
+    transform_options: Mapping[str, Any] = options_argument(
+        n_logit_fit=partial(check_whole, low=2), warn=None
+    )
     num_unique: int = argument(check_whole, 0)
-
-    def __attrs_post_init__(self) -> None:
-        options = self.transform_options
-        check_keywords(f"The `transform_options` of {self.call}", options, ("n_logit_fit", "warn"))
-        check_whole("n_logit_fit", options.get("n_logit_fit", _TAIL_VALUES), 2)
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         from scipy.special import ndtri
@@ -244,7 +219,7 @@ class OrderNorm(Step):
         maps = {}
         for name in names:
             ordered = np.sort(known_values(name, data.columns[name])[0])
-            if _varies_enough(ordered, self.num_unique):
+            if varies_enough(ordered, self.num_unique):
                 values, _, shares = _rank_shares(ordered)
                 count = min(self.transform_options.get("n_logit_fit", _TAIL_VALUES), len(ordered))
                 spaced = np.linspace(1, len(ordered), int(count)).round().astype(np.intp) - 1

@@ -14,6 +14,7 @@ from pytidycv.core.constant import clear_rounding, is_constant
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import warn
 from pytidycv.core.wording import listed
+from pytidycv.recipes.arguments import argument
 from pytidycv.recipes.inputs import (
     SHORT_ROWS,
     as_doubles,
@@ -23,15 +24,7 @@ from pytidycv.recipes.inputs import (
 )
 from pytidycv.recipes.selection import Selection
 from pytidycv.recipes.statistics import block_moments, moments
-from pytidycv.recipes.step import (
-    Change,
-    LearnedStep,
-    Step,
-    TrainingRows,
-    add_built_in,
-    argument,
-    in_place,
-)
+from pytidycv.recipes.step import Change, LearnedStep, Step, TrainingRows, add_built_in, in_place
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe

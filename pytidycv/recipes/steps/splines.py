@@ -13,8 +13,9 @@ from pytidycv.core.quantiles import quantiles
 from pytidycv.core.wording import numbered
 from pytidycv.dials import of_steps as dials
 from pytidycv.formula.bases import MAX_DEGREE, MAX_KNOTS, Splines, known_values, learn_bs, learn_ns
+from pytidycv.recipes.arguments import argument, options_argument
 from pytidycv.recipes.selection import Selection
-from pytidycv.recipes.step import add_built_in, argument
+from pytidycv.recipes.step import add_built_in
 from pytidycv.recipes.steps.bases import Expansion
 
 if TYPE_CHECKING:
@@ -51,17 +52,18 @@ def _with_straight_tails(splines: Splines, combinations: Floats) -> Splines:
 class _SplinesOfBaseR(Expansion):
     """Splines as R's `ns` and `bs` make them, but with the knots that recipes chooses."""
 
-    known_options = ("knots", "intercept", "boundary_knots")
-
     deg_free: int | None = argument(
         check_whole, 1, MAX_KNOTS, parameter=dials.spline_degree((1, 15)), optional=True
+    )
+    options: Mapping[str, Any] = options_argument(
+        knots=None, intercept=check_flag, boundary_knots=None
     )
 
     def count_knots(self, fewest_columns: int) -> int:
         """Say how many inner knots are left to be chosen."""
         if self.deg_free is None or self.options.get("knots") is not None:
             return 0
-        intercept = check_flag("intercept", self.options.get("intercept", False))
+        intercept = bool(self.options.get("intercept"))
         return max(int(self.deg_free) - fewest_columns - intercept, 0)
 
 
@@ -96,15 +98,14 @@ class BSpline(_SplinesOfBaseR):
 class _SplinesOfSplines2(Expansion):
     """Splines as R's splines2 package makes them."""
 
-    known_options = ("knots", "boundary_knots")
-
     deg_free: int = argument(check_whole, 1, MAX_KNOTS, parameter=dials.spline_degree((2, 15)))
     complete_set: bool = argument(check_flag)
+    options: Mapping[str, Any] = options_argument(knots=None, boundary_knots=None)
 
     def column_name(self, name: str, number: int, count: int) -> str:
         return numbered(f"{name}_", number, count)
 
-    def b_splines(self, values: Floats, degree: int, fewest_columns: int) -> Splines:
+    def learn_b_splines(self, values: Floats, degree: int, fewest_columns: int) -> Splines:
         """Learn the whole set of B-splines. `fewest_columns` is `deg_free` with no inner knots."""
         count = int(self.deg_free) - fewest_columns - self.complete_set
         if (given := self.options.get("knots")) is None and count < 0:
@@ -148,7 +149,7 @@ class SplineNatural(_SplinesOfSplines2):
     name, title = "spline_natural", "Natural spline expansion"
 
     def basis(self, values: Floats) -> Splines:
-        splines = self.b_splines(values, _CUBIC, 1)
+        splines = self.learn_b_splines(values, _CUBIC, 1)
         combinations = _natural_combinations(splines.knots)[:, int(not self.complete_set) :]
         return _with_straight_tails(splines, combinations)
 
@@ -159,7 +160,7 @@ class SplineB(_SplinesOfSplines2):
     degree: int = argument(check_whole, 0, MAX_DEGREE, parameter=dials.degree_int((1, 4)))
 
     def basis(self, values: Floats) -> Splines:
-        splines = self.b_splines(values, int(self.degree), int(self.degree))
+        splines = self.learn_b_splines(values, int(self.degree), int(self.degree))
         return evolve(splines, weights=splines.weights[:, int(not self.complete_set) :].copy())
 
 

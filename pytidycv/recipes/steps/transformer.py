@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import public, refuse
-from pytidycv.core.column import MISSING, Column
+from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError, FitError
 from pytidycv.core.library_warnings import pass_on_warnings
 from pytidycv.core.matrix import check_size
@@ -20,17 +20,16 @@ from pytidycv.core.random import stream_for
 from pytidycv.core.reading import read_column
 from pytidycv.core.tuning import fill_marks
 from pytidycv.core.wording import listed
-from pytidycv.recipes.inputs import (
-    table_of,
-)
+from pytidycv.recipes.arguments import argument
+from pytidycv.recipes.inputs import missing_value_of, table_of
 from pytidycv.recipes.selection import Selection
 from pytidycv.recipes.step import (
     Change,
+    DerivingStep,
     LearnedStep,
-    Replacing,
     Step,
     TrainingRows,
-    argument,
+    add_built_in,
 )
 
 if TYPE_CHECKING:
@@ -46,7 +45,7 @@ def _columns_of(result: Any) -> list[Column]:
 
 
 def _spread(column: Column, rows: Ints, n_rows: int) -> Column:
-    values = np.full(n_rows, MISSING if column.is_nominal else np.nan)
+    values = np.full(n_rows, missing_value_of(column))
     values[rows] = column.values
     return evolve(column, values=values, exact=None)
 
@@ -60,15 +59,15 @@ class _FittedTransformer:
     def __call__(self, *columns: Column) -> list[Column]:
         frame = table_of(self.reads, columns).to_frame()
         try:
-            return self._transformed(frame)
+            return self._transform(frame)
         except DataError:
             # Many transformers refuse missing values. That must not cost the other rows a result.
             rows = np.flatnonzero(frame.notna().all(axis=1))
             if len(rows) == len(frame):
                 raise
-        return [_spread(each, rows, len(frame)) for each in self._transformed(frame.iloc[rows])]
+        return [_spread(each, rows, len(frame)) for each in self._transform(frame.iloc[rows])]
 
-    def _transformed(self, frame: pd.DataFrame) -> list[Column]:
+    def _transform(self, frame: pd.DataFrame) -> list[Column]:
         if not len(frame):
             return list(self.forms)
         try:
@@ -79,7 +78,7 @@ class _FittedTransformer:
 
 
 @contextmanager
-def _numpy_seeded(seed: int) -> Iterator[None]:
+def _seed_numpy(seed: int) -> Iterator[None]:
     """Serve what draws from numpy's global stream whatever its arguments, as TargetEncoder does."""
     # Threads take turns, or each would restore the state that another had set.
     with _NUMPY_STREAM:
@@ -100,7 +99,7 @@ def _clone_transformer(transformer: Any) -> Any:
     return clone(transformer)
 
 
-class Transformer(Replacing):
+class Transformer(DerivingStep):
     name, title, accepts = "sklearn", "Transformation", "values"
     effect = "replaces"
 
@@ -122,25 +121,25 @@ class Transformer(Replacing):
             self._with_parameters(fill_marks(self.arguments(), values)) if self.tunables else self
         )
 
-    def with_draws(self) -> Self:
+    def draw_defaults(self) -> Self:
         # Left open, a seed would come from numpy's global stream, and differ in every fit.
         seeds = {
             name: int(stream_for(None).sample(2**31 - 1, 1)[0])
             for name, value in self.arguments().items()
             if name.endswith("random_state") and value is None
         }
-        return Step.with_draws(self._with_parameters(seeds))
+        return Step.draw_defaults(self._with_parameters(seeds))
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         if not names:
             return LearnedStep(names)
-        outcomes = [x for name, x in data.columns.items() if data.roles[name] == "outcome"]
-        y = np.asarray(outcomes[0].to_array()) if len(outcomes) == 1 else None
+        outcomes = data.having("outcome")
+        y = np.asarray(data.columns[outcomes[0]].to_array()) if len(outcomes) == 1 else None
         fitted = _clone_transformer(self.transformer)
         try:
             frame = data.frame(names)
             # The id comes from R's stream, so `set_seed` decides this seed too.
-            with _numpy_seeded(zlib.crc32(str(self.id).encode())), pass_on_warnings():
+            with _seed_numpy(zlib.crc32(str(self.id).encode())), pass_on_warnings():
                 made = _columns_of(fitted.fit_transform(frame, y))
         except (ValueError, TypeError) as error:
             raise FitError(
@@ -148,16 +147,12 @@ class Transformer(Replacing):
                 f"before it, and for missing values step_impute_mean(). It said: {error}"
             ) from error
         writes = _names_out(fitted, names, len(made))
-        drops = self.dropped([name for name in names if name not in writes])
+        drops = self.list_drops([name for name in names if name not in writes])
         if taken := [name for name in writes if name in data.columns and name not in names]:
             raise DataError(f"Two columns would be named {listed(taken)}. Rename the first.")
         forms = tuple(column.take(np.arange(0)) for column in made)
-        return LearnedStep(
-            names,
-            [Change(names, writes, _FittedTransformer(fitted, names, forms))],
-            drops,
-            made=[made],
-        )
+        change = Change(names, writes, _FittedTransformer(fitted, names, forms))
+        return LearnedStep(names, [change], drops, made=[made])
 
 
 def _names_out(fitted: Any, names: tuple[str, ...], count: int) -> tuple[str, ...]:
@@ -198,13 +193,4 @@ def step_sklearn(
     """
     if not selectors:
         refuse("selectors", "one column or more, such as all_numeric_predictors()", ())
-    return self.add_step(
-        Transformer(
-            *selectors,
-            transformer=transformer,
-            role=role,
-            keep_original_cols=keep_original_cols,
-            skip=skip,
-            id=id,
-        )
-    )
+    return add_built_in(Transformer, **locals())

@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,15 +13,9 @@ from pytidycv.core.checks import check_flag, check_number, public, refuse
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import warn
+from pytidycv.recipes.arguments import argument
 from pytidycv.recipes.selection import Selection
-from pytidycv.recipes.step import (
-    LearnedStep,
-    Step,
-    TrainingRows,
-    add_built_in,
-    argument,
-    in_place,
-)
+from pytidycv.recipes.step import LearnedStep, Step, TrainingRows, add_built_in, in_place
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -33,10 +28,10 @@ class _Elementwise(Step):
     def function(self, values: Floats) -> Floats: ...
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        changes = [in_place(name, partial(self._transformed, name)) for name in names]
+        changes = [in_place(name, partial(self._transform, name)) for name in names]
         return LearnedStep(names, changes)
 
-    def _transformed(self, name: str, column: Column) -> list[Column]:
+    def _transform(self, name: str, column: Column) -> list[Column]:
         result = Column("double", self.function(column.values))
         if not result.all_finite and (np.isnan(result.values) & ~np.isnan(column.values)).any():
             warn(f"{self.call} met negative values in `{name}`, and made them missing.")
@@ -66,7 +61,7 @@ class Log(_Elementwise):
         if self.signed and self.offset:
             refuse("offset", "0 when `signed` is True", self.offset)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self, terms: Sequence[str]) -> dict[str, Any]:
         return {"base": self.base}
 
     def function(self, values: Floats) -> Floats:

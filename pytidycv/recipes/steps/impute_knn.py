@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints, bounds_of
 from pytidycv.core.checks import check_whole, public
@@ -15,21 +15,18 @@ from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import check_size
 from pytidycv.core.wording import counted
 from pytidycv.dials import of_models
+from pytidycv.recipes.arguments import argument
 from pytidycv.recipes.inputs import (
     all_missing,
     empty_like,
     extend_levels,
     imputed_values,
     mark_missing,
+    read_values,
+    replace_values,
 )
 from pytidycv.recipes.selection import Selection
-from pytidycv.recipes.step import (
-    Change,
-    LearnedStep,
-    TrainingRows,
-    add_built_in,
-    argument,
-)
+from pytidycv.recipes.step import Change, LearnedStep, TrainingRows, add_built_in, tidy_by_term
 from pytidycv.recipes.steps.impute import ImputeFromOthers
 
 if TYPE_CHECKING:
@@ -104,12 +101,12 @@ class _Donors:
                 f"`{name}`, in rows with nothing else to compare."
             )
         rows, nearest = rows[has_donor], nearest[has_donor]
-        theirs, values = target.values[nearest], column.values.copy()
+        theirs = target.values[nearest]
         if target.is_nominal or target.kind == "logical":
-            values[rows] = _commonest(np.where(nearest < 0, -1, theirs).astype(np.intp))
+            values: Any = _commonest(np.where(nearest < 0, -1, theirs).astype(np.intp))
         else:
-            values[rows] = imputed_values(target, theirs.mean(axis=1, where=nearest >= 0))
-        return evolve(column, values=values, exact=None)
+            values = imputed_values(target, theirs.mean(axis=1, where=nearest >= 0))
+        return replace_values(column, rows, values)
 
 
 def _commonest(codes: Ints) -> Ints:
@@ -149,12 +146,12 @@ class ImputeNeighbors(ImputeFromOthers):
 
     neighbors: int = argument(check_whole, 1, parameter=of_models.neighbors((1, 10)))
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self, terms: Sequence[str]) -> dict[str, Any]:
         return {"neighbors": self.neighbors}
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        helpers = self.helpers(data)
-        columns = self.read_columns([*names, *helpers], data)
+        helpers = self.impute_with.pick(data.columns, data.roles)
+        columns = read_values([*names, *helpers], data.columns)
         widths = {name: width for name in helpers if (width := _width(columns[name]))}
         for name in names:
             if mark_missing(columns[name]).all():
@@ -167,13 +164,14 @@ class ImputeNeighbors(ImputeFromOthers):
         forms = {name: empty_like(columns[name]) for name in widths}
         features = _scale_features(forms, widths, columns)
         neighbors = min(int(self.neighbors), data.n_rows)
-        groups = [{x: columns[x] for x in group} for group in self.in_groups(names, data)]
+        groups = [{x: columns[x] for x in group} for group in self.split_outcomes(names, data)]
         changes = [_Donors(forms, widths, features, x, neighbors).change() for x in groups]
         return LearnedStep(names, changes, tidy={"helpers": helpers})
 
     def report(self, learned: LearnedStep, type: str) -> dict[str, Any]:
-        pairs = [(x, y) for x in learned.columns for y in learned.tidy["helpers"] if x != y]
-        return {"terms": [x for x, _ in pairs], "predictors": [y for _, y in pairs]}
+        helpers = learned.tidy["helpers"]
+        others = {name: [x for x in helpers if x != name] for name in learned.columns}
+        return tidy_by_term("predictors", others)
 
 
 @public
