@@ -20,8 +20,9 @@ from pytidycv.core.checks import as_tuple, check_flag, check_keywords
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import ArgumentError, DataError, PytidycvError
-from pytidycv.core.random import Stream, stream_for
+from pytidycv.core.random import stream_for
 from pytidycv.core.reading import read_column
+from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable, fill_marks, find_marks
 from pytidycv.core.wording import listed
@@ -98,9 +99,9 @@ class Change:
 
     def narrow(self, names: Container[str]) -> "Change":
         """Return the part of a column-by-column change that concerns the named columns."""
-        positions = [position for position, name in enumerate(self.reads) if name in names]
-        if self.make_some is None or len(positions) == len(self.reads):
+        if self.make_some is None or all(name in names for name in self.reads):
             return self
+        positions = [position for position, name in enumerate(self.reads) if name in names]
         kept = tuple(self.reads[position] for position in positions)
         return Change(kept, kept, self.make_some(positions))
 
@@ -144,6 +145,11 @@ def _call_on_frame(
     return [read_column(values) for _, values in made.items()]
 
 
+def _omit_idle(changes: Iterable[Change]) -> list[Change]:
+    """Leave out what a step makes of no columns, when its selectors pick none."""
+    return [change for change in changes if change.reads or change.writes]
+
+
 @frozen(eq=False)
 class LearnedStep:
     """What `Step.learn` returns.
@@ -167,7 +173,7 @@ class LearnedStep:
     """
 
     columns: tuple[str, ...] = field(converter=as_tuple)
-    changes: Sequence[Change] = ()
+    changes: Sequence[Change] = field(default=(), converter=_omit_idle)
     drops: Sequence[str] = ()
     tidy: Mapping[str, Any] = field(factory=dict)
     # A lower limit than `Step.invariance`, where these columns call for one.

@@ -14,6 +14,7 @@ from pytidycv import (
     LearnedStep,
     PytidycvError,
     Step,
+    all_nominal,
     all_predictors,
     linear_reg,
     recipe,
@@ -116,3 +117,12 @@ def test_an_argument_cannot_hide_a_method_of_step():
 
         class Clashing(Step):
             terms: int = 3
+
+
+def test_it_does_nothing_if_its_selector_picks_no_column(train):
+    class Doubled(Step):
+        def learn(self, names, data):
+            return LearnedStep(names, [Change.of_frame(names, names, lambda rows: 2 * rows)])
+
+    trained = recipe("y ~ x", train).add_step(Doubled(all_nominal())).prep()
+    assert trained.bake(train).x.tolist() == train.x.tolist()
