@@ -62,8 +62,9 @@ def require_columns(learned: LearnedRecipe, table: Table, *, outcome: bool) -> l
 class Replayer:
     """Holds new rows while the steps change them. What cannot be made is left out."""
 
-    def __init__(self, inputs: Columns, table: Table, names: Iterable[str]) -> None:
-        self.columns = {name: as_learned(name, table[name], inputs[name]) for name in names}
+    def __init__(self, inputs: Columns, table: Table, names: Sequence[str]) -> None:
+        given = table.read(names)
+        self.columns = {name: as_learned(name, given[name], inputs[name]) for name in names}
         self.n_rows = table.n_rows
         self.rows: Ints | None = None
         # The rows in which a level that training never saw became a missing value.
@@ -76,7 +77,7 @@ class Replayer:
         other = copy.copy(self)
         other.columns, other.omitted = dict(self.columns), dict(self.omitted)
         for applied in steps:
-            other._change(applied, outcome)
+            other._apply_step(applied, outcome)
             for name in _screened_columns(applied):
                 if (missing := other.columns[name].missing()) is not None:
                     other.omitted[name] = missing
@@ -86,7 +87,7 @@ class Replayer:
         for applied in learned.steps:
             if applied.step.skip:
                 continue
-            self._change(applied, outcome=False)
+            self._apply_step(applied, outcome=False)
             there = [self.columns[name] for name in applied.learned.columns if name in self.columns]
             if applied.learned.rows is not None and there:
                 rows = applied.learned.rows(*there)
@@ -103,17 +104,17 @@ class Replayer:
                 self.columns[name] = relevel_to(form, column)
         return ProcessedRows(self.columns, self.n_rows, self.rows)
 
-    def _change(self, applied: AppliedStep, outcome: bool) -> None:
+    def _apply_step(self, applied: AppliedStep, outcome: bool) -> None:
         with blame_step(applied.step):
             for change in _changes_of(applied, outcome):
-                self._write(change.narrow(self.columns) if change.make_some else change)
+                self._apply_change(change.narrow(self.columns))
         if not applied.step.skip:
             for name in applied.learned.drops:
                 self.columns.pop(name, None)
 
-    def _write(self, change: Change) -> None:
+    def _apply_change(self, change: Change) -> None:
         read = [self.columns[name] for name in change.reads if name in self.columns]
-        if len(read) < len(change.reads):
+        if not read or len(read) < len(change.reads):
             for name in change.writes:
                 self.columns.pop(name, None)
             return

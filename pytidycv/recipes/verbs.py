@@ -198,7 +198,7 @@ def bake(
         frame = as_frame(new_data, "new_data", allow_empty=True)
         table = Table.of(frame)
         require_columns(trained, table, outcome=False)
-        given = filter(table.__contains__, trained.inputs)
+        given = [name for name in trained.inputs if name in table]
         processed = Replayer(trained.inputs, table, given).bake(trained)
     elif object._retained is not None and object._data is not None:
         frame, processed = object._data, object._retained.fork().finish()[1]
@@ -212,8 +212,9 @@ def bake(
     if composition == "matrix":
         return _as_matrix(processed, names)
     index = frame.index if processed.rows is None else frame.index[processed.rows]
-    # These arrays were made just now, and nothing else holds them.
-    fresh = {name for change in trained.last_scaling for name in change.writes}
+    # These are the rows of an array that was made just now. A few must not keep it all in memory.
+    scaled = {name for change in trained.last_scaling for name in change.writes}
+    fresh = scaled if scaled.intersection(processed.columns).issubset(names) else ()
     columns = {name: processed.columns[name] for name in names}
     arrays = {name: x.values if name in fresh else x.to_array() for name, x in columns.items()}
     return pd.DataFrame(arrays, index, copy=False)

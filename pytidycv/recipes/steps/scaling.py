@@ -40,18 +40,19 @@ class _Rescaling:
     constant: Bools
 
     def __call__(self, *columns: Column) -> list[Column]:
-        if len(columns) > 1 and len(columns[0]) <= SHORT_ROWS:
+        if len(columns[0]) <= SHORT_ROWS:
             block = np.array([column.values for column in columns])
             block -= self.shifts[:, None]
             block /= self.scales[:, None]
-            made = list(block)
         else:
-            made = [x.values - shift for x, shift in zip(columns, self.shifts, strict=True)]
-            for values, scale in zip(made, self.scales, strict=True):
-                values /= scale
-        for place in np.flatnonzero(self.constant):
-            clear_rounding(made[place], self.shifts[place])
-        return [Column("double", values) for values in made]
+            # One array for all: getting memory column by column takes as long as the arithmetic.
+            block = np.empty((len(columns), len(columns[0])))
+            for place, column in enumerate(columns):
+                np.subtract(column.values, self.shifts[place], out=block[place])
+                block[place] /= self.scales[place]
+        for place in np.flatnonzero(self.constant).tolist():
+            clear_rounding(block[place], self.shifts[place])
+        return as_doubles(block)
 
     def take(self, positions: list[int]) -> "_Rescaling":
         return _Rescaling(self.shifts[positions], self.scales[positions], self.constant[positions])
@@ -71,7 +72,7 @@ class _Standardise(Step):
 
     na_rm: bool = argument(check_flag)
 
-    def _moments(self, names: Sequence[str], data: TrainingRows) -> tuple[Floats, Floats]:
+    def _learn_moments(self, names: Sequence[str], data: TrainingRows) -> tuple[Floats, Floats]:
         columns = [data.columns[name] for name in names]
         if data.weights is None and (block := short_finite_block(columns)) is not None:
             return block_moments(block)
@@ -82,7 +83,7 @@ class _Standardise(Step):
             found[:, place] = moments(*known_values(name, column, data.weights))
         return found[0], found[1]
 
-    def _divisors(self, names: Sequence[str], sds: Floats) -> Floats:
+    def _choose_scales(self, names: Sequence[str], sds: Floats) -> Floats:
         _warn_of_constants(self, [names[place] for place in np.flatnonzero(sds == 0).tolist()])
         return np.where(sds == 0, 1.0, sds)
 
@@ -95,7 +96,7 @@ class Center(_Standardise):
     name, title, tidy_columns = "center", "Centering for", ("value",)
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        means, sds = self._moments(names, data)
+        means, sds = self._learn_moments(names, data)
         return _rescale(names, _Rescaling(means, np.ones(len(names)), sds == 0), value=means)
 
 
@@ -105,8 +106,8 @@ class Scale(_Standardise):
     factor: float = argument(check_whole, 1, 2)
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        sds = self._moments(names, data)[1]
-        scales = self.factor * self._divisors(names, sds)
+        sds = self._learn_moments(names, data)[1]
+        scales = self.factor * self._choose_scales(names, sds)
         return _rescale(names, _Rescaling(np.zeros(len(names)), scales, sds == 0), value=scales)
 
 
@@ -115,8 +116,8 @@ class Normalize(_Standardise):
     tidy_columns = ("statistic", "value")
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        means, sds = self._moments(names, data)
-        scales = self._divisors(names, sds)
+        means, sds = self._learn_moments(names, data)
+        scales = self._choose_scales(names, sds)
         return _rescale(
             names,
             _Rescaling(means, scales, sds == 0),
@@ -168,7 +169,7 @@ class SpatialSign(Step):
     na_rm: bool = argument(check_flag)
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        return LearnedStep(names, [Change(names, names, self._project)] if names else [])
+        return LearnedStep(names, [Change(names, names, self._project)])
 
     def _project(self, *columns: Column) -> list[Column]:
         block = np.array([column.values for column in columns])
