@@ -10,8 +10,8 @@ from pytidycv.core.design import Design, Encoding
 from pytidycv.core.errors import PytidycvError, recorded_warnings, warn
 from pytidycv.core.matrix import Matrix
 from pytidycv.core.table import Table
-from pytidycv.recipes import modelling
-from pytidycv.recipes.component_regression import leading_components
+from pytidycv.recipes.component_regression import make_component_designs
+from pytidycv.recipes.modelling import make_replayed_design, make_training_design, start_learning
 from pytidycv.recipes.replaying import Replayer, require_columns
 from pytidycv.recipes.selection import Roles
 from pytidycv.recipes.step import LearnedStep, Step
@@ -28,34 +28,31 @@ class _WidestDesigns:
     """The designs of a recipe that ends in components, from which those with fewer are cut."""
 
     trained: LearnedRecipe
-    designs: tuple[Design, ...]
-    # Each design's matrix, shaped (columns, rows), with the components last.
+    training: Design
+    held_out: Design
+    # Their matrices, shaped (columns, rows), with the components last.
     blocks: tuple[Floats, ...]
 
-    def component_names(self, step: Components) -> tuple[str, ...] | None:
-        """Name a candidate's components, unless other columns have those names."""
+    def name_columns(self, step: Components) -> tuple[str, ...]:
+        """Name the columns of a candidate's design, which are the first of these designs'."""
         widest = self.trained.steps[-1].learned
-        names = step.component_names(widest)
-        taken = self.trained.outputs.keys() - widest.changes[0].writes
-        return names if taken.isdisjoint(names) and set(names).isdisjoint(widest.columns) else None
+        return self.training.names[: -len(widest.changes[0].writes)] + step.name_components(widest)
 
-    def cut(self, step: Components) -> _Designs | None:
-        if (names := self.component_names(step)) is None:
-            return None
-        trained, last = self.trained, self.trained.steps[-1]
-        learned, n_all = step.truncate(last.learned), len(last.learned.changes[0].writes)
-        *others, (_, form) = trained.outputs.items()
-        outputs = dict(others[: len(others) + 1 - n_all]) | dict.fromkeys(names, form)
+    def cut(self, step: Components) -> _Designs:
+        trained, last, names = self.trained, self.trained.steps[-1], self.name_columns(step)
+        learned = step.truncate(last.learned)
+        every, kept = last.learned.changes[0].writes, learned.changes[0].writes
+        outputs = dict(list(trained.outputs.items())[: -len(every)])
+        outputs |= dict.fromkeys(kept, trained.outputs[every[0]])
         own = evolve(
             trained,
             steps=(*trained.steps[:-1], AppliedStep(step, learned, last.from_outcome)),
             outputs=outputs,
             roles={name: trained.roles.get(name, "predictor") for name in outputs},
         )
-        names = self.designs[0].names[:-n_all] + names
         training, held_out = (
             evolve(design, x=Matrix(((block[: len(names)],),), design.n_rows), names=names)
-            for design, block in zip(self.designs, self.blocks, strict=True)
+            for design, block in zip((self.training, self.held_out), self.blocks, strict=True)
         )
         return own, training, held_out
 
@@ -80,16 +77,20 @@ class CandidateWork:
         self.untuned, self.candidates, self.roles = untuned, candidates, roles
         self.training, self.held_out, self.encoding = training, held_out, encoding
         self.tuned = [place for place, step in enumerate(untuned) if step.tunables]
-        self.values = [[self._values(steps, place) for place in self.tuned] for steps in candidates]
+        # For each candidate, and each tuned step: the values that it gives that step.
+        self.values = [
+            [_read_values(untuned[at], steps[at]) for at in self.tuned] for steps in candidates
+        ]
         self.latest: dict[Hashable, tuple[object, Any, Exception | None, list[str]]] = {}
 
-    def designs(self, candidate: int) -> _Designs:
-        widest, notes = self._cuttable(candidate)
-        if widest and (designs := widest.cut(self._last_step(candidate))):
-            for note in notes:
-                warn(note)
-            return designs
-        return self._finish(candidate, self._learner(candidate, len(self.tuned)))
+    def make_designs(self, candidate: int) -> _Designs:
+        if self._ends_in_components(candidate):
+            widest, notes = self._make_widest_designs(candidate)
+            if widest is not None:
+                for note in notes:
+                    warn(note)
+                return widest.cut(cast(Components, self.candidates[candidate][-1]))
+        return self._finish(candidate, self._train(candidate, len(self.tuned)))
 
     def leading_columns(
         self, table: Table, rows: tuple[Ints, Ints]
@@ -99,50 +100,39 @@ class CandidateWork:
         None unless every candidate is served so, with no warning. `rows` are the positions of the
         training and the held-out rows in `table`.
         """
-        every, depth = range(len(self.candidates)), len(self.tuned) - 1
-        if not all(self._ends_in_components(each) for each in every):
+        if not all(map(self._ends_in_components, range(len(self.candidates)))):
             return None
-        key = self._family(0, depth)
-        if any(self._family(each, depth) != key for each in every):
+        family = self._list_family(0, len(self.tuned) - 1)
+        if len(family) < len(self.candidates):
             return None
-        family, earlier = [self._last_step(each) for each in every], self.candidates[0][:-1]
+        earlier = self.candidates[0][:-1]
         if not self.encoding.weights and (
-            found := leading_components(earlier, family, self.roles, table, rows)
+            found := make_component_designs(earlier, family, self.roles, table, rows)
         ):
             return found
-        widest, notes = self._cuttable(0)
+        widest, notes = self._make_widest_designs(0)
         if widest is None or notes:
             return None
-        names = [widest.component_names(step) for step in family]
-        training, held_out = widest.designs
-        n_others = len(training.names) - len(widest.trained.steps[-1].learned.changes[0].writes)
-        widths = [n_others + len(own) for own in names if own]
-        return (training, held_out, widths) if len(widths) == len(names) else None
-
-    def _last_step(self, candidate: int) -> Components:
-        return cast(Components, self.candidates[candidate][-1])
+        return widest.training, widest.held_out, [len(widest.name_columns(x)) for x in family]
 
     def _ends_in_components(self, candidate: int) -> bool:
         steps = self.candidates[candidate]
         return self.tuned[-1:] == [len(steps) - 1] and _is_nested(steps[-1])
 
-    def _cuttable(self, candidate: int) -> tuple[_WidestDesigns | None, list[str]]:
-        if not self._ends_in_components(candidate):
-            return None, []
-        key = self._family(candidate, len(self.tuned) - 1)
-        return self._try("designs", key, lambda: self._widest_designs(candidate))
-
-    def _values(self, steps: Sequence[Step], place: int) -> dict[str, object]:
-        # With their types, since to scikit-learn 1 and 1.0 mean different things.
-        arguments = steps[place].arguments()
-        names = (each.name for each in self.untuned[place].tunables)
-        return {name: (type(arguments[name]), arguments[name]) for name in names}
-
-    def _family(self, candidate: int, depth: int) -> object:
+    def _family_key(self, candidate: int, depth: int) -> object:
         """Return what is the same for the candidates that one decomposition serves."""
         values = self.values[candidate]
         own = {name: x for name, x in values[depth].items() if name not in Components.nested}
         return values[:depth], own
+
+    def _list_family(self, candidate: int, depth: int) -> list[Components]:
+        """Give that tuned step of each of those candidates."""
+        key = self._family_key(candidate, depth)
+        return [
+            cast(Components, steps[self.tuned[depth]])
+            for other, steps in enumerate(self.candidates)
+            if self._family_key(other, depth) == key
+        ]
 
     def _recall(self, kind: Hashable, key: object, compute: Callable[[], _T]) -> _T:
         """Compute, unless the latest result of this kind had the same key; then raise and warn."""
@@ -160,7 +150,7 @@ class CandidateWork:
             raise failure
         return result  # type: ignore[no-any-return]
 
-    def _try(
+    def _try_recall(
         self, kind: Hashable, key: object, compute: Callable[[], _T]
     ) -> tuple[_T | None, list[str]]:
         """Recall the work for more components than were asked for, which may fail harmlessly."""
@@ -175,16 +165,18 @@ class CandidateWork:
         places = [0, *self.tuned, len(self.untuned)]
         return places[depth], places[depth + 1]
 
-    def _learner(self, candidate: int, depth: int) -> RecipeLearner:
+    def _train(self, candidate: int, depth: int) -> RecipeLearner:
         """Train a candidate's steps, as far as the first `depth` tuned ones allow."""
         start, stop = self._bounds(depth)
         steps = self.candidates[candidate][start:stop]
 
         def train() -> RecipeLearner:
             if not depth:
-                return modelling.start_learning(self.roles, self.training, self.encoding).run(steps)
-            learner = self._learner(candidate, depth - 1)
-            if _is_nested(first := steps[0]) and (widest := self._widest(candidate, depth - 1)):
+                return start_learning(self.roles, self.training, self.encoding).run(steps)
+            learner = self._train(candidate, depth - 1)
+            if _is_nested(first := steps[0]) and (
+                widest := self._learn_widest(candidate, depth - 1)
+            ):
                 learner = learner.fork()
                 learner.apply(first, first.truncate(widest[1]))
                 return learner.run(steps[1:])
@@ -192,36 +184,39 @@ class CandidateWork:
 
         return self._recall(("learner", depth), self.values[candidate][:depth], train)
 
-    def _widest(self, candidate: int, depth: int) -> tuple[Step, LearnedStep] | None:
+    def _learn_widest(self, candidate: int, depth: int) -> tuple[Components, LearnedStep] | None:
         """Learn a step with the most components that a candidate of its family asks for."""
-        place, key = self.tuned[depth], self._family(candidate, depth)
 
-        def decompose() -> tuple[Step, LearnedStep]:
-            family: list[Any] = [
-                steps[place]
-                for other, steps in enumerate(self.candidates)
-                if self._family(other, depth) == key
-            ]
-            step = family[0].covering(family)
-            return step, self._learner(candidate, depth).learn(step)
+        def decompose() -> tuple[Components, LearnedStep]:
+            family = self._list_family(candidate, depth)
+            step = family[0].widen(family)
+            return step, self._train(candidate, depth).learn(step)
 
-        return self._try(("widest", depth), key, decompose)[0]
+        return self._try_recall(("widest", depth), self._family_key(candidate, depth), decompose)[0]
 
-    def _widest_designs(self, candidate: int) -> _WidestDesigns | None:
-        learner = self._learner(candidate, len(self.tuned) - 1).fork()
-        widest = self._widest(candidate, len(self.tuned) - 1)
-        if widest is None or not widest[1].changes or widest[0].role != "predictor":
-            return None
-        learner.apply(*widest)
-        trained, *designs = self._finish(candidate, learner)
-        first = widest[1].changes[0].writes[0]
-        if any(first in design.missing or design.unseen is not None for design in designs):
-            return None
-        blocks = tuple(read_only(design.x.dense().T) for design in designs)
-        return _WidestDesigns(trained, tuple(designs), blocks)
+    def _make_widest_designs(self, candidate: int) -> tuple[_WidestDesigns | None, list[str]]:
+        """Give the designs, if a candidate's own can be cut from them, and the warnings met."""
+        depth = len(self.tuned) - 1
+
+        def make() -> _WidestDesigns | None:
+            learner = self._train(candidate, depth).fork()
+            if (widest := self._learn_widest(candidate, depth)) is None:
+                return None
+            step, learned = widest
+            if not learned.changes or step.role != "predictor" or step.may_clash(learner.columns):
+                return None
+            learner.apply(step, learned)
+            trained, training, held_out = self._finish(candidate, learner)
+            first = learned.changes[0].writes[0]
+            if any(first in x.missing or x.unseen is not None for x in (training, held_out)):
+                return None
+            blocks = tuple(read_only(design.x.dense().T) for design in (training, held_out))
+            return _WidestDesigns(trained, training, held_out, blocks)
+
+        return self._try_recall("designs", self._family_key(candidate, depth), make)
 
     def _finish(self, candidate: int, learner: RecipeLearner) -> _Designs:
-        trained, design = modelling.make_training_design(learner, self.encoding)
+        trained, design = make_training_design(learner, self.encoding)
         needed = require_columns(trained, self.held_out, outcome=True)
 
         def replay(depth: int) -> Replayer:
@@ -232,12 +227,14 @@ class CandidateWork:
                 earlier = Replayer(trained.inputs, self.held_out, needed)
             return earlier.run(trained.steps[slice(*self._bounds(depth))], outcome=True)
 
-        replayer = replay(len(self.tuned))
-        return (
-            trained,
-            design,
-            modelling.make_replayed_design(trained, replayer, self.encoding, True),
-        )
+        replayed = make_replayed_design(trained, replay(len(self.tuned)), self.encoding, True)
+        return trained, design, replayed
+
+
+def _read_values(untuned: Step, step: Step) -> dict[str, object]:
+    # With their types, since to scikit-learn 1 and 1.0 mean different things.
+    arguments, names = step.arguments(), (each.name for each in untuned.tunables)
+    return {name: (type(arguments[name]), arguments[name]) for name in names}
 
 
 def _is_nested(step: Step) -> TypeGuard[Components]:

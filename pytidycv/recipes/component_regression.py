@@ -19,7 +19,7 @@ from pytidycv.recipes.steps.components import Components
 from pytidycv.recipes.steps.scaling import Normalize
 
 
-def leading_components(
+def make_component_designs(
     earlier: Sequence[Step],
     family: Sequence[Components],
     roles: Roles,
@@ -30,15 +30,15 @@ def leading_components(
 
     `family` is each candidate's last step, and `rows` the training and the held-out rows.
     """
-    step = family[0].covering(family)
+    step = family[0].widen(family)
     if step.keep_original_cols or step.role != "predictor" or step.skip:
         return None
     if any(each.skip or not isinstance(each, Normalize) for each in earlier):
         return None
-    columns = {name: table[name] for name in roles}
+    columns = table.read(roles)
     names = [name for name, role in roles.items() if role == "predictor"]
     outcomes = [name for name, role in roles.items() if role == "outcome"]
-    if len(outcomes) != 1 or any(name.startswith(step.prefix) for name in roles):
+    if len(outcomes) != 1 or step.may_clash(roles):
         return None
     used = [columns[name] for name in (*names, *outcomes)]
     if not all(x.is_numeric for x in used) or (whole := short_finite_block(used)) is None:
@@ -68,4 +68,4 @@ def leading_components(
         )
         for block, own in ((x, y), (new, truth))
     )
-    return training, held_out, [len(each.component_names(widest)) for each in family]
+    return training, held_out, [len(each.name_components(widest)) for each in family]

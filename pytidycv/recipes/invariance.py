@@ -11,7 +11,7 @@ from pytidycv.recipes.step import Step
 from pytidycv.recipes.training import AppliedStep
 
 
-def invariance_of(
+def find_invariance(
     steps: Sequence[Step], roles: Roles, table: Table, encoding: Encoding
 ) -> Invariance:
     if any(step.invariance == Invariance.NONE or step.tunables for step in steps):

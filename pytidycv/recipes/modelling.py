@@ -20,7 +20,7 @@ from pytidycv.recipes.selection import Columns, Roles
 from pytidycv.recipes.training import LearnedRecipe, ProcessedRows, RecipeLearner
 
 
-def without_weights(roles: Roles, encoding: Encoding) -> Roles:
+def drop_weights(roles: Roles, encoding: Encoding) -> Roles:
     if encoding.weights is None:
         return roles
     return {name: role for name, role in roles.items() if name != encoding.weights.column}
@@ -33,7 +33,7 @@ def start_learning(
     if encoding.weights and encoding.weights.frequency:
         # A missing weight counts for nothing. The fit refuses impossible ones.
         weights = np.nan_to_num(table[encoding.weights.column].values, posinf=0).clip(0)
-    return RecipeLearner(table, without_weights(roles, encoding), weights, stream, for_model=True)
+    return RecipeLearner(table, drop_weights(roles, encoding), weights, stream, for_model=True)
 
 
 def refuse_nominal(names: Sequence[str], encoding: Encoding) -> None:
@@ -88,7 +88,7 @@ def make_training_design(
         if trained.roles[name] in ("predictor", "outcome"):
             refuse_infinite(name, column)
     factors = [column.as_factor() for column in processed.learned_levels]
-    if encoding.codes_categories and (used := _model_factors(trained, processed, encoding)):
+    if encoding.codes_categories and (used := _read_model_factors(trained, processed, encoding)):
         trained = evolve(trained, model_levels={name: empty_like(x) for name, x in used.items()})
         processed = evolve(processed, columns={**processed.columns, **used})
         factors += used.values()
@@ -98,7 +98,9 @@ def make_training_design(
     return trained, design
 
 
-def _model_factors(trained: LearnedRecipe, processed: ProcessedRows, encoding: Encoding) -> Columns:
+def _read_model_factors(
+    trained: LearnedRecipe, processed: ProcessedRows, encoding: Encoding
+) -> Columns:
     predictors = {name: processed.columns[name] for name in trained.having("predictor")}
     as_coded = Column.as_factor if encoding.codes_unused_levels else Column.observed
     used = {name: as_coded(column) for name, column in predictors.items() if column.is_nominal}
@@ -107,7 +109,7 @@ def _model_factors(trained: LearnedRecipe, processed: ProcessedRows, encoding: E
     return used
 
 
-def _at_model_levels(name: str, column: Column, form: Column, replayer: Replayer) -> Column:
+def _recode_for_model(name: str, column: Column, form: Column, replayer: Replayer) -> Column:
     codes, unseen = column.recoded(form.levels)
     if unseen is not None:
         new = listed(column.take(np.flatnonzero(unseen)).observed().levels, mark='"')
@@ -125,7 +127,7 @@ def make_replayed_design(
     """Give the design of new rows that have been through the steps."""
     processed = replayer.finish({x: trained.outputs[x] for x in trained.having("predictor")})
     recoded = {
-        name: _at_model_levels(name, processed.columns[name], form, replayer)
+        name: _recode_for_model(name, processed.columns[name], form, replayer)
         for name, form in trained.model_levels.items()
     }
     design = _make_design(

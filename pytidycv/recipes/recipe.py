@@ -19,7 +19,7 @@ from pytidycv.dials import extract_parameter_set_dials
 from pytidycv.recipes import describing, modelling, verbs
 from pytidycv.recipes.candidates import CandidateWork
 from pytidycv.recipes.inputs import type_of
-from pytidycv.recipes.invariance import invariance_of
+from pytidycv.recipes.invariance import find_invariance
 from pytidycv.recipes.replaying import Replayer, require_columns
 from pytidycv.recipes.screening import screen_recipe
 from pytidycv.recipes.selection import Columns, Roles
@@ -47,7 +47,7 @@ from pytidycv.recipes.steps import (
     transformer,
     transforms,
 )
-from pytidycv.recipes.terms import roles_in
+from pytidycv.recipes.terms import read_formula_roles
 from pytidycv.recipes.training import LearnedRecipe, RecipeLearner
 
 
@@ -157,13 +157,13 @@ class Recipe(Guided):
 
     def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
         """Raise what would fail on any rows of a table, and name the columns that are used."""
-        roles = modelling.without_weights(self._roles, encoding)
-        screen_recipe(self._steps, {x: table[x] for x in roles}, roles, self._unnamed, encoding)
+        roles = modelling.drop_weights(self._roles, encoding)
+        screen_recipe(self._steps, table.read(roles), roles, self._unnamed, encoding)
         return (*roles, encoding.weights.column) if encoding.weights else tuple(roles)
 
     def invariance(self, table: Table, encoding: Encoding) -> Invariance:
         """Say how little the predictors depend on which of these rows are learned from."""
-        return invariance_of(self._steps, self._roles, table, encoding)
+        return find_invariance(self._steps, self._roles, table, encoding)
 
     def learn(
         self, table: Table, encoding: Encoding, stream: Stream | None = None
@@ -172,7 +172,7 @@ class Recipe(Guided):
         self._refuse_tuning()
         learner = modelling.start_learning(self._roles, table, encoding, stream).run(self._steps)
         trained, design = modelling.make_training_design(learner, encoding)
-        return self._fitted(trained, encoding), design
+        return self._with_training(trained, encoding), design
 
     def replay(self, table: Table, *, outcome: bool) -> Design:
         """Give a model the design of other rows: one for each, in order."""
@@ -199,8 +199,8 @@ class Recipe(Guided):
         work = self._work_for(candidates, training, held_out, encoding)
 
         def learn(position: int) -> tuple["Recipe", Design, Design]:
-            trained, design, replayed = work.designs(position)
-            return candidates[position]._fitted(trained, encoding), design, replayed
+            trained, design, replayed = work.make_designs(position)
+            return candidates[position]._with_training(trained, encoding), design, replayed
 
         return (partial(learn, position) for position in range(len(candidates)))
 
@@ -210,8 +210,8 @@ class Recipe(Guided):
         steps = [candidate._steps for candidate in candidates]
         return CandidateWork(self._steps, steps, self._roles, training, held_out, encoding)
 
-    def _fitted(self, trained: LearnedRecipe, encoding: Encoding) -> "Recipe":
-        roles = modelling.without_weights(self._roles, encoding)
+    def _with_training(self, trained: LearnedRecipe, encoding: Encoding) -> "Recipe":
+        roles = modelling.drop_weights(self._roles, encoding)
         return Recipe(
             roles, trained.inputs, None, self._unnamed, self._steps, trained, None, encoding
         )
@@ -270,8 +270,8 @@ def recipe(
         refuse("formula", "left out when `vars` or `roles` is given", formula)
     else:
         check_type("formula", formula, str, 'a string, such as "y ~ ."')
-        given, unnamed = roles_in(formula, table.names)
-    types = {name: type_of(table[name]) for name in given}
+        given, unnamed = read_formula_roles(formula, table.names)
+    types = {name: type_of(column) for name, column in table.read(given).items()}
     return Recipe(given, types, verbs.copy_columns(frame, given), unnamed)
 
 

@@ -15,7 +15,7 @@ _SELECTORS: dict[str, Callable[..., Selector]] = {
 }
 
 
-def roles_in(formula: str, names: Sequence[str]) -> tuple[Roles, frozenset[str]]:
+def read_formula_roles(formula: str, names: Sequence[str]) -> tuple[Roles, frozenset[str]]:
     """Give the roles of a formula's predictors, then outcomes; and those that only a dot caught."""
     known, written = set(names), set()
 
@@ -53,13 +53,13 @@ def _refuse_model_terms(terms: Terms) -> None:
         raise FormulaError("A recipe cannot remove the intercept. Use add_formula() for that.")
 
 
-def _selector_in(atom: Node) -> Selector:
+def _read_selector(atom: Node) -> Selector:
     if is_dot(atom):
         return selectors.all_predictors()
     if isinstance(atom, Name):
         return Named(atom.name)
     if isinstance(atom, Call) and atom.function == "c":
-        return Sequenced(tuple(map(_selector_in, atom.children)))
+        return Sequenced(tuple(map(_read_selector, atom.children)))
     if isinstance(atom, Call) and atom.function in _SELECTORS:
         unnamed, named = atom.literal_arguments()
         return _SELECTORS[atom.function](*unnamed, **named)
@@ -69,12 +69,12 @@ def _selector_in(atom: Node) -> Selector:
     )
 
 
-def named_in_interactions(formula: str) -> list[str]:
+def list_named_columns(formula: str) -> list[str]:
     """Name the columns that the formula of an interaction writes out, or raise what is wrong."""
     names: list[str] = []
 
     def resolve(atom: Node) -> Sequence[str]:
-        selector = _selector_in(atom)
+        selector = _read_selector(atom)
         names.extend(selector.names())
         return [repr(selector)]
 
@@ -83,6 +83,6 @@ def named_in_interactions(formula: str) -> list[str]:
     return names
 
 
-def interactions_in(formula: str, columns: Columns, roles: Roles) -> list[tuple[str, ...]]:
-    terms = expand_terms(formula, lambda atom: _selector_in(atom).pick(columns, roles)).terms
+def expand_interactions(formula: str, columns: Columns, roles: Roles) -> list[tuple[str, ...]]:
+    terms = expand_terms(formula, lambda atom: _read_selector(atom).pick(columns, roles)).terms
     return [term for term in terms if len(term) > 1]

@@ -11,7 +11,7 @@ from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_type
 from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError, warn
-from pytidycv.core.random import Stream
+from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.wording import listed
 from pytidycv.recipes.inputs import check_kinds, count_incomplete_rows, empty_like, type_of
@@ -77,7 +77,7 @@ class RecipeLearner:
         *,
         for_model: bool = False,
     ) -> None:
-        self.columns = {name: table[name] for name in roles}
+        self.columns = table.read(roles)
         self.roles = dict(roles)
         self.inputs = {name: type_of(column) for name, column in self.columns.items()}
         self.from_outcome = frozenset(name for name, role in roles.items() if role == "outcome")
@@ -136,15 +136,17 @@ class RecipeLearner:
     def apply(self, step: Step, learned: LearnedStep) -> None:
         with blame_step(step):
             for position, change in enumerate(learned.changes):
-                self._write(step, change, None if learned.made is None else learned.made[position])
+                self._apply_change(
+                    step, change, None if learned.made is None else learned.made[position]
+                )
             for name in learned.drops:
                 del self.columns[name]
             if learned.rows is not None:
                 rows = learned.rows(*(self.columns[name] for name in learned.columns))
                 if not (step.effect == "omits" and len(rows) == self.n_rows):
-                    self._keep(rows)
+                    self._keep_rows(rows)
             if learned.invented is not None:
-                self._keep(learned.invented[0])
+                self._keep_rows(learned.invented[0])
                 self.columns.update(learned.invented[1])
         if learned.made is not None or learned.invented is not None:
             learned = evolve(learned, made=None, invented=None)
@@ -152,9 +154,9 @@ class RecipeLearner:
 
     def finish(self) -> tuple[LearnedRecipe, ProcessedRows]:
         """Give what was learned, and the training rows. Text predictors become categories."""
-        predictors = self._factors("predictor")
+        predictors = self._convert_text("predictor")
         columns = self.columns | predictors
-        outputs = columns | self._factors("outcome")
+        outputs = columns | self._convert_text("outcome")
         # A model has no use for the levels of an identifier, so a fit does not keep them.
         unused = [x for x in outputs if self.roles[x] not in ("predictor", "outcome")]
         types = {name: type_of(outputs[name]) for name in unused if self.for_model}
@@ -172,14 +174,14 @@ class RecipeLearner:
         columns = columns if self.for_model else outputs
         return learned, ProcessedRows(columns, self.n_rows, self.rows, levels)
 
-    def _write(self, step: Step, change: Change, made: Sequence[Column] | None) -> None:
+    def _apply_change(self, step: Step, change: Change, made: Sequence[Column] | None) -> None:
         read = [self.columns[name] for name in change.reads]
         made = change.make(*read) if made is None else made
         if change.make_some is None:
-            self._track(step, change, read, made)
+            self._track_change(step, change, read, made)
         self.columns.update(zip(change.writes, made, strict=True))
 
-    def _track(
+    def _track_change(
         self, step: Step, change: Change, read: Sequence[Column], made: Sequence[Column]
     ) -> None:
         """Note the levels that a change learned, and the roles and sources of what it writes."""
@@ -210,17 +212,17 @@ class RecipeLearner:
                 "have the step name its columns differently."
             )
 
-    def _keep(self, rows: Ints) -> None:
+    def _keep_rows(self, rows: Ints) -> None:
         if not len(rows):
             raise DataError("No training rows are left. Look for a column that is all missing.")
         # As in R, a level stays one even if all of its rows go.
-        columns = self.columns | self._factors("predictor")
+        columns = self.columns | self._convert_text("predictor")
         self.columns = {name: column.take(rows) for name, column in columns.items()}
         self.rows = rows if self.rows is None else self.rows[rows]
         self.weights = None if self.weights is None else self.weights[rows]
         self.n_rows = len(rows)
 
-    def _factors(self, role: str) -> dict[str, Column]:
+    def _convert_text(self, role: str) -> dict[str, Column]:
         # `prep` leaves text that a step computed as text. A model cannot.
         return {
             name: column.observed()

@@ -12,7 +12,8 @@ from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import check_size
 from pytidycv.core.outcome import as_classes
-from pytidycv.core.random import Stream, stream_for
+from pytidycv.core.random import stream_for
+from pytidycv.core.stream import Stream
 from pytidycv.core.wording import counted
 from pytidycv.dials import of_models
 from pytidycv.dials import of_steps as dials

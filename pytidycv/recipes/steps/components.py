@@ -1,11 +1,11 @@
 """What principal components and partial least squares have in common."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Floats, row_blocks
 from pytidycv.core.checks import check_whole
@@ -58,13 +58,17 @@ class Components(DerivingStep):
     def makes_components(self) -> bool:
         return self.num_comp > 0
 
-    def count(self, learned: LearnedStep) -> int:
+    def count_components(self, learned: LearnedStep) -> int:
         """Say how many components to keep, at most."""
         return int(self.num_comp)
 
-    def covering(self, others: Sequence[Self]) -> Self:
+    def widen(self, others: Sequence[Self]) -> Self:
         """Return a step that keeps as many components as any of the others."""
         return max(others, key=lambda step: step.num_comp)
+
+    def may_clash(self, names: Iterable[str]) -> bool:
+        """Whether one of these columns could have the name of a component."""
+        return any(x.startswith(self.prefix) and x[len(self.prefix) :].isdigit() for x in names)
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         if not names or not self.makes_components:
@@ -77,20 +81,18 @@ class Components(DerivingStep):
         every = Change(names, number_names(self.prefix, len(projection.loadings)), projection)
         return self.truncate(LearnedStep(names, [every], tidy=tidy))
 
-    def truncate(self, covering: LearnedStep) -> LearnedStep:
+    def truncate(self, widest: LearnedStep) -> LearnedStep:
         """Give what this step learns, from what one with more components learned."""
-        if not covering.changes:
-            return covering
-        names, whole = covering.columns, self.projection(covering)
-        writes = self.component_names(covering)
-        kept = Projection(whole.centres, whole.scales, whole.loadings[: len(writes)])
-        return LearnedStep(
-            names, [Change(names, writes, kept)], self.list_drops(names), covering.tidy
-        )
+        if not widest.changes:
+            return widest
+        names, whole = widest.columns, self.projection(widest)
+        writes = self.name_components(widest)
+        change = Change(names, writes, evolve(whole, loadings=whole.loadings[: len(writes)]))
+        return LearnedStep(names, [change], self.list_drops(names), widest.tidy)
 
     def projection(self, learned: LearnedStep) -> Projection:
         return cast(Projection, learned.changes[0].make)
 
-    def component_names(self, covering: LearnedStep) -> tuple[str, ...]:
-        count = min(self.count(covering), len(covering.changes[0].writes))
+    def name_components(self, widest: LearnedStep) -> tuple[str, ...]:
+        count = min(self.count_components(widest), len(widest.changes[0].writes))
         return number_names(self.prefix, count)

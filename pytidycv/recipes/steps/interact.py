@@ -18,7 +18,7 @@ from pytidycv.recipes.arguments import argument, check_text
 from pytidycv.recipes.inputs import as_doubles, check_kinds, empty_like, factor_of
 from pytidycv.recipes.selection import Columns, Roles
 from pytidycv.recipes.step import Change, DerivingStep, LearnedStep, TrainingRows, add_built_in
-from pytidycv.recipes.terms import interactions_in, named_in_interactions
+from pytidycv.recipes.terms import expand_interactions, list_named_columns
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -43,7 +43,7 @@ def _multiply_columns(codings: Sequence[_Coding], *columns: Column) -> list[Colu
 def _read_formula(terms: object) -> str:
     text = check_type("terms", terms, str, 'a formula, such as "~ a:b"')
     formula = text if "~" in text else f"~ {text}"
-    named_in_interactions(formula)
+    list_named_columns(formula)
     return formula
 
 
@@ -61,13 +61,13 @@ class Interact(DerivingStep):
         return self.title, self.terms() if learned is None else learned.tidy["terms"]
 
     def named_columns(self) -> Set[str]:
-        return set(named_in_interactions(self.formula))
+        return set(list_named_columns(self.formula))
 
     def original_columns(self, columns: Columns, roles: Roles) -> Sequence[str]:
         return self.list_drops(list(columns))
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
-        terms = interactions_in(self.formula, data.columns, data.roles)
+        terms = expand_interactions(self.formula, data.columns, data.roles)
         if not terms:
             warn(
                 f'{self.call} found no interaction in "{self.formula}". Join columns with `:`, '

@@ -35,16 +35,16 @@ class PrincipalComponents(Components):
     def makes_components(self) -> bool:
         return self.threshold is not None or self.num_comp > 0
 
-    def count(self, learned: LearnedStep) -> int:
+    def count_components(self, learned: LearnedStep) -> int:
         if self.threshold is None:
             return int(self.num_comp)
         covered = learned.tidy["variances"].cumsum()
         return int(covered.searchsorted(self.threshold * covered[-1])) + 1
 
-    def covering(self, others: Sequence[Self]) -> Self:
+    def widen(self, others: Sequence[Self]) -> Self:
         if any(step.threshold is not None for step in others):
             return self.with_arguments(num_comp=MAX_COLUMNS, threshold=None)
-        return super().covering(others)
+        return super().widen(others)
 
     def decompose(
         self, names: tuple[str, ...], block: Floats, data: TrainingRows

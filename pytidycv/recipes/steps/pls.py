@@ -16,7 +16,7 @@ from pytidycv.recipes.inputs import SHORT_ROWS, read_values
 from pytidycv.recipes.selection import Selection, Sequenced
 from pytidycv.recipes.selectors import all_outcomes
 from pytidycv.recipes.statistics import block_moments, moments
-from pytidycv.recipes.step import LearnedStep, TrainingRows, add_built_in
+from pytidycv.recipes.step import LearnedStep, TrainingRows, add_built_in, tidy_by_term
 from pytidycv.recipes.steps.components import Components, Projection
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def _standardise(block: Floats, scale: bool) -> tuple[Floats, Floats]:
     return centres, scales
 
 
-def _direction(covariances: Floats, n_kept: int) -> Floats:
+def _find_direction(covariances: Floats, n_kept: int) -> Floats:
     """Return the unit weights, at most `n_kept` of them not zero, that covary most."""
     weights: Floats = covariances[:, 0]
     if covariances.shape[1] > 1:
@@ -59,7 +59,7 @@ def _direction(covariances: Floats, n_kept: int) -> Floats:
     return weights
 
 
-def _rotations(x: Floats, y: Floats, count: int, n_kept: int) -> Floats:
+def _find_rotations(x: Floats, y: Floats, count: int, n_kept: int) -> Floats:
     """Return what turns the columns into components, shaped (components, columns)."""
     known = ~np.isnan(y)
     is_complete, y = bool(known.all()), np.where(known, y, 0)
@@ -72,7 +72,7 @@ def _rotations(x: Floats, y: Floats, count: int, n_kept: int) -> Floats:
         covariances -= their_loadings.T.dot(earlier.dot(covariances))
         if np.vdot(covariances, covariances) <= negligible:
             break
-        weights = _direction(covariances, n_kept)
+        weights = _find_direction(covariances, n_kept)
         rotations[position] = rotation = weights - their_loadings.dot(weights).dot(earlier)
         scores = rotation.dot(x)
         loadings[position] = x.dot(scores) / scores.dot(scores)
@@ -99,18 +99,16 @@ class PartialLeastSquares(Components):
         centres, scales = _standardise(x, scale)
         _standardise(y, scale)
         n_kept = max(math.ceil(self.predictor_prop * len(names)), 1)
-        rotations = _rotations(x, y, min(int(self.num_comp), len(names)), n_kept)
-        return Projection(centres, scales, rotations), {"rotations": rotations}
+        rotations = _find_rotations(x, y, min(int(self.num_comp), len(names)), n_kept)
+        return Projection(centres, scales, rotations), {}
 
     def report(self, learned: LearnedStep, type: str) -> dict[str, Any]:
-        if not learned.tidy:
+        if not learned.changes:
             return {}
-        rotations, names = learned.tidy["rotations"][: self.count(learned)], learned.columns
-        return {
-            "terms": [name for name in names for _ in rotations],
-            "value": rotations.T.ravel(),
-            "component": [f"PLS {number + 1}" for number in range(len(rotations))] * len(names),
-        }
+        rotations = self.projection(learned).loadings
+        labels = [f"PLS {number + 1}" for number in range(len(rotations))]
+        components = tidy_by_term("component", dict.fromkeys(learned.columns, labels))
+        return {**components, "value": rotations.T.ravel()}
 
     def _read_outcomes(self, data: TrainingRows) -> Floats:
         """Return the outcomes shaped (columns, rows), with a 0/1 column for each class."""
