@@ -5,6 +5,17 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from engines.learner_cases import (
+    assert_importance,
+    assert_predictions,
+    each_case,
+    fit_case,
+)
+from engines.learner_helpers import (
+    assert_same_as_separate_fits,
+    both_modes,
+    tied_data,
+)
 
 from pytidycv import (
     PytidycvError,
@@ -13,6 +24,7 @@ from pytidycv import (
     load_dataset,
     set_seed,
     show_engines,
+    tune,
     workflow,
 )
 
@@ -124,3 +136,26 @@ def test_the_booster_takes_the_users_columns_or_says_why_not():
     assert direct == pytest.approx(fitted.predict(WAGE)[".pred"].to_numpy())
     with pytest.raises(PytidycvError, match="`year` do not fit"):
         REGRESSION.fit(FORMULA, AUTO.assign(year=AUTO["year"] + 1.7e9)).extract_fit_engine()
+
+
+@pytest.mark.filterwarnings("ignore:.*`rsq` is undefined")
+@both_modes
+@pytest.mark.parametrize(
+    "spec",
+    [
+        boost_tree(trees=tune(), sample_size=0.7, mtry=3),
+        boost_tree(trees=tune(), stop_iter=2, learn_rate=0.8).set_engine("xgboost", validation=0.3),
+    ],
+)
+def test_one_fit_serves_every_number_of_trees(mode, spec):
+    assert_same_as_separate_fits(
+        spec.set_mode(mode), "trees", [1, 4, 15], tied_data(0, missing=True)
+    )
+
+
+@each_case("boosting", "xgboost")
+def test_predictions_and_importance_are_rs(case):
+    fitted, new = fit_case(case)
+    # xgboost works in single precision.
+    assert_predictions(case, fitted, new, 1e-5)
+    assert_importance(case, fitted, 1e-5)

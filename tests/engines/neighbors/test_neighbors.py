@@ -3,10 +3,24 @@
 import numpy as np
 import pandas as pd
 import pytest
+from engines.learner_cases import (
+    assert_predictions,
+    each_case,
+    fit_case,
+)
+from engines.learner_helpers import (
+    assert_same_as_separate_fits,
+    both_modes,
+    tied_data,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytidycv import load_dataset, nearest_neighbor
+from pytidycv import (
+    load_dataset,
+    nearest_neighbor,
+    tune,
+)
 from pytidycv.engines.neighbors.kknn import WEIGHT_FUNCTIONS
 from pytidycv.engines.neighbors.search import NeighborSearch
 
@@ -54,3 +68,16 @@ def test_the_order_of_rows_does_not_matter(weight_func, mode, outcome):
         for rows in (AUTO, AUTO.sample(frac=1, random_state=0))
     )
     pd.testing.assert_frame_equal(forward, shuffled, rtol=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore:.*`rsq` is undefined")
+@both_modes
+@pytest.mark.parametrize("weight_func", WEIGHT_FUNCTIONS)
+def test_one_fit_serves_every_number_of_neighbors(mode, weight_func):
+    spec = nearest_neighbor(mode, neighbors=tune(), weight_func=weight_func)
+    assert_same_as_separate_fits(spec, "neighbors", [1, 4, 19], tied_data(0, missing=False))
+
+
+@each_case("neighbors", "kknn")
+def test_predictions_are_rs(case):
+    assert_predictions(case, *fit_case(case), 1e-9)

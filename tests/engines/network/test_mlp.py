@@ -1,11 +1,23 @@
-"""The network's objective, and its corners. R's own answers are in test_learners_against_r.py."""
+"""The network's objective, its corners, and R's answers."""
 
 import numpy as np
 import pandas as pd
 import pytest
+from engines.learner_cases import (
+    assert_next_draw,
+    assert_predictions,
+    each_case,
+    fit_case,
+)
 from scipy.optimize import approx_fprime
 
-from pytidycv import PytidycvError, PytidycvWarning, load_dataset, mlp, set_seed
+from pytidycv import (
+    PytidycvError,
+    PytidycvWarning,
+    load_dataset,
+    mlp,
+    set_seed,
+)
 from pytidycv.engines.network.nnet import _Layers
 from pytidycv.engines.network.passes import loss, loss_gradient
 
@@ -41,3 +53,10 @@ def test_a_declared_level_without_rows_is_predicted():
     new = pd.DataFrame({"g": ["a", "z"]})
     with pytest.warns(PytidycvWarning, match="without an effect"):
         assert fitted.predict(new)[".pred"].between(20, 27).all()
+
+
+@each_case("network", "nnet")
+def test_draws_and_predictions_are_rs(case):
+    fitted, new = fit_case(case)
+    assert_next_draw(case)
+    assert_predictions(case, fitted, new, 1e-6)

@@ -1,8 +1,17 @@
-"""The solver of support vector machines."""
+"""Support vector machines: their solvers, their corners, and R's answers."""
 
 import numpy as np
 import pandas as pd
 import pytest
+from engines.learner_cases import (
+    assert_next_draw,
+    assert_predictions,
+    each_case,
+    fit_case,
+)
+from engines.learner_helpers import (
+    seeded_fit,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -19,6 +28,7 @@ from pytidycv import (
 from pytidycv.engines.svm import liblinear, solver
 from pytidycv.engines.svm.kernels import KernelFunction
 
+IRIS = load_dataset("iris")
 AUTO, TWO = load_dataset("Auto"), load_dataset("two_class_dat")[:300]
 
 
@@ -115,3 +125,30 @@ def test_liblinear_reaches_the_optimum_on_columns_that_are_not_scaled(
     weights = fitted.tidy()["estimate"].to_numpy()
     pulls = 2 * cost * sign * np.maximum(1 - sign * (x @ weights), 0)
     np.testing.assert_allclose(pulls @ x, weights, atol=1e-9 * (abs(pulls) @ x).max())
+
+
+def test_an_svm_copes_with_a_class_of_one_row():
+    fitted = seeded_fit(svm_rbf(), "Species ~ .", IRIS[:101], "classification")
+    np.testing.assert_allclose(fitted.predict(IRIS, type="prob").sum(axis=1), 1)
+
+
+def test_liblinear_has_coefficients_but_no_probabilities():
+    fitted = seeded_fit(svm_linear(), "mpg ~ weight", AUTO)
+    assert fitted.tidy()["term"].tolist() == ["weight", "Bias"]
+    slope, bias = fitted.tidy()["estimate"]
+    np.testing.assert_allclose(fitted.predict(AUTO)[".pred"], bias + slope * AUTO["weight"])
+    with pytest.raises(PytidycvError, match="probabilit"):
+        seeded_fit(svm_linear(), "Species ~ .", IRIS, "classification").predict(IRIS, type="prob")
+
+
+@each_case("svm", "kernlab")
+def test_draws_and_predictions_are_kernlabs(case):
+    fitted, new = fit_case(case)
+    assert_next_draw(case)
+    # kernlab stops within 1e-3 of the optimum.
+    assert_predictions(case, fitted, new, 1e-3)
+
+
+@each_case("svm", "LiblineaR")
+def test_predictions_are_liblinears(case):
+    assert_predictions(case, *fit_case(case), 1e-6)

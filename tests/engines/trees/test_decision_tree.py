@@ -6,6 +6,10 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 import pytest
+from engines.learner_helpers import (
+    both_modes,
+    tied_data,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -28,19 +32,8 @@ from pytidycv.engines.trees import rpart
 CARSEATS = load_dataset("Carseats")
 
 
-def tied_data(seed, missing):
-    stream = np.random.default_rng(seed)
-    data = pd.DataFrame(stream.integers(5, size=(90, 2)), columns=["a", "b"], dtype=float)
-    data["g"] = pd.Categorical(stream.choice(list("pqrstuv"), 90))
-    data["regression"] = data["a"] + data["g"].cat.codes % 3 + stream.normal(size=90)
-    data["classification"] = pd.qcut(data["regression"], 3, labels=["x", "y", "z"])
-    if missing:
-        data.loc[::6, "a"] = np.nan
-    return data
-
-
 @pytest.mark.filterwarnings("ignore:.*`rsq` is undefined")
-@pytest.mark.parametrize("mode", ["regression", "classification"])
+@both_modes
 @pytest.mark.parametrize("make", [decision_tree, bag_tree])
 @settings(max_examples=3, deadline=None)
 @given(seed=st.integers(0, 1000), missing=st.booleans())
@@ -60,7 +53,7 @@ def test_one_fit_serves_every_cost_and_depth(make, mode, seed, missing):
 
 
 @pytest.mark.filterwarnings("ignore::pytidycv.PytidycvWarning")
-@pytest.mark.parametrize("mode", ["regression", "classification"])
+@both_modes
 @settings(max_examples=6, deadline=None)
 @given(seed=st.integers(0, 1000), scheme=st.sampled_from([vfold_cv, bootstraps]))
 def test_ranking_once_gives_the_trees_of_plain_refits(mode, seed, scheme):

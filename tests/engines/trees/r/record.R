@@ -1,59 +1,19 @@
-# Writes answers.json. Run from the project's root, with parsnip, workflows, jsonlite, rpart, ranger
-# and randomForest.
-suppressMessages({ library(parsnip); library(workflows) })
+# Writes answers.json. Run from the project's root, with parsnip, workflows, jsonlite,
+# rpart, ranger and randomForest.
+source("tests/engines/learner_cases.R")
 
-read <- function(name) read.csv(file.path("pytidycv/datasets/data", paste0(name, ".csv")), stringsAsFactors = TRUE, na.strings = c("", "NA"))
-data_of <- function(name) {
-  d <- read(sub("_.*", "", name))
-  i <- seq_len(nrow(d)) - 1
-  if (name == "Carseats_missing") {
-    d$Price[i %% 7 == 0] <- NA; d$ShelveLoc[i %% 11 == 0] <- NA; d$Age[i %% 5 == 0] <- NA
-  }
-  if (name == "Carseats_levels") d$Education <- factor(d$Education)
-  if (name == "Carseats_ordered") d$Education <- ordered(d$Education %/% 3)
-  d
-}
-
-# Every fourth row is held out, and the first 25 of those are predicted.
-answer <- function(case) {
-  d <- data_of(case$data)
-  held <- seq_len(nrow(d)) %% 4 == 0
-  own <- case$engine_args
-  names(own) <- gsub("_", ".", names(own))
-  spec <- do.call(case$model, c(list(mode = case$mode), case$args))
-  flow <- workflow(as.formula(case$formula), do.call(set_engine, c(list(spec, case$engine), own)))
-  if (case$weighted) {
-    d$w <- importance_weights(1 + seq_len(nrow(d)) %% 3)
-    flow <- add_case_weights(flow, w)
-  }
-  set.seed(1)
-  fitted <- fit(flow, d[!held, ])
-  new <- head(d[held, ], 25)
+add_details <- function(case, fitted, new) {
   inner <- extract_fit_engine(fitted)
-  if (case$mode == "regression") {
-    case$values <- predict(fitted, new)$.pred
-  } else {
-    case$classes <- as.character(predict(fitted, new)$.pred_class)
-    case$values <- unname(as.matrix(predict(fitted, new, type = "prob")))
-  }
   case$importance <- as.list(inner$variable.importance)
   if (case$engine == "rpart") case$nodes <- list(node = as.numeric(rownames(inner$frame)), n = inner$frame$n, loss = inner$frame$dev)
   if (case$engine == "ranger") case$error <- inner$prediction.error
   if (case$engine == "randomForest") {
     case$error <- if (case$mode == "regression") tail(inner$mse, 1) else unname(inner$err.rate[inner$ntree, "OOB"])
-    case$importance <- as.list(randomForest::importance(inner, type = if (isTRUE(own$importance)) 1 else 2)[, 1])
+    case$importance <- as.list(randomForest::importance(inner, type = if (isTRUE(case$engine_args$importance)) 1 else 2)[, 1])
   }
   case
 }
 
-case <- function(model, engine, task, ..., own = list(), weighted = FALSE) {
-  list(model = model, engine = engine, data = task[1], formula = task[2], mode = task[3],
-       args = list(...), engine_args = own, weighted = weighted)
-}
-sales <- c("Carseats", "Sales ~ .", "regression")
-us <- c("Carseats", "US ~ .", "classification")
-shelf <- c("Carseats", "ShelveLoc ~ .", "classification")
-on <- function(task, data) replace(task, 1, data)
 tree <- function(...) case("decision_tree", "rpart", ...)
 parms <- function(...) list(parms = list(...))
 ranger <- function(task, ..., importance = "impurity", own = list()) {
@@ -83,5 +43,4 @@ cases <- list(
   breiman(sales, trees = 1000, own = list(importance = TRUE)),
   breiman(us, trees = 5000, own = list(sampsize = c(60, 60)))
 )
-lines <- sapply(cases, function(each) jsonlite::toJSON(answer(each), auto_unbox = TRUE, digits = I(12)))
-writeLines(c("[", paste(lines, collapse = ",\n"), "]"), "tests/engines/trees/r/answers.json")
+record("trees", cases, add_details)

@@ -1,21 +1,36 @@
-"""One fit that serves a column of the grid gives what separate fits give."""
+"""Fits and data that the tests of several learners use."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from pytidycv import (
-    boost_tree,
+    bag_tree,
     control_grid,
-    nearest_neighbor,
+    decision_tree,
+    rand_forest,
     set_seed,
-    tune,
     vfold_cv,
     workflow,
 )
-from pytidycv.engines.neighbors.kknn import WEIGHT_FUNCTIONS
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*`rsq` is undefined")
+# The models that stand on our own tree grower.
+TREES = [
+    decision_tree(),
+    bag_tree(),
+    rand_forest(trees=10),
+    rand_forest("unknown", "randomForest", trees=10),
+]
+both_modes = pytest.mark.parametrize("mode", ["regression", "classification"])
+
+
+def each(specs):
+    return pytest.mark.parametrize("spec", specs, ids=lambda spec: f"{spec.name}-{spec.engine}")
+
+
+def seeded_fit(spec, formula, data, mode="regression"):
+    set_seed(3)
+    return workflow(formula, spec.set_mode(mode)).fit(data)
 
 
 def tied_data(seed, missing):
@@ -40,27 +55,3 @@ def assert_same_as_separate_fits(spec, name, values, data):
 
     separate = pd.concat([predictions([value]) for value in values], ignore_index=True)
     pd.testing.assert_frame_equal(predictions(values), separate, check_exact=True)
-
-
-both_modes = pytest.mark.parametrize("mode", ["regression", "classification"])
-
-
-@both_modes
-@pytest.mark.parametrize("weight_func", WEIGHT_FUNCTIONS)
-def test_neighbors(mode, weight_func):
-    spec = nearest_neighbor(mode, neighbors=tune(), weight_func=weight_func)
-    assert_same_as_separate_fits(spec, "neighbors", [1, 4, 19], tied_data(0, missing=False))
-
-
-@both_modes
-@pytest.mark.parametrize(
-    "spec",
-    [
-        boost_tree(trees=tune(), sample_size=0.7, mtry=3),
-        boost_tree(trees=tune(), stop_iter=2, learn_rate=0.8).set_engine("xgboost", validation=0.3),
-    ],
-)
-def test_trees(mode, spec):
-    assert_same_as_separate_fits(
-        spec.set_mode(mode), "trees", [1, 4, 15], tied_data(0, missing=True)
-    )
