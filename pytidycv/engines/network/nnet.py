@@ -125,7 +125,8 @@ class Nnet(Engine):
             lambda weights: loss(weights, *problem),
             lambda weights: loss_gradient(weights, *problem),
             -self.rang + 2 * self.rang * stream_of(training).uniform(layers.n_weights),
-            self.epochs,
+            # nnet counts gradients, but always takes the first step.
+            max(self.epochs, 2),
             self.abstol,
             self.reltol,
         )

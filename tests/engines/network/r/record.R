@@ -14,6 +14,7 @@ cases <- list(
   case("mlp", "nnet", c("iris", "Sepal.Length ~ .", "regression"), epochs = 20),
   case("mlp", "nnet", c("iris", "Sepal.Length ~ .", "regression"), hidden_units = 2, penalty = 0.1, epochs = 500),
   case("mlp", "nnet", c("iris", "Species ~ .", "classification"), hidden_units = 3, penalty = 0.01, epochs = 25),
-  case("mlp", "nnet", c("Carseats", "US ~ Sales + Advertising + Urban", "classification"), penalty = 0.1, epochs = 30)
+  case("mlp", "nnet", c("Carseats", "US ~ Sales + Advertising + Urban", "classification"), penalty = 0.1, epochs = 30),
+  case("mlp", "nnet", c("iris", "Sepal.Length ~ .", "regression"), epochs = 1)
 )
 record("network", cases, add_probabilities)
