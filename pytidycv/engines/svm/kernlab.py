@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from attrs import evolve, frozen
@@ -48,15 +48,15 @@ class _KernlabCoding:
     scale: Floats
 
     @classmethod
-    def of(cls, x: Floats, design: Design, *, scaled: bool) -> "_KernlabCoding":
+    def of(cls, x: Floats, design: Design, *, scaled: bool, centred: bool) -> "_KernlabCoding":
         spreads = spreads_of(x)
         factors = [*design.levels, *design.booleans]
-        numeric: Bools = np.isin(np.arange(len(spreads)), factors, invert=True) & scaled
-        if (constant := numeric & (spreads == 0)).any():
+        numeric: Bools = np.isin(np.arange(len(spreads)), factors, invert=True)
+        if (constant := numeric & scaled & (spreads == 0)).any():
             names = listed(design.names[column] for column in np.flatnonzero(constant))
             warn(f"Left out of the fit, because all training rows have the same value: {names}.")
-        scale = np.where(numeric, np.where(constant, np.inf, spreads), 1.0)
-        return cls(np.where(numeric, x.mean(axis=0), 0.0), scale)
+        scale = np.where(numeric & scaled, np.where(constant, np.inf, spreads), 1.0)
+        return cls(np.where(numeric & centred, x.mean(axis=0), 0.0), scale)
 
     def convert(self, design: Design) -> Floats:
         x = (check_finite(design.x.dense(), design) - self.centre) / self.scale
@@ -132,6 +132,8 @@ class Kernlab(Engine):
     library = "numba"
     indicators = "none"
     draws = True
+    # Whether the kernel depends only on distances. Centring then changes nothing, but keeps digits.
+    radial: ClassVar[bool] = False
 
     cost: float = positive("cost", 1.0)
     margin: float = number("margin", 0.1)
@@ -160,7 +162,8 @@ class Kernlab(Engine):
         from pytidycv.engines.svm.solver import DualSolver
 
         check_moderate(training)
-        coding = _KernlabCoding.of(predictors_of(training), training.design, scaled=self.scaled)
+        x, centred = predictors_of(training), self.scaled or self.radial
+        coding = _KernlabCoding.of(x, training.design, scaled=self.scaled, centred=centred)
         x, y, stream = coding.convert(training.design), training.y, stream_of(training)
         function = self._choose_kernel(x, stream)
         solver = DualSolver(function, x, self.cost, self.tol)
@@ -223,6 +226,8 @@ class KernlabPoly(Kernlab):
 
 @frozen
 class KernlabRbf(Kernlab):
+    radial = True
+
     rbf_sigma: float | None = positive("rbf_sigma")
 
     def advance(self, stream: Stream, training: Training) -> None:

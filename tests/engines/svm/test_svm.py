@@ -141,6 +141,14 @@ def test_liblinear_has_coefficients_but_no_probabilities():
         seeded_fit(svm_linear(), "Species ~ .", IRIS, "classification").predict(IRIS, type="prob")
 
 
+@pytest.mark.parametrize("offset", [1e8, 1.7e9])
+def test_the_radial_kernel_ignores_the_origin_of_an_unscaled_column(offset):
+    spec = svm_rbf("regression", rbf_sigma=0.1).set_engine("kernlab", scaled=False)
+    moved = AUTO.assign(year=AUTO["year"] + offset)
+    plain, other = (spec.fit("mpg ~ year", data).predict(data) for data in (AUTO, moved))
+    np.testing.assert_allclose(other, plain, atol=0.01)
+
+
 @each_case("svm", "kernlab")
 def test_draws_and_predictions_are_kernlabs(case):
     fitted, new = fit_case(case)
