@@ -32,6 +32,7 @@ from pytidycv.engines.classifiers.scores import Classes
 from pytidycv.engines.inputs import (
     LARGEST_SINGLE,
     check_moderate,
+    count_predictors,
     find_classes,
     predictors_of,
 )
@@ -205,7 +206,7 @@ class Xgboost(Engine):
         return _WITH_PROBABILITIES.get(objective, objective)
 
     def _make_parameters(self, training: Training, n_classes: int) -> dict[str, Any]:
-        n_columns = len(training.design.names)
+        n_columns = count_predictors(training)
         parameters: dict[str, Any] = {
             "objective": self._choose_objective(n_classes),
             "eta": self.learn_rate,
@@ -246,10 +247,11 @@ class Xgboost(Engine):
         units = Units.of_outcome(training.y, shift=shift, rescale=objective == "reg:squarederror")
         if units.changed:
             for name in _UNIT_POWERS.keys() & parameters.keys():
-                scaled = parameters[name] / units.unit ** _UNIT_POWERS[name]
+                scaled = check_number(name, parameters[name]) / units.unit ** _UNIT_POWERS[name]
                 parameters[name] = min(float(scaled), LARGEST_SINGLE / 2)
             if "base_score" in parameters:
-                parameters["base_score"] = float(units.convert(np.array(parameters["base_score"])))
+                base = check_number("base_score", parameters["base_score"])
+                parameters["base_score"] = float(units.convert(np.array(base)))
         return units
 
     def _split_validation(self, n_rows: int, seed: int) -> list[Ints | slice]:

@@ -44,6 +44,17 @@ def test_its_own_arguments_reach_it():
         predicted(spec.set_args(tree_method="quick"))
 
 
+def test_mtry_without_predictors_is_refused():
+    with pytest.raises(PytidycvError, match="at least one predictor"):
+        REGRESSION.set_args(mtry=2).fit("mpg ~ 1", AUTO)
+
+
+@pytest.mark.parametrize("name", ["alpha", "base_score"])
+def test_an_argument_that_changes_units_must_be_a_number(name):
+    with pytest.raises(PytidycvError, match=f"`{name}` must be a number"):
+        REGRESSION.set_args(**{name: "high"}).fit("I(mpg * 1e-9) ~ weight", AUTO)
+
+
 def test_without_xgboost_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "xgboost", None)
     with pytest.raises(PytidycvError, match="`xgboost` extra"):
