@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from engines.learner_cases import (
     assert_importance,
+    assert_next_draw,
     assert_predictions,
     each_case,
     fit_case,
@@ -14,6 +15,7 @@ from engines.learner_cases import (
 @each_case("trees", "rpart")
 def test_a_tree_is_rparts(case):
     fitted, new = fit_case(case)
+    assert_next_draw(case)
     nodes = fitted.extract_fit_engine().nodes()
     for column, expected in case["nodes"].items():
         np.testing.assert_allclose(nodes[column], expected, atol=1e-8)
