@@ -2,22 +2,14 @@
 
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.models.bag_tree import bag_tree
-from pytidycv.models.boost_tree import boost_tree
 from pytidycv.models.catalogue import show_engines
-from pytidycv.models.decision_tree import decision_tree
-from pytidycv.models.discrim import discrim_linear, discrim_quad
+from pytidycv.models.classifiers import discrim_linear, discrim_quad, naive_Bayes
 from pytidycv.models.gen_additive_mod import gen_additive_mod
 from pytidycv.models.kinds import ModelKind
-from pytidycv.models.linear_reg import linear_reg
-from pytidycv.models.logistic_reg import logistic_reg
 from pytidycv.models.mlp import mlp
-from pytidycv.models.multinom_reg import multinom_reg
-from pytidycv.models.naive_bayes import naive_Bayes
 from pytidycv.models.nearest_neighbor import nearest_neighbor
 from pytidycv.models.null_model import null_model
-from pytidycv.models.poisson_reg import poisson_reg
-from pytidycv.models.rand_forest import rand_forest
+from pytidycv.models.regressions import linear_reg, logistic_reg, multinom_reg, poisson_reg
 from pytidycv.models.sklearn_model import sklearn_model
 from pytidycv.models.spec import (
     ModelSpec,
@@ -29,6 +21,7 @@ from pytidycv.models.spec import (
     translate,
 )
 from pytidycv.models.svm import svm_linear, svm_poly, svm_rbf
+from pytidycv.models.trees import bag_tree, boost_tree, decision_tree, rand_forest
 
 __all__ = [
     "Engine",

@@ -8,15 +8,12 @@ from attrs import field, frozen
 
 from pytidycv.core.absent import Guided
 from pytidycv.core.checks import check_choice, check_type, refuse
-from pytidycv.dials import Parameter, mixture
+from pytidycv.dials import Parameter
 from pytidycv.engines.base import Engine
 
 REGRESSION = ("regression",)
 CLASSIFICATION = ("classification",)
 BOTH_MODES = ("classification", "regression")
-
-# As in parsnip, a search over `mixture` stops short of pure ridge.
-GLMNET_PARAMETERS = {"mixture": mixture(range=(0.05, 1.0))}
 
 
 def check_engine(argument: str, engine: Any) -> type[Engine]:

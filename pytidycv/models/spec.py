@@ -197,9 +197,9 @@ class ModelSpec(Spec, Guided):
     args: Arguments
     engine_args: Arguments = ()
     # Whether the printout shows what the engine is given.
-    translated: bool = False
+    _translated: bool = False
 
-    _internal = (*Spec.__abstractmethods__ - {"name"}, "translated", "kind")
+    _internal = (*Spec.__abstractmethods__ - {"name"}, "kind")
 
     @property
     def name(self) -> str:
@@ -234,7 +234,7 @@ class ModelSpec(Spec, Guided):
         blocks.append(
             f"Computational engine: {self.engine} (fitted by {self.engine_class().library})"
         )
-        if self.translated:
+        if self._translated:
             blocks.append(f"Model fit template:\n{_describe_call(self)}")
         return printable("\n\n".join(blocks))
 
