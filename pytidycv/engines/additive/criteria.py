@@ -56,7 +56,7 @@ def _flatten(matrices: Floats) -> Floats:
 class Gcv(Criterion):
     """Generalised cross-validation, for when the scale is unknown."""
 
-    name: ClassVar[str] = "GCV"
+    name = "GCV"
 
     def score(self, fit: PenalisedFit) -> float:
         left = self.n_rows - self.gamma * fit.edf
@@ -75,7 +75,7 @@ class Gcv(Criterion):
 class Ubre(Criterion):
     """The unbiased risk estimate, for when the scale is 1. It is a rescaled AIC."""
 
-    name: ClassVar[str] = "UBRE"
+    name = "UBRE"
 
     def score(self, fit: PenalisedFit) -> float:
         return (fit.deviance + 2 * self.gamma * fit.edf) / self.n_rows - 1
@@ -90,7 +90,7 @@ class Ubre(Criterion):
 class Reml(Criterion):
     """Minus the log of the restricted likelihood (Wood 2011), with any scale profiled out."""
 
-    name: ClassVar[str] = "REML"
+    name = "REML"
 
     # What the choice of columns, and the weights, add to the score.
     constant: float

@@ -1,7 +1,5 @@
 """The engine "mgcv": it lays out the columns and penalties, and has the smoothness chosen."""
 
-from typing import ClassVar
-
 import numpy as np
 from attrs import frozen
 
@@ -36,10 +34,10 @@ _STARTING_EDF = 0.4
 
 @frozen
 class Mgcv(Engine):
-    codes_categories: ClassVar[bool] = True
-    takes_smooths: ClassVar[bool] = True
-    takes_weights: ClassVar[bool] = True
-    takes_offset: ClassVar[bool] = True
+    codes_categories = True
+    takes_smooths = True
+    takes_weights = True
+    takes_offset = True
 
     select_features: bool = flag("select_features", False)
     adjust_deg_free: float = positive("adjust_deg_free", 1.0)

@@ -157,8 +157,8 @@ class QdaModel(_DiscriminantModel):
 class _DiscriminantEngine(Engine):
     """Each class's predictors are normal."""
 
-    codes_categories: ClassVar[bool] = True
-    shares_from: ClassVar[Invariance | None] = Invariance.SPAN
+    codes_categories = True
+    shares_from = Invariance.SPAN
     model: ClassVar[type[LdaModel] | type[QdaModel]]
 
     prior: tuple[float, ...] | None = prior_field()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -94,10 +94,10 @@ class MultinomialModel(Model):
 
 @frozen
 class Multinomial(Engine):
-    codes_categories: ClassVar[bool] = True
-    keeps_unused_levels: ClassVar[bool] = True
-    takes_weights: ClassVar[bool] = True
-    shares_from: ClassVar[Invariance | None] = Invariance.SPAN
+    codes_categories = True
+    keeps_unused_levels = True
+    takes_weights = True
+    shares_from = Invariance.SPAN
 
     # nnet's `decay`: it multiplies the sum of all squared coefficients, the intercepts included.
     penalty: float = number("penalty", 0.0)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import frozen
@@ -138,8 +138,8 @@ def _find_known(values: Floats) -> Ints | slice:
 class Klar(Engine):
     """A missing value costs a row only that predictor, in training and in prediction."""
 
-    indicators: ClassVar[Literal["traditional", "one_hot", "none"]] = "none"
-    takes_missing: ClassVar[bool] = True
+    indicators = "none"
+    takes_missing = True
     # klaR reads a kernel density at the nearest point of its grid.
     interpolates: ClassVar[bool] = False
     # The deviation of a predictor that is constant in a class; None refuses it.

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import ClassVar
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -55,10 +54,10 @@ def as_family(value: object) -> Family:
 class _Glm(Engine):
     """It takes any family. Each subclass has its own default."""
 
-    codes_categories: ClassVar[bool] = True
-    takes_weights: ClassVar[bool] = True
-    takes_offset: ClassVar[bool] = True
-    shares_from: ClassVar[Invariance | None] = Invariance.SPAN
+    codes_categories = True
+    takes_weights = True
+    takes_offset = True
+    shares_from = Invariance.SPAN
 
     family: Family
     epsilon: float = positive("epsilon", EPSILON)

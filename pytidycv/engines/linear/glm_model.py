@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import pandas as pd
 from attrs import frozen
@@ -26,7 +26,7 @@ def predictions_of(mean: Floats, classes: Classes | None) -> Predictions:
 
 @frozen(eq=False)
 class GlmModel(RegressionModel):
-    residual_type: ClassVar[str] = "deviance"
+    residual_type = "deviance"
 
     classes: Classes | None
     # The linear predictor that the last iteration started from; None for least squares.

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ from pytidycv.engines.printing import p_value_texts
 
 @frozen(eq=False)
 class LeastSquaresModel(RegressionModel):
-    residual_type: ClassVar[str] = "response"
+    residual_type = "response"
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         return Predictions(self.link(design)[None])
@@ -82,11 +82,11 @@ class LeastSquaresModel(RegressionModel):
 
 @frozen
 class Lm(Engine):
-    codes_categories: ClassVar[bool] = True
-    takes_weights: ClassVar[bool] = True
-    takes_offset: ClassVar[bool] = True
-    shares_from: ClassVar[Invariance | None] = Invariance.SPAN
-    shares_leading: ClassVar[bool] = True
+    codes_categories = True
+    takes_weights = True
+    takes_offset = True
+    shares_from = Invariance.SPAN
+    shares_leading = True
 
     predict_leading = staticmethod(predict_leading)
 

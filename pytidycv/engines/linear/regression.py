@@ -62,7 +62,7 @@ class RegressionModel(Model):
     All but the solution is worked out when it is asked for.
     """
 
-    prints_call: ClassVar[bool] = True
+    prints_call = True
     # What R's `residuals` gives by default.
     residual_type: ClassVar[str]
 

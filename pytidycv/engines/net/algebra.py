@@ -6,6 +6,7 @@ which spares numba its test for negative ones and lets loops be vectorised.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from pytidycv.core.compiled import subroutine
 
 # Sums may be reordered. Infinities and NaN keep their meaning.
 REORDERED = {"reassoc", "contract"}
+# Pass this in place of a literal 0, for which numba would compile the function once more.
+FIRST: Any = np.int64(0)
 
 
 @subroutine(fastmath=REORDERED)
@@ -49,58 +52,40 @@ def add_rows(matrix: Floats, rows: Ints, start: int, factors: Floats, out: Float
 
 
 @subroutine(fastmath=REORDERED)
-def solve_factored(lower: Floats, size: int, vector: Floats) -> None:
-    """Divide a vector, in place, by `lower @ lower.T`. Rows are taken two at a time."""
+def solve_factored(factor: Floats, size: int, vector: Floats) -> None:
+    """Divide a vector, in place, by `factor @ factor.T`. Rows are taken two at a time."""
     if size % 2:
-        vector[0] /= lower[0, 0]
+        vector[0] /= factor[0, 0]
     for row in range(size % 2, size, 2):
         first, second = vector[row], vector[row + 1]
         for i in range(row):
-            first -= lower[row, i] * vector[i]
-            second -= lower[row + 1, i] * vector[i]
-        vector[row] = first = first / lower[row, row]
-        vector[row + 1] = (second - first * lower[row + 1, row]) / lower[row + 1, row + 1]
+            first -= factor[row, i] * vector[i]
+            second -= factor[row + 1, i] * vector[i]
+        vector[row] = first = first / factor[row, row]
+        vector[row + 1] = (second - first * factor[row + 1, row]) / factor[row + 1, row + 1]
     for row in range(size - 2, -1, -2):
-        vector[row + 1] = second = vector[row + 1] / lower[row + 1, row + 1]
-        vector[row] = first = (vector[row] - second * lower[row + 1, row]) / lower[row, row]
+        vector[row + 1] = second = vector[row + 1] / factor[row + 1, row + 1]
+        vector[row] = first = (vector[row] - second * factor[row + 1, row]) / factor[row, row]
         for i in range(row):
-            vector[i] -= first * lower[row, i] + second * lower[row + 1, i]
+            vector[i] -= first * factor[row, i] + second * factor[row + 1, i]
     if size % 2:
-        vector[0] /= lower[0, 0]
+        vector[0] /= factor[0, 0]
 
 
 @subroutine(fastmath={"contract"})
-def rotate_factor(lower: Floats, first: int, size: int, sign: float, scratch: Floats) -> None:
+def rotate_factor(factor: Floats, first: int, size: int, sign: float, scratch: Floats) -> None:
     """Add `sign` times the outer product of `scratch[0]` to the factored matrix, from `first` on.
 
     Givens rotations do it, or hyperbolic ones. Only a matrix that stays above the identity may
     have a product taken from it.
     """
+    # `scratch[1]` and `scratch[2]` keep each row's cosine and sine for the rows below it.
     for row in range(first, size):
         carried = scratch[0, row]
         for at in range(np.uint64(first), np.uint64(row)):
-            cosine, sine, value = scratch[1, at], scratch[2, at], lower[row, at]
-            lower[row, at] = cosine * value + sign * sine * carried
+            cosine, sine, value = scratch[1, at], scratch[2, at], factor[row, at]
+            factor[row, at] = cosine * value + sign * sine * carried
             carried = cosine * carried - sine * value
-        old = lower[row, row]
-        new = lower[row, row] = math.sqrt(max(old * old + sign * carried * carried, -sign))
+        old = factor[row, row]
+        new = factor[row, row] = math.sqrt(max(old * old + sign * carried * carried, -sign))
         scratch[1, row], scratch[2, row] = old / new, carried / new
-
-
-# Taylor's series of the exponential, highest power first; and log(2), in two parts.
-_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
-_LOG_TWO = (0.693147180369123816490, 1.90821492927058770002e-10)
-# Adding this rounds a number to a whole one, which is then in the lowest bits.
-_ROUNDER = 1.5 * 2.0**52
-
-
-@subroutine(fastmath={"contract"})
-def exponential(x: float) -> float:
-    """Give exp(x) to two units in the last place. Unlike the C library's, it is vectorised."""
-    x = min(max(x, -700.0), 700.0)
-    rounded = x * (1 / math.log(2)) + _ROUNDER
-    rest = x - (rounded - _ROUNDER) * _LOG_TWO[0] - (rounded - _ROUNDER) * _LOG_TWO[1]
-    total = 0.0
-    for term in _SERIES:
-        total = total * rest + term
-    return total * np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)

@@ -76,10 +76,10 @@ def _check_path(values: object) -> Floats:
 class NetEngine(Engine):
     """Keeps the standardised rows, so that the model can be solved at any penalty later."""
 
-    library: ClassVar[str] = "numba"
-    takes_weights: ClassVar[bool] = True
-    takes_offset: ClassVar[bool] = True
-    submodel: ClassVar[str | None] = "penalty"
+    library = "numba"
+    takes_weights = True
+    takes_offset = True
+    submodel = "penalty"
     # glmnet's name for the kind of outcome.
     family: ClassVar[str]
 

@@ -2,7 +2,6 @@
 
 import math
 from functools import cache
-from typing import ClassVar
 
 import numpy as np
 from attrs import frozen
@@ -31,7 +30,7 @@ _UNCLEAR = (1e-13, 1e-6)
 
 @frozen(eq=False)
 class GaussianNet(NetEngine):
-    family: ClassVar[str] = "gaussian"
+    family = "gaussian"
 
     @property
     def shares_from(self) -> Invariance | None:  # type: ignore[override]
@@ -181,7 +180,7 @@ def _likelihood_loss(
 
 @frozen(eq=False)
 class BinomialNet(NetEngine):
-    family: ClassVar[str] = "binomial"
+    family = "binomial"
 
     def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
         y = (training.y == Classes.two_of(training).present[1])[None].astype(float)
@@ -194,8 +193,8 @@ class BinomialNet(NetEngine):
 
 @frozen(eq=False)
 class MultinomialNet(NetEngine):
-    family: ClassVar[str] = "multinomial"
-    takes_offset: ClassVar[bool] = False
+    family = "multinomial"
+    takes_offset = False
 
     def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
         y = (training.y == Classes.of(training).present[:, None]).astype(float)
@@ -208,7 +207,7 @@ class MultinomialNet(NetEngine):
 
 @frozen(eq=False)
 class PoissonNet(NetEngine):
-    family: ClassVar[str] = "poisson"
+    family = "poisson"
 
     def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
         counts, name = np.array([training.y], dtype=float), training.design.outcome_name

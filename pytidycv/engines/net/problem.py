@@ -99,9 +99,9 @@ class NetProblem:
     ridge: Floats
     most_steps: int
 
-    def solve(self, amounts: Sequence[Any]) -> NetCoefficients:
+    def solve(self, penalties: Sequence[Any]) -> NetCoefficients:
         """Solve at penalties in any order."""
-        rising, positions = np.unique(np.asarray(amounts, dtype=float), return_inverse=True)
+        rising, positions = np.unique(np.asarray(penalties, dtype=float), return_inverse=True)
         descent = self.start_descent()
         points, converged = descent.solve(rising[::-1])
         order = len(rising) - 1 - positions
@@ -186,24 +186,24 @@ class PenaltyDescent:
     def steps(self) -> int:
         return self._solver.steps if self._solver else 1
 
-    def solve(self, amounts: Floats) -> tuple[Floats, Bools]:
-        """Give scaled coefficients shaped (amounts, outputs, columns), and if each converged."""
+    def solve(self, penalties: Floats) -> tuple[Floats, Bools]:
+        """Give scaled coefficients shaped (penalties, outputs, columns), and if each converged."""
         if self._solver is None:
             values, vectors, with_outcome, ridge = self._spectrum
-            shrunk = vectors @ with_outcome / (values + ridge * amounts[:, None])
-            return (shrunk @ vectors)[:, None], np.ones(len(amounts), dtype=bool)
-        above = np.concatenate([[self._last], amounts[:-1]])[:, None]
-        needed = (self._stops < 0.8 * above) & (0.8 * self._stops > amounts[:, None])
+            shrunk = vectors @ with_outcome / (values + ridge * penalties[:, None])
+            return (shrunk @ vectors)[:, None], np.ones(len(penalties), dtype=bool)
+        above = np.concatenate([[self._last], penalties[:-1]])[:, None]
+        needed = (self._stops < 0.8 * above) & (0.8 * self._stops > penalties[:, None])
         if needed.any():
-            every = np.sort(np.concatenate([amounts, self._stops[needed.any(axis=0)]]))[::-1]
-            asked = np.arange(len(amounts)) + needed.sum(axis=1).cumsum()
+            every = np.sort(np.concatenate([penalties, self._stops[needed.any(axis=0)]]))[::-1]
+            asked = np.arange(len(penalties)) + needed.sum(axis=1).cumsum()
             points, converged = (each[asked] for each in self._solver.solve(every))
         else:
-            points, converged = self._solver.solve(amounts)
-        points, self._last = self._rotate(points), amounts[-1]
+            points, converged = self._solver.solve(penalties)
+        points, self._last = self._rotate(points), penalties[-1]
         if points.shape[1] > 1:
             # Where the lasso does not settle what is added to every class, centre on zero.
-            free = (np.outer(amounts, self._lasso) == 0) | (points.shape[1] == 2)
+            free = (np.outer(penalties, self._lasso) == 0) | (points.shape[1] == 2)
             points -= points.mean(axis=1, keepdims=True) * free[:, None]
         return points, converged
 

@@ -53,8 +53,8 @@ class PathSolver:
         (n_outputs, width), count, has_ridge = lasso.shape, lasso.size, bool(ridge.any())
         self._status: Any = np.zeros(1, state.STATUS)[0]
         status, squares = self._status, loss.kind in (state.GRAM, state.GAUSSIAN)
-        status["loss"], status["share"], status["n_working"] = loss.kind, 1, count
-        status["amount"] = status["held_amount"] = np.inf
+        status["loss"], status["step_size"], status["n_working"] = loss.kind, 1, count
+        status["penalty"] = status["held_penalty"] = np.inf
         status["tolerance"] = _ROUNDING * loss.typical
         least, most = (share * loss.typical for share in _ACCURACY_SHARES)
         status["accuracy"] = min(max(_ACCURACY, least), most) if squares else _ACCURACY
@@ -70,56 +70,59 @@ class PathSolver:
         rows[state.VARIANCES] = 1
         self._working, self._active = np.arange(count), np.empty(count, dtype=np.int64)
         self._coefficients = every = np.zeros(count, state.COEFFICIENT)
-        every["lasso"], every["ridge"], every["reach"] = lasso.ravel(), ridge.ravel(), np.inf
+        every["lasso"], every["ridge"], every["bound"] = lasso.ravel(), ridge.ravel(), np.inf
         every["value"][::width], every["column"] = loss.constants, self._working % width
-        self._lower: Any = np.empty((min(count, _FIRST_FACTOR),) * 2)
+        self._factor: Any = np.empty((min(count, _FIRST_FACTOR),) * 2)
         self._root: Floats = np.empty((0, 0))
-        self._past = np.empty((2, _REMEMBERED_STEPS, count))
+        self._history = np.empty((2, _REMEMBERED_STEPS, count))
         self._lists = np.empty((2 * n_outputs, width + 1), dtype=np.int64)
-        self._scratch = np.empty((6, max(count, _WEIGHED_ROWS)))
+        self._scratch = np.empty((state.N_SCRATCH, max(count, _WEIGHED_ROWS)))
 
     @property
     def steps(self) -> int:
         return int(self._status["all_steps"])
 
-    def solve(self, amounts: Floats) -> tuple[Floats, Bools]:
-        """Give coefficients shaped (amounts, outputs, columns), and whether each converged."""
+    def solve(self, penalties: Floats) -> tuple[Floats, Bools]:
+        """Give coefficients shaped (penalties, outputs, columns), and whether each converged."""
         from pytidycv.engines.net.newton import follow_path
 
-        points = np.zeros((len(amounts), len(self._coefficients)))
-        converged, amounts = np.empty(len(amounts), dtype=bool), np.array(amounts, dtype=float)
+        points = np.zeros((len(penalties), len(self._coefficients)))
+        converged = np.empty(len(penalties), dtype=bool)
+        # A fresh array has the one layout that the kernel is compiled for.
+        penalties = np.array(penalties, dtype=float)
         status = self._status
         status["position"] = 0
-        while status["share"] or status["position"] < len(amounts):
+        while status["step_size"] or status["position"] < len(penalties):
             model = self._x, self._rows, self._coefficients, self._working, self._active
-            curvature, room = (self._lower, self._root, self._past), (self._lists, self._scratch)
-            if follow_path(status, *model, *curvature, *room, amounts, points, converged):
+            curvature = self._factor, self._root, self._history
+            room = self._lists, self._scratch
+            if follow_path(status, *model, *curvature, *room, penalties, points, converged):
                 if status["woodbury_rounds"] or status["n_active"] > status["most_columns"]:
-                    self._factor_over_rows()
-                elif status["n_active"] > len(self._lower):
+                    self._factorise_over_rows()
+                elif status["n_active"] > len(self._factor):
                     self._enlarge_factor()
                 else:
-                    self._factor_columns()
-        return points.reshape(len(amounts), self._rows.shape[1], len(self._x)), converged
+                    self._factorise_columns()
+        return points.reshape(len(penalties), self._rows.shape[1], len(self._x)), converged
 
     def find_slopes(self) -> Floats:
         """Give minus the loss's gradient in every coefficient, shaped (outputs, columns)."""
         self.solve(np.empty(0))
-        if self._status["loss"] == state.GRAM or self._status["amount"] == np.inf:
+        if self._status["loss"] == state.GRAM or self._status["penalty"] == np.inf:
             return np.asarray(self._coefficients["slope"].reshape(-1, len(self._x)))
         return np.asarray(self._rows[state.RESIDUALS] @ self._x.T)
 
     def _enlarge_factor(self) -> None:
-        needed, old = int(self._status["n_active"]), self._lower
+        needed, old = int(self._status["n_active"]), self._factor
         if needed > _MOST_FACTORED:
             raise FitError(
                 f"This model would have more than {_MOST_FACTORED:,} coefficients that are not "
                 "zero. Use a larger `penalty` or `mixture`, or fewer predictors or classes."
             )
-        self._lower = np.empty((min(2 * needed + 1, len(self._coefficients), _MOST_FACTORED),) * 2)
-        self._lower[: len(old), : len(old)] = old
+        self._factor = np.empty((min(2 * needed + 1, len(self._coefficients), _MOST_FACTORED),) * 2)
+        self._factor[: len(old), : len(old)] = old
 
-    def _factor_columns(self) -> None:
+    def _factorise_columns(self) -> None:
         """Factor the whole curvature. If a column is redundant, leave that to the kernel."""
         status = self._status
         status["wants_lapack"], active = False, self._active[: status["n_active"]]
@@ -128,7 +131,7 @@ class PathSolver:
         else:
             matrix = self._multiply_columns()
         matrix.flat[:: len(active) + 1] += (
-            status["held_amount"] * self._coefficients["ridge"][active]
+            status["held_penalty"] * self._coefficients["ridge"][active]
         )
         # It is usually an entering one, and those come last.
         old = len(np.trim_zeros(self._coefficients["value"][active], "b"))
@@ -136,18 +139,20 @@ class PathSolver:
             with suppress(np.linalg.LinAlgError):
                 lower = np.linalg.cholesky(matrix[:size, :size])
                 if (lower.diagonal() ** 2 > state.REDUNDANT * matrix.diagonal()[:size]).all():
-                    self._lower[:size, :size], status["n_factored"] = lower, size
+                    self._factor[:size, :size], status["n_factored"] = lower, size
                     return
 
     def _multiply_columns(self) -> Floats:
         """Give the loss's second derivatives in the active coefficients."""
         outputs, columns = np.divmod(self._active[: self._status["n_active"]], len(self._x))
-        shares, roots = self._rows[state.HELD_SHARES], np.sqrt(self._rows[state.HELD_VARIANCES])
+        shares = self._rows[state.HELD_PROBABILITIES]
+        roots = np.sqrt(self._rows[state.HELD_VARIANCES])
         matrix = np.zeros((len(columns),) * 2)
         blocks = list(row_blocks(self._x.shape[1], 4 * len(columns)))
-        for rows in blocks if len(roots) > 1 else ():
-            block = self._x[columns, rows] * shares[outputs, rows]
-            matrix -= block @ block.T
+        if len(roots) > 1:
+            for rows in blocks:
+                block = self._x[columns, rows] * shares[outputs, rows]
+                matrix -= block @ block.T
         for output, root in enumerate(roots):
             own, products = np.flatnonzero(outputs == output), np.zeros(())
             for rows in blocks:
@@ -159,7 +164,7 @@ class PathSolver:
             matrix[own[:, None], own] = products
         return matrix
 
-    def _factor_over_rows(self) -> None:
+    def _factorise_over_rows(self) -> None:
         """Factor I + root.T @ root, by which Woodbury's identity divides by the curvature."""
         status = self._status
         active = self._active[: status["n_active"]]
@@ -168,7 +173,7 @@ class PathSolver:
         rows = self._root[active, :-1]
         inner = rows.T @ rows
         inner.flat[:: len(inner) + 1] += 1 + _ROUNDING * inner.diagonal()
-        self._lower = np.linalg.cholesky(inner)
+        self._factor = np.linalg.cholesky(inner)
         status["n_factored"], status["n_pairs"] = len(active), 0
 
     def _find_root(self) -> Floats:
@@ -178,11 +183,11 @@ class PathSolver:
             roots = np.sqrt(rows[state.HELD_VARIANCES])[None]
         else:
             weights = np.sqrt(rows[state.WEIGHTS])
-            shares = rows[state.HELD_SHARES] / weights
+            shares = rows[state.HELD_PROBABILITIES] / weights
             roots = (np.eye(n_outputs)[:, :, None] - shares[:, None]) * np.sqrt(shares) * weights
         # The identity divides by the ridge, so the columns with least of it borrow a little. That
         # only shortens a step, and the next one makes up for it.
-        ridge = status["held_amount"] * self._coefficients["ridge"]
+        ridge = status["held_penalty"] * self._coefficients["ridge"]
         among_active = np.sort(ridge[self._active[: status["n_active"]]])
         typical = among_active[min(size, len(among_active) - 1)]
         status["woodbury_rounds"] = 1 if typical > 1e-4 * variance else 3

@@ -1,6 +1,15 @@
 """The records and arrays of the compiled solver. All its state is here, so it can stop and resume.
 
-A coefficient is known by one number, `output * len(x) + column`.
+A coefficient's index is `output * len(x) + column`. The kernels' arguments are:
+
+- `status`: one `STATUS` record; and `coefficients`: a `COEFFICIENT` record for each index.
+- `x`, shaped (columns, rows); and `rows`, whose layers are named below.
+- `working`: the indices whose slopes are kept up to date, rising.
+- `active`: those of them that may move in this step, in the order of the factor's rows.
+- `factor` and `root`: the curvature (see `curvature.py`).
+- `history`: L-BFGS's last steps, and the changes of gradient that they made.
+- `lists` and `scratch`: room for whole numbers and for floats. The first three rows of `scratch`
+  serve one function at a time; the others are named below.
 """
 
 import numpy as np
@@ -18,11 +27,15 @@ REDUNDANT = 1e-12
 # The layers of `rows`, which is shaped (layers, outputs, rows). Weights sum to one.
 Y, WEIGHTS, OFFSET, LINEAR = range(4)
 # At the point last tried: linear predictors, weighted residuals, variances and probabilities.
-TRIED, RESIDUALS, VARIANCES, SHARES = range(4, 8)
+TRIED, RESIDUALS, VARIANCES, PROBABILITIES = range(4, 8)
 # When the curvature was taken: weighted variances, and probabilities times the weights' roots.
-HELD_VARIANCES, HELD_SHARES = range(8, 10)
+HELD_VARIANCES, HELD_PROBABILITIES = range(8, 10)
 # The residuals over the penalty, at the last screening.
 SCREENED, N_LAYERS = range(10, 12)
+
+# The rows of `scratch` that last while a step is found: its direction and the marks of those that
+# leave, both in the order of `active`, and the weights of L-BFGS's pairs.
+DIRECTION, LEAVING, PAIR_WEIGHTS, N_SCRATCH = range(3, 7)
 
 COEFFICIENT = np.dtype(
     [
@@ -40,7 +53,7 @@ COEFFICIENT = np.dtype(
         # a bound on it.
         ("ratio", "f8"),
         ("expected", "f8"),
-        ("reach", "f8"),
+        ("bound", "f8"),
         ("column", "i4"),
         ("is_working", "?"),
         ("is_active", "?"),
@@ -61,15 +74,15 @@ STATUS = np.dtype(
         # Whether any coefficient has a ridge penalty, and whether any has a penalty at all.
         ("has_ridge", "?"),
         ("has_penalty", "?"),
-        # The penalty being solved at (infinite at first): its position, its amount, how much its
+        # The penalty being solved at (infinite at first): its position, its size, how much its
         # reciprocal grew from the last, and the steps taken at it.
         ("position", "i8"),
-        ("amount", "f8"),
+        ("penalty", "f8"),
         ("stride", "f8"),
         ("steps", "i8"),
         ("all_steps", "i8"),
         # The share of the step to try next, or 0; and how far the last try moved a prediction.
-        ("share", "f8"),
+        ("step_size", "f8"),
         ("move", "f8"),
         # Whether the coefficients that enter at this step have been chosen, and others left out.
         ("admitted", "?"),
@@ -88,7 +101,7 @@ STATUS = np.dtype(
         # Whether a whole factor is to be made by LAPACK.
         ("wants_lapack", "?"),
         # When the curvature was taken: the penalty and the mean variance.
-        ("held_amount", "f8"),
+        ("held_penalty", "f8"),
         ("held_variance", "f8"),
         # Since then: how far predictions have moved, and the work that a fresh curvature would
         # have saved.
