@@ -259,10 +259,10 @@ def boot_ci(
         check_choice("type", each, ("all", *INTERVALS)) for each in _read_several("type", type)
     ]
     types, column = list(INTERVALS) if "all" in types else types, boot_out._find_column(index)
-    table = pd.DataFrame({"type": types * len(levels), "level": np.repeat(levels, len(types))})
-    table.insert(0, "term", boot_out._name_terms()[column])
-    table[["conf.low", "conf.high"]] = boot_out._compute_intervals(column, types, levels)
-    return table
+    low, high = boot_out._compute_intervals(column, types, levels).T
+    term, level = boot_out._name_terms()[column], np.repeat(levels, len(types))
+    labels = {"term": term, "type": types * len(levels), "level": level}
+    return pd.DataFrame({**labels, "conf.low": low, "conf.high": high})
 
 
 def _read_several(name: str, value: Any) -> tuple[Any, ...]:
