@@ -30,11 +30,13 @@ def number(name: str, default: float | None = None, high: float = math.inf, low:
     return _make_field(default, partial(check_number, name, low=low, high=high))
 
 
-def positive(name: str, default: float | None = None, high: float = math.inf) -> Any:
-    def check(value: object) -> float:
-        return check_number(name, check_number(name, value, 0, strict=True), 0, high)
+def check_positive(name: str, value: object, high: float = math.inf) -> float:
+    """Return a number above 0, and at most `high`."""
+    return check_number(name, check_number(name, value, 0, strict=True), 0, high)
 
-    return _make_field(default, check)
+
+def positive(name: str, default: float | None = None, high: float = math.inf) -> Any:
+    return _make_field(default, partial(check_positive, name, high=high))
 
 
 def flag(name: str, default: bool | None = None) -> Any:

@@ -36,11 +36,7 @@ from pytidycv.engines.inputs import (
     find_classes,
     predictors_of,
 )
-from pytidycv.engines.outputs import (
-    describe_fit,
-    importance_table,
-    tree_counts,
-)
+from pytidycv.engines.outputs import describe_fit, importance_table, tree_counts
 
 # xgboost's own parameters that are handed on; it checks them when it fits.
 _HANDED_ON = (

@@ -78,9 +78,8 @@ def _weigh_neighbors(name: str, distances: Floats, k: int, dimensions: int) -> F
         return _KERNELS[name](np.clip(near / beyond, _MARGIN, 1 - _MARGIN))
     if name == "rank":
         return k + 1 - _mean_ranks(near)
-    return np.tile(
-        _optimal_weights(k, dimensions) if name == "optimal" else np.ones(k), (len(near), 1)
-    )
+    by_place = _optimal_weights(k, dimensions) if name == "optimal" else np.ones(k)
+    return np.tile(by_place, (len(near), 1))
 
 
 def _break_ties(shares: Floats, votes: Floats) -> Ints:

@@ -101,9 +101,9 @@ class Nnet(Engine):
         if layers.n_weights > MAX_WEIGHTS or layers.hidden * len(training.y) > MAX_HIDDEN_CELLS:
             raise FitError(
                 f"A network of {counted(layers.hidden, 'hidden unit')} on {size_text(training)} "
-                f"is too large. It may have {MAX_WEIGHTS:,} weights (this has {layers.n_weights:,}"
-                f"), and its rows times its hidden units may be {MAX_HIDDEN_CELLS:,}. Use fewer "
-                "predictors, or lower `hidden_units`."
+                f"is too large. It has {layers.n_weights:,} weights, and the limit is "
+                f"{MAX_WEIGHTS:,}; rows times hidden units may be at most {MAX_HIDDEN_CELLS:,}. "
+                "Use fewer predictors, or lower `hidden_units`."
             )
         return layers
 

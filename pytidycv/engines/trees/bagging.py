@@ -65,7 +65,5 @@ class BaggedRpart(CartEngine):
                 f"`{training.design.outcome_name}` does not have two classes. Leave it out."
             )
         if self.parms.loss is not None:
-            raise ArgumentError(
-                "Both `class_cost` and the loss in `parms` are given. Give only one."
-            )
+            raise ArgumentError("Give either `class_cost` or a loss in `parms`, not both.")
         return evolve(self, parms=evolve(self.parms, loss=((0.0, self.class_cost), (1.0, 0.0))))

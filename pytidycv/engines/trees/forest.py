@@ -16,11 +16,7 @@ from pytidycv.core.stream import Stream
 from pytidycv.core.wording import number_text
 from pytidycv.engines.base import SEEDS, Model, Training
 from pytidycv.engines.inputs import own_training, predictors_of
-from pytidycv.engines.outputs import (
-    describe_fit,
-    importance_table,
-    tree_counts,
-)
+from pytidycv.engines.outputs import describe_fit, importance_table, tree_counts
 from pytidycv.engines.trees.bags import Bags
 from pytidycv.engines.trees.descent import add_predictions, measure_permutations
 from pytidycv.engines.trees.forest_engines import ForestSettings

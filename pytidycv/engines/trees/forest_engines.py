@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from attrs import converters, field, frozen
 
-from pytidycv.core.checks import check_choice, check_number, check_whole, refuse
+from pytidycv.core.checks import check_choice, check_whole, refuse
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.stream import Stream
 from pytidycv.engines.arguments import (
@@ -15,6 +16,7 @@ from pytidycv.engines.arguments import (
     MOST_TREES,
     cap_argument,
     check_one_per_class,
+    check_positive,
     choice,
     flag,
     read_numbers,
@@ -62,10 +64,6 @@ def _per_class(name: str, check: Callable[[str, Any], float]) -> Any:
         return checked[0] if len(checked) == 1 else checked
 
     return field(default=None, converter=converters.optional(read))
-
-
-def _check_fraction(name: str, value: object) -> float:
-    return check_number(name, check_number(name, value, 0, strict=True), 0, 1)
 
 
 def _read_class_weights(value: object) -> tuple[float, ...]:
@@ -150,7 +148,7 @@ class Ranger(ForestEngine):
     min_bucket: int = whole("min_bucket", 1, high=LARGEST_COUNT)
     max_depth: int = whole("max_depth", 0, low=0, high=LARGEST_COUNT)
     sample_fraction: float | tuple[float, ...] | None = _per_class(
-        "sample_fraction", _check_fraction
+        "sample_fraction", partial(check_positive, high=1)
     )
     class_weights: tuple[float, ...] | None = field(
         default=None, converter=converters.optional(_read_class_weights)
