@@ -159,10 +159,10 @@ class Ranger(ForestEngine):
     )
     num_threads: int = whole("num_threads", 1, low=0, high=1024)
     seed: int | None = whole("seed", low=0)
+    probability: bool | None = flag("probability")
     # Accepted, but of no effect on the fit.
     verbose: Any = None
     oob_error: Any = None
-    probability: Any = None
 
     def advance(self, stream: Stream, training: Training) -> None:
         if self.seed is None:
@@ -176,8 +176,9 @@ class Ranger(ForestEngine):
                 "With only two classes, `class_weights` changes no split and no probability, as in "
                 "R. To favour a class, give a `sample_fraction` for each class, or case weights."
             )
-        defaults = math.isqrt(n_columns), 10 if training.classes else 5
-        mtry, min_n = self._choose_sizes(training, *defaults)
+        votes = self.probability is False
+        min_n = (1 if votes else 10) if training.classes else 5
+        mtry, min_n = self._choose_sizes(training, math.isqrt(n_columns), min_n)
         random_cuts = self.splitrule == "extratrees"
         settings = ForestSettings(
             mtry,
@@ -188,6 +189,7 @@ class Ranger(ForestEngine):
             max_depth=self.max_depth or LARGEST_COUNT,
             random_cuts=random_cuts,
             class_weights=self.class_weights,
+            votes=votes,
             draws_to_predict=True,
             threads=self.num_threads,
         )

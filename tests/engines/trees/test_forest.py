@@ -95,6 +95,14 @@ def test_class_weights_that_can_do_nothing_say_so():
         ranger("classification", 2, class_weights=[5, 1]).fit("US ~ .", CARSEATS)
 
 
+def test_without_probability_each_tree_is_grown_in_full_and_votes():
+    """In R the out-of-bag error is 0.315, and every training row is classified rightly."""
+    fitted = ranger("classification", 500, probability=False).fit("Urban ~ .", CARSEATS)
+    assert "Target node size: 1\nOut-of-bag error (misclassified)" in repr(fitted)
+    assert fitted._model.prediction_error == pytest.approx(0.315, abs=0.02)
+    assert (fitted.predict(CARSEATS)[".pred_class"] == CARSEATS["Urban"]).all()
+
+
 def test_predicting_leaves_the_stream_where_r_does():
     set_seed(63)
     rand_forest("regression", trees=5).fit("mpg ~ weight + year", AUTO).predict(AUTO)
