@@ -184,7 +184,10 @@ def replace_values(column: Column, rows: Rows | Bools, values: Any) -> Column:
     """Return a copy of a column with other values, or codes, in some rows."""
     replaced = column.values.copy()
     replaced[rows] = values
-    return evolve(column, values=replaced, exact=None)
+    # New rows may hold as integers a column that had fractions in training.
+    has_fractions = column.kind == "integer" and bool((replaced[rows] % 1 > 0).any())
+    kind = "double" if has_fractions else column.kind
+    return evolve(column, kind=kind, values=replaced, exact=None)
 
 
 def missing_value_of(column: Column) -> float:

@@ -249,3 +249,10 @@ def test_equally_near_donors_are_chosen_as_in_r(distances, chosen_in_r):
     data = pd.DataFrame({"z": [*distances, 7, 0], "x": [*values, np.nan]})
     steps = recipe("~ .", data).step_impute_knn("x", neighbors=len(chosen_in_r))
     assert steps.prep().juice()["x"].iloc[-1] == pytest.approx(values[chosen_in_r].mean())
+
+
+@pytest.mark.parametrize("step", ["step_impute_mean", "step_impute_median", "step_impute_knn"])
+def test_a_filling_keeps_its_fraction_in_new_rows_of_an_integer_dtype(step):
+    trained = getattr(on(x=[1.0, 2, 3, 5], z=[1, 2, 3, 4]), step)("x").prep()
+    new = pd.DataFrame({"x": pd.array([1, None], dtype="Int64"), "z": [1, 2]})
+    assert trained.bake(new).x.tolist() == [1, 2.5 if "median" in step else 2.75]
