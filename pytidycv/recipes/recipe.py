@@ -8,7 +8,7 @@ import pandas as pd
 from attrs import evolve, field, frozen
 
 from pytidycv.core.absent import Guided
-from pytidycv.core.checks import check_type, public, refuse
+from pytidycv.core.checks import as_tuple, check_type, public, refuse
 from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invariance, Preprocessor
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.stream import Stream
@@ -276,11 +276,12 @@ def recipe(
 
 
 def _read_roles(table: Table, vars: Sequence[str] | None, roles: Sequence[str] | None) -> Roles:
-    names = table.names if vars is None else [vars] if isinstance(vars, str) else vars
+    names = table.names if vars is None else as_tuple(vars)
     for name in names:
         table.column_for("vars", name)
     if roles is None:
         return dict.fromkeys(names)
-    if isinstance(roles, str) or len(roles) != len(names):
+    given = as_tuple(roles)
+    if len(given) != len(names) or not all(isinstance(role, str | None) for role in given):
         refuse("roles", f"a list with a role for each of the {len(names):,} columns", roles)
-    return dict(zip(names, roles, strict=True))
+    return dict(zip(names, given, strict=True))

@@ -174,7 +174,7 @@ class LearnedStep:
 
     columns: tuple[str, ...] = field(converter=as_tuple)
     changes: Sequence[Change] = field(default=(), converter=_omit_idle)
-    drops: Sequence[str] = ()
+    drops: tuple[str, ...] = field(default=(), converter=as_tuple)
     tidy: Mapping[str, Any] = field(factory=dict)
     # A lower limit than `Step.invariance`, where these columns call for one.
     invariance: Invariance = Invariance.ROWS

@@ -126,3 +126,11 @@ def test_it_does_nothing_if_its_selector_picks_no_column(train):
 
     trained = recipe("y ~ x", train).add_step(Doubled(all_nominal())).prep()
     assert trained.bake(train).x.tolist() == train.x.tolist()
+
+
+def test_one_column_to_drop_needs_no_list(train):
+    class Drop(Step):
+        def learn(self, names, data):
+            return LearnedStep(names, drops=names[0])
+
+    assert list(recipe("y ~ x + xm", train).add_step(Drop("xm")).prep().juice()) == ["x", "y"]

@@ -344,6 +344,11 @@ def test_tunable_arguments_have_rs_parameters_and_ranges(train):
         (lambda r: recipe("y ~ x * z", r._data), "step_interact"),
         (lambda r: recipe("y ~ dya", r._data), "Did you mean `day`"),
         (lambda r: recipe("y ~ x"), "`data` must be"),
+        (lambda r: recipe(r._data, vars=3), "`vars` must be the name of a column"),
+        (lambda r: recipe(r._data, vars=["x", "y"], roles=3), "a role for each of the 2 columns"),
+        (lambda r: recipe(r._data, vars=["x"], roles=[3]), "`roles` must be"),
+        (lambda r: r.step_rm(everything()).step_mutate(a=1).prep(), "removed every column"),
+        (lambda r: r.step_dummy("o", naming=lambda *_: [1, 2]).prep(), "a string for each level"),
     ],
 )
 def test_a_mistake_gets_an_error_that_says_what_to_do(train, use, message):

@@ -12,6 +12,7 @@ import numpy as np
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import (
+    as_tuple,
     check_choice,
     check_flag,
     check_keywords,
@@ -107,9 +108,9 @@ class Dummy(DerivingStep):
         for name, factor in factors.items():
             levels = factor.levels
             coded[name] = kept = levels if self.one_hot else levels[1:]
-            writes = tuple((self.naming or _dummy_names)(name, kept, factor.ordered))
-            if len(writes) != len(kept):
-                refuse("naming", "a function that returns a name for each level", writes)
+            writes = as_tuple((self.naming or _dummy_names)(name, kept, factor.ordered))
+            if len(writes) != len(kept) or not all(isinstance(x, str) for x in writes):
+                refuse("naming", "a function that returns a string for each level", writes)
             contrast = self.contrasts["ordered" if factor.ordered else "unordered"]
             make = partial(_make_dummies, "one_hot" if self.one_hot else contrast, levels)
             changes.append(Change((name,), writes, make, {name: levels}))

@@ -55,6 +55,8 @@ class Mutate(Step):
         return list(self.inputs)
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
+        if not data.columns:
+            raise DataError("The earlier steps removed every column. Put this step before them.")
         columns, roles = dict(data.columns), dict(data.roles)
         changes, made = [], []
         for name, source in self.inputs.items():
