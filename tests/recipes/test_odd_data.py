@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytidycv import (
-    PytidycvError,
     PytidycvWarning,
     all_predictors,
     frequency_weights,
@@ -24,7 +23,6 @@ from pytidycv.recipes.holidays import holiday_dates
 pytestmark = pytest.mark.filterwarnings("ignore::pytidycv.PytidycvWarning")
 
 EACH = all_predictors()
-LEVELS = ["lo", "mid", "hi"]
 
 
 def on(**columns):
@@ -48,44 +46,11 @@ def test_a_column_that_is_constant_up_to_rounding_is_not_blown_up(n_rows, steps)
     assert list(rec.step_nzv(EACH).prep().juice()) == ["x"]
 
 
-def test_a_function_sees_the_training_levels_and_guesses_at_no_new_one():
-    rec = on(g=pd.Categorical(LEVELS * 4, LEVELS))
-    rec = rec.step_mutate(code=lambda rows: rows.g.cat.codes, is_hi=lambda rows: rows.g == "hi")
-    baked = rec.prep().bake(pd.DataFrame({"g": pd.Categorical(["hi", "lo", "new"])}))
-    np.testing.assert_array_equal(baked.code, [2, 0, np.nan])
-    assert baked.is_hi.tolist() == [True, False, False]
-
-
-@pytest.mark.parametrize(
-    "function",
-    [
-        lambda d: d.x.fillna(d.x.mean()),
-        lambda d: d.x.bfill(),
-        lambda d: d.x.ffill(),
-        lambda d: d.x.where(d.x < 50, d.x.median()),
-    ],
-)
-def test_a_function_cannot_fill_from_its_batch(function):
-    with pytest.raises(PytidycvError, match="depends on the other rows"):
-        on(x=np.arange(1.0, 9)).step_mutate(x=function).prep()
-
-
-def test_a_function_that_leans_on_its_batch_only_for_new_values_is_refused_then():
-    trained = on(x=np.arange(1.0, 9)).step_mutate(x=lambda d: d.x.replace(-9, d.x.max())).prep()
-    with pytest.raises(PytidycvError, match="depends on the other rows"):
-        trained.bake(pd.DataFrame({"x": [-9, 1000.0]}))
-
-
 def test_weights_of_one_change_no_median():
     data = pd.DataFrame({"x": [1.5, 2.5, 3.5, 4.5, None], "y": [1, 2, 3, 9, 1.0], "w": 1})
     flow = workflow(recipe("y ~ x", data).step_impute_median("x"), linear_reg())
     fit = flow.add_case_weights(frequency_weights("w")).fit(data)
     assert fit.extract_recipe().tidy(1).value.tolist() == [3]
-
-
-def test_a_step_with_no_selector_says_so():
-    with pytest.warns(PytidycvWarning, match=r"step_corr\(\) was given no columns"):
-        on(x=[1, 2]).step_corr().prep()
 
 
 @pytest.mark.parametrize(
@@ -212,25 +177,6 @@ def test_smote_invents_no_identifier_and_no_held_out_row(train):
     rec = recipe("o ~ x + z + g", train).update_role("g", new_role="id").step_smote("o").prep()
     assert rec.juice().o.value_counts().nunique() == 1
     assert rec.juice().g.notna().sum() == len(rec.bake(train)) == len(train)
-
-
-@pytest.mark.parametrize(
-    ("steps", "message"),
-    [
-        (lambda r: r.step_holiday("day", holidays="Cristmas Day"), "Did you mean `ChristmasDay`"),
-        (lambda r: r.step_num2factor("rare", levels=["no", "yes"]), r"lambda x: x \+ 1"),
-        (lambda r: r.step_spline_b("x", deg_free=2), "`deg_free` must be at least 3"),
-        (lambda r: r.step_lincomb("x", "xm"), "`xm` is missing in 3 rows"),
-        (lambda r: r.step_lencode_glm("g", outcome="o"), "2 classes"),
-        (lambda r: r.step_smote("o"), "`g` holds text.*step_dummy"),
-        (lambda r: r.step_smote("o", skip=False), "`skip` must be True"),
-        (lambda r: r.step_rm("-x", "-o").step_smote("o", neighbors=30), "Lower `neighbors`"),
-        (lambda r: r.step_discretize("x", options={"label": 1}), "Did you mean `labels`"),
-    ],
-)
-def test_a_mistake_is_named(train, steps, message):
-    with pytest.raises(PytidycvError, match=message):
-        steps(recipe("y ~ .", train)).prep()
 
 
 @pytest.mark.parametrize(

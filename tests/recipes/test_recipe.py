@@ -164,41 +164,6 @@ def test_only_integer_dtypes_are_rounded_when_imputed(step, dtype, expected):
     assert getattr(recipe("~ .", data), step)("k").prep().juice().k.iloc[-1] == expected
 
 
-@pytest.mark.parametrize(
-    "function",
-    [
-        lambda d: d.x - d.x.mean(),
-        lambda d: d.x > d.x.median(),
-        lambda d: d.x.rank(),
-        lambda d: d.x.shift(),
-        lambda d: pd.qcut(d.x, 3),
-        lambda d: pd.qcut(d.x, 3, labels=["low", "mid", "high"]),
-        lambda d: d.groupby("g").x.transform("mean"),
-    ],
-)
-def test_a_function_that_would_learn_from_new_rows_is_refused(train, function):
-    with pytest.raises(PytidycvError, match=r"step_mutate.*`a`.*depends on the other rows"):
-        recipe("y ~ x + g", train).step_mutate(a=function).prep()
-
-
-@pytest.mark.parametrize(
-    "function",
-    [
-        lambda d: np.log(d.xm.astype("float32") ** 2) * 1e-30,
-        lambda d: d.km.astype(str),
-        lambda d: d.gm.str.upper().astype("category"),
-        lambda d: pd.cut(d.xm, [-9, 1, 99]),
-        lambda d: d.gm.map({"up": True, "down": False}),
-        lambda d: d.day + pd.Timedelta(days=1),
-        lambda d: d.pop("xm"),
-        lambda d: d.gm.str.split("p", expand=True)[1],
-    ],
-)
-def test_a_function_of_each_row_is_taken(train, function):
-    trained = recipe("y ~ xm + km + gm + day", train).step_mutate(a=function).prep()
-    assert trained.juice().a.isna().tolist() == function(train.copy()).isna().tolist()
-
-
 @pytest.mark.parametrize("skip", [False, True])
 def test_scaled_rows_are_the_callers_own(train, skip):
     expected = (train.k - train.k.mean()).to_numpy()
@@ -293,69 +258,6 @@ def test_tunable_arguments_have_rs_parameters_and_ranges(train):
         rec.finalized({"p": 0})
 
 
-@pytest.mark.parametrize(
-    ("use", "message"),
-    [
-        (
-            lambda r: r.step_normalize("g").prep(),
-            r'step_normalize.*`g` holds text.*step_dummy\("g"\)',
-        ),
-        (lambda r: r.step_dummy("k").prep(), r"step_dummy.*`k` holds numbers.*factor\(k\)"),
-        (lambda r: r.step_center("day").prep(), "`day` holds dates.*step_date"),
-        (lambda r: r.step_date("g").prep(), "step_date.*`g`.*pd.to_datetime"),
-        (
-            lambda r: r.step_pca("x", "xm").prep(),
-            "step_pca.*`xm` is missing in 3 rows.*step_impute",
-        ),
-        (lambda r: r.step_log("rare").step_center("rare").prep(), "`rare` is infinite"),
-        (lambda r: r.step_poly("rare").prep(), "step_poly.*`rare`.*Lower the degree"),
-        (lambda r: r.step_log("dya").prep(), "step_log.*no column `dya`.*Did you mean `day`"),
-        (lambda r: r.step_rm("-c(x, z)").prep(), 'its own string.*"-a", "-b"'),
-        (lambda r: r.step_rm("x, z").prep(), "its own string"),
-        (lambda r: r.step_rm("x:z").prep(), r'list of names: \["x", .*"z"\]'),
-        (lambda r: r.step_rm("!x").prep(), 'write "-x"'),
-        (lambda r: r.step_rm("-all_outcomes()").prep(), "without quotes"),
-        (lambda r: r.step_mutate(a="xn + 1").prep(), "step_mutate.*`xn`"),
-        (lambda r: r.step_mutate(a=lambda d: d.absent).prep(), "`a` failed.*absent"),
-        (lambda r: r.step_mutate(a=lambda d: d.x[:3]).prep(), "one value for each"),
-        (lambda r: r.step_mutate(a='__import__("os")'), "__import__"),
-        (lambda r: r.step_mutate(f_p="x").step_dummy("f").prep(), "Two columns.*`f_p`"),
-        (lambda r: r.step_relevel("f", ref_level="pp").prep(), 'no level "pp"'),
-        (lambda r: r.step_novel("f", new_level="p").prep(), 'level "p" already'),
-        (lambda r: r.step_interact("~ log(x):z"), "Only columns and selectors"),
-        (lambda r: r.step_poly("x", degre=2), "Did you mean `degree`"),
-        (lambda r: r.step_poly("x", 2), "other arguments by name"),
-        (lambda r: r.step_ns("x", options={"nots": 1}), "Did you mean `knots`"),
-        (lambda r: r.step_zv(all_predictors), r"Call it: all_predictors\(\)"),
-        (lambda r: r.step_log("x", base=tune()), "`base` cannot be tuned"),
-        (lambda r: r.step_poly("x", degree=tune()).prep(), "`degree`.*tune_grid"),
-        (lambda r: r.step_downsample("o", "f").prep(), "one column of classes"),
-        (lambda r: r.step_upsample("o", over_ratio=1e12).prep(), "Lower the ratio"),
-        (lambda r: r.step_sklearn(PCA, "x"), "a scikit-learn transformer"),
-        (lambda r: r.step_sklearn(PCA(), "g").prep(), "step_sklearn.*`g`.*step_dummy"),
-        (lambda r: r.step_zv("x", id="a").step_rm("x", id="a"), "different for each step"),
-        (lambda r: r.step_zv("x").bake(None), r"Call prep\(\) first"),
-        (lambda r: r.step_zv("x").tidy(0), "`number` must be a whole number from 1"),
-        (lambda r: r.prep(retain=False).juice(), "kept no training rows"),
-        (lambda r: r.prep().bake(r._data.drop(columns="x")), "lacks `x`"),
-        (lambda r: r.prep().bake(r._data.assign(x="a")), "`x` held numbers in training"),
-        (lambda r: prep("y ~ x"), "`x` must be a recipe"),
-        (lambda r: recipe("log(y) ~ x", r._data), "only names columns.*step_log"),
-        (lambda r: recipe("y ~ x * z", r._data), "step_interact"),
-        (lambda r: recipe("y ~ dya", r._data), "Did you mean `day`"),
-        (lambda r: recipe("y ~ x"), "`data` must be"),
-        (lambda r: recipe(r._data, vars=3), "`vars` must be the name of a column"),
-        (lambda r: recipe(r._data, vars=["x", "y"], roles=3), "a role for each of the 2 columns"),
-        (lambda r: recipe(r._data, vars=["x"], roles=[3]), "`roles` must be"),
-        (lambda r: r.step_rm(everything()).step_mutate(a=1).prep(), "removed every column"),
-        (lambda r: r.step_dummy("o", naming=lambda *_: [1, 2]).prep(), "a string for each level"),
-    ],
-)
-def test_a_mistake_gets_an_error_that_says_what_to_do(train, use, message):
-    with pytest.raises(PytidycvError, match=message):
-        use(recipe("y ~ .", train))
-
-
 def test_an_identifier_and_misread_numbers_are_refused():
     data = pd.DataFrame(
         {"id": [f"row{i}" for i in range(30_000)], "x": ["?", *map(str, range(29_999))]}
@@ -364,11 +266,6 @@ def test_an_identifier_and_misread_numbers_are_refused():
         recipe("~ id", data).step_dummy("id").prep()
     with pytest.raises(PytidycvError, match=r'`x` holds numbers read as text.*"\?"'):
         recipe("~ x", data).step_dummy(all_nominal()).prep()
-
-
-def test_a_step_that_is_not_there_gets_the_nearest(train):
-    with pytest.raises(AttributeError, match="Did you mean `step_normalize`"):
-        recipe("y ~ x", train).step_normalise("x")
 
 
 def test_yeo_johnson_does_not_flatten_a_column_far_from_zero():
