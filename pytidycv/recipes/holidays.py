@@ -2,13 +2,13 @@
 
 import datetime
 import functools
-import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
 import pandas as pd
 
-from pytidycv.core.checks import check_type, public, refuse
+from pytidycv.core.checks import public
+from pytidycv.recipes.selection import compile_pattern
 
 # Gives a holiday's date in a year, or None if it has none then.
 _DateRule = Callable[[int], datetime.date | None]
@@ -183,8 +183,5 @@ def list_holidays(pattern: str = ".*") -> list[str]:
     >>> list_holidays("Easter")
     ['Easter', 'EasterMonday', 'EasterSunday']
     """
-    try:
-        wanted = re.compile(check_type("pattern", pattern, str, "a string"))
-    except re.error as error:
-        refuse("pattern", "a regular expression", pattern, f"Python says: {error}.")
+    wanted = compile_pattern("pattern", pattern)
     return [name for name in HOLIDAYS if wanted.search(name)]

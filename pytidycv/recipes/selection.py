@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from attrs import frozen
 
-from pytidycv.core.checks import refuse
+from pytidycv.core.checks import check_type, refuse
 from pytidycv.core.column import Column, Kind
 from pytidycv.core.errors import DataError
 from pytidycv.core.wording import listed, nearest
@@ -32,6 +32,13 @@ TYPE_NAMES = sorted({"ordered", *(name for names in _TYPES.values() for name in 
 def types_of(column: Column) -> tuple[str, ...]:
     """Return R's names for the type of a column."""
     return ("ordered", "nominal") if column.ordered else _TYPES[column.kind]
+
+
+def compile_pattern(argument: str, text: object, flags: int = re.NOFLAG) -> re.Pattern[str]:
+    try:
+        return re.compile(check_type(argument, text, str, "a string"), flags)
+    except re.error as error:
+        refuse(argument, "a regular expression", text, f"Python says: {error}.")
 
 
 class Selector(ABC):

@@ -3,26 +3,15 @@
 import re
 from collections.abc import Iterable
 
-from pytidycv.core.checks import as_tuple, check_choice, check_flag, check_type, public, refuse
-from pytidycv.recipes.selection import TYPE_NAMES, Having, Named, Selector, Sequenced
-
-__all__ = [
-    "all_nominal",
-    "all_nominal_predictors",
-    "all_numeric",
-    "all_numeric_predictors",
-    "all_of",
-    "all_outcomes",
-    "all_predictors",
-    "any_of",
-    "contains",
-    "ends_with",
-    "everything",
-    "has_role",
-    "has_type",
-    "matches",
-    "starts_with",
-]
+from pytidycv.core.checks import as_tuple, check_choice, check_flag, check_type, public
+from pytidycv.recipes.selection import (
+    TYPE_NAMES,
+    Having,
+    Named,
+    Selector,
+    Sequenced,
+    compile_pattern,
+)
 
 
 @public
@@ -130,15 +119,14 @@ def _check_strings(argument: str, value: str | Iterable[str]) -> list[str]:
     return [check_type(argument, x, str, "a string or a list of strings") for x in as_tuple(value)]
 
 
-def _by_name(function: str, match: str | Iterable[str], ignore_case: bool, form: str) -> Selector:
+def _select_by_name(
+    function: str, match: str | Iterable[str], ignore_case: bool, form: str
+) -> Selector:
     """Select by each match in turn. `form` wraps literal text; if empty, matches are patterns."""
     flags = re.IGNORECASE if check_flag("ignore_case", ignore_case) else re.NOFLAG
     parts = []
     for text in _check_strings("match", match):
-        try:
-            pattern = re.compile(form.format(re.escape(text)) if form else text, flags)
-        except re.error as error:
-            refuse("match", "a regular expression", text, f"Python says: {error}.")
+        pattern = compile_pattern("match", form.format(re.escape(text)) if form else text, flags)
         parts.append(Having(f'{function}("{text}")', pattern=pattern))
     return Sequenced(tuple(parts))
 
@@ -152,7 +140,7 @@ def starts_with(match: str | Iterable[str], ignore_case: bool = True) -> Selecto
     >>> list(recipe("~ .", load_dataset("iris")).prep().juice(starts_with("Petal")))
     ['Petal.Length', 'Petal.Width']
     """
-    return _by_name("starts_with", match, ignore_case, r"\A{}")
+    return _select_by_name("starts_with", match, ignore_case, r"\A{}")
 
 
 @public
@@ -164,7 +152,7 @@ def ends_with(match: str | Iterable[str], ignore_case: bool = True) -> Selector:
     >>> list(recipe("~ .", load_dataset("iris")).prep().juice(ends_with("Width")))
     ['Sepal.Width', 'Petal.Width']
     """
-    return _by_name("ends_with", match, ignore_case, r"{}\Z")
+    return _select_by_name("ends_with", match, ignore_case, r"{}\Z")
 
 
 @public
@@ -176,7 +164,7 @@ def contains(match: str | Iterable[str], ignore_case: bool = True) -> Selector:
     >>> list(recipe("~ .", load_dataset("iris")).prep().juice(contains(".L")))
     ['Sepal.Length', 'Petal.Length']
     """
-    return _by_name("contains", match, ignore_case, "{}")
+    return _select_by_name("contains", match, ignore_case, "{}")
 
 
 @public
@@ -188,7 +176,7 @@ def matches(match: str | Iterable[str], ignore_case: bool = True) -> Selector:
     >>> list(recipe("~ .", load_dataset("iris")).prep().juice(matches("^S.*h$")))
     ['Sepal.Length', 'Sepal.Width']
     """
-    return _by_name("matches", match, ignore_case, "")
+    return _select_by_name("matches", match, ignore_case, "")
 
 
 @public

@@ -1,5 +1,6 @@
 """The formulas of recipes, whose terms are columns and selectors."""
 
+import inspect
 from collections.abc import Callable, Sequence
 
 from pytidycv.core.errors import DataError, FormulaError
@@ -11,7 +12,9 @@ from pytidycv.recipes import selectors
 from pytidycv.recipes.selection import Columns, Named, Roles, Selector, Sequenced
 
 _SELECTORS: dict[str, Callable[..., Selector]] = {
-    name: getattr(selectors, name) for name in selectors.__all__
+    name: function
+    for name, function in inspect.getmembers(selectors, inspect.isfunction)
+    if function.__module__ == selectors.__name__ and not name.startswith("_")
 }
 
 

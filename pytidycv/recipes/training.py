@@ -214,7 +214,10 @@ class RecipeLearner:
 
     def _keep_rows(self, rows: Ints) -> None:
         if not len(rows):
-            raise DataError("No training rows are left. Look for a column that is all missing.")
+            raise DataError(
+                "This step removes every training row. Check whether one of its columns is "
+                "missing in every row."
+            )
         # As in R, a level stays one even if all of its rows go.
         columns = self.columns | self._convert_text("predictor")
         self.columns = {name: column.take(rows) for name, column in columns.items()}

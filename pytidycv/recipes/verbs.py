@@ -136,7 +136,10 @@ def prep(
     earlier = None if check_flag("fresh", fresh) else x._trained
     n_earlier = len(earlier.steps) if earlier else 0
     if n_earlier and training is not None:
-        warn("The recipe is trained already, so `training` is not used. Pass fresh=True.")
+        warn(
+            "The recipe is trained already, so `training` is not used. To learn from it anew, "
+            "pass fresh=True."
+        )
     if n_earlier and n_earlier == len(x._steps):
         return x
     frame = x._data
@@ -223,8 +226,8 @@ def bake(
 def _as_matrix(processed: ProcessedRows, names: list[str]) -> Floats:
     if others := [name for name in names if not processed.columns[name].is_numeric]:
         raise DataError(
-            f"A matrix holds only numbers, unlike {listed(others)}. Add step_dummy(), or select "
-            "all_numeric()."
+            f"A matrix can hold only numbers, but other values are in {listed(others)}. Convert "
+            "them with step_dummy(), or ask bake() only for all_numeric()."
         )
     columns = [processed.columns[name].values for name in names]
     return Matrix.of_columns(columns, processed.n_rows).dense()

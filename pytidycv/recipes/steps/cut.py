@@ -126,7 +126,9 @@ class Discretize(Step):
         breaks = np.unique(quantiles(values, np.linspace(0.0, 1.0, count + 1)))
         if len(breaks) <= count:
             bins = counted(len(breaks) - 1, "bin")
-            warn(f"{self.call} cut `{name}` into only {bins}, because many of its values are tied.")
+            warn(
+                f"{self.call} cut `{name}` into only {bins}, because many of its values are equal."
+            )
         if self.options.get("infs", True):
             breaks[[0, -1]] = -np.inf, np.inf
         return breaks

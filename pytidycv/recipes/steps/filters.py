@@ -127,8 +127,9 @@ class CorrelationFilter(_Filter):
         np.fill_diagonal(sizes, np.nan)
         if unknown := [x for x, row in zip(names, sizes, strict=True) if np.isnan(row).all()]:
             warn(
-                f"{self.call} kept {listed(unknown)}, for which missing or constant values "
-                "leave no correlation. Add step_zv(all_predictors()) before it."
+                f"{self.call} kept {listed(unknown)} unchecked: no correlation can be computed "
+                "for a column that is constant or has too many missing values. Add "
+                "step_zv(all_predictors()) before it to remove constant columns."
             )
         sizes = np.nan_to_num(sizes)
         # Rounded, so that copies of a column tie. The earlier one then goes, as in R.

@@ -98,7 +98,8 @@ class _Donors:
         if not has_donor.all():
             warn(
                 f"step_impute_knn() left {counted(int((~has_donor).sum()), 'missing value')} in "
-                f"`{name}`, in rows with nothing else to compare."
+                f"`{name}`, in rows that have no other value to find neighbors by. Add "
+                "step_impute_mean() or step_impute_mode() after it."
             )
         rows, nearest = rows[has_donor], nearest[has_donor]
         theirs = target.values[nearest]
@@ -158,8 +159,9 @@ class ImputeNeighbors(ImputeFromOthers):
                 raise all_missing(name)
             if len(widths) == (name in widths):
                 raise DataError(
-                    f"No other column varies, so there is nothing to fill `{name}` from. Widen "
-                    "`impute_with`, or use step_impute_mean() or step_impute_mode()."
+                    f"No other column varies, so no nearest rows can be found to fill `{name}`. "
+                    "Name more columns in `impute_with`, or use step_impute_mean() or "
+                    "step_impute_mode()."
                 )
         forms = {name: empty_like(columns[name]) for name in widths}
         features = _scale_features(forms, widths, columns)

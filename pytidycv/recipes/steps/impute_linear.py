@@ -64,7 +64,7 @@ class _CompleteRows:
         if not len(rows):
             raise DataError(
                 f"No training row has a value for `{target}` and for every column that it is "
-                "filled from. Narrow `impute_with`, or use step_impute_knn()."
+                "filled from. Name fewer columns in `impute_with`, or use step_impute_knn()."
             )
         kept = {name: column.take(rows) for name, column in columns.items()}
         forms = {name: empty_like(x.observed() if x.is_nominal else x) for name, x in kept.items()}
@@ -115,7 +115,7 @@ class _Regression:
             warn(
                 f"step_impute_linear() left {counted(count, 'missing value')} in `{target}`, in "
                 "rows where a column that it is filled from is missing too, or has a new level. "
-                "Narrow `impute_with`, or add step_impute_mean() after it."
+                "Name fewer columns in `impute_with`, or add step_impute_mean() after it."
             )
         return replace_values(column, rows, imputed_values(column, predicted))
 

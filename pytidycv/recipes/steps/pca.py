@@ -86,7 +86,7 @@ class PrincipalComponents(Components):
 def _refuse_constant(names: Sequence[str], constant: Bools) -> None:
     if constant.any():
         raise DataError(
-            f"It cannot scale {listed(np.array(names)[constant])}: every training row has the "
+            f"{listed(np.array(names)[constant])} cannot be scaled: every training row has the "
             "same value. Add step_zv(all_predictors()) before this step."
         )
 

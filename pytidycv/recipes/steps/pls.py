@@ -94,7 +94,7 @@ class PartialLeastSquares(Components):
     ) -> tuple[Projection, dict[str, Any]]:
         x, y = block, self._read_outcomes(data)
         if (~np.isnan(y)).sum(axis=1).min() < 2:
-            raise DataError("It needs at least 2 training rows whose outcome is not missing.")
+            raise DataError("At least 2 training rows must have an outcome that is not missing.")
         scale = self.options.get("scale", True)
         centres, scales = _standardise(x, scale)
         _standardise(y, scale)

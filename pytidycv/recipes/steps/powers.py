@@ -77,12 +77,12 @@ class _PowerTransformation(Step):
         powers = {
             name: power
             for name in names
-            if (power := self._likeliest_power(name, data.columns[name])) is not None
+            if (power := self._find_power(name, data.columns[name])) is not None
         }
         changes = [Change.of_numbers(x, partial(self.transform, x, powers[x])) for x in powers]
         return LearnedStep(tuple(powers), changes, tidy={"value": list(powers.values())})
 
-    def _likeliest_power(self, name: str, column: Column) -> float | None:
+    def _find_power(self, name: str, column: Column) -> float | None:
         from scipy.optimize import minimize_scalar
 
         values = self.read(name, column)
@@ -139,9 +139,9 @@ class BoxCox(_PowerTransformation):
         learned = super().learn(names, data)
         if left := [name for name in names if name not in learned.columns]:
             warn(
-                f"{self.call} left {listed(left)} as they were. A column needs values above 0, "
-                f"{self.num_unique} distinct ones, and a best power within `limits`. For zeros "
-                "and negative values, use step_YeoJohnson()."
+                f"{self.call} did not transform {listed(left)}. A column needs all its values "
+                f"above 0, at least {self.num_unique} different values, and a best power within "
+                "`limits`. For zeros and negative values, use step_YeoJohnson()."
             )
         return learned
 

@@ -114,7 +114,10 @@ class _SplinesOfSplines2(Expansion):
         if given is not None:
             knots = np.sort(np.atleast_1d(given))
         elif low < high and not (np.diff([low, *knots, high]) > 0).all():
-            warn(f"{self.call} spaced its knots evenly, as ties would have put some together.")
+            warn(
+                f"{self.call} spaced its knots evenly, because so many values are equal that knots "
+                "at their quantiles would coincide. Lower `deg_free` to avoid this."
+            )
             knots = np.linspace(low, high, count + 2)[1:-1]
         splines = learn_bs(
             values, None, knots, max(degree, 1), True, self.options.get("boundary_knots")

@@ -39,7 +39,7 @@ _NUMPY_STREAM = threading.RLock()
 
 
 def _columns_of(result: Any) -> list[Column]:
-    check_size(result.shape[0], result.shape[-1], "Have the transformer make fewer columns.")
+    check_size(result.shape[0], result.shape[-1], "Make the transformer give fewer columns.")
     frame = pd.DataFrame(result.toarray() if hasattr(result, "toarray") else result)
     return [read_column(values) for _, values in frame.items()]
 
@@ -149,7 +149,9 @@ class Transformer(DerivingStep):
         writes = _names_out(fitted, names, len(made))
         drops = self.list_drops([name for name in names if name not in writes])
         if taken := [name for name in writes if name in data.columns and name not in names]:
-            raise DataError(f"Two columns would be named {listed(taken)}. Rename the first.")
+            raise DataError(
+                f"Two columns would be named {listed(taken)}. Rename the one in the data."
+            )
         forms = tuple(column.take(np.arange(0)) for column in made)
         change = Change(names, writes, _FittedTransformer(fitted, names, forms))
         return LearnedStep(names, [change], drops, made=[made])
