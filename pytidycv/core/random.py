@@ -12,8 +12,6 @@ from pytidycv.core.checks import (
 )
 from pytidycv.core.stream import Stream
 
-__all__ = ["Stream", "set_seed", "stream_for", "with_seed"]
-
 _LARGEST_SEED = 2**31 - 1
 
 _global_stream = Stream(int.from_bytes(os.urandom(4)))
