@@ -1,8 +1,9 @@
-"""What a formula or a recipe hands to a model, and the protocol that both follow."""
+"""What a formula or a recipe hands to a model, and the base of both."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import IntEnum
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Literal, Protocol, Self
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -150,33 +151,37 @@ class FittedPreprocessor(Protocol):
         ...
 
 
-@runtime_checkable
-class Preprocessor(Protocol):
+# What was learned, the design of the training rows, and that of the held-out rows.
+Designs = tuple[FittedPreprocessor, Design, Design]
+
+
+class Preprocessor(ABC):
     """A formula, a recipe or a choice of columns."""
 
+    __slots__ = ()
+
     @property
+    @abstractmethod
     def kind(self) -> str:
         """What messages call it: "formula", "recipe" or "variables"."""
-        ...
 
     @property
+    @abstractmethod
     def outcome_columns(self) -> tuple[str, ...]:
         """The columns that the outcome is made from."""
-        ...
 
+    @abstractmethod
     def outline(self) -> str:
         """Describe it for a workflow's printout."""
-        ...
 
+    @abstractmethod
     def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
         """Raise what would fail on any rows of this table, and name the columns that are used.
 
         It runs once, on all rows, before `learn`, which is then given only those columns.
         """
-        ...
 
-    def invariance(self, table: Table, encoding: Encoding) -> Invariance: ...
-
+    @abstractmethod
     def learn(
         self, table: Table, encoding: Encoding, stream: Stream | None = None
     ) -> tuple[FittedPreprocessor, Design]:
@@ -184,12 +189,37 @@ class Preprocessor(Protocol):
 
         A fit outside resampling passes R's stream, for whatever R would draw from it.
         """
-        ...
+
+    def invariance(self, table: Table, encoding: Encoding) -> Invariance:
+        """Say how little the predictors depend on which of these rows are learned from."""
+        return Invariance.NONE
 
     def tunables(self) -> tuple[Tunable, ...]:
         """List the arguments marked with `tune()`."""
-        ...
+        return ()
 
-    def finalized(self, values: Mapping[str, Any]) -> "Preprocessor":
+    def finalized(self, values: Mapping[str, Any]) -> Self:
         """Put values in place of the `tune()` marks whose ids are given; ignore other ids."""
-        ...
+        return self
+
+    def drop_data(self) -> Self:
+        """Leave out any rows that it holds, so that a fit does not keep them."""
+        return self
+
+    def learn_each(
+        self, candidates: Sequence[Self], training: Table, held_out: Table, encoding: Encoding
+    ) -> Iterator[Callable[[], Designs]] | None:
+        """Give a function that learns and replays each of its tuned versions, or decline.
+
+        Neighbours share the work on which they agree, so order them by `tunables`.
+        """
+        return None
+
+    def learn_nested(
+        self, candidates: Sequence[Self], table: Table, rows: tuple[Ints, Ints], encoding: Encoding
+    ) -> tuple[Design, Design, list[int]] | None:
+        """Give designs of training and held-out `rows` that start with each candidate's columns.
+
+        The list says how many columns are each one's. None if the candidates do not nest so.
+        """
+        return None

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
@@ -27,7 +26,6 @@ from pytidycv.fitting.training import (
     prepare_training,
     read_outcome,
 )
-from pytidycv.recipes import Recipe
 
 # What a preprocessor learned, and the designs of the training and the held-out rows.
 _Designs = tuple[FittedPreprocessor | None, Design, Design]
@@ -71,18 +69,17 @@ def refit_resample(job: Job, task: Task) -> Iterator[tuple[int, Record]]:
 
     Nothing is raised: failures come back as notes.
     """
-    training, held = job.table.take(task.in_id), job.table.take(task.out_id)
     pending = iter(task.pending.tolist())
     work = [(stage, [fit for fit in stage.fits if next(pending)]) for stage in job.schedule]
     work = [(stage, fits) for stage, fits in work if fits]
-    if (whole := _fit_leading(job, task, work, (training, held))) is not None:
+    if (whole := _fit_nested(job, task, work)) is not None:
         yield len(work), whole
         return
-    learners = _learn_each(job, task, [stage.plan for stage, _ in work], training, held)
+    learners = _learn_each(job, task, [stage.plan for stage, _ in work])
     for (stage, fits), learn in zip(work, learners, strict=True):
         record = Record()
         try:
-            output = _preprocess_rows(job, task, stage, learn, (training, held), record)
+            output = _preprocess_rows(job, task, stage, learn, record)
         except NotedFailure:
             yield len(fits), record
             continue
@@ -102,30 +99,24 @@ def refit_on_worker(job: Job, task: Task) -> tuple[int, Bools, Record]:
     return task.resample, task.pending, record
 
 
-def _fit_leading(
-    job: Job, task: Task, work: list[tuple[Stage, list[ScheduledFit]]], tables: tuple[Table, Table]
+def _fit_nested(
+    job: Job, task: Task, work: list[tuple[Stage, list[ScheduledFit]]]
 ) -> Record | None:
-    """Serve with one fit the candidates that differ only in their number of components."""
+    """Serve with one fit the candidates whose designs are the first columns of the widest one."""
     plan, fits = job.plan, [fit for _, own in work for fit in own]
-    if len(work) < 2 or not isinstance(plan.preprocessor, Recipe):
-        return None
     needs_own_fits = plan.spec.tunables() or plan.postprocessor or job.control.extract
-    if needs_own_fits or not (job.control.share_work and fits[0].engine.shares_leading):
+    if len(work) < 2 or needs_own_fits or any(len(fit.candidates) > 1 for fit in fits):
         return None
-    if any(len(fit.candidates) > 1 for fit in fits):
+    if not (job.control.share_work and fits[0].engine.shares_leading):
         return None
-    recipes: Any = [stage.plan.preprocessor for stage, _ in work]
-    found = plan.preprocessor._work_for(recipes, *tables, plan.encoding).leading_columns(
-        job.table, (task.in_id, task.out_id)
-    )
+    versions, rows = [stage.plan.preprocessor for stage, _ in work], (task.in_id, task.out_id)
+    found = plan.preprocessor.learn_nested(versions, job.table, rows, plan.encoding)
     if found is None or found[1].missing:
         return None
     record, resamples, (design, held_out, widths) = Record(), np.array([task.resample]), found
     # Whatever would fail or warn is left to the separate fits, which say where.
     with suppress(NotedFailure), record.noting(resamples, ""):
-        output = _preprocess_rows(
-            job, task, work[0][0], lambda: (None, design, held_out), tables, record
-        )
+        output = _preprocess_rows(job, task, work[0][0], lambda: (None, design, held_out), record)
         predictions = fits[0].engine.predict_leading(output.prepared.training, held_out, widths)
         if predictions is None:
             return None
@@ -136,36 +127,32 @@ def _fit_leading(
     return None if record.notes else record
 
 
-def _learn_each(
-    job: Job, task: Task, plans: list[Plan], training: Table, held: Table
-) -> Iterator[Callable[[], _Designs]]:
-    """Give, for each plan, a function that learns its preprocessor. A recipe shares its steps."""
-    if len(plans) > 1 and isinstance(job.plan.preprocessor, Recipe):
-        recipes: Any = [plan.preprocessor for plan in plans]
-        return job.plan.preprocessor._learn_each(recipes, training, held, job.plan.encoding)
-    return (partial(_learn_preprocessor, job, task, plan, training, held) for plan in plans)
+def _learn_each(job: Job, task: Task, plans: list[Plan]) -> Iterator[Callable[[], _Designs]]:
+    """Give, for each plan, a function that learns its preprocessor."""
+    training, held = job.table.take(task.in_id), job.table.take(task.out_id)
 
+    def learn_alone(plan: Plan) -> _Designs:
+        if (whole := job.design) is not None:
+            return None, evolve(whole.take(task.in_id), rows=None), whole.take(task.out_id)
+        learned, design = plan.learn(training, job.stream)
+        return learned, design, learned.replay(held, outcome=True)
 
-def _learn_preprocessor(job: Job, task: Task, plan: Plan, training: Table, held: Table) -> _Designs:
-    if job.design is not None:
-        return None, evolve(job.design.take(task.in_id), rows=None), job.design.take(task.out_id)
-    learned, design = plan.learn(training, job.stream)
-    return learned, design, learned.replay(held, outcome=True)
+    if len(plans) > 1:
+        versions = [plan.preprocessor for plan in plans]
+        if shared := job.plan.preprocessor.learn_each(versions, training, held, job.plan.encoding):
+            return shared
+    return (partial(learn_alone, plan) for plan in plans)
 
 
 def _preprocess_rows(
-    job: Job,
-    task: Task,
-    stage: Stage,
-    learn: Callable[[], _Designs],
-    tables: tuple[Table, Table],
-    record: Record,
+    job: Job, task: Task, stage: Stage, learn: Callable[[], _Designs], record: Record
 ) -> _StageOutput:
+    training = job.table.take(task.in_id)
     plan, engine = stage.plan, stage.fits[0].engine
     seed = 0 if job.seeds is None else int(job.seeds[task.resample])
     with record.noting(np.array([task.resample]), stage.location):
         learned, design, held_out = learn()
-        prepared = prepare_training(plan, engine, design, tables[0], job.stream or seed)
+        prepared = prepare_training(plan, engine, design, training, job.stream or seed)
         truth = read_outcome(plan, held_out)
         if prepared.classes is not None:
             known = [] if job.classes is None else [job.classes]

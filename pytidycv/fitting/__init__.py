@@ -1,6 +1,6 @@
 """One fit, and what is asked of it."""
 
-from pytidycv.fitting.fit import fit
+from pytidycv.fitting.fit import fit, fit_xy
 from pytidycv.fitting.model_fit import (
     ModelFit,
     WorkflowFit,
@@ -10,7 +10,6 @@ from pytidycv.fitting.model_fit import (
     extract_spec_parsnip,
 )
 from pytidycv.fitting.tailor import adjust_probability_threshold, tailor
-from pytidycv.fitting.variables import fit_xy
 
 __all__ = [
     "ModelFit",

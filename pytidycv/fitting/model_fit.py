@@ -13,6 +13,7 @@ from pytidycv.core.display import printable
 from pytidycv.core.errors import ArgumentError
 from pytidycv.engines.base import Engine, Model
 from pytidycv.fitting import describing, predicting
+from pytidycv.fitting.model_formula import LearnedWithModelFormula, WithModelFormula
 from pytidycv.fitting.plan import Plan, Planned, Spec
 from pytidycv.fitting.printing import describe_workflow, format_call
 from pytidycv.plots.importance import vip
@@ -74,7 +75,9 @@ def extract_recipe(x: Any, estimated: bool = True) -> Recipe:
     """
     fit = find_fit("x", x) if check_flag("estimated", estimated) else None
     plan = fit._plan if fit else check_type("x", x, Planned, "a workflow").plan()  # type: ignore[type-abstract]
-    found = _before_model_formula(fit._learned if fit else plan.preprocessor)
+    found: object = fit._learned if fit else plan.preprocessor
+    if isinstance(found, WithModelFormula | LearnedWithModelFormula):
+        found = found.preprocessor
     if not isinstance(found, Recipe):
         raise ArgumentError(f"This workflow uses its {plan.preprocessor.kind}, not a recipe.")
     return found
@@ -106,20 +109,9 @@ def find_fit(argument: str, value: object) -> "ModelFit":
     return found
 
 
-def _before_model_formula(preprocessor: object) -> object:
-    """`add_model(formula=)` wraps a workflow's own preprocessor, learned or not."""
-    return getattr(preprocessor, "preprocessor", preprocessor)
-
-
-def _without_rows(plan: Plan) -> Plan:
-    """A recipe holds the data that it was written for, with columns that a fit does not use."""
-    outer: Any = plan.preprocessor
-    if not isinstance(recipe := _before_model_formula(outer), Recipe):
-        return plan
-    emptied = recipe._without_rows()
-    return evolve(
-        plan, preprocessor=emptied if recipe is outer else evolve(outer, preprocessor=emptied)
-    )
+def _drop_data(plan: Plan) -> Plan:
+    emptied = plan.preprocessor.drop_data()
+    return plan if emptied is plan.preprocessor else evolve(plan, preprocessor=emptied)
 
 
 @frozen(eq=False, repr=False)
@@ -132,7 +124,7 @@ class ModelFit(Guided):
     True
     """
 
-    _plan: Plan = field(converter=_without_rows)
+    _plan: Plan = field(converter=_drop_data)
     _engine: Engine
     _learned: FittedPreprocessor
     _model: Model

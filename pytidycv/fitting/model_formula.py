@@ -11,7 +11,6 @@ from pytidycv.core.design import (
     Design,
     Encoding,
     FittedPreprocessor,
-    Invariance,
     Preprocessor,
     separate_unseen,
 )
@@ -42,7 +41,7 @@ def split_model_formula(preprocessor: Preprocessor) -> tuple[Preprocessor, Formu
 
 
 @frozen(eq=False)
-class WithModelFormula:
+class WithModelFormula(Preprocessor):
     """A recipe or a formula, and then a model formula."""
 
     preprocessor: Preprocessor
@@ -61,9 +60,6 @@ class WithModelFormula:
 
     def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
         return self.preprocessor.check(table, _leave_uncoded(encoding))
-
-    def invariance(self, table: Table, encoding: Encoding) -> Invariance:
-        return Invariance.NONE
 
     def learn(
         self, table: Table, encoding: Encoding, stream: Stream | None = None
@@ -86,6 +82,9 @@ class WithModelFormula:
 
     def finalized(self, values: Mapping[str, Any]) -> "WithModelFormula":
         return evolve(self, preprocessor=self.preprocessor.finalized(values))
+
+    def drop_data(self) -> "WithModelFormula":
+        return evolve(self, preprocessor=self.preprocessor.drop_data())
 
 
 @frozen(eq=False)

@@ -3,25 +3,19 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-import pandas as pd
 from attrs import evolve, frozen
 
-from pytidycv.core.checks import check_type, public, refuse
+from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column
-from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invariance
+from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invariance, Preprocessor
 from pytidycv.core.errors import DataError
 from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.stream import Stream
-from pytidycv.core.table import Data, Table, as_frame, refuse_reordered
-from pytidycv.core.tuning import Tunable
+from pytidycv.core.table import Table
 from pytidycv.core.wording import listed
-from pytidycv.fitting.fit import fit
-from pytidycv.fitting.model_fit import ModelFit
-from pytidycv.fitting.plan import Spec
 from pytidycv.formula.formula import Formula, RFormula, parse_formula
 from pytidycv.formula.syntax import add_backticks
 from pytidycv.recipes.selection import Selector, Sequenced
-from pytidycv.recipes.selectors import everything
 
 _REMOVAL = "Leave it out of the predictors"
 
@@ -33,7 +27,7 @@ def for_engine_formula(encoding: Encoding) -> Encoding:
 
 
 @frozen(eq=False)
-class Variables:
+class Variables(Preprocessor):
     """The preprocessor of `add_variables` and `fit_xy`."""
 
     kind: ClassVar[str] = "variables"
@@ -87,12 +81,6 @@ class Variables:
         formula = self.formula or self._all_terms([])
         return formula.learn(self._select(table, encoding), for_engine_formula(encoding), stream)
 
-    def tunables(self) -> tuple[Tunable, ...]:
-        return ()
-
-    def finalized(self, values: Mapping[str, Any]) -> "Variables":
-        return self
-
     def _all_terms(self, named: list[str]) -> RFormula:
         return parse_formula(
             " + ".join([f"{add_backticks(self.outcome)} ~ .", *map(add_backticks, named)])
@@ -120,59 +108,3 @@ def _refuse_categories(predictors: Mapping[str, Column]) -> None:
             "columns that are given without a formula reach it as they are. Use a formula, or a "
             "recipe with step_dummy(), to make dummy columns."
         )
-
-
-@public
-def fit_xy(object: Spec, x: Data, y: Any, *, seed: int | None = None) -> ModelFit:
-    """Fit a model to a table of predictors and an outcome, without a formula.
-
-    The columns reach the engine as they are. As in R, engines that take only numbers, such as
-    "glmnet" and "xgboost", refuse text and categories.
-
-    Parameters
-    ----------
-    object
-        A model specification.
-    x
-        The predictors.
-    y
-        The outcome: a Series, an array, a list or a table of one column, row for row with `x`.
-    seed
-        As in `fit`.
-
-    Examples
-    --------
-    >>> auto = load_dataset("Auto")
-    >>> model = fit_xy(linear_reg(), auto[["weight", "year"]], auto["mpg"])
-    >>> list(tidy(model)["term"])
-    ['(Intercept)', 'weight', 'year']
-    """
-    spec = check_type("object", object, Spec, "a model such as linear_reg()")  # type: ignore[type-abstract]
-    frame = as_frame(x, "x")
-    outcome = _read_y(y, frame.index)
-    name = outcome.name if isinstance(outcome.name, str) and outcome.name else "..y"
-    if name in frame.columns:
-        if frame[name].reset_index(drop=True).equals(outcome.reset_index(drop=True)):
-            raise DataError(f"`x` holds the outcome `{name}` too. Leave it out of `x`.")
-        name = "..y"
-    data = frame.copy(deep=False)
-    data[name] = outcome.array
-    return fit(spec, Variables(name, everything()), data, seed=seed)
-
-
-def _read_y(y: Any, index: "pd.Index[Any]") -> "pd.Series[Any]":
-    rule = f"one value for each of the {len(index):,} rows of `x`"
-    if hasattr(y, "to_frame") and not isinstance(y, pd.Series | pd.Index):
-        y = as_frame(y.to_frame(), "y")
-    elif hasattr(y, "columns"):
-        y = as_frame(y, "y")
-    labelled = isinstance(y, pd.Series | pd.DataFrame)
-    if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
-        y = y.iloc[:, 0] if labelled else y[:, 0]
-    if isinstance(y, str) or not hasattr(y, "__len__") or getattr(y, "ndim", 1) != 1:
-        refuse("y", rule, y)
-    if len(y) != len(index):
-        refuse("y", rule, y, f"It has {len(y):,}.")
-    refuse_reordered("y", y, index)
-    outcome: pd.Series[Any] = pd.Series(y)
-    return outcome

@@ -3,7 +3,7 @@
 import functools
 import sys
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, ClassVar, TypeAlias
 
 from attrs import field, frozen
@@ -17,7 +17,6 @@ from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.screening import FORMULA_REMOVAL, refuse_empty_columns, screen_columns
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
-from pytidycv.core.tuning import Tunable
 from pytidycv.formula.evaluation import refuse_unknown
 from pytidycv.formula.expression import Expression, check_calls
 from pytidycv.formula.layout import FormulaLayout, lay_out
@@ -51,12 +50,6 @@ class Formula(Preprocessor):
 
     def outline(self) -> str:
         return str(self)
-
-    def tunables(self) -> tuple[Tunable, ...]:
-        return ()
-
-    def finalized(self, values: Mapping[str, Any]) -> "Formula":
-        return self
 
     def _describe_leak(self) -> str:
         return (

@@ -92,14 +92,10 @@ class CandidateWork:
                 return widest.cut(cast(Components, self.candidates[candidate][-1]))
         return self._finish(candidate, self._train(candidate, len(self.tuned)))
 
-    def leading_columns(
+    def make_nested_designs(
         self, table: Table, rows: tuple[Ints, Ints]
     ) -> tuple[Design, Design, list[int]] | None:
-        """Give two designs, and how many of their first columns are each candidate's own.
-
-        None unless every candidate is served so, with no warning. `rows` are the positions of the
-        training and the held-out rows in `table`.
-        """
+        """Do `Preprocessor.learn_nested`, unless a candidate would warn."""
         if not all(map(self._ends_in_components, range(len(self.candidates)))):
             return None
         family = self._list_family(0, len(self.tuned) - 1)

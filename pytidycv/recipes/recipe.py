@@ -8,8 +8,16 @@ import pandas as pd
 from attrs import evolve, field, frozen
 
 from pytidycv.core.absent import Guided
+from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import as_tuple, check_type, public, refuse
-from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invariance, Preprocessor
+from pytidycv.core.design import (
+    Design,
+    Designs,
+    Encoding,
+    FittedPreprocessor,
+    Invariance,
+    Preprocessor,
+)
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Data, Table, as_frame
@@ -52,7 +60,7 @@ from pytidycv.recipes.training import LearnedRecipe, RecipeLearner
 
 
 @frozen(eq=False, repr=False)
-class Recipe(Guided):
+class Recipe(Preprocessor, Guided):
     """Preprocessing that is learned from training rows. Make one with `recipe`.
 
     Each `step_` method returns a new recipe. Steps take the columns to work on, as names and
@@ -152,73 +160,67 @@ class Recipe(Guided):
 
     @property
     def outcome_columns(self) -> tuple[str, ...]:
-        """The names of the outcomes."""
         return tuple(name for name, role in self._roles.items() if role == "outcome")
 
     def check(self, table: Table, encoding: Encoding) -> tuple[str, ...]:
-        """Raise what would fail on any rows of a table, and name the columns that are used."""
         roles = modelling.drop_weights(self._roles, encoding)
         screen_recipe(self._steps, table.read(roles), roles, self._unnamed, encoding)
         return (*roles, encoding.weights.column) if encoding.weights else tuple(roles)
 
     def invariance(self, table: Table, encoding: Encoding) -> Invariance:
-        """Say how little the predictors depend on which of these rows are learned from."""
         return find_invariance(self._steps, self._roles, table, encoding)
 
     def learn(
         self, table: Table, encoding: Encoding, stream: Stream | None = None
     ) -> tuple["Recipe", Design]:
-        """Train every step anew for a model, and give the design of the training rows."""
         self._refuse_tuning()
         learner = modelling.start_learning(self._roles, table, encoding, stream).run(self._steps)
         trained, design = modelling.make_training_design(learner, encoding)
         return self._with_training(trained, encoding), design
 
     def replay(self, table: Table, *, outcome: bool) -> Design:
-        """Give a model the design of other rows: one for each, in order."""
         trained = self._fully_trained()
         needed = require_columns(trained, table, outcome=outcome)
         replayer = Replayer(trained.inputs, table, needed).run(trained.steps, outcome)
         return modelling.make_replayed_design(trained, replayer, self._encoding, outcome)
 
     def tunables(self) -> tuple[Tunable, ...]:
-        """List the arguments marked with `tune()`."""
         return tuple(each for step in self._steps for each in step.tunables)
 
     def finalized(self, values: Mapping[str, Any]) -> "Recipe":
-        """Put values in place of the `tune()` marks whose ids are given."""
         return evolve(self, steps=tuple(step.finalized(values) for step in self._steps))
 
-    def _learn_each(
+    def drop_data(self) -> "Recipe":
+        return Recipe(self._roles, self._columns, None, self._unnamed, self._steps)
+
+    def learn_each(
         self, candidates: Sequence["Recipe"], training: Table, held_out: Table, encoding: Encoding
-    ) -> Iterator[Callable[[], tuple["Recipe", Design, Design]]]:
-        """Yield for each finalized candidate a function that does its `learn` and `replay`.
+    ) -> Iterator[Callable[[], Designs]]:
+        steps = [candidate._steps for candidate in candidates]
+        work = CandidateWork(self._steps, steps, self._roles, training, held_out, encoding)
 
-        Neighbouring candidates share the work on which they agree, so order them by `tunables`.
-        """
-        work = self._work_for(candidates, training, held_out, encoding)
-
-        def learn(position: int) -> tuple["Recipe", Design, Design]:
+        def learn(position: int) -> Designs:
             trained, design, replayed = work.make_designs(position)
             return candidates[position]._with_training(trained, encoding), design, replayed
 
         return (partial(learn, position) for position in range(len(candidates)))
 
-    def _work_for(
-        self, candidates: Sequence["Recipe"], training: Table, held_out: Table, encoding: Encoding
-    ) -> CandidateWork:
-        steps = [candidate._steps for candidate in candidates]
-        return CandidateWork(self._steps, steps, self._roles, training, held_out, encoding)
+    def learn_nested(
+        self,
+        candidates: Sequence["Recipe"],
+        table: Table,
+        rows: tuple[Ints, Ints],
+        encoding: Encoding,
+    ) -> tuple[Design, Design, list[int]] | None:
+        steps, training, held_out = [each._steps for each in candidates], *map(table.take, rows)
+        work = CandidateWork(self._steps, steps, self._roles, training, held_out, encoding)
+        return work.make_nested_designs(table, rows)
 
     def _with_training(self, trained: LearnedRecipe, encoding: Encoding) -> "Recipe":
         roles = modelling.drop_weights(self._roles, encoding)
         return Recipe(
             roles, trained.inputs, None, self._unnamed, self._steps, trained, None, encoding
         )
-
-    def _without_rows(self) -> "Recipe":
-        """Return the untrained recipe for a fit to keep."""
-        return Recipe(self._roles, self._columns, None, self._unnamed, self._steps)
 
     def _refuse_tuning(self) -> None:
         if open_ids := [each.id for each in self.tunables()]:

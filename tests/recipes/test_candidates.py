@@ -91,7 +91,7 @@ def test_each_candidate_gets_what_it_would_alone(mixed, columns, steps, last, in
         fitted, design = candidate.learn(training, encoding)
         return fitted, design, fitted.replay(held_out, outcome=True)
 
-    shared = rec._learn_each(candidates, training, held_out, encoding)
+    shared = rec.learn_each(candidates, training, held_out, encoding)
     for candidate, learn in zip(candidates, shared, strict=True):
         (ours, notes), (plain, plain_notes) = (
             outcome_of(learn),
@@ -119,7 +119,7 @@ def test_one_decomposition_serves_every_number_of_components(train, monkeypatch,
     rec = rec if is_last else rec.step_scale(NUMBERS)
     candidates = [rec.finalized({"num_comp": count}) for count in (2, 4, 1)]
     table = Table.of(train)
-    designs = [learn()[1] for learn in rec._learn_each(candidates, table, table, Encoding())]
+    designs = [learn()[1] for learn in rec.learn_each(candidates, table, table, Encoding())]
     assert [len(design.names) for design in designs] == [2, 4, 1]
     assert len(calls) == 1
 

@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 import pytidycv as tm
+from pytidycv import fit_xy
 from pytidycv.core.design import Encoding, Smooth
 from pytidycv.core.table import Table
 from pytidycv.fitting.model_formula import with_model_formula
-from pytidycv.fitting.variables import Variables, fit_xy
+from pytidycv.fitting.variables import Variables
 from pytidycv.formula.formula import as_formula
 
 AUTO = tm.load_dataset("Auto")
