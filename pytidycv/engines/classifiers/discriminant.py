@@ -221,7 +221,7 @@ class _DiscriminantEngine(Engine):
             return None
         # A direction may be left out only if no row at all leaves it, whatever its class.
         ranks = [len(each.matrix) for each in whole.spherings]
-        if min(ranks) < len(design.names) and not _lies_within(design, whole):
+        if min(ranks) < len(design.names) and not _has_rank(design, min(ranks)):
             return None
         vouched = {}
         for resample in np.flatnonzero(_near_shift(products)).tolist():
@@ -241,12 +241,11 @@ class _DiscriminantEngine(Engine):
         return concatenate_predictions(vouched)
 
 
-def _lies_within(design: Design, model: _DiscriminantModel) -> bool:
-    """Whether the rows vary in no more directions than the model uses."""
-    (sphering,), x = model.spherings, design.x.dense()
-    used = ~constant_columns(x)
-    total = _Sphering.of(np.atleast_2d(np.cov(x.T)), used, _LDA_TOLERANCE)
-    return total.clear_rank and len(total.matrix) == len(sphering.matrix)
+def _has_rank(design: Design, rank: int) -> bool:
+    """Whether all the rows together clearly vary in just this many directions."""
+    x = design.x.dense()
+    total = _Sphering.of(np.atleast_2d(np.cov(x.T)), ~constant_columns(x), _LDA_TOLERANCE)
+    return total.clear_rank and len(total.matrix) == rank
 
 
 def _class_bases(training: Training, classes: Classes) -> Iterator[tuple[Ints, Basis]]:

@@ -19,6 +19,7 @@ from pytidycv import (
     multinom_reg,
     naive_Bayes,
     null_model,
+    vfold_cv,
 )
 from pytidycv.core.errors import recorded_warnings
 
@@ -108,6 +109,15 @@ def test_discriminants_leave_out_a_constant(spec):
     with pytest.warns(PytidycvWarning, match="same in every row: `k`"):
         found = probabilities(spec, "Species ~ .", IRIS.assign(k=0.1))
     assert_allclose(found, probabilities(spec, "Species ~ .", IRIS), atol=1e-12)
+
+
+@pytest.mark.parametrize("spec", [discrim_linear(), discrim_quad()])
+def test_discriminants_leave_out_a_constant_in_resampling(spec):
+    folds = vfold_cv(IRIS.assign(k=0.1), 3, seed=1)
+    with pytest.warns(PytidycvWarning, match="same in every row: `k`"):
+        found = spec.fit_resamples("Species ~ .", folds).collect_metrics()
+    expected = spec.fit_resamples("Species ~ . - k", folds).collect_metrics()
+    assert_allclose(found["mean"], expected["mean"])
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ from pytidycv.engines.linear import sharing
 
 SPECS = [logistic_reg(), poisson_reg(), multinom_reg(), discrim_linear(), discrim_quad()]
 SCHEMES = ["vfold", "loo", "bootstrap"]
+QUIRKS = ["steep", "rare", "aliased", "constant", "offset", "weights", "missing"]
 
 
 def make_folds(scheme, n, random):
@@ -49,9 +50,10 @@ def make_job(spec, scheme, n, seed, quirks=()):
     columns = [x[0] * 1e4 + 1e8, x[1]]
     columns += [(np.arange(n) < 6).astype(float)] * ("rare" in quirks)
     columns += [2 * x[1]] * ("aliased" in quirks)
+    columns += [np.full(n, 0.1)] * ("constant" in quirks)
     offset = random.normal(size=n) / 3 if "offset" in quirks and engine.takes_offset else None
     weights = random.uniform(0.5, 3, n) if "weights" in quirks and engine.takes_weights else None
-    design = Design(Matrix.of_columns(columns, n), tuple("pqrs"[: len(columns)]), offset=offset)
+    design = Design(Matrix.of_columns(columns, n), tuple("pqrst"[: len(columns)]), offset=offset)
     training = Training(design, y, classes, weights)
     rows = np.arange(n - 3) if "missing" in quirks else None
     kept = training if rows is None else training.take(rows)
@@ -103,7 +105,7 @@ def test_rows_that_span_several_blocks(spec):
     st.sampled_from(SCHEMES),
     st.integers(15, 50),
     st.integers(0, 10_000),
-    st.sets(st.sampled_from(["steep", "rare", "aliased", "offset", "weights", "missing"])),
+    st.sets(st.sampled_from(QUIRKS)),
 )
 def test_what_is_shared_equals_plain_fits(spec, scheme, n, seed, quirks):
     vouched_share(*make_job(spec, scheme, n, seed, quirks))
