@@ -20,6 +20,7 @@ from pytidycv.engines.additive.search import SmoothnessSearch
 from pytidycv.engines.arguments import choice, flag, positive
 from pytidycv.engines.base import Engine, Training
 from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.inputs import check_moderate
 from pytidycv.engines.likelihoods import Family
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.least_squares import qr_triangle
@@ -44,6 +45,7 @@ class Mgcv(Engine):
     method: str = choice("method", "GCV.Cp", ["GCV.Cp", "REML"])
 
     def fit(self, training: Training) -> AdditiveModel:
+        check_moderate(training)
         design, n_rows = training.design, training.design.n_rows
         classes = Classes.two_of(training, "An additive model") if training.classes else None
         columns, x = learn_columns(design)

@@ -131,7 +131,7 @@ class AdditiveModel(Model):
     def _map_to_terms(self) -> Floats:
         """Give the map to the coefficients of the columns as the user wrote them."""
         change, shift = self.change.copy(), self.columns.shift
-        change[0] -= shift @ change[: len(shift)]
+        change[:1] -= shift @ change[: len(shift)]
         return change
 
     def coefficients(self, submodel: Any = None) -> "pd.Series[float]":

@@ -85,6 +85,15 @@ def test_smooths_that_cannot_be_fitted_are_refused(formula, message):
         GAM.fit(formula, AUTO)
 
 
+def test_numbers_too_large_to_square_are_refused_by_name():
+    with pytest.raises(tm.PytidycvError, match="`weight` holds numbers beyond"):
+        GAM.fit("mpg ~ s(year) + weight", AUTO.assign(weight=AUTO["weight"] * 1e160))
+
+
+def test_a_model_with_no_terms_has_a_summary():
+    assert GAM.fit("mpg ~ 0", AUTO).summary().coefficients.empty
+
+
 def test_three_classes_are_refused():
     with pytest.raises(tm.PytidycvError, match="needs two classes"):
         tm.gen_additive_mod("classification").fit(
