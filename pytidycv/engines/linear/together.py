@@ -12,7 +12,6 @@ import numpy as np
 from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
-from pytidycv.core.design import Design
 from pytidycv.core.folds import Partition
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.base import SharedJob
@@ -52,17 +51,6 @@ def worth_moving(job: SharedJob, unknowns: int) -> bool:
     folds = job.folds
     fits_memory = 0 < len(folds) * unknowns**2 <= _MOST_HESSIAN_CELLS
     return fits_memory and len(folds) > 2 and 10 * len(folds.in_id(0)) > folds.n_rows
-
-
-def whiten_rows(design: Design, shift: Floats, whitening: Floats) -> Floats:
-    """Give rows, shaped (columns, rows), in the orthonormal columns of a least-squares solution."""
-    columns = np.empty((len(whitening), design.n_rows))
-    for rows, block in design.x.blocks():
-        block -= shift[:, None]
-        columns[:, rows] = whitening[:, design.intercept :] @ block
-        if design.intercept:
-            columns[:, rows] += whitening[:, :1]
-    return columns
 
 
 def move_together(job: SharedJob, whole: WholeFit) -> tuple[Ints, Floats]:

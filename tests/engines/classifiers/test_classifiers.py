@@ -23,8 +23,8 @@ from pytidycv import (
 )
 from pytidycv.core.errors import recorded_warnings
 
-R = json.loads((Path(__file__).parents[1] / "linear" / "r" / "answers.json").read_text())
-KLAR = json.loads((Path(__file__).parents[1] / "linear" / "r" / "klar.json").read_text())
+R = json.loads((Path(__file__).parent / "r" / "answers.json").read_text())
+KLAR = json.loads((Path(__file__).parent / "r" / "klar.json").read_text())
 SHOWN_ROWS = [0, 1, 2, 49, 50, 70, 83, 106, 119, 133, 149]
 IRIS, CARSEATS = load_dataset("iris"), load_dataset("Carseats")
 NORMAL_BAYES = naive_Bayes().set_engine("klaR", usekernel=False)

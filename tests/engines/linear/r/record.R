@@ -1,6 +1,10 @@
 # Records R's answers. From the project's root: Rscript tests/engines/linear/r/record.R
-# Needs broom, parsnip, MASS, nnet, naivebayes and jsonlite. record_klar.R does klaR.
-source("tests/engines/linear/r/data.R")
+# Needs broom, parsnip and jsonlite.
+shown_rows <- c(1, 2, 3, 50, 51, 71, 84, 107, 120, 134, 150)
+
+dataset <- function(name) {
+  read.csv(file.path("pytidycv/datasets/data", paste0(name, ".csv")), stringsAsFactors = TRUE)
+}
 
 glm_case <- function(formula, data, family, link = NULL, weights = NULL) {
   rows <- dataset(data)
@@ -18,33 +22,10 @@ glm_case <- function(formula, data, family, link = NULL, weights = NULL) {
   )
 }
 
-multinom_case <- function(formula, data, penalty) {
-  rows <- dataset(data)
-  model <- nnet::multinom(
-    as.formula(formula), rows, decay = penalty, reltol = 1e-16, maxit = 5000, trace = FALSE, Hess = TRUE
-  )
-  table <- summary(model)
-  list(
-    formula = formula, data = data, penalty = penalty, glance = as.list(broom::glance(model)),
-    estimate = c(t(table$coefficients)), error = c(t(table$standard.errors)),
-    probabilities = unname(predict(model, rows[shown_rows, ], type = "probs"))
-  )
-}
-
-discrim_case <- function(formula, data, method, prior = NULL) {
-  rows <- dataset(data)
-  arguments <- c(list(as.formula(formula), rows), if (!is.null(prior)) list(prior = prior))
-  model <- suppressWarnings(do.call(getExportedValue("MASS", method), arguments))
-  list(
-    formula = formula, data = data, method = method, prior = prior,
-    probabilities = unname(predict(model, rows[shown_rows, ])$posterior)
-  )
-}
-
 carseats <- dataset("Carseats")
 logistic <- parsnip::fit(parsnip::logistic_reg(), US ~ Advertising + Price, carseats)
 
-record("answers.json", list(
+answers <- list(
   glm = list(
     glm_case("default ~ balance + income + student", "Default", "binomial"),
     glm_case("US ~ Advertising + Price * Urban", "Carseats", "binomial"),
@@ -60,22 +41,9 @@ record("answers.json", list(
     glm_case("mpg ~ weight + offset(year/2)", "Auto", "gaussian", weights = "cylinders"),
     glm_case("mpg ~ weight - 1", "Auto", "gaussian")
   ),
-  conf_int = as.list(predict(logistic, carseats[shown_rows, ], type = "conf_int", level = 0.9)),
-  multinom = list(
-    multinom_case("ShelveLoc ~ Sales + I(Price/100) + US", "Carseats", 0),
-    multinom_case("Species ~ Sepal.Length", "iris", 0),
-    multinom_case("Species ~ Sepal.Length + Petal.Width", "iris", 0.1),
-    multinom_case("ShelveLoc ~ Sales + US - 1", "Carseats", 5)
-  ),
-  discrim = list(
-    discrim_case("ShelveLoc ~ .", "Carseats", "lda"),
-    discrim_case("ShelveLoc ~ .", "Carseats", "qda"),
-    discrim_case("Species ~ Sepal.Length + Sepal.Width", "iris", "lda", c(0.2, 0.2, 0.6)),
-    discrim_case("Species ~ Sepal.Length + Sepal.Width", "iris", "qda", c(0.2, 0.2, 0.6)),
-    discrim_case("US ~ Sales + Price + I(Sales + Price)", "Carseats", "lda")
-  ),
-  naivebayes = bayes_cases(function(x, y, new, usekernel, laplace, adjust) {
-    model <- naivebayes::naive_bayes(x, y, usekernel = usekernel, laplace = laplace, adjust = adjust)
-    predict(model, new, type = "prob")
-  })
-))
+  conf_int = as.list(predict(logistic, carseats[shown_rows, ], type = "conf_int", level = 0.9))
+)
+jsonlite::write_json(
+  answers, "tests/engines/linear/r/answers.json",
+  digits = I(12), auto_unbox = TRUE, null = "null", na = "null"
+)

@@ -6,7 +6,7 @@ dataset <- function(name) {
 }
 
 record <- function(name, answers) {
-  path <- file.path("tests/engines/linear/r", name)
+  path <- file.path("tests/engines/classifiers/r", name)
   jsonlite::write_json(answers, path, digits = I(12), auto_unbox = TRUE, null = "null", na = "null")
 }
 
