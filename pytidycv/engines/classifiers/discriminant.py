@@ -31,7 +31,7 @@ _MOST_SHARED_CELLS = 2**24
 
 
 @frozen(eq=False)
-class _ClassMoments:
+class _Moments:
     """For each class: its count of rows, its means, and its sums of squares about them."""
 
     classes: Classes
@@ -39,24 +39,23 @@ class _ClassMoments:
     counts: Floats
     means: Floats
     scatters: Floats
+    # The columns that are not constant; and for each class, those of them that are constant in it.
+    used: Bools
+    flat: Bools
 
     @classmethod
-    def of(
-        cls, classes: Classes, design: Design, shifts: Floats, products: Floats
-    ) -> "_ClassMoments":
+    def of(cls, classes: Classes, design: Design, shifts: Floats, products: Floats) -> "_Moments":
         """Read the cross-products of each class's `Basis`."""
         counts, sums = products[:, 0, 0], products[:, 0, 1:-1]
         if not np.isfinite(products).all():
             raise FitError("A predictor holds numbers too large to square. Rescale it.")
         offsets = sums / counts[:, None]
+        means = shifts + offsets
         scatters = products[:, 1:-1, 1:-1] - offsets[:, :, None] * sums[:, None]
-        return cls(classes, design.names, counts, shifts + offsets, scatters)
-
-    def mark_flat(self) -> Bools:
-        """Mark, for each class, the columns that vary by no more than rounding."""
-        squares = self.scatters.diagonal(axis1=1, axis2=2)
-        flat: Bools = np.sqrt(abs(squares) / self.counts[:, None]) <= ROUNDING / 2 * abs(self.means)
-        return flat
+        spreads = np.sqrt(abs(scatters.diagonal(axis1=1, axis2=2)) / counts[:, None])
+        flat = spreads <= ROUNDING / 2 * abs(means)
+        used = ~(flat.all(axis=0) & constant_columns(means))
+        return cls(classes, design.names, counts, means, scatters, used, flat & used)
 
     def list_names(self, marks: Bools) -> str:
         return listed(self.names[column] for column in np.flatnonzero(marks))
@@ -164,26 +163,22 @@ class _DiscriminantEngine(Engine):
     prior: tuple[float, ...] | None = prior_field()
 
     @abstractmethod
-    def _sphere_classes(
-        self, moments: _ClassMoments, flat: Bools, used: Bools
-    ) -> tuple[_Sphering, ...]: ...
+    def _sphere_classes(self, moments: _Moments) -> tuple[_Sphering, ...]: ...
 
-    def _estimate_model(self, moments: _ClassMoments) -> _DiscriminantModel:
-        flat, means = moments.mark_flat(), moments.means
-        constant = flat.all(axis=0) & constant_columns(means)
-        if constant.all():
+    def _estimate_model(self, moments: _Moments) -> _DiscriminantModel:
+        if not moments.used.any():
             raise FitError(
                 "Discriminant analysis needs a predictor that varies, but each is constant."
             )
-        if constant.any():
+        if not moments.used.all():
             warn(
                 "The fit leaves out the predictors that are the same in every row: "
-                f"{moments.list_names(constant)}."
+                f"{moments.list_names(~moments.used)}."
             )
         moments.classes.warn_of_empty()
         priors = moments.classes.priors(self.prior, moments.counts)
-        spherings = self._sphere_classes(moments, flat & ~constant, ~constant)
-        return self.model(moments.classes, moments.names, priors, means, spherings)
+        spherings = self._sphere_classes(moments)
+        return self.model(moments.classes, moments.names, priors, moments.means, spherings)
 
     def fit(self, training: Training) -> _DiscriminantModel:
         classes, width = Classes.of(training), len(training.design.names)
@@ -198,7 +193,7 @@ class _DiscriminantEngine(Engine):
                 shifts.append(basis.shift[:-1])
                 products.append(basis.cross_products())
         return self._estimate_model(
-            _ClassMoments.of(classes, training.design, np.array(shifts), np.array(products))
+            _Moments.of(classes, training.design, np.array(shifts), np.array(products))
         )
 
     def share(self, job: SharedJob) -> Shared | None:
@@ -228,7 +223,7 @@ class _DiscriminantEngine(Engine):
             with recorded_warnings() as notes:
                 try:
                     model = self._estimate_model(
-                        _ClassMoments.of(classes, design, shifts, products[resample])
+                        _Moments.of(classes, design, shifts, products[resample])
                     )
                 except FitError:
                     continue
@@ -267,17 +262,15 @@ def _near_shift(products: Floats) -> Bools:
 class Lda(_DiscriminantEngine):
     model: ClassVar[type[LdaModel]] = LdaModel
 
-    def _sphere_classes(
-        self, moments: _ClassMoments, flat: Bools, used: Bools
-    ) -> tuple[_Sphering, ...]:
-        if (unvaried := np.logical_and.reduce(flat)).any():
+    def _sphere_classes(self, moments: _Moments) -> tuple[_Sphering, ...]:
+        if (unvaried := np.logical_and.reduce(moments.flat)).any():
             raise FitError(
                 "Discriminant analysis needs predictors that vary within the classes. These do "
                 f"not, so remove them: {moments.list_names(unvaried)}."
             )
         pooled = moments.scatters.sum(axis=0) / (moments.counts - 1).sum()
-        sphering = _Sphering.of(pooled, used, _LDA_TOLERANCE)
-        if len(sphering.matrix) < used.sum():
+        sphering = _Sphering.of(pooled, moments.used, _LDA_TOLERANCE)
+        if len(sphering.matrix) < moments.used.sum():
             warn(
                 f"The predictors {moments.list_names(sphering.collinear)} are collinear within "
                 "the classes: one is a combination of the others. The fit uses what they say "
@@ -290,24 +283,23 @@ class Lda(_DiscriminantEngine):
 class Qda(_DiscriminantEngine):
     model: ClassVar[type[QdaModel]] = QdaModel
 
-    def _sphere_classes(
-        self, moments: _ClassMoments, flat: Bools, used: Bools
-    ) -> tuple[_Sphering, ...]:
-        def refusal(name: str, fault: str) -> FitError:
+    def _sphere_classes(self, moments: _Moments) -> tuple[_Sphering, ...]:
+        def make_error(name: str, fault: str) -> FitError:
             return FitError(
                 f'discrim_quad() cannot estimate the covariance matrix of the class "{name}": '
                 f"{fault}. Use fewer predictors, or discrim_linear()."
             )
 
-        spherings = []
-        each_class = zip(moments.classes.names, moments.counts, moments.scatters, flat, strict=True)
-        for name, count, scatter, constant in each_class:
+        spherings, used = [], moments.used
+        for name, count, scatter, constant in zip(
+            moments.classes.names, moments.counts, moments.scatters, moments.flat, strict=True
+        ):
             if count <= used.sum():
                 sizes = counted(int(count), "row"), counted(int(used.sum()), "predictor")
-                raise refusal(name, f"it has {sizes[0]} for {sizes[1]}")
+                raise make_error(name, f"it has {sizes[0]} for {sizes[1]}")
             if constant.any():
-                raise refusal(name, f"there is no variation in {moments.list_names(constant)}")
+                raise make_error(name, f"there is no variation in {moments.list_names(constant)}")
             spherings.append(sphering := _Sphering.of(scatter / (count - 1), used, _QDA_TOLERANCE))
             if len(sphering.matrix) < used.sum():
-                raise refusal(name, f"{moments.list_names(sphering.collinear)} are collinear")
+                raise make_error(name, f"{moments.list_names(sphering.collinear)} are collinear")
         return tuple(spherings)

@@ -82,10 +82,8 @@ def _find_start(objective: MultinomialObjective) -> Floats:
     if len(objective.weights) < _SAMPLING * max(50 * zeros.size, 1000):
         return zeros
     columns, y = objective.columns[:, ::_SAMPLING].copy(), objective.y[:, ::_SAMPLING].copy()
-    sample = MultinomialObjective(
-        columns, y, objective.weights[::_SAMPLING] * _SAMPLING, objective.ridge
-    )
-    rough = find_optimum(sample, _SAMPLE_STEPS)
+    weights = objective.weights[::_SAMPLING] * _SAMPLING
+    rough = find_optimum(evolve(objective, columns=columns, y=y, weights=weights), _SAMPLE_STEPS)
     # A sample that misses a rare level knows nothing of it.
     known = np.linalg.eigvalsh(rough.information)[0] > 1e-3
     return rough.coefficients if rough.converged and known else zeros

@@ -11,6 +11,7 @@ from pytidycv.core.checks import check_number, refuse
 from pytidycv.core.errors import FitError, warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import listed
+from pytidycv.engines.arguments import check_one_per_class
 from pytidycv.engines.base import Training
 from pytidycv.engines.likelihoods import softmax
 from pytidycv.engines.printing import format_named_numbers
@@ -84,9 +85,8 @@ class Classes:
 
     def priors(self, given: tuple[float, ...] | None, counts: Floats) -> Floats:
         """Give the probability of each class that is present: by default, its share of rows."""
+        check_one_per_class("prior", given, self.levels)
         if given is not None:
-            if len(given) != len(self.levels):
-                refuse("prior", f"a probability for each of {listed(self.levels)}", given)
             counts = np.array(given)[self.present]
         return counts / float(counts.sum())
 

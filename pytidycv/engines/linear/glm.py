@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
 from attrs import evolve, field, frozen
 
 from pytidycv.core.checks import check_choice, refuse
@@ -19,13 +18,7 @@ from pytidycv.engines.linear.irls import EPSILON, MAXIT, GlmProblem, irls
 from pytidycv.engines.linear.lm import Lm
 from pytidycv.engines.linear.refits import refit_in_batches
 from pytidycv.engines.linear.regression import LEAST_SQUARES, term_names, warn_of_aliased
-from pytidycv.engines.linear.sharing import (
-    LazyModels,
-    LinearShared,
-    held_out_linear,
-    refit_lazily,
-    split_constants,
-)
+from pytidycv.engines.linear.sharing import LazyModels, refit_lazily, share_linear
 from pytidycv.engines.linear.together import WholeFit, move_together, worth_moving
 
 CLASSES_SEPARATED = "separate the classes, in all rows or in some"
@@ -105,21 +98,16 @@ class _Glm(Engine):
         warn_of_aliased(design, solution)
         whole = WholeFit(family, solution.whiten(design.x), problem.y[None], fit.linear[None])
         resamples, moves = move_together(job, whole)
-        coefficients, shift = (
-            solution.coefficients + moves @ solution.whitening,
-            solution.shift[:-1],
-        )
-        constants, slopes = split_constants(coefficients, design.intercept, solution.shift)
-        linear = held_out_linear(job, resamples, constants, slopes, shift)[0]
+        coefficients = solution.coefficients + moves[:, 0] @ solution.whitening
+        shared = share_linear(job, resamples, coefficients, solution.shift)
 
         def models() -> Sequence[Model]:
             batched = refit_in_batches(job, resamples, problem, solution, classes, self.epsilon)
             plain = refit_lazily(self, job, resamples)
             return LazyModels(len(resamples), lambda position: batched(position) or plain[position])
 
-        held_out = predictions_of(family.mean(linear), classes)
-        stacked = partial(np.column_stack, [constants, slopes[:, 0]])
-        return LinearShared(resamples, held_out, models=models, coefficients=stacked, shift=shift)
+        held_out = predictions_of(family.mean(shared.predictions.values[0]), classes)
+        return evolve(shared, predictions=held_out, models=models)
 
 
 @frozen

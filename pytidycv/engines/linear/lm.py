@@ -16,7 +16,6 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import number_text
 from pytidycv.engines.base import Engine, Shared, SharedJob, Training
 from pytidycv.engines.linear.basis import Basis
-from pytidycv.engines.linear.leading import predict_leading
 from pytidycv.engines.linear.least_squares import (
     MARGIN,
     ROUNDING,
@@ -27,8 +26,8 @@ from pytidycv.engines.linear.least_squares import (
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel, warn_of_aliased
 from pytidycv.engines.linear.sharing import (
     LinearShared,
-    held_out_linear,
     refit_lazily,
+    share_linear,
     split_constants,
     training_cross_products,
 )
@@ -41,9 +40,6 @@ class LeastSquaresModel(RegressionModel):
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         return Predictions(self.link(design)[None])
-
-    def working_weights(self) -> Floats | float:
-        return self.problem.weights
 
     @np.errstate(divide="ignore", invalid="ignore", over="ignore")
     def _measures(self) -> dict[str, float]:
@@ -88,12 +84,22 @@ class Lm(Engine):
     shares_from = Invariance.SPAN
     shares_leading = True
 
-    predict_leading = staticmethod(predict_leading)
-
     def fit(self, training: Training) -> LeastSquaresModel:
         solution = _solve_training(training)
         warn_of_aliased(training.design, solution)
         return LeastSquaresModel(LEAST_SQUARES, training, solution)
+
+    def predict_leading(
+        self, training: Training, design: Design, widths: Sequence[int]
+    ) -> Predictions | None:
+        """The first k orthonormal columns span the first k of the design: each adds one term."""
+        if not design.intercept or design.offset is not None:
+            return None
+        solution = _solve_training(training)
+        if not solution.clear_rank or len(solution.kept) < len(solution.coefficients):
+            return None
+        terms = solution.effects()[:, None] * solution.whiten(design.x)
+        return Predictions(solution.shift[-1] + terms.cumsum(axis=0)[list(widths)])
 
     def share(self, job: SharedJob) -> Shared | None:
         shared = self._share(job)
@@ -122,13 +128,7 @@ class Lm(Engine):
             whitened = evolve(basis, rotation=solution.whitening)
             coefficients, sound, _ = _solve_all(job, whitened, np.array([1 / MARGIN]))
             coefficients = coefficients @ solution.whitening
-        resamples, coefficients = np.flatnonzero(sound), coefficients[sound]
-        constants, slopes = split_constants(coefficients[:, None], design.intercept, basis.shift)
-        values = held_out_linear(job, resamples, constants, slopes, basis.shift[:-1])
-        stacked = partial(np.column_stack, [constants, slopes[:, 0]])
-        return LinearShared(
-            resamples, Predictions(values), coefficients=stacked, shift=basis.shift[:-1]
-        )
+        return share_linear(job, np.flatnonzero(sound), coefficients[sound], basis.shift)
 
 
 def _solve_training(training: Training) -> Solution:

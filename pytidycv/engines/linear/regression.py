@@ -124,9 +124,9 @@ class RegressionModel(Model):
         squares = self.working_weights() * self.residual_values("working") ** 2
         return float(squares.sum()) / self.residual_df
 
-    @abstractmethod
     def working_weights(self) -> Floats | float:
         """Give the weights of the least squares that found the solution."""
+        return self.problem.weights
 
     @abstractmethod
     def footer(self) -> str:

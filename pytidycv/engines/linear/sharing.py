@@ -1,6 +1,7 @@
 """The two passes over the data that linear models share between resamples."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from attrs import field, frozen
 
 from pytidycv.core.arrays import Floats, Ints, row_blocks
 from pytidycv.core.folds import Partition, Windows
+from pytidycv.core.outcome import Predictions
 from pytidycv.engines.base import Engine, Model, Shared, SharedJob
 from pytidycv.engines.linear.basis import Basis, blocks_by_fold
 
@@ -150,6 +152,16 @@ def _sum_other_folds(basis: Basis, labels: Ints, v: int) -> Floats:
 def split_constants(coefficients: Floats, intercept: bool, shift: Floats) -> tuple[Floats, Floats]:
     """Turn coefficients of a `Basis`, on the last axis, into constants and slopes."""
     return coefficients[..., 0] * intercept + shift[-1], coefficients[..., intercept:]
+
+
+def share_linear(
+    job: SharedJob, resamples: Ints, coefficients: Floats, shift: Floats
+) -> LinearShared:
+    """Give the held-out linear predictors, from each resample's coefficients of a `Basis`."""
+    constants, slopes = split_constants(coefficients, job.design.intercept, shift)
+    linear = held_out_linear(job, resamples, constants[:, None], slopes[:, None], shift[:-1])
+    stacked = partial(np.column_stack, [constants, slopes])
+    return LinearShared(resamples, Predictions(linear), coefficients=stacked, shift=shift[:-1])
 
 
 def held_out_linear(

@@ -104,8 +104,9 @@ class NetEngine(Engine):
     def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
         """Give the loss in these scaled columns."""
 
+    @staticmethod
     @abstractmethod
-    def find_means(self, linear: Floats) -> Floats:
+    def inverse_link(linear: Floats, /) -> Floats:
         """Turn linear predictors into means or probabilities of the same shape."""
 
     def fit(self, training: Training) -> NetModel:

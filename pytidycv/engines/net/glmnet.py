@@ -31,6 +31,7 @@ _UNCLEAR = (1e-13, 1e-6)
 @frozen(eq=False)
 class GaussianNet(NetEngine):
     family = "gaussian"
+    inverse_link = staticmethod(np.asarray)
 
     @property
     def shares_from(self) -> Invariance | None:  # type: ignore[override]
@@ -45,9 +46,6 @@ class GaussianNet(NetEngine):
         scale = _outcome_scale(mean, variance, intercept)
         offset = np.zeros(len(weights))
         return NetLoss(GAUSSIAN, x, y, weights, offset, np.zeros(1), scale, mean * intercept)
-
-    def find_means(self, linear: Floats) -> Floats:
-        return linear
 
     def _pose(self, training: Training) -> NetProblem:
         design = training.design
@@ -181,19 +179,18 @@ def _likelihood_loss(
 @frozen(eq=False)
 class BinomialNet(NetEngine):
     family = "binomial"
+    inverse_link = staticmethod(logistic)
 
     def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
         y = (training.y == Classes.two_of(training).present[1])[None].astype(float)
         log_odds = np.log(y @ weights / ((1 - y) @ weights))
         return _likelihood_loss(BINOMIAL, training, x, y, weights, log_odds)
 
-    def find_means(self, linear: Floats) -> Floats:
-        return logistic(linear)
-
 
 @frozen(eq=False)
 class MultinomialNet(NetEngine):
     family = "multinomial"
+    inverse_link = staticmethod(softmax)
     takes_offset = False
 
     def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
@@ -201,13 +198,14 @@ class MultinomialNet(NetEngine):
         logs = np.log(y @ weights)
         return _likelihood_loss(MULTINOMIAL, training, x, y, weights, logs - logs[0])
 
-    def find_means(self, linear: Floats) -> Floats:
-        return softmax(linear)
-
 
 @frozen(eq=False)
 class PoissonNet(NetEngine):
     family = "poisson"
+
+    @staticmethod
+    def inverse_link(linear: Floats, /) -> Floats:
+        return np.exp(linear)
 
     def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
         counts, name = np.array([training.y], dtype=float), training.design.outcome_name
@@ -216,6 +214,3 @@ class PoissonNet(NetEngine):
         if not counts.any():
             raise FitError(f"Poisson regression needs some counts, but `{name}` is always 0.")
         return _likelihood_loss(POISSON, training, x, counts, weights, np.log(counts @ weights))
-
-    def find_means(self, linear: Floats) -> Floats:
-        return np.exp(linear)

@@ -110,7 +110,7 @@ class NetModel(Model):
     @np.errstate(over="ignore", invalid="ignore")
     def find_means(self, linear: Floats) -> Floats:
         """Give means or probabilities, in the shape of the linear predictors."""
-        return self.engine.find_means(linear)
+        return self.engine.inverse_link(linear)
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
         linear = self.predict_linear(design, self.find_coefficients(submodels))

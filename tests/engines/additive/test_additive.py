@@ -130,5 +130,5 @@ def test_the_plot_shows_each_term_of_the_prediction():
     predicted = model.predict(plot.data.rename(columns={"x": "weight"}))[".pred"]
     assert_allclose(plot.data["effect"], predicted - AUTO["mpg"].mean(), atol=1e-9)
     assert list(plot.data["term"].unique()) == ["s(weight, 2.66)"]
-    assert len(model.autoplot(se=False, rug=False).layers) == len(plot.layers) - 2
-    assert len(plot.draw().axes) == 1
+    (panel,), (bare,) = plot.draw().axes, model.autoplot(se=False, rug=False).draw().axes
+    assert len(bare.collections) == len(panel.collections) - 2

@@ -200,7 +200,11 @@ MANY_CLASSES = pd.DataFrame({"x": np.arange(2000), "Species": [f"c{k}" for k in 
         (discrim_linear(), BY_CLASS, "vary within the classes.*`k`"),
         (discrim_linear(), IRIS[["Species"]].assign(k=1), "needs a predictor that varies"),
         (discrim_linear(penalty=1), IRIS, "does not use `penalty`"),
-        (discrim_linear().set_engine("MASS", prior=[0.5, 0.5]), IRIS, "for each of `setosa`"),
+        (
+            discrim_linear().set_engine("MASS", prior=[0.5, 0.5]),
+            IRIS,
+            "3 classes.*`setosa`",
+        ),
         (discrim_quad(), IRIS[46:], '"setosa".*4 rows for 4 predictors'),
         (discrim_quad(), BY_CLASS, "no variation in `k`"),
         (discrim_quad(), IRIS.assign(k=IRIS["Sepal.Width"] * 3), "`Sepal.Width`, `k` are collin"),
