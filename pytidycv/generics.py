@@ -8,10 +8,10 @@ from typing import Any, TypeVar, cast
 
 import pandas as pd
 
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.checks import public
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.wording import shown
+from pytidycv.core.wording import show_value
 
 __all__ = [
     "augment",
@@ -47,9 +47,9 @@ def _find_method(x: object, verb: str, takes: str) -> Callable[..., _Result]:
                 return cast(Callable[..., _Result], method)
         except AttributeError as error:
             own = f"Any other object needs a `{verb}` method."
-            advice = str(error) if isinstance(x, Guided) else own
+            advice = str(error) if isinstance(x, PublicObject) else own
     raise ArgumentError(
-        f"{verb}() takes {takes} as its first argument (got {shown(x)}). {advice}".strip()
+        f"{verb}() takes {takes} as its first argument (got {show_value(x)}). {advice}".strip()
     )
 
 

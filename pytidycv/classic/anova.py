@@ -9,16 +9,16 @@ import pandas as pd
 from attrs import evolve, frozen
 
 from pytidycv.classic.inference import find_regression, find_term_columns
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, public
 from pytidycv.core.display import printable
 from pytidycv.core.errors import ArgumentError, warn
-from pytidycv.core.wording import align_numbers, listed
+from pytidycv.core.wording import align_numbers, list_items
 from pytidycv.engines.linear.irls import irls, null_deviance
 from pytidycv.engines.linear.lm import LeastSquaresModel
 from pytidycv.engines.linear.regression import RegressionModel
-from pytidycv.engines.printing import format_starred_table, p_value_texts, round_to_largest
+from pytidycv.engines.printing import format_p_values, format_starred_table, round_to_largest
 from pytidycv.fitting.model_fit import find_fit
 
 _TIDY_NAMES = {
@@ -39,7 +39,7 @@ _TIDY_NAMES = {
 
 
 @frozen(eq=False, repr=False)
-class Anova(Guided):
+class Anova(PublicObject):
     """What `anova` returns. It prints as R's does."""
 
     _heading: str
@@ -64,7 +64,7 @@ class Anova(Guided):
         for header in self._table.columns:
             values = self._table[header].to_numpy(float)
             if _TIDY_NAMES[header] == "p.value":
-                texts, p = p_value_texts(values, 4), values
+                texts, p = format_p_values(values, 4), values
             elif _TIDY_NAMES[header] == "statistic":
                 texts = align_numbers(values.round(4), 5)
             else:
@@ -179,7 +179,7 @@ def _check_comparable(models: list[RegressionModel]) -> None:
             names = dict.fromkeys(each.training.design.outcome_name for each in (first, model))
             raise ArgumentError(
                 "anova() compares models of the same outcome in the same rows, but the values of "
-                f"{listed(names)} differ between them."
+                f"{list_items(names)} differ between them."
             )
 
 

@@ -12,7 +12,7 @@ from attrs import frozen
 
 from pytidycv.classic.boot_intervals import INTERVALS, compute_interval, regress_on_counts
 from pytidycv.classic.vectors import read_vector
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_choice, check_flag, check_number, check_whole, public, refuse
 from pytidycv.core.display import printable
@@ -20,7 +20,7 @@ from pytidycv.core.errors import DataError, warn
 from pytidycv.core.random import stream_for, with_seed
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table, as_frame, refuse_reordered
-from pytidycv.core.wording import align_numbers, counted, nearest, shown
+from pytidycv.core.wording import align_numbers, count_noun, offer_nearest, show_value
 from pytidycv.engines.printing import format_columns
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
@@ -32,7 +32,7 @@ _MOST_COUNTS = 50_000_000
 
 
 @frozen(eq=False, repr=False)
-class Bootstrap(Guided):
+class Bootstrap(PublicObject):
     """What `boot` gives: `t0` is the statistic of the data, and `t` has a row for each resample."""
 
     _original: Floats
@@ -93,7 +93,9 @@ class Bootstrap(Guided):
         for name, values in zip(("original", " bias  ", " std. error"), numbers.T, strict=True):
             columns[name] = align_numbers(values, 7)
         table = format_columns(columns)
-        sizes = f"{counted(self.R, 'resample')} of {counted(sum(map(len, self._strata)), 'row')}"
+        sizes = (
+            f"{count_noun(self.R, 'resample')} of {count_noun(sum(map(len, self._strata)), 'row')}"
+        )
         return printable(f"{title} BOOTSTRAP\n{sizes}\n\nBootstrap Statistics :\n{table}")
 
     def _name_terms(self) -> Sequence[str]:
@@ -102,7 +104,7 @@ class Bootstrap(Guided):
     def _find_column(self, index: object) -> int:
         if isinstance(index, str) and self._terms:
             if index not in self._terms:
-                refuse("index", "a name or a position", index, nearest(index, self._terms))
+                refuse("index", "a name or a position", index, offer_nearest(index, self._terms))
             return self._terms.index(index)
         return check_whole("index", index, 0, len(self._original) - 1)
 
@@ -202,7 +204,7 @@ def boot(
             values = _read_statistic(compute(rows), terms)
             if len(values) != len(original):
                 raise DataError(
-                    f"`statistic` gave {counted(len(original), 'number')} for the data, but "
+                    f"`statistic` gave {count_noun(len(original), 'number')} for the data, but "
                     f"{len(values):,} for resample {number + 1:,}. It must always give as many. "
                     "If that resample lacks a rare level, pass its column as `strata`."
                 )
@@ -339,7 +341,7 @@ def _read_statistic(result: Any, terms: tuple[str, ...] | None) -> Floats:
         numbers = np.empty(0)
     if result is None or not len(numbers):
         raise DataError(
-            f"`statistic` must return a number, or several (got {shown(result)}). For a model, "
-            "return coef(fit)."
+            f"`statistic` must return a number, or several (got {show_value(result)}). For a "
+            f"model, return coef(fit)."
         )
     return numbers

@@ -12,8 +12,8 @@ from pytidycv.classic.vectors import read_vector, refuse_other_index
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column
-from pytidycv.core.design import CaseWeights, Design, Encoding, FittedPreprocessor, Invariance
-from pytidycv.core.errors import DataError, PytidycvError, recorded_warnings
+from pytidycv.core.design import CaseWeights, Design, Encoding, Invariance, LearnedPreprocessor
+from pytidycv.core.errors import DataError, PytidycvError, record_warnings
 from pytidycv.core.outcome import is_indicator
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Data, Table, as_frame, lazy_copy
@@ -92,14 +92,14 @@ def fit_spec(kind: type[_Fit], spec: Spec, call: LinearCall, table: Table) -> _F
 
 def _learn_common_basis(
     plan: Plan, table: Table, rows: Ints
-) -> tuple[FittedPreprocessor, Design] | None:
+) -> tuple[LearnedPreprocessor, Design] | None:
     """Learn `poly` or `scale` from all rows, as R does, where no prediction can depend on that.
 
     The coefficients of different subsets, such as a bootstrap's, then mean the same.
     """
     if plan.preprocessor.invariance(table, plan.encoding) in (Invariance.NONE, Invariance.ROWS):
         return None
-    with suppress(PytidycvError), recorded_warnings() as warnings:
+    with suppress(PytidycvError), record_warnings() as warnings:
         learned, design = plan.preprocessor.learn(table, plan.encoding)
         design = evolve(design.take(rows), rows=None)
         if not warnings and all(factor.counts().all() for factor in design.learned_levels):
@@ -114,7 +114,7 @@ def has_classes(call: LinearCall, table: Table) -> bool:
     if formula.outcome_name in table:
         outcome: Column | None = table[formula.outcome_name]
     else:
-        with recorded_warnings():
+        with record_warnings():
             formula.check(table, Encoding())
             outcome = formula.learn(table, Encoding())[1].outcome
     assert outcome is not None

@@ -9,11 +9,11 @@ from attrs import evolve, frozen
 from pytidycv.classic.call import make_weighted_table
 from pytidycv.classic.inference import find_regression
 from pytidycv.classic.linear import LinearFit
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.arrays import Floats, Ints, read_only
 from pytidycv.core.checks import check_whole, public, refuse
 from pytidycv.core.design import Design
-from pytidycv.core.errors import FitError, PytidycvError, recorded_warnings, warn
+from pytidycv.core.errors import FitError, PytidycvError, record_warnings, warn
 from pytidycv.core.folds import Partition
 from pytidycv.core.random import stream_for
 from pytidycv.core.stream import Stream
@@ -21,7 +21,7 @@ from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.core.wording import number_text
 from pytidycv.engines.likelihoods import Family
 from pytidycv.engines.linear.regression import LEAST_SQUARES
-from pytidycv.engines.linear.sharing import LinearShared
+from pytidycv.engines.linear.sharing import LinearPredictions
 from pytidycv.fitting.fit import fit_table
 from pytidycv.fitting.model_fit import ModelFit, find_fit
 from pytidycv.fitting.plan import Plan
@@ -31,7 +31,7 @@ Cost = Callable[[Floats, Floats], float]
 
 
 @frozen(eq=False, repr=False)
-class CrossValidation(Guided):
+class CrossValidation(PublicObject):
     """What `cv_glm` returns."""
 
     # The number of folds that was used.
@@ -101,18 +101,18 @@ def cv_glm(
     # Rows of weight zero are not fitted, but they are scored.
     complete = complete_rows(prepared, table)
     table = _drop_unused_levels(table if complete is None else table.take(complete))
-    with recorded_warnings():
+    with record_warnings():
         design = whole._learned.replay(table, outcome=True)
     assert design.outcome is not None
     y, name = design.outcome.values, "mean squared error"
     if whole._classes is not None:
         event = whole._classes.levels[prepared.training.y.max()]
-        y = (read_outcome(plan, design).recoded([event])[0] == 0).astype(np.float64)
+        y = (read_outcome(plan, design).recode([event])[0] == 0).astype(np.float64)
         name += f' of the probability of "{event}" (the Brier score)'
     count, folds = _draw_folds(len(y), K, stream_for(seed))
     # As in a workflow, a category's level that a fold lacks does not keep its rows from counting.
     fitter = _FoldFitter(evolve(plan, as_workflow=True), table, folds, family, y, cost)
-    with recorded_warnings() as notes:
+    with record_warnings() as notes:
         truth, predicted, on_all_rows = fitter.run()
     if notes:
         warn("In some folds: " + " ".join(notes[:3]))
@@ -166,7 +166,7 @@ class _FoldFitter:
         job = make_shared_job(plan, engine, self.table, self.folds, engine.shares_from)
         # A fold that lacks a level loses a column, so the engine does not vouch for it.
         shared = job and engine.share(job)
-        if not (job and isinstance(shared, LinearShared) and len(shared.resamples)):
+        if not (job and isinstance(shared, LinearPredictions) and len(shared.resamples)):
             return None
         rows = self.folds.held_out(shared.resamples)[0] if shared.rows is None else shared.rows
         means = shared.predictions.values[0]
@@ -182,7 +182,7 @@ class _FoldFitter:
         outcome = self.y if design.outcome is None else design.outcome.values
         return outcome, self.family.mean(fit._predict_link(design))
 
-    def _score_all_rows(self, shared: LinearShared, design: Design) -> Floats:
+    def _score_all_rows(self, shared: LinearPredictions, design: Design) -> Floats:
         y = self.y
         columns = np.column_stack([np.ones(len(y)), design.x.dense() - shared.shift])
         coefficients = shared.coefficients()
@@ -214,7 +214,9 @@ def _draw_folds(n: int, K: int | None, stream: Stream) -> tuple[int, Partition]:
 
 def _drop_unused_levels(table: Table) -> Table:
     columns = table.read(table.names)
-    return table.assign({name: x.observed() for name, x in columns.items() if x.kind == "category"})
+    return table.assign(
+        {name: x.keep_observed() for name, x in columns.items() if x.kind == "category"}
+    )
 
 
 def _compute_cost(cost: Cost | None, truth: Floats, predicted: Floats) -> float:

@@ -7,7 +7,7 @@ import pandas as pd
 from attrs import evolve, frozen
 
 from pytidycv.classic.glmnet_inputs import drop_weightless, read_new_rows, read_training
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_choice, check_flag, check_number, public, refuse
 from pytidycv.core.column import MISSING, Column
@@ -16,7 +16,7 @@ from pytidycv.core.errors import ArgumentError, FitError
 from pytidycv.core.wording import align_numbers
 from pytidycv.engines.base import Training
 from pytidycv.engines.likelihoods import Family
-from pytidycv.engines.net.engine import NetEngine, check_amounts
+from pytidycv.engines.net.engine import NetEngine, read_penalties
 from pytidycv.engines.net.glmnet import BinomialNet, GaussianNet, MultinomialNet, PoissonNet
 from pytidycv.engines.net.model import NetModel
 from pytidycv.engines.net.problem import NetCoefficients
@@ -97,7 +97,7 @@ def build_engine(family: Any, alpha: float, lambda_: Any, **arguments: Any) -> N
     name = check_choice("family", family, _ENGINES)
     return _ENGINES[name](
         mixture=check_number("alpha", alpha, 0, 1),
-        path_values=None if lambda_ is None else check_amounts("lambda_", lambda_),
+        path_values=None if lambda_ is None else read_penalties("lambda_", lambda_),
         **arguments,
     )
 
@@ -118,7 +118,7 @@ def _extract_path(model: NetModel, fit: ModelFit) -> "GlmnetFit":
 
 
 @frozen(eq=False, repr=False)
-class GlmnetFit(Guided):
+class GlmnetFit(PublicObject):
     """The path that `glmnet` fits, which `extract_fit_engine` also gives for a "glmnet" model.
 
     Examples
@@ -178,7 +178,7 @@ class GlmnetFit(Guided):
             return path.coefficients
         if isinstance(s, str):
             refuse("s", "one penalty or several", s, "Only cv_glmnet() chooses a penalty by name.")
-        amounts = check_amounts("s", s)
+        amounts = read_penalties("s", s)
         found = path.interpolate(amounts)
         beyond = (amounts < path.penalties[-1]) | (amounts > path.penalties[0])
         if exact is not False and (solved := beyond | bool(exact)).any():
@@ -193,7 +193,7 @@ class GlmnetFit(Guided):
                 return pd.DataFrame(values[0].T, index, outputs, copy=True)
             return pd.Series(values[0, 0], index, name=f"s={s:g}", copy=True)
         names = [f"s{step}" for step in range(len(values))]
-        names = names if s is None else [f"s={each:g}" for each in check_amounts("s", s)]
+        names = names if s is None else [f"s={each:g}" for each in read_penalties("s", s)]
         columns = pd.MultiIndex.from_product([names, outputs]) if outputs else names
         return pd.DataFrame(values.reshape(len(columns), -1).T, index, columns, copy=True)
 

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from pytidycv.classic.glmnet import GlmnetFit, build_engine, choose_classes, fit_path
 from pytidycv.classic.glmnet_inputs import drop_weightless, read_complete, read_training
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.arrays import Floats, Ints, read_only
 from pytidycv.core.checks import check_choice, check_flag, check_whole, public, refuse
 from pytidycv.core.display import printable
@@ -152,7 +152,9 @@ def _read_folds(n_rows: int, nfolds: int | None, foldid: Any, seed: int | None) 
     if foldid is None:
         count = check_whole("nfolds", min(10, n_rows) if nfolds is None else nfolds, 3, n_rows)
         return stream_for(seed).sample(n_rows) % count
-    folds: Ints = read_complete("foldid", foldid, n_rows).as_factor().observed().values.astype(int)
+    folds: Ints = (
+        read_complete("foldid", foldid, n_rows).as_factor().keep_observed().values.astype(int)
+    )
     count = int(folds.max()) + 1
     if count < 3:
         raise ArgumentError(f"`foldid` must name 3 folds or more, but it names {count}.")
@@ -224,7 +226,7 @@ def _find_row_losses(model: NetModel, y: Any, linear: Floats, measure: str) -> F
 
 
 @frozen(eq=False, repr=False)
-class CvGlmnetFit(Guided):
+class CvGlmnetFit(PublicObject):
     """What `cv_glmnet` gives: the measure at each penalty, and the path fitted to all rows.
 
     Examples

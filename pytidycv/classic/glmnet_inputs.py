@@ -14,7 +14,7 @@ from pytidycv.core.design import Design
 from pytidycv.core.errors import DataError, FitError
 from pytidycv.core.matrix import Matrix, check_size
 from pytidycv.core.table import Table, as_frame, refuse_reordered
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import count_noun, list_items
 from pytidycv.engines.base import Training
 
 _MATRIX = "a DataFrame or a two-dimensional array of numbers"
@@ -55,8 +55,8 @@ def read_complete(name: str, values: Any, n_rows: int, matrix: str = "x") -> Col
     column = read_vector(name, values, rule)
     if len(column) != n_rows:
         raise DataError(
-            f"`{name}` has {counted(len(column), 'value')}, but `{matrix}` has "
-            f"{counted(n_rows, 'row')}. If rows with missing values were left out of one, use "
+            f"`{name}` has {count_noun(len(column), 'value')}, but `{matrix}` has "
+            f"{count_noun(n_rows, 'row')}. If rows with missing values were left out of one, use "
             "data.dropna() before making either."
         )
     if not column.all_finite:
@@ -85,8 +85,9 @@ def read_training(
     names = given_names or tuple(f"V{number + 1}" for number in range(len(values)))
     if not (finite := np.isfinite(values).all(axis=1)).all():
         raise DataError(
-            f"`x` has missing or infinite values in {listed(np.array(names)[~finite].tolist())}. "
-            "Leave those rows out of `x` and `y`, or impute them in a recipe."
+            f"`x` has missing or infinite values in "
+            f"{list_items(np.array(names)[~finite].tolist())}. Leave those rows out of `x` and "
+            f"`y`, or impute them in a recipe."
         )
     if offset is not None and family == "multinomial":
         refuse("offset", 'left out with family="multinomial"', offset)
@@ -109,7 +110,8 @@ def read_training(
         )
     if count > max(n_rows / 2, 20):
         raise DataError(
-            f"`y` has {count:,} classes in {counted(n_rows, 'row')}. If it holds measurements, use "
+            f"`y` has {count:,} classes in {count_noun(n_rows, 'row')}. If it holds measurements, "
+            f"use "
             'family="gaussian".'
         )
     training = Training(design, classes.values.astype(np.intp), classes.levels, weights)
@@ -136,14 +138,14 @@ def read_new_rows(
             positions = {name: position for position, name in enumerate(given)}
             if absent := [name for name in names if name not in positions]:
                 raise DataError(
-                    f"`newx` lacks {listed(absent)}. It needs the columns that the model was "
+                    f"`newx` lacks {list_items(absent)}. It needs the columns that the model was "
                     "fitted to, dummies included, as model_matrix() or bake() gives them."
                 )
             newx = frame.iloc[:, [positions[name] for name in names]]
     values, _, index = read_matrix("newx", newx)
     if len(values) != len(names):
         raise DataError(
-            f"`newx` has {counted(len(values), 'column')}, but the model has {len(names):,}."
+            f"`newx` has {count_noun(len(values), 'column')}, but the model has {len(names):,}."
         )
     if has_offset != (newoffset is not None):
         rule = "given if the model was fitted with `offset`, and otherwise left out"

@@ -9,7 +9,7 @@ from pytidycv.core.checks import check_choice, check_number, public, refuse
 from pytidycv.core.errors import ArgumentError, FitError, warn
 from pytidycv.core.matrix import Matrix, check_size
 from pytidycv.core.reading import read_column
-from pytidycv.core.wording import listed, number_text
+from pytidycv.core.wording import list_items, number_text
 from pytidycv.engines.linear.regression import RegressionModel, aliased_names
 from pytidycv.fitting.model_fit import find_fit
 from pytidycv.formula.contrasts import factor_part
@@ -82,7 +82,7 @@ def vcov(object: Any) -> pd.DataFrame:
 def _read_measure(value: object, name: str) -> float:
     row = find_fit("object", value).glance()
     if name not in row:
-        raise ArgumentError(f"This kind of model has no {name}. It has {listed(row.columns)}.")
+        raise ArgumentError(f"This kind of model has no {name}. It has {list_items(row.columns)}.")
     return float(row[name].iloc[0])
 
 
@@ -246,7 +246,7 @@ def vif(mod: Any) -> Any:
         refuse("mod", "a model with two terms or more", list(terms))
     if aliased := aliased_names(model.training.design, model.solution):
         raise FitError(
-            f"The variance inflation of {listed(aliased)} is infinite: each is constant or a "
+            f"The variance inflation of {list_items(aliased)} is infinite: each is constant or a "
             "combination of earlier columns. Leave those out, and fit again."
         )
     if not first:

@@ -12,11 +12,11 @@ from pytidycv.classic.linear import glm, lm
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_choice, check_flag, public, refuse
 from pytidycv.core.design import Design, Invariance
-from pytidycv.core.errors import PytidycvError, recorded_warnings, warn
+from pytidycv.core.errors import PytidycvError, record_warnings, warn
 from pytidycv.core.folds import Folds
 from pytidycv.core.matrix import Matrix
 from pytidycv.core.table import Data, Table, as_frame
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 from pytidycv.engines.base import SharedJob
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.least_squares import MARGIN
@@ -128,7 +128,7 @@ def _fit_samples(whole_fit: ModelFit, table: Table, folds: Folds) -> Floats:
     plan, whole = whole_fit._plan, find_regression(whole_fit, "reg_intervals")
     found = np.full((2, len(whole.names), len(folds)), np.nan)
     pending, failures = np.ones(len(folds), dtype=bool), []
-    with recorded_warnings() as notes:
+    with record_warnings() as notes:
         for samples, values in _share_fits(plan, table, whole, folds):
             found[..., samples], pending[samples] = values, False
         for sample in np.flatnonzero(pending).tolist():
@@ -145,7 +145,7 @@ def _fit_samples(whole_fit: ModelFit, table: Table, folds: Folds) -> Floats:
                 design = whole_fit._learned.replay(rows, outcome=False)
                 found[:, _find_unidentified(design, whole.solution.kept), sample] = np.nan
     if failures:
-        warn(f"{counted(len(failures), 'sample')} could not be fitted. {failures[0]}")
+        warn(f"{count_noun(len(failures), 'sample')} could not be fitted. {failures[0]}")
     # Rows with missing values are left out of nearly every sample, as of the fit to all rows.
     elif notes and whole.n_rows == table.n_rows:
         warn(f"In some samples: {notes[0]}")
@@ -174,10 +174,9 @@ def _share_fits(
         return
     if whole.family == LEAST_SQUARES:
         yield from _solve_samples(job, whole)
-    elif (shared := engine.share(job)) and shared.models:
-        yield from zip(
-            shared.resamples.tolist(), map(_read_coefficients, shared.models()), strict=True
-        )
+    elif (shared := engine.share(job)) and shared.make_model:
+        for position, sample in enumerate(shared.resamples.tolist()):
+            yield sample, _read_coefficients(shared.make_model(position))
 
 
 def _solve_samples(job: SharedJob, whole: RegressionModel) -> Iterator[tuple[Ints, Floats]]:

@@ -22,7 +22,7 @@ from pytidycv.core.checks import check_choice, check_flag, check_keywords, publi
 from pytidycv.core.conversion import without_string_views
 from pytidycv.core.design import Design
 from pytidycv.core.display import printable
-from pytidycv.core.errors import ArgumentError, recorded_warnings
+from pytidycv.core.errors import ArgumentError, record_warnings
 from pytidycv.core.table import Data, Table
 from pytidycv.engines.base import usable_rows
 from pytidycv.engines.likelihoods import BinomialFamily, Family
@@ -187,7 +187,7 @@ class LinearFit(ModelFit):
             return rows
         frame = without_string_views(given.data)
         frame = frame if given.subset is None else frame.take(given.subset)
-        with recorded_warnings():
+        with record_warnings():
             used = given.formula.check(Table.of(frame), self._plan.encoding)
         frame = frame[[name for name in frame if str(name) in used]]
         return frame if training.design.rows is None else frame.take(training.design.rows)

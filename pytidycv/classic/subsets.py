@@ -8,13 +8,13 @@ from attrs import frozen
 
 from pytidycv.classic.call import check_call, fit_spec, make_weighted_table
 from pytidycv.classic.vectors import read_vector, refuse_other_index
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.checks import check_choice, check_flag, check_whole, public, refuse
 from pytidycv.core.display import printable
 from pytidycv.core.errors import warn
 from pytidycv.core.matrix import MAX_COLUMNS
 from pytidycv.core.table import Data, Table, as_frame
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 from pytidycv.engines.subsets.model import TIDY_NAMES, SubsetsModel
 from pytidycv.fitting.model_fit import ModelFit, engine_fit
 from pytidycv.fitting.predicting import replay_rows, rows_to_predict
@@ -30,14 +30,14 @@ def _describe_search(model: SubsetsModel) -> str:
     sizes = model.chosen.sum(axis=1)
     return (
         "Subset selection object\n"
-        f"{counted(len(model.names), 'Variable')}{' (and intercept)' * model.intercept}\n"
-        f"{counted(np.bincount(sizes).max(), 'subset')} of each size up to {sizes[-1]:,}\n"
+        f"{count_noun(len(model.names), 'Variable')}{' (and intercept)' * model.intercept}\n"
+        f"{count_noun(np.bincount(sizes).max(), 'subset')} of each size up to {sizes[-1]:,}\n"
         f"Selection Algorithm: {model.method}"
     )
 
 
 @frozen(eq=False, repr=False)
-class SubsetsSummary(Guided):
+class SubsetsSummary(PublicObject):
     """The subsets and their criteria, each under its `id`, which counts from 1."""
 
     _model: SubsetsModel
@@ -67,7 +67,7 @@ class SubsetsSummary(Guided):
 
 
 @frozen(eq=False, repr=False)
-class SubsetsFit(Guided):
+class SubsetsFit(PublicObject):
     """What `regsubsets` returns, and `extract_fit_engine` gives for the engine "leaps".
 
     Its subsets are numbered from 1, as in R: by default, subset k is the best of k predictors.

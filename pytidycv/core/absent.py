@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, NoReturn
 from pytidycv.core.alternatives import describe_alternative
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.version import VersionStamp, rebuild
-from pytidycv.core.wording import did_you_mean, listed
+from pytidycv.core.wording import did_you_mean, list_items
 
 _AFTER_FITTING = ("predict", "augment", "tidy", "glance", "vi", "extract_fit_parsnip")
 # What R keeps in a column or a slot, and the verb that gives it here.
@@ -21,13 +21,15 @@ _VERB_FOR = {
 }
 
 
-def _offered_names(kind: type) -> list[str]:
+def _list_offered_names(kind: type) -> list[str]:
     return [name for name in dir(kind) if name not in getattr(kind, "_internal", ())]
 
 
 def _advise_on_name(owner: str, name: str, holder: type | list[str]) -> str:
     known = [
-        x for x in (holder if isinstance(holder, list) else _offered_names(holder)) if x[0] != "_"
+        x
+        for x in (holder if isinstance(holder, list) else _list_offered_names(holder))
+        if x[0] != "_"
     ]
     if name in _AFTER_FITTING and "fit_resamples" in known and isinstance(holder, type):
         return f"{name}() needs a fitted model. Call fit() first."
@@ -45,7 +47,7 @@ def _advise_on_name(owner: str, name: str, holder: type | list[str]) -> str:
         return f"{owner} has no `{name}`.{offer}"
     if isinstance(holder, list) or name.startswith("step_"):
         return f"{owner} has no `{name}`, and nothing that is known to take its place."
-    return f"{owner} has no `{name}`." + f" It has {listed(known, most=40)}." * bool(known)
+    return f"{owner} has no `{name}`." + f" It has {list_items(known, most=40)}." * bool(known)
 
 
 class _UnknownName(AttributeError):
@@ -60,7 +62,7 @@ def refuse_name(owner: str, name: str, holder: type | list[str]) -> NoReturn:
     raise _UnknownName(owner, name, holder)
 
 
-class Guided:
+class PublicObject:
     """The base of public objects.
 
     It answers an unknown method with the nearest one, is not iterable unless a subclass says
@@ -73,7 +75,7 @@ class Guided:
     _internal: ClassVar[Collection[str]] = ()
 
     def __dir__(self) -> list[str]:
-        return _offered_names(type(self))
+        return _list_offered_names(type(self))
 
     # Hidden from type checkers, which would otherwise accept any name.
     if not TYPE_CHECKING:

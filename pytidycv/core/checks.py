@@ -10,7 +10,7 @@ from typing import Any, NoReturn, ParamSpec, TypeVar
 import numpy as np
 
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.wording import did_you_mean, nearest, shown
+from pytidycv.core.wording import did_you_mean, offer_nearest, show_value
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -46,7 +46,7 @@ def _explain_call(
     if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
         for keyword in kwargs:
             if keyword not in names:
-                return f"{called}() has no argument `{keyword}`.{nearest(keyword, names)}"
+                return f"{called}() has no argument `{keyword}`.{offer_nearest(keyword, names)}"
     problem = str(error).replace(function.__qualname__, called)
     return f"{problem}. Its arguments are ({', '.join(names)})."
 
@@ -55,7 +55,9 @@ def refuse(name: str, rule: str, value: object, advice: str = "") -> NoReturn:
     """Raise "`name` must be rule (got value). advice"."""
     if not advice and inspect.isfunction(value) and value.__module__.startswith("pytidycv."):
         advice = f"Call it: {value.__name__}()."
-    raise ArgumentError(f"`{name}` must be {rule} (got {shown(value)}). {advice.strip()}".strip())
+    raise ArgumentError(
+        f"`{name}` must be {rule} (got {show_value(value)}). {advice.strip()}".strip()
+    )
 
 
 def _as_float(value: object) -> float:
@@ -124,4 +126,6 @@ def check_keywords(owner: str, given: Iterable[str], known: Collection[str]) -> 
     """Refuse a keyword that `owner` does not take, and offer the nearest."""
     for keyword in given:
         if keyword not in known:
-            raise ArgumentError(f"{owner} has no argument `{keyword}`.{nearest(keyword, known)}")
+            raise ArgumentError(
+                f"{owner} has no argument `{keyword}`.{offer_nearest(keyword, known)}"
+            )

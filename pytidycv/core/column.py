@@ -42,8 +42,8 @@ class Column:
 
     Text and categories hold integer codes into `levels`, with -1 for a missing value. The levels of
     a category are declared and in order; those of text are only a dictionary, in no order and
-    possibly with entries from other rows (see `observed`). "other" holds objects. The rest hold
-    float64 with NaN for a missing value: dates as days, and datetimes as seconds, since 1970.
+    possibly with entries from other rows (see `keep_observed`). "other" holds objects. The rest
+    hold float64 with NaN for a missing value: dates as days, and datetimes as seconds, since 1970.
     """
 
     kind: Kind
@@ -106,7 +106,7 @@ class Column:
         codes = self.values if self.all_finite else self.values[self.values >= 0]
         return np.bincount(codes, minlength=len(self.levels))
 
-    def observed(self) -> "Column":
+    def keep_observed(self) -> "Column":
         """Return a category of the levels that occur: text in R's order, categories in theirs."""
         present = np.flatnonzero(self.counts()).tolist()
         if self.kind == "text":
@@ -122,7 +122,7 @@ class Column:
         if self.kind == "category":
             return self
         if self.kind == "text":
-            return self.observed()
+            return self.keep_observed()
         if self.kind == "logical":
             codes = make_codes(self.values)
             return Column("category", codes, ("FALSE", "TRUE"), labels=(False, True))
@@ -138,7 +138,7 @@ class Column:
         codes, distinct = pd.factorize(pd.Series(self.to_array()), sort=True)
         return category(codes, list(distinct))
 
-    def recoded(self, levels: Sequence[str]) -> tuple[Ints, Bools | None]:
+    def recode(self, levels: Sequence[str]) -> tuple[Ints, Bools | None]:
         """Return codes into other levels, and mark the rows (if any) whose level is not there."""
         if self.levels == levels:
             return self.values, None
@@ -199,7 +199,7 @@ def category(codes: Ints, labels: Sequence[Any], ordered: bool = False) -> Colum
     # Values with one name, such as 0.3 and 0.1 + 0.2, are one level, as in R.
     by_name = dict(zip(names, labels, strict=True))
     levels = tuple(by_name)
-    codes = Column("text", codes, names).recoded(levels)[0]
+    codes = Column("text", codes, names).recode(levels)[0]
     return Column("category", codes, levels, ordered, tuple(by_name.values()))
 
 

@@ -15,7 +15,7 @@ from pytidycv.core.matrix import Matrix
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 
 
 class Invariance(IntEnum):
@@ -138,12 +138,12 @@ def refuse_infinite(name: str, column: Column) -> None:
     """Refuse to train on infinite values."""
     if column.is_numeric and not column.all_finite and (count := np.isinf(column.values).sum()):
         raise DataError(
-            f"`{name}` is infinite in {counted(int(count), 'row')}. Remove those rows, or make "
+            f"`{name}` is infinite in {count_noun(int(count), 'row')}. Remove those rows, or make "
             "the values missing; if it is a logarithm or a ratio, look for zeros."
         )
 
 
-class FittedPreprocessor(Protocol):
+class LearnedPreprocessor(Protocol):
     """What a preprocessor learned from training rows. It holds none of them, and it pickles."""
 
     def replay(self, table: Table, *, outcome: bool) -> Design:
@@ -152,7 +152,7 @@ class FittedPreprocessor(Protocol):
 
 
 # What was learned, the design of the training rows, and that of the held-out rows.
-Designs = tuple[FittedPreprocessor, Design, Design]
+Designs = tuple[LearnedPreprocessor, Design, Design]
 
 
 class Preprocessor(ABC):
@@ -184,7 +184,7 @@ class Preprocessor(ABC):
     @abstractmethod
     def learn(
         self, table: Table, encoding: Encoding, stream: Stream | None = None
-    ) -> tuple[FittedPreprocessor, Design]:
+    ) -> tuple[LearnedPreprocessor, Design]:
         """Learn from training rows, and give their design with its outcome.
 
         A fit outside resampling passes R's stream, for whatever R would draw from it.
@@ -198,7 +198,7 @@ class Preprocessor(ABC):
         """List the arguments marked with `tune()`."""
         return ()
 
-    def finalized(self, values: Mapping[str, Any]) -> Self:
+    def finalize_marks(self, values: Mapping[str, Any]) -> Self:
         """Put values in place of the `tune()` marks whose ids are given; ignore other ids."""
         return self
 
@@ -215,7 +215,7 @@ class Preprocessor(ABC):
         """
         return None
 
-    def learn_nested(
+    def learn_leading(
         self, candidates: Sequence[Self], table: Table, rows: tuple[Ints, Ints], encoding: Encoding
     ) -> tuple[Design, Design, list[int]] | None:
         """Give designs of training and held-out `rows` that start with each candidate's columns.

@@ -7,7 +7,7 @@ from html import escape
 
 from attrs import frozen
 
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 
 SHOWN_ROWS = 10
 LINE_WIDTH = 80
@@ -29,12 +29,12 @@ def printable(text: str) -> str:
     return text
 
 
-def ruled_title(title: str, mark: str = "─") -> str:
+def format_title(title: str, mark: str = "─") -> str:
     return f"{mark * 2} {title} ".ljust(LINE_WIDTH, mark)
 
 
 @frozen
-class Summary:
+class Printout:
     """Lines above a short table, and lines below it."""
 
     title: Sequence[str]
@@ -84,16 +84,16 @@ def first_rows(
     return rows, [f"… and {count - SHOWN_ROWS:,} more"] if count > SHOWN_ROWS else []
 
 
-class Summarised(Guided, ABC):
+class PrintedAsTable(PublicObject, ABC):
     """Gives a class its text and HTML display. Declare an attrs subclass with `repr=False`."""
 
     __slots__ = ()
 
     @abstractmethod
-    def _summary(self) -> Summary: ...
+    def _make_printout(self) -> Printout: ...
 
     def __repr__(self) -> str:
-        return printable(self._summary().text())
+        return printable(self._make_printout().text())
 
     def _repr_html_(self) -> str:
-        return self._summary().html()
+        return self._make_printout().html()

@@ -112,7 +112,7 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def recorded_warnings() -> Iterator[list[str]]:
+def record_warnings() -> Iterator[list[str]]:
     """Collect the messages given to `warn` in this thread, instead of showing them."""
     messages: list[str] = []
     token = _recorded.set(messages)

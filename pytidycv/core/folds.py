@@ -43,7 +43,7 @@ class Folds(ABC):
         """Yield runs of resamples that hold out about this many rows at most, with their starts."""
         step = max(most_rows // self.n_rows, 1)
         for start in range(0, len(self), step):
-            yield start, Chosen(self, range(start, min(start + step, len(self))))
+            yield start, ChosenFolds(self, range(start, min(start + step, len(self))))
 
     def lacks_a_level(self, codes: Ints, n_levels: int) -> Bools:
         """Mark the resamples whose training rows lack one of the levels. -1 is no level."""
@@ -130,7 +130,7 @@ class Partition(Folds):
 
 
 @frozen(eq=False)
-class Listed(Folds):
+class ListedFolds(Folds):
     """Training rows are listed: bootstraps, random splits and splits made by hand."""
 
     n_rows: int
@@ -155,7 +155,7 @@ class Listed(Folds):
 
 
 @frozen(eq=False)
-class Windows(Folds):
+class WindowFolds(Folds):
     """Runs of consecutive rows: resamples that move through time."""
 
     n_rows: int
@@ -182,7 +182,7 @@ class Windows(Folds):
         bounds, start = bounds_of(self.edges[:, 3] - self.edges[:, 2]), 0
         while start < len(self):
             stop = max(int(bounds.searchsorted(bounds[start] + most_rows, "right")) - 1, start + 1)
-            yield start, Windows(self.n_rows, self.edges[start:stop], self.lag)
+            yield start, WindowFolds(self.n_rows, self.edges[start:stop], self.lag)
             start = stop
 
     def lacks_a_level(self, codes: Ints, n_levels: int) -> Bools:
@@ -194,7 +194,7 @@ class Windows(Folds):
 
 
 @frozen(eq=False)
-class Chosen(Folds):
+class ChosenFolds(Folds):
     """Some resamples of other folds."""
 
     folds: Folds

@@ -8,7 +8,7 @@ import numpy as np
 
 from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError, warn
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 
 # Up to this many distinct values can well be labels, whatever they look like.
 _FEW_LEVELS = 10
@@ -111,7 +111,7 @@ def check_text_values(name: str, levels: Sequence[str], n_rows: int) -> None:
 
 def _describe_numbers(name: str, levels: Sequence[str]) -> str:
     odd = [level for level in levels if not _NUMBER.fullmatch(level)]
-    quoted = listed(odd or levels[:3], mark='"')
+    quoted = list_items(odd or levels[:3], mark='"')
     return (
         f"Column `{name}` holds numbers read as text, {'because of' if odd else 'such as'} "
         f"{quoted}. {_advise_conversion(name, levels, odd)} {advise_category(name)}"
@@ -123,12 +123,14 @@ def _advise_conversion(name: str, levels: Sequence[str], odd: Sequence[str]) -> 
     marks = [text for text in odd if _MISSING_MARKS.fullmatch(text)]
     matches = {text: _AMOUNT.fullmatch(text) for text in odd if not _MISSING_MARKS.fullmatch(text)}
     if unread := [text for text, amount in matches.items() if not amount]:
-        quoted = listed(unread, mark='"')
+        quoted = list_items(unread, mark='"')
         return f"Correct {quoted}, then convert it with pd.to_numeric({column_code(name)})."
     amounts = [amount for amount in matches.values() if amount]
     units = sorted({x[part] for x in amounts for part in ("before", "unit", "word") if x[part]})
     if len(units) > 1 or (units and units[0] in "kKM"):
-        return f"Bring its values to one unit (it has {listed(units)}), then use pd.to_numeric()."
+        return (
+            f"Bring its values to one unit (it has {list_items(units)}), then use pd.to_numeric()."
+        )
     changes = {re.escape(unit): "" for unit in units}
     changes |= {x["sign"]: "-" for x in amounts if x["sign"] in ("\u2212", "\u2013")}
     if any(amount["end"] for amount in amounts):

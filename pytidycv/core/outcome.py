@@ -8,7 +8,7 @@ from pytidycv.core.checks import refuse
 from pytidycv.core.column import MISSING, Column, level_name, make_codes
 from pytidycv.core.errors import DataError
 from pytidycv.core.misread import refuse_numbers_as_text
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 
 EventLevel = str | bool | int | None
 
@@ -81,5 +81,5 @@ def event_code(truth: Column, classes: Column, event_level: EventLevel) -> int:
     for names in (classes.levels, classes.labels or (), [str(x) for x in classes.labels or ()]):
         if event_level in names:
             return list(names).index(event_level)
-    levels = listed(classes.labels or classes.levels)
+    levels = list_items(classes.labels or classes.levels)
     refuse("event_level", f'"first", "second" or a level of the outcome: {levels}', event_level)

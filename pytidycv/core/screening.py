@@ -15,7 +15,7 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.misread import advise_category, check_text_values, column_code, levels_present
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 
 FORMULA_REMOVAL = "Leave it out by adding - {quoted} to the formula"
 
@@ -157,7 +157,7 @@ def _describe_spellings(name: str, levels: Sequence[str]) -> str:
         is_word = len(word) > 2 or (word in _SHORT_WORDS and len(spellings) <= 4)
         by_case = len({level.strip() for level in alike}) == len(alike)
         if is_word or not by_case:
-            quoted, code = listed(alike, mark='"'), column_code(name)
+            quoted, code = list_items(alike, mark='"'), column_code(name)
             code += '.str.normalize("NFKC")' * (not "".join(alike).isascii())
             code += '.str.split().str.join(" ")' if " " in word else ".str.strip()"
             code += ".str.lower()" * is_word
@@ -176,8 +176,8 @@ def _screen_totals(columns: Mapping[str, Column]) -> None:
             continue
         summed = [name for name, each in columns.items() if _find_total(each) == row]
         message = (
-            f"The row at position {row:,} seems to be a row of totals: in {listed(summed)} it is "
-            f"the sum of all other rows. Leave it out with data[np.arange(len(data)) != {row}]."
+            f"The row at position {row:,} seems to be a row of totals: in {list_items(summed)} it "
+            f"is the sum of all other rows. Leave it out with data[np.arange(len(data)) != {row}]."
         )
         if len(summed) > 1:
             raise DataError(message)

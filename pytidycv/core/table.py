@@ -13,7 +13,7 @@ from pytidycv.core.column import Column, Kind
 from pytidycv.core.conversion import convert_table, without_string_views
 from pytidycv.core.errors import DataError
 from pytidycv.core.reading import EXACT_INTEGERS, read_column
-from pytidycv.core.wording import did_you_mean, listed, nearest
+from pytidycv.core.wording import did_you_mean, list_items, offer_nearest
 
 # A pandas DataFrame, or any table that narwhals knows (polars, pyarrow).
 Data: TypeAlias = Any
@@ -86,7 +86,7 @@ def _advise_on_column(name: str, names: Sequence[str], hint: str = "") -> str:
             " Its columns have no names, as happens when a file has a title above its header. "
             "Pass over such lines with pd.read_csv(..., skiprows=1)."
         )
-    return nearest(name, names) + hint
+    return offer_nearest(name, names) + hint
 
 
 class _FrameReader:
@@ -174,7 +174,9 @@ class Table:
         if len(reader.labels) < len(frame.columns):
             counts = Counter(map(str, frame.columns.tolist()))
             repeated = [name for name, count in counts.items() if count > 1]
-            raise DataError(f"Several columns are named {listed(repeated)}. Rename or drop them.")
+            raise DataError(
+                f"Several columns are named {list_items(repeated)}. Rename or drop them."
+            )
         return cls(dict.fromkeys(reader.labels, reader), len(frame))
 
     @property
@@ -229,7 +231,7 @@ class Table:
         """Replace columns where they stand, and add new ones at the end."""
         return Table({**self._sources, **columns}, self.n_rows)
 
-    def loaded(self) -> "Table":
+    def read_all(self) -> "Table":
         """Read every column now, so that the table is plain arrays with no DataFrame behind."""
         return Table(self.read(self._sources), self.n_rows)
 

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 
 
 @frozen(repr=False)
@@ -75,6 +75,6 @@ def read_candidate(parameters: Any, ids: Collection[str]) -> dict[str, Any]:
     values = {str(id): plain_value(value) for id, value in parameters.items() if id in ids}
     if ids and not values:
         raise ArgumentError(
-            f"`parameters` has no value for {listed(ids)}. Give one for each tune() mark."
+            f"`parameters` has no value for {list_items(ids)}. Give one for each tune() mark."
         )
     return values

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 
-def shown(value: object) -> str:
+def show_value(value: object) -> str:
     """Describe a value briefly, for "(got ...)"."""
     if getattr(value, "ndim", None) == 0:
         return str(value)
@@ -23,14 +23,14 @@ def shown(value: object) -> str:
     return f"{'an' if name[0] in 'AEIOUaeiou' else 'a'} {name}"
 
 
-def listed(items: Iterable[object], mark: str = "`", most: int = 6) -> str:
+def list_items(items: Iterable[object], mark: str = "`", most: int = 6) -> str:
     """Join the first few items, each between marks."""
     every = list(items)
     text = ", ".join(f"{mark}{item}{mark}" for item in every[:most])
     return text + (f" and {len(every) - most:,} more" if len(every) > most else "")
 
 
-def counted(count: int, noun: str) -> str:
+def count_noun(count: int, noun: str) -> str:
     """Write "1 row" or "2,000 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -42,21 +42,23 @@ def did_you_mean(name: object, choices: Iterable[str], likeness: float = 0.6) ->
     return f" Did you mean `{by_folded[close[0]]}`?" if close else ""
 
 
-def nearest(name: object, choices: Iterable[str]) -> str:
+def offer_nearest(name: object, choices: Iterable[str]) -> str:
     """Return a sentence, with a leading space, that offers the nearest choice or lists them."""
     every = list(dict.fromkeys(choices))
-    return did_you_mean(name, every) or (f" Choose from {listed(every, most=12)}." if every else "")
+    return did_you_mean(name, every) or (
+        f" Choose from {list_items(every, most=12)}." if every else ""
+    )
 
 
-def numbered(prefix: str, number: int, count: int) -> str:
+def number_name(prefix: str, number: int, count: int) -> str:
     """Name one of `count` things as R does, padded with zeros: "Fold01"."""
     return f"{prefix}{number:0{len(str(count))}d}"
 
 
 @lru_cache(maxsize=256)
 def number_names(prefix: str, count: int) -> tuple[str, ...]:
-    """Name all of `count` things as `numbered` does."""
-    return tuple(numbered(prefix, number + 1, count) for number in range(count))
+    """Name all of `count` things as `number_name` does."""
+    return tuple(number_name(prefix, number + 1, count) for number in range(count))
 
 
 def number_text(number: float, digits: int = 15) -> str:

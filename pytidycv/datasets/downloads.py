@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from pytidycv.core.errors import DataError, recorded_warnings
+from pytidycv.core.errors import DataError, record_warnings
 from pytidycv.core.library_warnings import pass_on_warnings
 from pytidycv.datasets.r_files import read_rdata
 
@@ -35,7 +35,7 @@ def load_downloaded(name: str) -> Any:
 
 def _fetch_file(file: str) -> Path:
     # pooch imports tqdm's notebook widget, which warns wherever ipywidgets is absent.
-    with recorded_warnings(), pass_on_warnings():
+    with record_warnings(), pass_on_warnings():
         import pooch
 
     folder = Path(os.environ.get("PYTIDYCV_DATA") or pooch.os_cache("pytidycv")).expanduser()

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from pytidycv.core.checks import public, refuse
-from pytidycv.core.wording import nearest
+from pytidycv.core.wording import offer_nearest
 from pytidycv.datasets.catalogue import DOWNLOADED, SOURCES
 from pytidycv.datasets.downloads import load_downloaded
 
@@ -37,7 +37,7 @@ def load_dataset(name: str) -> Any:
     (392, 9)
     """
     if not (isinstance(name, str) and name in SOURCES):
-        refuse("name", "one of the names in list_datasets()", name, nearest(name, SOURCES))
+        refuse("name", "one of the names in list_datasets()", name, offer_nearest(name, SOURCES))
     return load_downloaded(name) if SOURCES[name] == DOWNLOADED else _load_bundled(name)
 
 

@@ -12,7 +12,7 @@ from pytidycv.core.display import printable
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Data, as_frame
 from pytidycv.core.wording import align_numbers
-from pytidycv.formula.syntax import quoted_name
+from pytidycv.formula.syntax import quote_name
 
 _DIGITS = 7
 _TYPES: dict[Kind, str] = {
@@ -48,7 +48,7 @@ def glimpse(data: Data, width: int | None = None) -> None:
     """
     frame = as_frame(data, allow_empty=True)
     width = shutil.get_terminal_size().columns if width is None else check_whole("width", width)
-    names = [quoted_name(str(label)) for label in frame.columns]
+    names = [quote_name(str(label)) for label in frame.columns]
     longest = max(map(len, names), default=0)
     lines = [f"Rows: {len(frame):,}", f"Columns: {len(names):,}"]
     # A value takes three characters or more, with its comma and space.

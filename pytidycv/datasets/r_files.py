@@ -14,7 +14,7 @@ import pandas as pd
 
 from pytidycv.core.checks import public, refuse
 from pytidycv.core.errors import DataError
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 
 _VECTORS = ("LGL", "INT", "REAL", "CPLX", "STR")
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
@@ -81,7 +81,7 @@ def read_rdata(file: str | os.PathLike[str]) -> dict[str, Any]:
         raise DataError(f"{file} was written by R's saveRDS(). Read it with read_rds().")
     objects = dict(saved.walk_pairlist())
     if not any(each.is_table for each in objects.values()):
-        held = listed((f"`{name}` ({each.describe()})" for name, each in objects.items()), "")
+        held = list_items((f"`{name}` ({each.describe()})" for name, each in objects.items()), "")
         raise DataError(
             f"{file} holds no table{', only ' if held else ''}{held}. In R, make a data frame of "
             "what you need, and save that."

@@ -20,7 +20,7 @@ def _load_designs(dimensions: int) -> Ints:
     return read_only(rows)
 
 
-def stored_design(size: int, dimensions: int, type: str) -> Ints | None:
+def load_design(size: int, dimensions: int, type: str) -> Ints | None:
     """Return the ranks of sfd's design, if it is among those bundled."""
     if type not in ("any", "audze_eglais" if dimensions <= 10 else "uniform"):
         return None

@@ -14,8 +14,8 @@ from pytidycv.core.collation import sort_key
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Table
-from pytidycv.core.wording import listed
-from pytidycv.dials.filling import MOST_ENTROPY_POINTS, latin_hypercube, max_entropy, stored_design
+from pytidycv.core.wording import list_items
+from pytidycv.dials.filling import MOST_ENTROPY_POINTS, latin_hypercube, load_design, max_entropy
 from pytidycv.dials.maximin import maximin_hypercube
 from pytidycv.dials.naming import Parameters, read_parameters
 from pytidycv.dials.parameter import Parameter
@@ -92,11 +92,11 @@ def _check_size(size: object, n_parameters: int) -> int:
 def _read_levels(levels: Any, ids: list[str]) -> list[int]:
     if isinstance(levels, Mapping):
         if set(levels) != set(ids):
-            refuse("levels", f"a number for each of {listed(ids)}", levels)
+            refuse("levels", f"a number for each of {list_items(ids)}", levels)
         levels = [levels[id] for id in ids]
     counts = list(levels) if isinstance(levels, list | tuple | np.ndarray) else [levels]
     if len(counts) not in (1, len(ids)):
-        refuse("levels", f"one number, or one for each of {listed(ids)}", levels)
+        refuse("levels", f"one number, or one for each of {list_items(ids)}", levels)
     checked = [check_whole("levels", count, 1, MOST_CANDIDATES) for count in counts]
     return checked * (len(ids) // len(counts))
 
@@ -190,7 +190,7 @@ def grid_space_filling(
     elif (type == "max_entropy" or len(chosen) == 1) and size <= MOST_ENTROPY_POINTS:
         points = max_entropy(size, len(chosen), reach, steps, stream)
     else:
-        ranks = stored_design(size, len(chosen), type)
+        ranks = load_design(size, len(chosen), type)
         ranks = maximin_hypercube(size, len(chosen)) if ranks is None else ranks
         columns = zip(chosen, spaced, ranks.T, strict=True)
         return _make_grid({id: _recycle(values, size)[rank] for id, values, rank in columns}, None)

@@ -10,10 +10,10 @@ import pandas as pd
 from attrs import evolve, frozen
 
 from pytidycv.core.checks import check_choice, check_flag, check_number, check_whole, public, refuse
-from pytidycv.core.display import Summarised, Summary
+from pytidycv.core.display import PrintedAsTable, Printout
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.table import Data, as_frame
-from pytidycv.core.wording import listed, number_text
+from pytidycv.core.wording import list_items, number_text
 
 # The low and the high end. None is an end that `finalize` will learn from the data.
 Range: TypeAlias = Sequence[float | None]
@@ -26,7 +26,7 @@ _EPSILON = float(np.finfo(np.float64).eps)
 
 
 @frozen(repr=False)
-class Parameter(Summarised):
+class Parameter(PrintedAsTable):
     """A range on some scale, or a list of values. Functions such as `penalty` make one.
 
     Examples
@@ -83,10 +83,10 @@ class Parameter(Summarised):
             )
         return evolve(self, range=_check_range(ends, self.type, self.log_base))
 
-    def _summary(self) -> Summary:
+    def _make_printout(self) -> Printout:
         kind = "quantitative" if self.type in _LARGEST else "qualitative"
         heading = "Values" if self.range is None else "Range"
-        return Summary([f"{self.label} ({kind})"], footer=[f"{heading}: {describe_range(self)}"])
+        return Printout([f"{self.label} ({kind})"], footer=[f"{heading}: {describe_range(self)}"])
 
 
 def usable_ends(parameter: Parameter) -> tuple[float, float]:
@@ -104,7 +104,7 @@ def usable_ends(parameter: Parameter) -> tuple[float, float]:
 def describe_range(parameter: Parameter) -> str:
     """Write the range or the values on one line."""
     if parameter.range is None:
-        return listed(map(repr, parameter.values or ()), mark="", most=10)
+        return list_items(map(repr, parameter.values or ()), mark="", most=10)
     low, high = ("?" if end is None else number_text(end, 7) for end in parameter.range)
     text = f"{'(['[parameter.inclusive[0]]}{low}, {high}{')]'[parameter.inclusive[1]]}"
     return f"{text} on the log-{parameter.log_base} scale" if parameter.log_base else text

@@ -6,11 +6,11 @@ from typing import Any, Self, TypeVar
 from attrs import evolve, frozen
 
 from pytidycv.core.checks import check_type, public, refuse
-from pytidycv.core.display import Summarised, Summary
+from pytidycv.core.display import PrintedAsTable, Printout
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.table import Data
 from pytidycv.core.tuning import Tunable
-from pytidycv.core.wording import counted, listed, nearest
+from pytidycv.core.wording import count_noun, list_items, offer_nearest
 from pytidycv.dials import of_models, of_steps
 from pytidycv.dials.grids import (
     grid_latin_hypercube,
@@ -28,7 +28,7 @@ _CATALOGUE = {
 
 
 @frozen(repr=False)
-class ParameterSet(Summarised, Mapping[str, Parameter]):
+class ParameterSet(PrintedAsTable, Mapping[str, Parameter]):
     """Parameters by id. `parameters` and `extract_parameter_set_dials` make one.
 
     Examples
@@ -68,7 +68,7 @@ class ParameterSet(Summarised, Mapping[str, Parameter]):
 
     def _position(self, id: str) -> int:
         if id not in self.ids:
-            raise ArgumentError(f"The set has no parameter `{id}`.{nearest(id, self.ids)}")
+            raise ArgumentError(f"The set has no parameter `{id}`.{offer_nearest(id, self.ids)}")
         return self.ids.index(id)
 
     def get(self, id: str, default: Any = None, /) -> Parameter | Any:
@@ -106,7 +106,7 @@ class ParameterSet(Summarised, Mapping[str, Parameter]):
         """
         return evolve(self, objects=tuple(each and each.finalize(x) for each in self.objects))
 
-    def _summary(self) -> Summary:
+    def _make_printout(self) -> Printout:
         pairs = list(zip(self.ids, self.objects, strict=True))
         rows = [
             (id, each.label, each.type, describe_range(each)) if each else (id, "", "", "none")
@@ -116,11 +116,11 @@ class ParameterSet(Summarised, Mapping[str, Parameter]):
             "finalize()": [id for id, each in pairs if each and each.has_unknowns],
             "update()": [id for id, each in pairs if not each],
         }
-        return Summary(
-            [f"Collection of {counted(len(self), 'parameter')} for tuning"],
+        return Printout(
+            [f"Collection of {count_noun(len(self), 'parameter')} for tuning"],
             ("identifier", "label", "type", "range"),
             rows,
-            [f"A grid needs {verb} for {listed(ids)}" for verb, ids in waiting.items() if ids],
+            [f"A grid needs {verb} for {list_items(ids)}" for verb, ids in waiting.items() if ids],
         )
 
 
@@ -171,7 +171,8 @@ def parameter_set(tunables: Sequence[Tunable]) -> ParameterSet:
     repeated = sorted({id for id in ids if ids.count(id) > 1})
     if repeated:
         raise ArgumentError(
-            f"Several arguments are tuned under the id {listed(repeated)}. Give each its own, as "
+            f"Several arguments are tuned under the id {list_items(repeated)}. Give each its own, "
+            f"as "
             'in tune("my name").'
         )
     return ParameterSet(ids, tuple(map(_find_parameter, tunables)))

@@ -11,7 +11,7 @@ from attrs import converters, field
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, check_flag, check_number, check_whole, refuse
 from pytidycv.core.errors import ArgumentError, warn
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import count_noun, list_items
 
 # The largest count that the libraries' own integers hold.
 LARGEST_COUNT = 2**31 - 1
@@ -66,8 +66,8 @@ def check_one_per_class(name: str, values: Sequence[Any] | None, classes: Sequen
         )
     if values is not None and len(values) != len(classes):
         raise ArgumentError(
-            f"`{name}` has {counted(len(values), 'item')}, but it needs one for each of the "
-            f"{len(classes)} classes, in this order: {listed(classes)}."
+            f"`{name}` has {count_noun(len(values), 'item')}, but it needs one for each of the "
+            f"{len(classes)} classes, in this order: {list_items(classes)}."
         )
 
 
@@ -75,5 +75,5 @@ def cap_argument(name: str, value: int, count: int, noun: str, most: int | None 
     """Lower an argument to the `count` of rows or predictors, or to `most`, as parsnip does."""
     most = count if most is None else most
     if value > most:
-        warn(f"`{name}` is {value:,}, too many for {counted(count, noun)}; {most:,} is used.")
+        warn(f"`{name}` is {value:,}, too many for {count_noun(count, noun)}; {most:,} is used.")
     return min(value, most)

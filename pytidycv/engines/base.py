@@ -85,7 +85,7 @@ class SharedJob:
 
 
 @frozen(eq=False)
-class Shared:
+class SharedPredictions:
     """Held-out predictions for the resamples that an engine vouches for."""
 
     # Their positions among the folds, rising unless `rows` is given.
@@ -94,8 +94,8 @@ class Shared:
     predictions: Predictions
     # For leave-one-out: the row that each holds out.
     rows: Ints | None = None
-    # Gives the model of each of those resamples, as `fit` would for its rows of the shared design.
-    models: "Callable[[], Sequence[Model]] | None" = None
+    # From a position in `resamples`, gives the model that `fit` would for its rows of the design.
+    make_model: "Callable[[int], Model] | None" = None
 
 
 class Model(ABC):
@@ -134,7 +134,7 @@ class Model(ABC):
         """Draw what R's `predict` draws for these rows. It is not called inside resampling."""
         return None
 
-    def detached(self, index: "pd.Index[Any]") -> "Model":
+    def keep_own_rows(self, index: "pd.Index[Any]") -> "Model":
         """Give the model to hand to a user: with its own copy of any training rows that it keeps.
 
         `index` labels the rows of the table that the preprocessor learned from.
@@ -268,7 +268,7 @@ class Engine(ABC):
         """Give an engine that predicts the same classes, at less cost if probabilities are dear."""
         return self
 
-    def covering(self, submodels: Sequence[Any]) -> Any:
+    def find_covering(self, submodels: Sequence[Any]) -> Any:
         """Give a submodel value whose fit can predict for all of these. It need not be among them.
 
         By default it is the greatest, argument by argument.
@@ -283,7 +283,7 @@ class Engine(ABC):
         """Predict as the fit to each number of the first columns would, or decline."""
         return None
 
-    def share(self, job: SharedJob) -> Shared | None:
+    def share(self, job: SharedJob) -> SharedPredictions | None:
         """Predict the held-out rows of many resamples at once, or decline.
 
         The predictions must be those of plain refits. Leave out any resample whose plain fit might

@@ -14,7 +14,7 @@ from pytidycv.core.errors import ArgumentError
 from pytidycv.core.library_warnings import pass_on_warnings
 from pytidycv.core.outcome import Predictions, as_classes
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.inputs import (
     find_classes,
     one_hot,
@@ -139,13 +139,13 @@ def _choose_labels(training: Training, present: Ints, estimator: Any) -> NDArray
 
 
 @frozen(eq=False)
-class FittedEstimator(Model):
+class SklearnModel(Model):
     estimator: Any
     names: tuple[str, ...]
     # Whether it is given a DataFrame, as a ColumnTransformer needs.
     by_name: bool
     size: str
-    classes: Classes | None
+    classes: PresentClasses | None
     # The estimator's label for each class that is present.
     labels: "pd.Index[Any]"
 
@@ -183,7 +183,7 @@ class FittedEstimator(Model):
 
 
 @frozen(eq=False)
-class Estimator(Engine):
+class SklearnEngine(Engine):
     library = "scikit-learn"
     takes_weights = True
     draws = True
@@ -196,7 +196,7 @@ class Estimator(Engine):
         return [ESTIMATOR, *given[ESTIMATOR].get_params()]
 
     @classmethod
-    def build(cls, arguments: Mapping[str, Any]) -> "Estimator":
+    def build(cls, arguments: Mapping[str, Any]) -> "SklearnEngine":
         from sklearn.base import clone
 
         settings = dict(arguments)
@@ -204,7 +204,9 @@ class Estimator(Engine):
         current = estimator.get_params()
         settings = {k: _as_integer_if_meant(k, v, current.get(k)) for k, v in settings.items()}
         estimator.set_params(**clone(settings, safe=False))
-        return (_EstimatorOfMissing if _takes_missing(estimator) else Estimator)(estimator)
+        return (_SklearnEngineTakingMissing if _takes_missing(estimator) else SklearnEngine)(
+            estimator
+        )
 
     @property
     def gives_probabilities(self) -> bool:
@@ -213,7 +215,7 @@ class Estimator(Engine):
         by_default = getattr(last, "final_estimator", 0) is None
         return hasattr(type(last) if by_default else self.estimator, "predict_proba")
 
-    def fit(self, training: Training) -> FittedEstimator:
+    def fit(self, training: Training) -> SklearnModel:
         from sklearn.base import clone
         from sklearn.compose import ColumnTransformer
 
@@ -234,9 +236,9 @@ class Estimator(Engine):
         with pass_on_warnings():
             estimator.fit(x, y, **arguments)
         size = size_text(training)
-        return FittedEstimator(estimator, design.names, by_name, size, classes, pd.Index(labels))
+        return SklearnModel(estimator, design.names, by_name, size, classes, pd.Index(labels))
 
 
 @frozen(eq=False)
-class _EstimatorOfMissing(Estimator):
+class _SklearnEngineTakingMissing(SklearnEngine):
     takes_missing = True

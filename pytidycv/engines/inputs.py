@@ -14,7 +14,7 @@ from pytidycv.core.errors import DataError, FitError
 from pytidycv.core.matrix import Matrix, Part
 from pytidycv.core.stream import Stream
 from pytidycv.engines.base import Training
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import PresentClasses
 
 LARGEST_SINGLE = float(np.finfo(np.float32).max)
 _LARGEST_TO_SQUARE = 1e150
@@ -55,7 +55,7 @@ def _copy_rows(x: Matrix) -> Matrix:
     return Matrix(tuple(tuple(map(copy_part, term)) for term in x.terms), x.n_rows)
 
 
-def own_training(training: Training) -> Training:
+def copy_training(training: Training) -> Training:
     """Copy the rows for a model that looks at them again after the fit."""
     design = evolve(training.design, x=_copy_rows(training.design.x))
     return evolve(training, design=design, y=training.y.copy(), weights=copy(training.weights))
@@ -87,10 +87,10 @@ def check_class_count(training: Training, width: Callable[[int], int] = int) -> 
         )
 
 
-def find_classes(training: Training) -> Classes | None:
+def find_classes(training: Training) -> PresentClasses | None:
     """Give the classes that have rows, if they are not too many; None in regression."""
     check_class_count(training)
-    return Classes.of(training) if training.classes else None
+    return PresentClasses.of(training) if training.classes else None
 
 
 def stream_of(training: Training) -> Stream:

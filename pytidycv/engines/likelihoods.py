@@ -8,11 +8,11 @@ from typing import Any, ClassVar
 import numpy as np
 from attrs import field, frozen
 
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.checks import check_choice
 from pytidycv.core.errors import DataError, warn
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 
 # Means stay this far from 0 and 1, as in R, so that no row's weight vanishes.
 SMALLEST_MEAN = float(np.finfo(float).eps)
@@ -102,7 +102,7 @@ LINKS = {
 
 
 @frozen(repr=False)
-class Family(Guided, ABC):
+class Family(PublicObject, ABC):
     """A distribution and a link. Every method works number by number, on arrays of any shape.
 
     `weights` is 1 where there are none.
@@ -336,7 +336,7 @@ def _refuse_outcomes(name: str, impossible: Floats, model: str, rule: str) -> No
     if len(impossible):
         raise DataError(
             f"{model} model needs outcomes that are {rule}, but `{name}` has other values in "
-            f"{counted(len(impossible), 'row')}, such as {impossible[0]:g}."
+            f"{count_noun(len(impossible), 'row')}, such as {impossible[0]:g}."
         )
 
 

@@ -34,7 +34,7 @@ class NullModel(Model):
 
 
 @frozen
-class Null(Engine):
+class NullEngine(Engine):
     indicators = "none"
     takes_missing = True
     takes_weights = True

@@ -8,18 +8,18 @@ import pandas as pd
 
 from pytidycv.core.checks import check_whole
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import counted
-from pytidycv.engines.base import Shared, Training
+from pytidycv.core.wording import count_noun
+from pytidycv.engines.base import SharedPredictions, Training
 
 
-def concatenate_predictions(vouched: Mapping[int, Predictions]) -> Shared | None:
+def concatenate_predictions(vouched: Mapping[int, Predictions]) -> SharedPredictions | None:
     """Put the held-out predictions of some resamples, in rising order, end to end."""
     if not vouched:
         return None
     values = np.hstack([each.values for each in vouched.values()])
     classes = [each.classes for each in vouched.values() if each.classes is not None]
     predictions = Predictions(values, np.hstack(classes) if classes else None)
-    return Shared(np.array(list(vouched)), predictions)
+    return SharedPredictions(np.array(list(vouched)), predictions)
 
 
 def tree_counts(submodels: Sequence[Any] | None, fitted: int) -> list[int]:
@@ -30,7 +30,7 @@ def tree_counts(submodels: Sequence[Any] | None, fitted: int) -> list[int]:
 
 def size_text(training: Training) -> str:
     design = training.design
-    return f"{counted(design.n_rows, 'row')} and {counted(len(design.names), 'predictor')}"
+    return f"{count_noun(design.n_rows, 'row')} and {count_noun(len(design.names), 'predictor')}"
 
 
 def mode_text(training: Training) -> str:

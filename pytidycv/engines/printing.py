@@ -36,7 +36,7 @@ def round_to_largest(values: Floats, digits: int) -> Floats:
     return values.round(max(round(digits - np.log10(largest)), 0)) if largest else values
 
 
-def p_value_texts(p: Floats, digits: int) -> list[str]:
+def format_p_values(p: Floats, digits: int) -> list[str]:
     """Write a column of p-values: the small ones share one layout, and the others another."""
     texts = np.full(len(p), "NA", dtype=object)
     for group in (p >= 1e-4, (p >= _SMALLEST_P) & (p < 1e-4)):
@@ -67,7 +67,7 @@ def format_starred_table(
     return "\n".join(line.rstrip() for line in lines)
 
 
-def matrix_text(rows: Sequence[str], columns: Sequence[str], values: Floats) -> str:
+def format_matrix(rows: Sequence[str], columns: Sequence[str], values: Floats) -> str:
     """Write a matrix as R prints one, wrapped to the width of a console; only its top left."""
     labels = ["", *rows[:_MOST_LINES]]
     margin = max(map(len, labels))

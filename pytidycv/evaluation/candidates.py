@@ -10,7 +10,7 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.collation import sort_key
-from pytidycv.core.wording import numbered
+from pytidycv.core.wording import number_name
 from pytidycv.fitting.plan import Plan
 
 Setting = Mapping[str, Any]
@@ -43,7 +43,7 @@ class Candidates:
         return cls(
             (*ids["mod"], *ids["pre"], *ids["post"]),
             tuple(setting for _, setting in distinct),
-            tuple("_".join(map(numbered, ids, key, counts)) for key, _ in distinct),
+            tuple("_".join(map(number_name, ids, key, counts)) for key, _ in distinct),
         )
 
     def __len__(self) -> int:

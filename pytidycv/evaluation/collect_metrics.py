@@ -9,7 +9,7 @@ from attrs import evolve
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.checks import check_choice, check_flag, public
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.folds import Chosen
+from pytidycv.core.folds import ChosenFolds
 from pytidycv.evaluation.record import ScoreTable
 from pytidycv.evaluation.run import run_job
 from pytidycv.evaluation.summary import average_scores, score_each_resample
@@ -56,7 +56,7 @@ def collect_metrics(
     """
     check_choice("type", type, ("long", "wide"))
     shown = mark_shown(x, all_configs)
-    on_training = _training_scores(x) if check_flag("training", training) else None
+    on_training = _score_training_rows(x) if check_flag("training", training) else None
     if check_flag("summarize", summarize) and x._final_fit is None:
         table = make_table(x, summary_columns(x, shown, on_training))
     else:
@@ -98,13 +98,13 @@ def _resample_columns(x: "Results", shown: Bools, on_training: Floats | None) ->
     return columns | config_column(x, candidates)
 
 
-def _training_scores(x: "Results") -> Floats:
+def _score_training_rows(x: "Results") -> Floats:
     if x.chosen is not None:
         raise ArgumentError("Nested results have no training error: each fold has its own model.")
     job, stream = x._job.without_extras(), x._job.stream
     job = evolve(job, keeps_scores=True, keeps_predictions=False, stream=stream and stream.copy())
     job = job.for_candidates(np.arange(len(x._candidates)))
-    folds = Chosen(x._folds, range(len(x.resamples)), on_training=True)
+    folds = ChosenFolds(x._folds, range(len(x.resamples)), on_training=True)
     record = run_job(job, folds).require_finished()
     return np.where(x._fitted, ScoreTable.merge(record.scores, x._fitted.shape).values, np.nan)
 

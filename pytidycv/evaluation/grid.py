@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 
 from pytidycv.core.checks import check_type, check_whole, refuse
-from pytidycv.core.errors import ArgumentError, recorded_warnings, warn
+from pytidycv.core.errors import ArgumentError, record_warnings, warn
 from pytidycv.core.table import Table, as_frame
 from pytidycv.core.tuning import plain_value
-from pytidycv.core.wording import listed, nearest
+from pytidycv.core.wording import list_items, offer_nearest
 from pytidycv.dials import ParameterSet, grid_space_filling, parameter_set
 from pytidycv.evaluation.candidates import Setting
 from pytidycv.fitting.plan import Plan
@@ -25,7 +25,8 @@ def read_parameters(plan: Plan, param_info: Any) -> ParameterSet:
     parameters = parameter_set(plan.tunables())
     if taken := [id for id in parameters if id in _RESULT_COLUMNS or id.startswith(".")]:
         raise ArgumentError(
-            f"Tables of results have a column {listed(taken)} of their own. Use another id, as in "
+            f"Tables of results have a column {list_items(taken)} of their own. Use another id, as "
+            f"in "
             f'tune("my_{taken[0]}").'
         )
     if not parameters:
@@ -74,11 +75,11 @@ def _check_columns(columns: Collection[str], ids: list[str]) -> None:
         if name not in ids:
             raise ArgumentError(
                 f"`grid` has a column `{name}`, but no argument is marked with tune() under that "
-                f"name.{nearest(name, ids)}"
+                f"name.{offer_nearest(name, ids)}"
             )
     if absent := [id for id in ids if id not in columns]:
         raise ArgumentError(
-            f"`grid` has no column for {listed(absent)}, which is marked with tune(). Add the "
+            f"`grid` has no column for {list_items(absent)}, which is marked with tune(). Add the "
             "column, or give the argument a value."
         )
 
@@ -92,5 +93,5 @@ def finalize_ranges(parameters: ParameterSet, plan: Plan, table: Table) -> Param
             "A parameter's range depends on the number of predictors, which the recipe's own tuned "
             "arguments may change. Pass a grid, or `param_info` with both ends of each range."
         )
-    with recorded_warnings():
+    with record_warnings():
         return parameters.finalize(len(plan.learn(table)[1].names))

@@ -152,7 +152,7 @@ def group_by_candidate(parts: Sequence[HeldOut], n_candidates: int) -> dict[int,
     pieces: list[list[HeldOut]] = [[] for _ in range(n_candidates)]
     for part in parts:
         if classes is not None and part.truth.levels != classes.levels:
-            truth = evolve(classes, values=part.truth.recoded(classes.levels)[0])
+            truth = evolve(classes, values=part.truth.recode(classes.levels)[0])
             part = evolve(
                 part, truth=truth, predictions=pad_classes(part.predictions, part.truth, classes)
             )

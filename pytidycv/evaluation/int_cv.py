@@ -17,7 +17,7 @@ from pytidycv.core.checks import check_type, check_whole, public
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.folds import Folds, Partition
 from pytidycv.core.table import Data
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.evaluation.control import Control
 from pytidycv.evaluation.held_out import HeldOut
 from pytidycv.evaluation.job import Job, make_job
@@ -25,7 +25,7 @@ from pytidycv.evaluation.notes import describe_missing_rows
 from pytidycv.evaluation.record import Record
 from pytidycv.evaluation.results import raise_cause
 from pytidycv.evaluation.run import evaluate_job, keep_finished_work
-from pytidycv.fitting.plan import Planned
+from pytidycv.fitting.plan import WorkflowBase
 from pytidycv.resampling import vfold_cv
 from pytidycv.resampling.intervals import check_alpha
 from pytidycv.scoring import accuracy
@@ -122,7 +122,7 @@ def int_cv(
     array([[3.1, 3.8]])
     """
     rule = 'a workflow, such as workflow("y ~ x", linear_reg())'
-    plan = check_type("workflow", workflow, Planned, rule).plan()  # type: ignore[type-abstract]
+    plan = check_type("workflow", workflow, WorkflowBase, rule).plan()  # type: ignore[type-abstract]
     alpha, v = check_alpha(alpha), check_whole("v", v, 3)
     if (n_fits := check_whole("repeats", repeats) * v * (v + 1) // 2) > MOST_FITS:
         raise ArgumentError(
@@ -138,8 +138,8 @@ def int_cv(
         job = evolve(job, metrics=tuple(each for each in job.metrics if each.over_rows))
     if others := [each.name for each in job.metrics if each.over_rows is None]:
         raise ArgumentError(
-            f"int_cv() cannot use {listed(others)}: it needs a metric that is a mean over rows, or "
-            "the root of one, such as rmse, mae, accuracy, brier_class or mn_log_loss."
+            f"int_cv() cannot use {list_items(others)}: it needs a metric that is a mean over "
+            f"rows, or the root of one, such as rmse, mae, accuracy, brier_class or mn_log_loss."
         )
     job = evolve(job.on_folds(folds, seed), keeps_scores=False, keeps_predictions=True)
     sums = _sum_losses(job, folds)

@@ -12,7 +12,7 @@ from pytidycv.core.checks import check_type
 from pytidycv.core.column import Column
 from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.folds import Folds, Listed, Windows
+from pytidycv.core.folds import Folds, ListedFolds, WindowFolds
 from pytidycv.core.random import stream_for, with_seed
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
@@ -117,10 +117,10 @@ def drop_lagged_rows(folds: Folds) -> Folds:
     """Leave out of the held-out rows those that `lag=` repeats: the model was fitted to them."""
     if not folds.lag:
         return folds
-    if isinstance(folds, Windows):
-        return Windows(folds.n_rows, folds.edges + np.array([0, 0, folds.lag, 0]))
+    if isinstance(folds, WindowFolds):
+        return WindowFolds(folds.n_rows, folds.edges + np.array([0, 0, folds.lag, 0]))
     held = tuple(folds.out_id(index)[folds.lag :] for index in range(len(folds)))
-    return Listed(folds.n_rows, tuple(map(folds.in_id, range(len(folds)))), held)
+    return ListedFolds(folds.n_rows, tuple(map(folds.in_id, range(len(folds)))), held)
 
 
 def _holds_out_single_rows(folds: Folds) -> bool:

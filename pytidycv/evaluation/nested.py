@@ -23,7 +23,7 @@ from pytidycv.evaluation.run import WorkersLost, evaluate_job, keep_finished_wor
 from pytidycv.evaluation.schedule import make_schedule
 from pytidycv.evaluation.select import select_best
 from pytidycv.resampling import Resamples
-from pytidycv.resampling.nested import Within
+from pytidycv.resampling.nested import InnerFolds
 
 # The procedure as a whole is what gets scored.
 _ONE_CANDIDATE = Candidates((), ({},), ("pre0_mod0_post0",))
@@ -85,13 +85,13 @@ def tune_nested(
     def tune_then_fit(index: int, inner: Resamples) -> Record:
         record = Record()
         try:
-            with record.noting(np.array([index]), "inner resamples"):
+            with record.catch_notes(np.array([index]), "inner resamples"):
                 inner_job, inner = _cut_to_own_rows(tuning, inner)
                 inner_job = inner_job.on_folds(inner.folds, seed)
                 inner_record = run_job(inner_job, inner.folds).require_finished()
                 tuned = make_results(object, inner_job, inner, inner_record)
                 chosen[index] = read_candidate(select(warn_about_run(tuned)), tuning.candidates.ids)
-                final = plan.finalized(chosen[index])
+                final = plan.finalize_marks(chosen[index])
                 final.refuse_tuning()
             final_job = evolve(job, plan=final, schedule=make_schedule(final, {0: {}}))
             for _, part in evaluate_job(final_job, folds, np.array([index])):
@@ -113,7 +113,7 @@ def tune_nested(
 def _cut_to_own_rows(job: Job, inner: Resamples) -> tuple[Job, Resamples]:
     """Cut the data down to the outer training rows, so that inner v-folds can share work."""
     folds = inner.folds
-    if not isinstance(folds, Within) or folds.copies is not None:
+    if not isinstance(folds, InnerFolds) or folds.copies is not None:
         return job, inner
     frame, table = inner.frame.take(folds.rows), job.table.take(folds.rows)
     return evolve(job, table=table), evolve(inner, frame=frame, table=table, folds=folds.inner)

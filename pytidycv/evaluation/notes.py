@@ -10,7 +10,7 @@ from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_flag, public
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.folds import concatenate_rows
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import count_noun, list_items
 from pytidycv.evaluation.record import Note
 from pytidycv.evaluation.tables import (
     check_results,
@@ -43,7 +43,7 @@ def describe_run(x: "Results") -> list[str]:
         failed = ", in `extract`" if notes[0].phase == "extracts" else " failed"
         lines.append(f"{_describe_resamples(x, notes)}{failed if notes[0].error else ''}: {text}")
     if len(alike) > _SHOWN_NOTES:
-        lines.append(f"collect_notes() has {counted(len(alike) - _SHOWN_NOTES, 'more note')}.")
+        lines.append(f"collect_notes() has {count_noun(len(alike) - _SHOWN_NOTES, 'more note')}.")
     return lines
 
 
@@ -62,7 +62,7 @@ def _describe_resamples(x: "Results", notes: Sequence[Note]) -> str:
         return "Every resample"
     ids = zip(*x.resamples.id_columns(resamples[:3]).values(), strict=True)
     more = f" and {len(resamples) - 3:,} more" if len(resamples) > 3 else ""
-    return listed(map(" ".join, ids), mark="") + more
+    return list_items(map(" ".join, ids), mark="") + more
 
 
 @public

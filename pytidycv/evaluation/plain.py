@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.column import Column
-from pytidycv.core.design import Design, FittedPreprocessor
+from pytidycv.core.design import Design, LearnedPreprocessor
 from pytidycv.core.table import Table
 from pytidycv.engines.base import Model
 from pytidycv.evaluation.held_out import HeldOut, pad_classes, unite_classes
@@ -19,7 +19,7 @@ from pytidycv.evaluation.schedule import ScheduledFit, Stage
 from pytidycv.fitting.model_fit import WorkflowFit
 from pytidycv.fitting.plan import Plan
 from pytidycv.fitting.training import (
-    Prepared,
+    PreparedTraining,
     find_missing,
     positions_of,
     predict_rows,
@@ -28,11 +28,11 @@ from pytidycv.fitting.training import (
 )
 
 # What a preprocessor learned, and the designs of the training and the held-out rows.
-_Designs = tuple[FittedPreprocessor | None, Design, Design]
+_Designs = tuple[LearnedPreprocessor | None, Design, Design]
 
 
 @frozen(eq=False)
-class Task:
+class RefitTask:
     resample: int
     in_id: Ints
     out_id: Ints
@@ -45,8 +45,8 @@ class _StageOutput:
     """What all the fits of a stage use."""
 
     # None where the design was made once for all resamples.
-    learned: FittedPreprocessor | None
-    prepared: Prepared
+    learned: LearnedPreprocessor | None
+    prepared: PreparedTraining
     held_out: Design
     truth: Column
     weights: Floats | None
@@ -59,12 +59,12 @@ def read_metric_weights(plan: Plan, table: Table, rows: Ints) -> Floats | None:
 
 
 def keep_fit(
-    fit: ScheduledFit, learned: FittedPreprocessor, model: Model, prepared: Prepared
+    fit: ScheduledFit, learned: LearnedPreprocessor, model: Model, prepared: PreparedTraining
 ) -> WorkflowFit:
     return WorkflowFit(fit.plans[0], fit.engine, learned, model, prepared.classes, prepared.event)
 
 
-def refit_resample(job: Job, task: Task) -> Iterator[tuple[int, Record]]:
+def refit_resample(job: Job, task: RefitTask) -> Iterator[tuple[int, Record]]:
     """Yield a record as each fit ends, with the number of fits that it settles.
 
     Nothing is raised: failures come back as notes.
@@ -72,7 +72,7 @@ def refit_resample(job: Job, task: Task) -> Iterator[tuple[int, Record]]:
     pending = iter(task.pending.tolist())
     work = [(stage, [fit for fit in stage.fits if next(pending)]) for stage in job.schedule]
     work = [(stage, fits) for stage, fits in work if fits]
-    if (whole := _fit_nested(job, task, work)) is not None:
+    if (whole := _fit_leading(job, task, work)) is not None:
         yield len(work), whole
         return
     learners = _learn_each(job, task, [stage.plan for stage, _ in work])
@@ -85,13 +85,13 @@ def refit_resample(job: Job, task: Task) -> Iterator[tuple[int, Record]]:
             continue
         for fit in fits:
             # `extract` must see each candidate's own model, not one that covers several.
-            for each in fit.separately() if job.control.extract else [fit]:
+            for each in fit.split_by_candidate() if job.control.extract else [fit]:
                 _try_fit(job, task, each, output, record)
             yield 1, record
             record = Record()
 
 
-def refit_on_worker(job: Job, task: Task) -> tuple[int, Bools, Record]:
+def refit_on_worker(job: Job, task: RefitTask) -> tuple[int, Bools, Record]:
     """Give the resample, the fits that were done, and one record of them."""
     record = Record()
     for _, part in refit_resample(job, task):
@@ -99,8 +99,8 @@ def refit_on_worker(job: Job, task: Task) -> tuple[int, Bools, Record]:
     return task.resample, task.pending, record
 
 
-def _fit_nested(
-    job: Job, task: Task, work: list[tuple[Stage, list[ScheduledFit]]]
+def _fit_leading(
+    job: Job, task: RefitTask, work: list[tuple[Stage, list[ScheduledFit]]]
 ) -> Record | None:
     """Serve with one fit the candidates whose designs are the first columns of the widest one."""
     plan, fits = job.plan, [fit for _, own in work for fit in own]
@@ -110,12 +110,12 @@ def _fit_nested(
     if not (job.control.share_work and fits[0].engine.shares_leading):
         return None
     versions, rows = [stage.plan.preprocessor for stage, _ in work], (task.in_id, task.out_id)
-    found = plan.preprocessor.learn_nested(versions, job.table, rows, plan.encoding)
+    found = plan.preprocessor.learn_leading(versions, job.table, rows, plan.encoding)
     if found is None or found[1].missing:
         return None
     record, resamples, (design, held_out, widths) = Record(), np.array([task.resample]), found
     # Whatever would fail or warn is left to the separate fits, which say where.
-    with suppress(NotedFailure), record.noting(resamples, ""):
+    with suppress(NotedFailure), record.catch_notes(resamples, ""):
         output = _preprocess_rows(job, task, work[0][0], lambda: (None, design, held_out), record)
         predictions = fits[0].engine.predict_leading(output.prepared.training, held_out, widths)
         if predictions is None:
@@ -127,7 +127,7 @@ def _fit_nested(
     return None if record.notes else record
 
 
-def _learn_each(job: Job, task: Task, plans: list[Plan]) -> Iterator[Callable[[], _Designs]]:
+def _learn_each(job: Job, task: RefitTask, plans: list[Plan]) -> Iterator[Callable[[], _Designs]]:
     """Give, for each plan, a function that learns its preprocessor."""
     training, held = job.table.take(task.in_id), job.table.take(task.out_id)
 
@@ -145,44 +145,46 @@ def _learn_each(job: Job, task: Task, plans: list[Plan]) -> Iterator[Callable[[]
 
 
 def _preprocess_rows(
-    job: Job, task: Task, stage: Stage, learn: Callable[[], _Designs], record: Record
+    job: Job, task: RefitTask, stage: Stage, learn: Callable[[], _Designs], record: Record
 ) -> _StageOutput:
     training = job.table.take(task.in_id)
     plan, engine = stage.plan, stage.fits[0].engine
     seed = 0 if job.seeds is None else int(job.seeds[task.resample])
-    with record.noting(np.array([task.resample]), stage.location):
+    with record.catch_notes(np.array([task.resample]), stage.location):
         learned, design, held_out = learn()
         prepared = prepare_training(plan, engine, design, training, job.stream or seed)
         truth = read_outcome(plan, held_out)
         if prepared.classes is not None:
             known = [] if job.classes is None else [job.classes]
             classes = unite_classes([*known, prepared.classes, truth])
-            truth = evolve(classes, values=truth.recoded(classes.levels)[0])
+            truth = evolve(classes, values=truth.recode(classes.levels)[0])
         weights = read_metric_weights(plan, job.table, task.out_id)
     record.missing += [(name, task.in_id[rows]) for name, rows in prepared.dropped.items()]
     record.missing += positions_of(find_missing(held_out, engine), task.out_id).items()
     return _StageOutput(learned, prepared, held_out, truth, weights)
 
 
-def _try_fit(job: Job, task: Task, fit: ScheduledFit, output: _StageOutput, record: Record) -> None:
+def _try_fit(
+    job: Job, task: RefitTask, fit: ScheduledFit, output: _StageOutput, record: Record
+) -> None:
     noted = len(record.notes)
     with suppress(NotedFailure):
         return _fit_model(job, task, fit, output, record)
     # One impossible value of a submodel argument must not cost the others.
     if fit.submodels is not None:
         del record.notes[noted:]
-        for single in fit.separately():
+        for single in fit.split_by_candidate():
             _try_fit(job, task, single, output, record)
 
 
 def _fit_model(
-    job: Job, task: Task, fit: ScheduledFit, output: _StageOutput, record: Record
+    job: Job, task: RefitTask, fit: ScheduledFit, output: _StageOutput, record: Record
 ) -> None:
     resamples, design, classes = np.array([task.resample]), output.held_out, output.prepared.classes
-    with record.noting(resamples, fit.location):
+    with record.catch_notes(resamples, fit.location):
         engine = fit.engine if job.needs_probabilities else fit.engine.classes_only()
         model = engine.fit(output.prepared.training)
-    with record.noting(resamples, fit.location, "predictions"):
+    with record.catch_notes(resamples, fit.location, "predictions"):
         predictions = predict_rows(model, fit.engine, design, classes, fit.submodels)
         if classes is not None:
             predictions = pad_classes(predictions, classes, output.truth)

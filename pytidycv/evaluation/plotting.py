@@ -14,10 +14,10 @@ from pytidycv.evaluation.tables import (
     make_table,
     mark_shown,
 )
-from pytidycv.plots.scores import overall_scores, resample_scores
-from pytidycv.plots.searches import by_iteration
+from pytidycv.plots.scores import plot_overall_scores, plot_resample_scores
+from pytidycv.plots.searches import plot_by_iteration
 from pytidycv.plots.style import Plot, make_label, make_labels
-from pytidycv.plots.tuning import ParameterAxis, tuning_curves
+from pytidycv.plots.tuning import ParameterAxis, plot_tuning_curves
 from pytidycv.scoring.metric import Metric
 
 if TYPE_CHECKING:
@@ -75,25 +75,27 @@ def autoplot(
     if type == "performance":
         iterations = np.tile(np.take(x._candidates.iterations, fitted), len(metrics))
         renamed = {"metric": "panel", "mean": "value"}
-        return by_iteration(
+        return plot_by_iteration(
             means.rename(columns=renamed).assign(iteration=iterations), "Mean score", std_errs
         )
     if type == "parameters":
-        return by_iteration(_values_by_iteration(x, fitted), "Value")
+        return plot_by_iteration(_values_by_iteration(x, fitted), "Value")
     if x._candidates.ids:
         settings = x._candidates.columns(np.tile(fitted, len(metrics)))
-        return tuning_curves(
+        return plot_tuning_curves(
             means, [_axis(x, id, pd.Series(v)) for id, v in settings.items()], std_errs
         )
     counted = np.flatnonzero(x._counted)
     if 1 in (len(x._scores.resamples), len(counted)):
-        return overall_scores(means, "Test set" if x._final_fit else x.resamples.title, std_errs)
+        return plot_overall_scores(
+            means, "Test set" if x._final_fit else x.resamples.title, std_errs
+        )
     each = {
         "metric": labels.repeat(len(counted)),
         "resample": np.tile(counted + 1, len(metrics)),
         "estimate": x._scores.values[metrics, 0][:, counted].ravel(),
     }
-    return resample_scores(means, pd.DataFrame(each), x.resamples.title, std_errs)
+    return plot_resample_scores(means, pd.DataFrame(each), x.resamples.title, std_errs)
 
 
 def _values_by_iteration(x: "Results", candidates: Ints) -> pd.DataFrame:

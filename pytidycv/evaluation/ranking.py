@@ -11,7 +11,7 @@ from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.folds import Folds, Partition
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.evaluation.checksums import Checksum
 from pytidycv.evaluation.held_out import HeldOut, group_by_candidate
 from pytidycv.evaluation.job import Job
@@ -93,7 +93,7 @@ def rank_entrants(entrants: Sequence[Entrant], metric: str, *, alike: bool = Tru
     if (barred := running & ~eligible).any() and eligible.any():
         warn(
             f"`{metric}` could not be computed on most of the held-out rows for "
-            f"{listed([entrants[at].name for at in np.flatnonzero(barred).tolist()], most=3)}. "
+            f"{list_items([entrants[at].name for at in np.flatnonzero(barred).tolist()], most=3)}. "
             "Such candidates are ranked last and never chosen. collect_notes() says why."
         )
     return Ranking(as_loss(entrants[0].results, metric, mean), std_err, eligible)
@@ -191,10 +191,10 @@ def warn_of_unequal_rows(entrants: Sequence[Entrant], metric: str) -> None:
         counts = sums[:, Checksum.SCORED_COUNT].sum(axis=1)
         short = [each.name for each, x in zip(entrants, counts, strict=True) if x < counts.max()]
         warn(
-            f"{listed(short or [entrants[0].name], most=3)} scored fewer resamples or rows than "
-            "another candidate, or other ones, because of missing values, new levels or failed "
-            f"fits. All are compared by `{metric}` on the rows that all scored, so the order may "
-            "differ from that of their own means."
+            f"{list_items(short or [entrants[0].name], most=3)} scored fewer resamples or rows "
+            f"than another candidate, or other ones, because of missing values, new levels or "
+            f"failed fits. All are compared by `{metric}` on the rows that all scored, so the "
+            f"order may differ from that of their own means."
         )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from attrs import define, evolve, field, frozen
 
 from pytidycv.core.arrays import Floats, Ints
-from pytidycv.core.errors import DataError, PytidycvError, recorded_warnings
+from pytidycv.core.errors import DataError, PytidycvError, record_warnings
 from pytidycv.evaluation.checksums import compute_checksums
 from pytidycv.evaluation.held_out import HeldOut
 from pytidycv.evaluation.job import Job
@@ -104,9 +104,9 @@ class Record:
         self.scores += other.scores
 
     @contextmanager
-    def noting(self, resamples: Ints, location: str, phase: Phase = None) -> Iterator[None]:
+    def catch_notes(self, resamples: Ints, location: str, phase: Phase = None) -> Iterator[None]:
         """Turn warnings into notes. An error is noted too, and raised again as `NotedFailure`."""
-        with recorded_warnings() as messages:
+        with record_warnings() as messages:
             try:
                 yield
             except Exception as error:
@@ -136,7 +136,7 @@ class Record:
     def add_extract(self, job: Job, fitted: WorkflowFit, cell: tuple[int, int], where: str) -> None:
         """Call the control's `extract` on the fit of one resample and candidate."""
         assert job.control.extract is not None
-        with suppress(NotedFailure), self.noting(np.array(cell[:1]), where, "extracts"):
+        with suppress(NotedFailure), self.catch_notes(np.array(cell[:1]), where, "extracts"):
             self.extracts[cell] = job.control.extract(fitted)
 
 

@@ -137,7 +137,7 @@ def last_fit(
     record = run_job(evolve(job, stream=stream), resamples.folds)
     if fit := record.final_fit:
         index = two_way.frame.index[two_way.in_id]
-        record.final_fit = evolve(fit, model=fit._model.detached(index))
+        record.final_fit = evolve(fit, model=fit._model.keep_own_rows(index))
     return warn_about_run(make_results(object, job, resamples, record))
 
 

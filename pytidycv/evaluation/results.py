@@ -8,10 +8,10 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Ints
 from pytidycv.core.checks import public
-from pytidycv.core.display import Summarised, Summary, first_rows
+from pytidycv.core.display import PrintedAsTable, Printout, first_rows
 from pytidycv.core.errors import PytidycvError
 from pytidycv.core.folds import Folds
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 from pytidycv.evaluation import collect_metrics, collect_predictions, compare, notes, select
 from pytidycv.evaluation.candidates import Candidates
 from pytidycv.evaluation.held_out import HeldOut
@@ -32,7 +32,7 @@ from pytidycv.scoring.metric import Metric
 
 
 @frozen(eq=False, repr=False)
-class Results(Summarised):
+class Results(PrintedAsTable):
     """What `fit_resamples`, `last_fit` and the tuning functions return.
 
     Attributes
@@ -115,7 +115,7 @@ class Results(Summarised):
         # Typed for the usual case, so that editors complete `predict`.
         return cast(WorkflowFit, self._source) if self._final_fit is None else self._final_fit
 
-    def _summary(self) -> Summary:
+    def _make_printout(self) -> Printout:
         folds, tuned = self._folds, bool(self._candidates.ids)
         one_score_each = not tuned and len(self._scores.resamples) == len(folds)
         shown_metrics = self._metric_names if one_score_each else []
@@ -130,7 +130,7 @@ class Results(Summarised):
 
         title = "Resampling results"
         if tuned:
-            title = f"Tuning results: {counted(len(self._candidates), 'candidate')}"
+            title = f"Tuning results: {count_noun(len(self._candidates), 'candidate')}"
             title += f", of which {len(self._dropped):,} lost the race" * bool(self._dropped)
         titles = [
             title + " (partial)" * bool(self._interruption),
@@ -141,7 +141,7 @@ class Results(Summarised):
         ids = self.resamples.id_columns(np.arange(0))
         header = ["splits", *ids, *shown_metrics, *(["candidates"] if tuned else []), "notes"]
         rows, footer = first_rows(len(folds), row)
-        return Summary(titles, header, rows, footer + notes.describe_run(self))
+        return Printout(titles, header, rows, footer + notes.describe_run(self))
 
     collect_metrics = collect_metrics.collect_metrics
     augment = collect_predictions.augment

@@ -8,10 +8,10 @@ from attrs import evolve
 
 from pytidycv.core.arrays import Bools, Ints
 from pytidycv.core.errors import FitError, PytidycvError
-from pytidycv.core.folds import Chosen, Folds
+from pytidycv.core.folds import ChosenFolds, Folds
 from pytidycv.evaluation.executor import count_workers, run_on_workers, wait_for_workers
 from pytidycv.evaluation.job import Job, drop_lagged_rows
-from pytidycv.evaluation.plain import Task, refit_on_worker, refit_resample
+from pytidycv.evaluation.plain import RefitTask, refit_on_worker, refit_resample
 from pytidycv.evaluation.progress import show_progress
 from pytidycv.evaluation.record import Record
 from pytidycv.evaluation.shared import reusable_design, share_resamples
@@ -73,7 +73,7 @@ def evaluate_job(
     # Shaped (fits, resamples): the work that is left.
     pending = np.zeros((count_fits(job), len(folds)), dtype=bool)
     pending[:, slice(None) if resamples is None else resamples] = True
-    chosen = folds if resamples is None else Chosen(folds, resamples.tolist())
+    chosen = folds if resamples is None else ChosenFolds(folds, resamples.tolist())
     # Workers were asked to run `extract`, which may be the slow part, or the one that crashes.
     extracts_on_workers = job.control.extract is not None and _has_workers(job)
     if job.control.share_work and len(chosen) > 1 and not extracts_on_workers:
@@ -85,7 +85,7 @@ def evaluate_job(
             job = evolve(job, design=reusable_design(job))
     if not pending.any():
         return
-    job = evolve(job, table=job.table.loaded())
+    job = evolve(job, table=job.table.read_all())
     if _has_workers(job):
         yield from _refit_on_workers(job, folds, pending)
     else:
@@ -97,7 +97,7 @@ def _has_workers(job: Job) -> bool:
     return job.control.allow_par and count_workers(job.control.n_jobs) > 1
 
 
-def _make_tasks(folds: Folds, pending: Bools, n_workers: int = 1) -> Iterator[Task]:
+def _make_tasks(folds: Folds, pending: Bools, n_workers: int = 1) -> Iterator[RefitTask]:
     """Give a task for each resample, or several where there are fewer resamples than workers."""
     resamples = np.flatnonzero(pending.any(axis=0)).tolist()
     for index in resamples:
@@ -105,7 +105,7 @@ def _make_tasks(folds: Folds, pending: Bools, n_workers: int = 1) -> Iterator[Ta
         for some in np.array_split(fits, min(-(-n_workers // len(resamples)), len(fits))):
             marks = np.zeros(len(pending), dtype=bool)
             marks[some] = True
-            yield Task(index, folds.in_id(index), folds.out_id(index), marks)
+            yield RefitTask(index, folds.in_id(index), folds.out_id(index), marks)
 
 
 def _refit_on_workers(job: Job, folds: Folds, pending: Bools) -> Iterator[tuple[int, Record]]:

@@ -50,13 +50,15 @@ class ScheduledFit:
         first = self.engines[0]
         if self.submodels is None:
             return first
-        covering = first.covering(self.submodels)
-        values = [covering] if isinstance(first.submodel, str) else covering
+        find_covering = first.find_covering(self.submodels)
+        values = [find_covering] if isinstance(first.submodel, str) else find_covering
         by_name = dict(zip(_submodel_arguments(type(first)), values, strict=True))
-        spec = self.open_spec.finalized({x.id: by_name[x.name] for x in self.open_spec.tunables()})
+        spec = self.open_spec.finalize_marks(
+            {x.id: by_name[x.name] for x in self.open_spec.tunables()}
+        )
         return spec.build_engine()
 
-    def separately(self) -> list["ScheduledFit"]:
+    def split_by_candidate(self) -> list["ScheduledFit"]:
         if len(self.candidates) == 1:
             return [self]
         parts = (slice(start, start + 1) for start in range(len(self.candidates)))
@@ -101,8 +103,8 @@ def make_schedule(plan: Plan, settings: dict[int, Setting]) -> tuple[Stage, ...]
 def _finalize_model(plan: Plan, setting: Setting) -> Plan:
     if not setting:
         return plan
-    post = plan.postprocessor and plan.postprocessor.finalized(setting)
-    return evolve(plan, spec=plan.spec.finalized(setting), postprocessor=post)
+    post = plan.postprocessor and plan.postprocessor.finalize_marks(setting)
+    return evolve(plan, spec=plan.spec.finalize_marks(setting), postprocessor=post)
 
 
 def _make_stage(
@@ -112,14 +114,14 @@ def _make_stage(
     groups: Sequence[list[int]],
     location: str,
 ) -> Stage:
-    plan = evolve(plan, preprocessor=plan.preprocessor.finalized(settings[groups[0][0]]))
+    plan = evolve(plan, preprocessor=plan.preprocessor.finalize_marks(settings[groups[0][0]]))
     fits = []
     for number, group in enumerate(groups, start=1):
         plans = tuple(_finalize_model(plan, settings[each]) for each in group)
         engines = tuple(each.spec.build_engine() for each in plans)
         where = f"{location}, model {number}/{len(groups)}"
         spec = (
-            plan.spec.finalized({id: settings[group[0]][id] for id in refitted})
+            plan.spec.finalize_marks({id: settings[group[0]][id] for id in refitted})
             if refitted
             else plan.spec
         )

@@ -16,7 +16,7 @@ from pytidycv.core.checks import (
 )
 from pytidycv.core.errors import ArgumentError, FitError, warn
 from pytidycv.core.tuning import read_candidate
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.evaluation.candidates import order_key
 from pytidycv.evaluation.collect_metrics import summary_columns
 from pytidycv.evaluation.ranking import Ranking, list_entrants, rank_across, rank_entrants
@@ -124,7 +124,8 @@ def _select_simplest(
         raise ArgumentError("There is nothing to choose from: no argument was marked with tune().")
     if not order:
         raise ArgumentError(
-            f"Name the parameters that order the candidates from simple to complex: {listed(ids)}. "
+            f"Name the parameters that order the candidates from simple to complex: "
+            f"{list_items(ids)}. "
             'Write desc("penalty") for one whose largest value is the simplest.'
         )
     metric = choose_metric(x, metric)
@@ -233,7 +234,7 @@ def fit_best(
     if parameters is None:
         best = best_candidate(results, metric) if plan.tunables() else 0
         parameters = results._candidates.settings[best]
-    plan = plan.finalized(read_candidate(parameters, [each.id for each in plan.tunables()]))
+    plan = plan.finalize_marks(read_candidate(parameters, [each.id for each in plan.tunables()]))
     frame, all_rows = resamples.frame, check_flag("add_validation_set", add_validation_set)
     if resamples.scheme == "validation_set" and not all_rows:
         frame = frame.take(resamples.folds.in_id(0))

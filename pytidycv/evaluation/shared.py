@@ -1,7 +1,7 @@
 """The shared route: one design of all rows, and an engine that serves many resamples at once."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -9,8 +9,8 @@ from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Ints
 from pytidycv.core.column import MISSING, Column
-from pytidycv.core.design import Design, FittedPreprocessor, Invariance
-from pytidycv.core.errors import PytidycvError, recorded_warnings
+from pytidycv.core.design import Design, Invariance, LearnedPreprocessor
+from pytidycv.core.errors import PytidycvError, record_warnings
 from pytidycv.core.folds import Folds
 from pytidycv.engines.base import Model, SharedJob
 from pytidycv.evaluation.held_out import HeldOut
@@ -18,7 +18,7 @@ from pytidycv.evaluation.job import Job
 from pytidycv.evaluation.plain import keep_fit, read_metric_weights
 from pytidycv.evaluation.record import Note, NotedFailure, Record
 from pytidycv.evaluation.schedule import ScheduledFit, Stage
-from pytidycv.fitting.training import Prepared, prepare_training, read_outcome
+from pytidycv.fitting.training import PreparedTraining, prepare_training, read_outcome
 
 # The most predictions that are held at once.
 _BATCH_CELLS = 2**24
@@ -32,9 +32,9 @@ _COPIED_CELLS = 2**24
 class _AllRows:
     """A stage's output for all rows."""
 
-    learned: FittedPreprocessor
+    learned: LearnedPreprocessor
     design: Design
-    prepared: Prepared
+    prepared: PreparedTraining
     truth: Column
     warnings: list[str]
 
@@ -45,7 +45,7 @@ class _AllRows:
             kept = slice(None) if self.prepared.kept is None else self.prepared.kept
             codes = np.full(folds.n_rows, MISSING)
             codes[kept] = self.prepared.training.y
-            factors.append(evolve(self.truth, values=codes).observed())
+            factors.append(evolve(self.truth, values=codes).keep_observed())
         lacking = np.zeros(len(folds), dtype=bool)
         for factor in factors:
             lacking |= folds.lacks_a_level(factor.values, len(factor.levels))
@@ -78,7 +78,7 @@ def reusable_design(job: Job) -> Design | None:
         return None
     if any(table[x].is_nominal for x in table.names if x not in stage.plan.outcome_columns):
         return None
-    with suppress(PytidycvError), recorded_warnings() as warnings:
+    with suppress(PytidycvError), record_warnings() as warnings:
         if found := stage.plan.learn_for_all_resamples(table, Invariance.ROWS):
             _, design = found
             small = design.n_rows * len(design.names) <= _COPIED_CELLS
@@ -96,7 +96,7 @@ def _learn_from_all_rows(job: Job, stage: Stage, folds: Folds) -> _AllRows | Non
     if None in needs:
         return None
     try:
-        with recorded_warnings() as warnings:
+        with record_warnings() as warnings:
             if not (found := plan.learn_for_all_resamples(job.table, max(filter(None, needs)))):
                 return None
             learned, design = found
@@ -113,11 +113,11 @@ def _share_fit(
     job: Job, fit: ScheduledFit, whole: _AllRows, folds: Folds, numbers: Ints, lacking: Bools
 ) -> Iterator[tuple[Ints, Record]]:
     design, prepared = whole.design, whole.prepared
-    with recorded_warnings() as warnings:
+    with record_warnings() as warnings:
         shared = fit.engine.share(
             SharedJob(prepared.training, prepared.kept, design, folds, fit.submodels)
         )
-    if shared is None or (job.control.extract and shared.models is None):
+    if shared is None or (job.control.extract and shared.make_model is None):
         return
     # Leave-one-out has as many resamples as rows, so needless lookups would show in its time.
     positions = np.arange(len(shared.resamples))
@@ -136,14 +136,14 @@ def _share_fit(
     weights = read_metric_weights(fit.plans[0], job.table, rows)
     where, record = (resamples, bounds, rows), Record()
     # A failure here or below discards the record: the plain route then finds what causes it.
-    with record.noting(resamples, "internal"):
+    with record.catch_notes(resamples, "internal"):
         held = HeldOut.of(fit, design, where, whole.truth.take(rows), shared.predictions, weights)
     parts: Iterable[tuple[Ints, Record]] = [(positions, record)]
-    if job.control.extract and shared.models:
-        parts = _extract_in_batches(job, fit, whole, shared.models(), resamples, positions)
+    if job.control.extract and shared.make_model:
+        parts = _extract_in_batches(job, fit, whole, shared.make_model, resamples, positions)
     for done, record in parts:
         own = held if len(done) == len(resamples) else held.of_resamples(done)
-        with record.noting(own.resamples, "internal"):
+        with record.catch_notes(own.resamples, "internal"):
             record.add_predictions(job, own)
         record.notes += [Note(own.resamples, fit.location, x) for x in whole.warnings + warnings]
         record.missing += prepared.dropped.items()
@@ -154,7 +154,7 @@ def _extract_in_batches(
     job: Job,
     fit: ScheduledFit,
     whole: _AllRows,
-    models: Sequence[Model],
+    make_model: Callable[[int], Model],
     resamples: Ints,
     positions: Ints,
 ) -> Iterator[tuple[Ints, Record]]:
@@ -163,8 +163,8 @@ def _extract_in_batches(
     for position in positions.tolist():
         cell = int(resamples[position]), int(fit.candidates[0])
         try:
-            with record.noting(np.array(cell[:1]), fit.location):
-                fitted = keep_fit(fit, whole.learned, models[position], whole.prepared)
+            with record.catch_notes(np.array(cell[:1]), fit.location):
+                fitted = keep_fit(fit, whole.learned, make_model(position), whole.prepared)
             record.add_extract(job, fitted, cell, fit.location)
         except KeyboardInterrupt:
             if done:

@@ -11,7 +11,7 @@ import pandas as pd
 from pytidycv.core.arrays import Bools, Ints
 from pytidycv.core.checks import check_choice, check_flag, check_type, refuse
 from pytidycv.core.errors import ArgumentError, warn
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.scoring.metric import Metric
 
@@ -69,8 +69,8 @@ def choose_common_metric(
         if len(lacking[0]) == len(results):
             find_metric(first, str(names[0]), argument)
         raise ArgumentError(
-            f"`{names[0]}` was not computed for {listed(lacking[0], most=3)}. Choose a metric that "
-            "all have, or run them with the same `metrics`."
+            f"`{names[0]}` was not computed for {list_items(lacking[0], most=3)}. Choose a metric "
+            f"that all have, or run them with the same `metrics`."
         )
     name = str(names[lacking.index([])])
     if metric is None and any(len(x._metric_names) > 1 for x in results.values()):

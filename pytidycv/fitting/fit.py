@@ -6,13 +6,13 @@ import pandas as pd
 from attrs import evolve
 
 from pytidycv.core.checks import check_type, public, refuse
-from pytidycv.core.design import Design, FittedPreprocessor, Preprocessor
+from pytidycv.core.design import Design, LearnedPreprocessor, Preprocessor
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, as_frame, refuse_reordered
 from pytidycv.fitting.model_fit import ModelFit, WorkflowFit
-from pytidycv.fitting.plan import Plan, Planned, Spec, plan_and_input
-from pytidycv.fitting.training import Prepared, describe_missing, prepare_training
+from pytidycv.fitting.plan import Plan, Spec, WorkflowBase, plan_and_input
+from pytidycv.fitting.training import PreparedTraining, describe_missing, prepare_training
 from pytidycv.fitting.variables import Variables
 from pytidycv.formula.formula import FormulaLike
 from pytidycv.recipes.selectors import everything
@@ -22,7 +22,7 @@ _Fit = TypeVar("_Fit", bound=ModelFit)
 
 @overload
 def fit(
-    object: Planned, formula: Data = None, data: Data = None, *, seed: int | None = None
+    object: WorkflowBase, formula: Data = None, data: Data = None, *, seed: int | None = None
 ) -> WorkflowFit: ...
 
 
@@ -59,7 +59,7 @@ def fit(
     >>> fitted = workflow("mpg ~ weight", linear_reg()).fit(auto)
     """
     plan, data = plan_and_input(object, formula, data, ("formula", "data"))
-    if isinstance(object, Planned):
+    if isinstance(object, WorkflowBase):
         return fit_plan(WorkflowFit, plan, as_frame(data), seed)
     if data is None:
         refuse("data", "a DataFrame", data, "A model is fitted with fit(formula, data).")
@@ -133,8 +133,8 @@ def fit_table(
     table: Table,
     index: "pd.Index[Any] | None" = None,
     seed: int | None = None,
-    preprocessed: tuple[FittedPreprocessor, Design] | None = None,
-) -> tuple[_Fit, Prepared]:
+    preprocessed: tuple[LearnedPreprocessor, Design] | None = None,
+) -> tuple[_Fit, PreparedTraining]:
     """Fit a table that the plan has checked. A fit that a user will hold needs the rows' labels."""
     engine, stream = plan.spec.build_engine(), stream_for(seed)
     learned, design = preprocessed or plan.learn(table, stream)
@@ -142,5 +142,5 @@ def fit_table(
     if prepared.dropped:
         warn(describe_missing(prepared.dropped, "left out of the fit"))
     model = engine.fit(prepared.training)
-    model = model if index is None else model.detached(index)
+    model = model if index is None else model.keep_own_rows(index)
     return kind(plan, engine, learned, model, prepared.classes, prepared.event), prepared

@@ -5,16 +5,16 @@ from typing import Any, TypeVar
 
 from attrs import evolve, field, frozen
 
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.checks import check_flag, check_type, public, refuse
 from pytidycv.core.column import Column
-from pytidycv.core.design import FittedPreprocessor
+from pytidycv.core.design import LearnedPreprocessor
 from pytidycv.core.display import printable
 from pytidycv.core.errors import ArgumentError
 from pytidycv.engines.base import Engine, Model
 from pytidycv.fitting import describing, predicting
 from pytidycv.fitting.model_formula import LearnedWithModelFormula, WithModelFormula
-from pytidycv.fitting.plan import Plan, Planned, Spec
+from pytidycv.fitting.plan import Plan, Spec, WorkflowBase
 from pytidycv.fitting.printing import describe_workflow, format_call
 from pytidycv.plots.importance import vip
 from pytidycv.recipes import Recipe
@@ -74,7 +74,7 @@ def extract_recipe(x: Any, estimated: bool = True) -> Recipe:
     (392, 2)
     """
     fit = find_fit("x", x) if check_flag("estimated", estimated) else None
-    plan = fit._plan if fit else check_type("x", x, Planned, "a workflow").plan()  # type: ignore[type-abstract]
+    plan = fit._plan if fit else check_type("x", x, WorkflowBase, "a workflow").plan()  # type: ignore[type-abstract]
     found: object = fit._learned if fit else plan.preprocessor
     if isinstance(found, WithModelFormula | LearnedWithModelFormula):
         found = found.preprocessor
@@ -92,7 +92,7 @@ def extract_spec_parsnip(x: Any) -> Any:
     >>> extract_spec_parsnip(workflow("mpg ~ weight", linear_reg())).engine
     'lm'
     """
-    return x.plan().spec if isinstance(x, Planned) else find_fit("x", x)._plan.spec
+    return x.plan().spec if isinstance(x, WorkflowBase) else find_fit("x", x)._plan.spec
 
 
 @singledispatch
@@ -100,7 +100,7 @@ def get_fit(value: object) -> "ModelFit | str":
     """Give the fit that a value is or holds, or else advice. `Results` registers its own answer."""
     if isinstance(value, ModelFit):
         return value
-    return "Call fit() first." if isinstance(value, Spec | Planned) else ""
+    return "Call fit() first." if isinstance(value, Spec | WorkflowBase) else ""
 
 
 def find_fit(argument: str, value: object) -> "ModelFit":
@@ -115,7 +115,7 @@ def _drop_data(plan: Plan) -> Plan:
 
 
 @frozen(eq=False, repr=False)
-class ModelFit(Guided):
+class ModelFit(PublicObject):
     """A model fitted by `fit`, `lm` or `glm`.
 
     Examples
@@ -126,7 +126,7 @@ class ModelFit(Guided):
 
     _plan: Plan = field(converter=_drop_data)
     _engine: Engine
-    _learned: FittedPreprocessor
+    _learned: LearnedPreprocessor
     _model: Model
     # The outcome's classes, without rows; None in regression.
     _classes: Column | None
@@ -162,7 +162,7 @@ class ModelFit(Guided):
 
 
 @frozen(eq=False, repr=False)
-class WorkflowFit(ModelFit, Planned):
+class WorkflowFit(ModelFit, WorkflowBase):
     """A fitted workflow.
 
     Examples

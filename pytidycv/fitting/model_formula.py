@@ -10,7 +10,7 @@ from pytidycv.core.column import Column, make_codes
 from pytidycv.core.design import (
     Design,
     Encoding,
-    FittedPreprocessor,
+    LearnedPreprocessor,
     Preprocessor,
     separate_unseen,
 )
@@ -80,8 +80,8 @@ class WithModelFormula(Preprocessor):
     def tunables(self) -> tuple[Tunable, ...]:
         return self.preprocessor.tunables()
 
-    def finalized(self, values: Mapping[str, Any]) -> "WithModelFormula":
-        return evolve(self, preprocessor=self.preprocessor.finalized(values))
+    def finalize_marks(self, values: Mapping[str, Any]) -> "WithModelFormula":
+        return evolve(self, preprocessor=self.preprocessor.finalize_marks(values))
 
     def drop_data(self) -> "WithModelFormula":
         return evolve(self, preprocessor=self.preprocessor.drop_data())
@@ -89,8 +89,8 @@ class WithModelFormula(Preprocessor):
 
 @frozen(eq=False)
 class LearnedWithModelFormula:
-    preprocessor: FittedPreprocessor
-    formula: FittedPreprocessor
+    preprocessor: LearnedPreprocessor
+    formula: LearnedPreprocessor
 
     def replay(self, table: Table, *, outcome: bool) -> Design:
         processed = self.preprocessor.replay(table, outcome=outcome)

@@ -13,8 +13,8 @@ from pytidycv.core.design import (
     CaseWeights,
     Design,
     Encoding,
-    FittedPreprocessor,
     Invariance,
+    LearnedPreprocessor,
     Preprocessor,
 )
 from pytidycv.core.errors import ArgumentError
@@ -22,7 +22,7 @@ from pytidycv.core.outcome import as_classes
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.engines.base import Engine
 from pytidycv.fitting.tailor import Tailor
 from pytidycv.formula.formula import Formula, as_formula, is_formula
@@ -49,7 +49,7 @@ class Spec(ABC):
     def tunables(self) -> tuple[Tunable, ...]: ...
 
     @abstractmethod
-    def finalized(self, values: Mapping[str, Any]) -> "Spec": ...
+    def finalize_marks(self, values: Mapping[str, Any]) -> "Spec": ...
 
 
 @frozen(eq=False)
@@ -84,12 +84,12 @@ class Plan:
 
     def learn(
         self, table: Table, stream: Stream | None = None
-    ) -> tuple[FittedPreprocessor, Design]:
+    ) -> tuple[LearnedPreprocessor, Design]:
         return self.preprocessor.learn(table, self.encoding, stream)
 
     def learn_for_all_resamples(
         self, table: Table, needed: Invariance
-    ) -> tuple[FittedPreprocessor, Design] | None:
+    ) -> tuple[LearnedPreprocessor, Design] | None:
         """Make one design of all rows, if it depends on them as little as is `needed`."""
         if self.preprocessor.invariance(table, self.encoding) < needed:
             return None
@@ -100,19 +100,19 @@ class Plan:
         last = () if self.postprocessor is None else self.postprocessor.tunables()
         return (*self.spec.tunables(), *self.preprocessor.tunables(), *last)
 
-    def finalized(self, values: Mapping[str, Any]) -> "Plan":
+    def finalize_marks(self, values: Mapping[str, Any]) -> "Plan":
         return evolve(
             self,
-            preprocessor=self.preprocessor.finalized(values),
-            spec=self.spec.finalized(values),
-            postprocessor=self.postprocessor and self.postprocessor.finalized(values),
+            preprocessor=self.preprocessor.finalize_marks(values),
+            spec=self.spec.finalize_marks(values),
+            postprocessor=self.postprocessor and self.postprocessor.finalize_marks(values),
         )
 
     def refuse_tuning(self) -> None:
         if ids := [tunable.id for tunable in self.tunables()]:
             raise ArgumentError(
-                f"tune() still marks {listed(ids)}. Search for values with tune_grid(), then put "
-                "them in with finalize_workflow() or finalize_model()."
+                f"tune() still marks {list_items(ids)}. Search for values with tune_grid(), then "
+                f"put them in with finalize_workflow() or finalize_model()."
             )
 
     def text_classes(self, table: Table) -> Column | None:
@@ -147,7 +147,7 @@ class Plan:
         return table.select(name for name in table.names if name in used)
 
 
-class Planned(ABC):
+class WorkflowBase(ABC):
     """A workflow, fitted or not."""
 
     __slots__ = ()
@@ -174,7 +174,7 @@ def plan_and_input(
 
     `names` are the second and third arguments' names.
     """
-    if isinstance(object, Planned):
+    if isinstance(object, WorkflowBase):
         if (second is not None and third is not None) or is_formula(second):
             advice = (
                 f"A workflow already has its formula or recipe. Pass only `{names[1]}` by "

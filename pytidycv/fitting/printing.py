@@ -3,7 +3,7 @@
 import textwrap
 
 from pytidycv.core.design import CaseWeights, Preprocessor
-from pytidycv.core.display import LINE_WIDTH, printable, ruled_title
+from pytidycv.core.display import LINE_WIDTH, format_title, printable
 from pytidycv.fitting.plan import Spec
 from pytidycv.fitting.tailor import Tailor
 
@@ -25,10 +25,10 @@ def describe_workflow(
     postprocessor: Tailor | None = None,
 ) -> str:
     def section(title: str, body: object) -> str:
-        return f"\n{ruled_title(title)}\n{body}"
+        return f"\n{format_title(title)}\n{body}"
 
     lines = [
-        ruled_title("Workflow [trained]" if fitted else "Workflow", "═"),
+        format_title("Workflow [trained]" if fitted else "Workflow", "═"),
         f"Preprocessor: {preprocessor and preprocessor.kind.title()}",
         f"Model: {spec and f'{spec.name}()'}",
     ]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve, frozen
 
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.checks import check_number, check_type, public
 from pytidycv.core.column import Column
 from pytidycv.core.errors import ArgumentError
@@ -52,18 +52,18 @@ def check_tailor(argument: str, value: object) -> "Tailor":
 
 
 @frozen(repr=False)
-class Tailor(Guided):
+class Tailor(PublicObject):
     """What `tailor` returns."""
 
     threshold: Any = None
 
-    _internal = ("apply", "check", "finalized", "tunables")
+    _internal = ("apply", "check", "finalize_marks", "tunables")
 
     def tunables(self) -> tuple[Tunable, ...]:
         ids = find_marks({"threshold": self.threshold})
         return tuple(Tunable(name, id) for name, id in ids.items())
 
-    def finalized(self, values: Mapping[str, Any]) -> "Tailor":
+    def finalize_marks(self, values: Mapping[str, Any]) -> "Tailor":
         chosen = fill_marks({"threshold": self.threshold}, values)
         return adjust_probability_threshold(self, **chosen) if chosen else self
 

@@ -15,7 +15,7 @@ from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.outcome import Predictions, as_classes, event_code
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
-from pytidycv.core.wording import counted, listed, shown
+from pytidycv.core.wording import count_noun, list_items, show_value
 from pytidycv.engines.base import SEEDS, Engine, Model, SharedJob, Training, usable_rows
 from pytidycv.fitting.plan import Plan
 
@@ -25,7 +25,7 @@ MAX_PROBABILITIES = 300_000_000
 
 
 @frozen(eq=False)
-class Prepared:
+class PreparedTraining:
     training: Training
     # The design's rows that are in `training`; None if all are.
     kept: Ints | None
@@ -86,7 +86,7 @@ def positions_of(missing: Mapping[str, Bools], rows: Ints | None) -> dict[str, I
 def describe_missing(missing: Mapping[str, Ints], fate: str) -> str:
     count = len(np.unique(np.concatenate(list(missing.values()))))
     verb = "was" if count == 1 else "were"
-    return f"{counted(count, 'row')} with missing values in {listed(missing)} {verb} {fate}."
+    return f"{count_noun(count, 'row')} with missing values in {list_items(missing)} {verb} {fate}."
 
 
 def engine_seeds(engine: type[Engine], stream: Stream, count: int) -> Ints | None:
@@ -96,7 +96,7 @@ def engine_seeds(engine: type[Engine], stream: Stream, count: int) -> Ints | Non
 
 def prepare_training(
     plan: Plan, engine: Engine, design: Design, table: Table, seed: int | Stream
-) -> Prepared:
+) -> PreparedTraining:
     """Leave out the rows that cannot be fitted. A stream gives the seed, and moves as R's does."""
     if design.offset is not None and not engine.takes_offset:
         raise FitError(
@@ -118,7 +118,7 @@ def prepare_training(
         kept = np.flatnonzero(~np.logical_or.reduce([*unusable, *missing.values()]))
         training = training.take(kept)
     if not training.design.n_rows:
-        cause = f": every row has a missing value in {listed(missing)}" if missing else ""
+        cause = f": every row has a missing value in {list_items(missing)}" if missing else ""
         raise FitError(f"There are no rows to fit{cause}.")
     classes, event = None, 0
     if plan.classifies:
@@ -132,7 +132,7 @@ def prepare_training(
             training = evolve(training, stream=stream.copy())
         engine.advance(stream, training)
     dropped = positions_of(missing, design.rows)
-    return Prepared(evolve(training, seed=seed), kept, classes, dropped, event)
+    return PreparedTraining(evolve(training, seed=seed), kept, classes, dropped, event)
 
 
 def make_shared_job(
@@ -169,7 +169,7 @@ def _check_probability_count(n_rows: int, n_classes: int) -> None:
         )
 
 
-def complete_rows(prepared: Prepared, table: Table) -> Ints | None:
+def complete_rows(prepared: PreparedTraining, table: Table) -> Ints | None:
     """Give the rows that no missing value kept out of a fit; None if that is all of them."""
     if not prepared.dropped:
         return None
@@ -202,7 +202,9 @@ def predict_rows(
         return Predictions(np.full((count, design.n_rows, *per_row), np.nan))
     some, shape = model.predict(rows, submodels), (count, rows.n_rows, *per_row)
     if not isinstance(some, Predictions) or np.shape(some.values) != shape:
-        got = f"shape {np.shape(some.values)}" if isinstance(some, Predictions) else shown(some)
+        got = (
+            f"shape {np.shape(some.values)}" if isinstance(some, Predictions) else show_value(some)
+        )
         raise FitError(
             f"{type(model).__name__}.predict() must return Predictions whose values have the shape "
             f"{shape}: candidates, rows and, if it classifies, classes (got {got})."

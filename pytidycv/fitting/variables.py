@@ -7,15 +7,15 @@ from attrs import evolve, frozen
 
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column
-from pytidycv.core.design import Design, Encoding, FittedPreprocessor, Invariance, Preprocessor
+from pytidycv.core.design import Design, Encoding, Invariance, LearnedPreprocessor, Preprocessor
 from pytidycv.core.errors import DataError
 from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.formula.formula import Formula, RFormula, parse_formula
 from pytidycv.formula.syntax import add_backticks
-from pytidycv.recipes.selection import Selector, Sequenced
+from pytidycv.recipes.selection import Selector, SelectorList
 
 _REMOVAL = "Leave it out of the predictors"
 
@@ -43,10 +43,10 @@ class Variables(Preprocessor):
         for argument, value in ("outcomes", outcomes), ("predictors", predictors):
             if value is None or isinstance(value, int | float) or hasattr(value, "iloc"):
                 refuse(argument, "column names, as strings, or selectors", value)
-        outcome = Sequenced.of(outcomes).single_name()
+        outcome = SelectorList.of(outcomes).single_name()
         if outcome is None:
             refuse("outcomes", "the name of one column", outcomes)
-        return cls(outcome, Sequenced.of(predictors))
+        return cls(outcome, SelectorList.of(predictors))
 
     @property
     def outcome_columns(self) -> tuple[str, ...]:
@@ -77,7 +77,7 @@ class Variables(Preprocessor):
 
     def learn(
         self, table: Table, encoding: Encoding, stream: Stream | None = None
-    ) -> tuple[FittedPreprocessor, Design]:
+    ) -> tuple[LearnedPreprocessor, Design]:
         formula = self.formula or self._all_terms([])
         return formula.learn(self._select(table, encoding), for_engine_formula(encoding), stream)
 
@@ -104,7 +104,7 @@ def _refuse_categories(predictors: Mapping[str, Column]) -> None:
         for name in nominal:
             refuse_numbers_as_text(name, predictors[name])
         raise DataError(
-            f"The model needs numbers, but there is text or a category in {listed(nominal)}, and "
-            "columns that are given without a formula reach it as they are. Use a formula, or a "
-            "recipe with step_dummy(), to make dummy columns."
+            f"The model needs numbers, but there is text or a category in {list_items(nominal)}, "
+            f"and columns that are given without a formula reach it as they are. Use a formula, or "
+            f"a recipe with step_dummy(), to make dummy columns."
         )

@@ -13,7 +13,7 @@ from pytidycv.core.constant import is_constant
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import MAX_COLUMNS
 from pytidycv.core.quantiles import quantiles
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 
 MAX_DEGREE = 50
 MAX_KNOTS = 1_000
@@ -59,7 +59,7 @@ class OrthogonalPolynomials:
 
 
 @frozen(eq=False)
-class Splines:
+class SplineBasis:
     """Combinations of B-splines, continued beyond the boundary by their end pieces or by lines."""
 
     knots: Floats
@@ -100,7 +100,9 @@ def known_values(x: Floats) -> Floats:
     if finite.all() and len(x):
         return x
     if count := int(np.isinf(x).sum()):
-        raise DataError(f"The values are infinite in {counted(count, 'row')}. Remove those rows.")
+        raise DataError(
+            f"The values are infinite in {count_noun(count, 'row')}. Remove those rows."
+        )
     if not finite.any():
         raise DataError("Every value is missing.")
     return x[finite]
@@ -116,8 +118,9 @@ def learn_poly(x: Floats, degree: int, raw: bool = False) -> Basis:
     # The first few values usually settle it.
     if len(set(x[: 4 * MAX_DEGREE].tolist())) <= degree and (n := len(np.unique(x))) <= degree:
         raise DataError(
-            f"A polynomial of degree {degree} needs more than {counted(degree, 'distinct value')}, "
-            f"but the training rows have {n}. Lower the degree."
+            f"A polynomial of degree {degree} needs more than "
+            f"{count_noun(degree, 'distinct value')}, but the training rows have {n}. Lower the "
+            f"degree."
         )
     constant = len(x) ** -0.5
     shifts, norms = [], []
@@ -168,7 +171,7 @@ def _choose_knots(
         inner = _sort_numbers("knots", knots)
         if df is not None and check_whole("df", df) != len(inner) + fewest:
             warn(
-                f"The spline's knots give it {counted(len(inner) + fewest, 'column')}, so "
+                f"The spline's knots give it {count_noun(len(inner) + fewest, 'column')}, so "
                 f"`df = {df:g}` is not used. Give either `df` or `knots`."
             )
     elif df is not None:
@@ -204,7 +207,7 @@ def learn_bs(
     degree: int = 3,
     intercept: bool = False,
     boundary_knots: Any = None,
-) -> Splines:
+) -> SplineBasis:
     """Learn R's `bs`: B-splines with knots at quantiles. Missing values are passed over."""
     degree = check_whole("degree", degree, 1, MAX_DEGREE)
     intercept = check_flag("intercept", intercept)
@@ -214,7 +217,7 @@ def learn_bs(
     inside = inner[below:not_above]
     columns = len(inner) + degree + intercept
     weights = np.eye(len(inside) + degree + 1, columns, int(below) - (not intercept))
-    return Splines(_pad_knots(inside, ends, degree), degree, weights)
+    return SplineBasis(_pad_knots(inside, ends, degree), degree, weights)
 
 
 def learn_ns(
@@ -223,7 +226,7 @@ def learn_ns(
     knots: Any = None,
     intercept: bool = False,
     boundary_knots: Any = None,
-) -> Splines:
+) -> SplineBasis:
     """Learn R's `ns`: cubic splines that are straight at the boundary. It skips missing values."""
     from scipy.interpolate import BSpline
 
@@ -240,4 +243,4 @@ def learn_ns(
     spline = BSpline.construct_fast(every, kept, _CUBIC)
     # Adding zero turns -0.0, whose sign would flip a reflection, into 0.0.
     straight = np.linalg.qr(spline(ends, 2).T + 0.0, mode="complete").Q[:, 2:]
-    return Splines(every, _CUBIC, kept @ straight, spline(ends, 1) @ straight)
+    return SplineBasis(every, _CUBIC, kept @ straight, spline(ends, 1) @ straight)

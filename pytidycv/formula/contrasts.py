@@ -48,7 +48,7 @@ def factor_part(
     return Contrasts(codes, _polynomial_coding(len(levels))), suffixes
 
 
-def fully_coded(
+def find_fully_coded(
     terms: Sequence[tuple[str, ...]], factors: Collection[str], intercept: bool
 ) -> set[tuple[int, str]]:
     """Find the factors that get a column per level, each with the position of its term.

@@ -26,7 +26,7 @@ def even_breaks(x: Floats, count: int) -> Floats:
 
 
 @frozen(eq=False)
-class Intervals:
+class CutIntervals:
     """The intervals between rising breaks."""
 
     breaks: Floats

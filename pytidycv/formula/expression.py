@@ -32,7 +32,7 @@ _LEARN_NUMBERS = ("cut", "scale", "poly", "bs", "ns")
 _WITH_INTERCEPT = {"scale": Invariance.SCALE, "poly": Invariance.SPAN}
 
 
-class _Learning(IntEnum):
+class _WhatIsLearned(IntEnum):
     NOTHING = 0
     # Each row keeps its level; only the set of levels depends on the training rows.
     LEVELS = 1
@@ -52,11 +52,11 @@ def fixed_setting(matched: MatchedCall, name: str) -> object:
     return as_setting(computation.value) if isinstance(computation, Constant) else None
 
 
-def _learns(node: Node) -> _Learning:
+def _learns(node: Node) -> _WhatIsLearned:
     node = strip_parentheses(node)
-    inner = max(map(_learns, node.children), default=_Learning.NOTHING)
+    inner = max(map(_learns, node.children), default=_WhatIsLearned.NOTHING)
     if not isinstance(node, Call):
-        return _Learning.VALUES if inner else inner
+        return _WhatIsLearned.VALUES if inner else inner
     matched = match_call(node)
     name, settings = matched.name, matched.settings
     if name == "I":
@@ -64,12 +64,12 @@ def _learns(node: Node) -> _Learning:
     if name in _FACTORS:
         if fixed_setting(matched, "levels") is not None:
             return inner
-        return max(inner, _Learning.VALUES if "labels" in settings else _Learning.LEVELS)
+        return max(inner, _WhatIsLearned.VALUES if "labels" in settings else _WhatIsLearned.LEVELS)
     fixed = (name == "poly" and fixed_setting(matched, "raw") is True) or (
         name == "cut" and isinstance(fixed_setting(matched, "breaks"), tuple)
     )
     learns = name in SUMMARIES or (name in _LEARN_NUMBERS and not fixed)
-    return _Learning.VALUES if inner or learns else inner
+    return _WhatIsLearned.VALUES if inner or learns else inner
 
 
 def _for_each_row(computation: Computation, value: Value, table: Table) -> Value:
@@ -133,22 +133,22 @@ class Expression:
         return self.columns or self.names
 
     @cached_property
-    def _learning(self) -> _Learning:
+    def _learning(self) -> _WhatIsLearned:
         return _learns(self.node)
 
     @property
     def row_wise(self) -> bool:
         """Whether it learns nothing from the training rows, not even the levels of a factor."""
-        return self._learning is _Learning.NOTHING
+        return self._learning is _WhatIsLearned.NOTHING
 
     @property
     def learns_only_levels(self) -> bool:
         """Whether it is a factor whose set of levels is all that it learns."""
-        return self._learning is _Learning.LEVELS
+        return self._learning is _WhatIsLearned.LEVELS
 
     def invariance(self, beside_intercept: bool) -> Invariance:
         """Say how it depends on the training rows, as a main effect beside an intercept or not."""
-        if self._learning is not _Learning.VALUES:
+        if self._learning is not _WhatIsLearned.VALUES:
             return Invariance.ROWS
         node = self.node
         if beside_intercept and isinstance(node, Call) and not any(map(_learns, node.children)):

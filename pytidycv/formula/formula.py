@@ -11,7 +11,7 @@ from attrs import field, frozen
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column
 from pytidycv.core.design import Design, Encoding, Invariance, Preprocessor
-from pytidycv.core.errors import recorded_warnings, warn
+from pytidycv.core.errors import record_warnings, warn
 from pytidycv.core.matrix import check_size
 from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.screening import FORMULA_REMOVAL, refuse_empty_columns, screen_columns
@@ -23,7 +23,7 @@ from pytidycv.formula.layout import FormulaLayout, lay_out
 from pytidycv.formula.learned import LearnedFormula
 from pytidycv.formula.learner import FormulaLearner
 from pytidycv.formula.parser import LOOKALIKES, parse_sides
-from pytidycv.formula.syntax import Node, Place, strip_parentheses
+from pytidycv.formula.syntax import Node, TextSpan, strip_parentheses
 
 # A string in R's dialect, or a `formulaic.Formula`.
 FormulaLike: TypeAlias = Any
@@ -127,7 +127,7 @@ class RFormula(Formula):
     def _require_outcome(self) -> None:
         if self.left is None:
             start = self.text.index("~")
-            Place(self.text, start, start + 1).fail("A model needs an outcome left of the `~`.")
+            TextSpan(self.text, start, start + 1).fail("A model needs an outcome left of the `~`.")
 
 
 @functools.lru_cache(maxsize=64)
@@ -155,7 +155,7 @@ def _check_layout(layout: FormulaLayout, table: Table, encoding: Encoding) -> No
         check_size(table.n_rows, len(layout.terms), "Use fewer columns or fewer interactions.")
     else:
         # Learning gives these warnings again, for the rows that they concern.
-        with recorded_warnings() as warnings:
+        with record_warnings() as warnings:
             learner = FormulaLearner(layout, table, encoding)
             learner.check()
         if not warnings:

@@ -13,7 +13,7 @@ from pytidycv.core.design import Design, Smooth
 from pytidycv.core.errors import warn
 from pytidycv.core.matrix import Matrix, Part, Term
 from pytidycv.core.table import Table
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import count_noun, list_items
 from pytidycv.formula.contrasts import factor_part
 from pytidycv.formula.expression import LearnedExpression
 from pytidycv.formula.values import ColumnBlock, Value, levels_at, per_level, with_levels
@@ -36,10 +36,10 @@ class LearnedVariable:
 
 def warn_about_new_levels(name: str, column: Column, rows: Bools, consequence: str) -> None:
     levels = levels_at(column, rows)
-    quoted = listed(levels, mark='"')
+    quoted = list_items(levels, mark='"')
     warn(
         f"`{name}` has {'a level' if len(levels) == 1 else 'levels'} that the training rows did "
-        f"not have: {quoted}. {consequence.format(counted(int(rows.sum()), 'row'))}"
+        f"not have: {quoted}. {consequence.format(count_noun(int(rows.sum()), 'row'))}"
     )
 
 
@@ -94,7 +94,7 @@ class LearnedFormula:
             if not (variable.levels and isinstance(value, Column)):
                 continue
             named = with_levels(value)
-            codes, new = named.recoded(variable.levels)
+            codes, new = named.recode(variable.levels)
             coded[label] = column = Column("category", codes, variable.levels, variable.ordered)
             learned_levels += [column] if variable.learns_levels else []
             if new is not None and self.takes_missing:

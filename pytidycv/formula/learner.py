@@ -13,8 +13,8 @@ from pytidycv.core.design import Design, Encoding, refuse_infinite
 from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import check_dummies, check_size
 from pytidycv.core.table import Table
-from pytidycv.core.wording import counted, listed
-from pytidycv.formula.contrasts import MAX_ORDERED_LEVELS, fully_coded
+from pytidycv.core.wording import count_noun, list_items
+from pytidycv.formula.contrasts import MAX_ORDERED_LEVELS, find_fully_coded
 from pytidycv.formula.layout import FormulaLayout
 from pytidycv.formula.learned import LearnedFormula, LearnedVariable, missing_by_name
 from pytidycv.formula.values import ColumnBlock, Value
@@ -98,7 +98,7 @@ class FormulaLearner:
                 LearnedVariable(offset.name, expression)
                 for offset, (expression, _) in zip(layout.offsets, self.offsets, strict=True)
             ),
-            self._coded_terms(),
+            self._code_terms(),
             layout.intercept,
             self.as_codes,
             self.encoding.takes_missing,
@@ -147,7 +147,7 @@ class FormulaLearner:
             # A workflow takes the levels of text from all training rows, even incomplete ones.
             from_all = self.encoding.keep_unused_levels and incomplete is not None
             present = column.counts() if from_all else counts
-            levels = evolve(column, values=np.flatnonzero(present)).observed().levels
+            levels = evolve(column, values=np.flatnonzero(present)).keep_observed().levels
         self._check_levels(label, levels, incomplete)
         unused: tuple[int, ...] = ()
         if self.encoding.keep_unused_levels and label in self.coded and not counts.all():
@@ -173,7 +173,7 @@ class FormulaLearner:
                 )
                 advice = (
                     f"Only {(~incomplete).sum():,} of {len(incomplete):,} rows are complete: look "
-                    f"at the missing values in {listed(incomplete_names) or 'the outcome'}."
+                    f"at the missing values in {list_items(incomplete_names) or 'the outcome'}."
                 )
             source.node.place.fail(
                 f'`{source.name}` has only the level "{levels[0]}" in the training rows, and a '
@@ -187,13 +187,13 @@ class FormulaLearner:
                 DataError,
             )
 
-    def _coded_terms(self) -> _Terms:
+    def _code_terms(self) -> _Terms:
         terms = self.layout.terms
         if not self.factors:
             return tuple([tuple([(label, False) for label in term]) for term in terms])
         one_hot = self.encoding.indicators == "one_hot"
         # R's one-hot coding has no intercept, and keeps contrasts for ordered and logical columns.
-        full = fully_coded(terms, self.factors, self.layout.intercept and not one_hot)
+        full = find_fully_coded(terms, self.factors, self.layout.intercept and not one_hot)
         always = {label for label, each in self.factors.items() if self._is_one_hot(each)}
         return tuple(
             tuple([(label, label in always or (position, label) in full) for label in term])
@@ -205,7 +205,7 @@ class FormulaLearner:
 
     def _check_size(self) -> None:
         counts = {label: self._count_levels(each) for label, each in self.factors.items()}
-        terms = [term for term in self._coded_terms() if len(term) > 1 or term[0][0] in self.coded]
+        terms = [term for term in self._code_terms() if len(term) > 1 or term[0][0] in self.coded]
 
         def width(label: str, full: bool) -> int:
             value = self.values[label]
@@ -220,15 +220,15 @@ class FormulaLearner:
         with_factors = (any(label in counts for label, _ in term) for term in terms)
         n_dummies = sum(itertools.compress(widths, with_factors))
         widest = [label for label, _ in terms[widths.index(max(widths))]]
-        cause = f"The formula has {counted(len(terms), 'term')}"
+        cause = f"The formula has {count_noun(len(terms), 'term')}"
         if len(widest) == 1 and widest[0] in counts:
             name = self.layout.predictors[widest[0]].name
             cause = (
-                f"`{name}` has {counted(counts[widest[0]], 'level')}. If it is an identifier, "
+                f"`{name}` has {count_noun(counts[widest[0]], 'level')}. If it is an identifier, "
                 f"leave it out with `- {widest[0]}`; or pool its rare levels with step_other()"
             )
         elif max(widths) > 1:
-            cause += f", and {listed([':'.join(widest)])} alone has {max(widths):,} columns"
+            cause += f", and {list_items([':'.join(widest)])} alone has {max(widths):,} columns"
         check_size(n_rows, total, cause + ".")
         check_dummies(n_rows, n_dummies, cause + ".")
 

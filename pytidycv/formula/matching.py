@@ -6,7 +6,7 @@ import re
 
 from attrs import frozen
 
-from pytidycv.core.wording import did_you_mean, nearest
+from pytidycv.core.wording import did_you_mean, offer_nearest
 from pytidycv.formula.functions import FUNCTIONS, OTHER_SPELLINGS
 from pytidycv.formula.syntax import Call, Name, Node
 
@@ -44,7 +44,7 @@ def _parameter_for(call: Call, keyword: str, node: Node, names: list[str]) -> st
     wanted = keyword.replace(".", "_").lower()
     matches = [wanted] if wanted in names else [name for name in names if name.startswith(wanted)]
     if len(matches) != 1:
-        offer = nearest(keyword, map(name_in_r, names))
+        offer = offer_nearest(keyword, map(name_in_r, names))
         node.place.fail(f"{call.function}() has no argument `{keyword}`.{offer}")
     return matches[0]
 

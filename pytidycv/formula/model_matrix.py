@@ -8,7 +8,7 @@ from pytidycv.core.column import any_marked
 from pytidycv.core.design import Encoding
 from pytidycv.core.errors import warn
 from pytidycv.core.table import Data, Table, as_frame
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import count_noun, list_items
 from pytidycv.formula.formula import FormulaLike, as_formula
 
 
@@ -41,8 +41,8 @@ def model_matrix(formula: FormulaLike, data: Data) -> pd.DataFrame:
     if design.outcome is not None and (marks := design.outcome.missing()) is not None:
         missing = {design.outcome_name: marks, **missing}
     if (incomplete := any_marked(missing.values())) is not None:
-        count = counted(int(incomplete.sum()), "row")
-        warn(f"Left out {count} with missing values in {listed(missing)}.")
+        count = count_noun(int(incomplete.sum()), "row")
+        warn(f"Left out {count} with missing values in {list_items(missing)}.")
         kept = np.flatnonzero(~incomplete)
         design, index = design.take(kept), index[kept]
     names = ["(Intercept)"] * design.intercept + list(design.names)

@@ -13,7 +13,7 @@ from pytidycv.core.column import Column, convert_dates
 from pytidycv.core.constant import ROUNDING, clear_rounding, constant_columns
 from pytidycv.core.errors import DataError, FormulaError
 from pytidycv.core.reading import read_column
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.formula.values import NotNumbersError, logical, numbers, on_shared_levels, per_level
 
 MAX_SEQUENCE = 100_000
@@ -76,7 +76,8 @@ def _rank_levels(left: Column, right: Column) -> list[Column]:
     rank = {level: position for position, level in enumerate(order)}
     if unknown := [level for level in texts[0].levels if level not in rank]:
         raise DataError(
-            f"The ordered levels are {listed(order)}, which do not include {listed(unknown)}."
+            f"The ordered levels are {list_items(order)}, which do not include "
+            f"{list_items(unknown)}."
         )
     ranks = [rank[level] for level in texts[0].levels]
     return [Column("double", per_level(text, ranks)) for text in texts]

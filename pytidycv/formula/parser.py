@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple, NoReturn
 
 from pytidycv.core.wording import number_text
-from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Parenthesised, Place, Unary
+from pytidycv.formula.syntax import Call, Chain, Literal, Name, Node, Parenthesised, TextSpan, Unary
 
 MAX_NESTING = 50
 MAX_CHARACTERS = 500_000
@@ -83,7 +83,7 @@ def _unquote(text: str) -> str:
 class _Parser:
     def __init__(self, text: str) -> None:
         if len(text) > MAX_CHARACTERS:
-            Place(text, MAX_CHARACTERS, len(text)).fail(
+            TextSpan(text, MAX_CHARACTERS, len(text)).fail(
                 f"The text is longer than {MAX_CHARACTERS:,} characters. Use `.` for all columns."
             )
         self.text = text
@@ -104,11 +104,11 @@ class _Parser:
         self.position += found
         return found
 
-    def since(self, start: int) -> Place:
-        return Place(self.text, start, self.tokens[self.position - 1].end)
+    def since(self, start: int) -> TextSpan:
+        return TextSpan(self.text, start, self.tokens[self.position - 1].end)
 
     def fail(self, message: str) -> NoReturn:
-        Place(self.text, self.next.start, self.next.end).fail(message)
+        TextSpan(self.text, self.next.start, self.next.end).fail(message)
 
     def unexpected(self) -> NoReturn:
         token = self.next
@@ -176,7 +176,7 @@ class _Parser:
         arguments = []
         while not self.accept(closer):
             if self.next.kind == "end":
-                Place(self.text, opener.start, opener.end).fail("This bracket is never closed.")
+                TextSpan(self.text, opener.start, opener.end).fail("This bracket is never closed.")
             keyword = ""
             if self.next.kind == "name" and self.tokens[self.position + 1].text == "=":
                 keyword = self.next.text

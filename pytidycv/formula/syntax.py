@@ -17,7 +17,7 @@ _UNSPACED = frozenset(["^", "/", ":", "%%", "%/%"])
 _CONTEXT = 40
 
 
-def quoted_name(name: str) -> str:
+def quote_name(name: str) -> str:
     """Put a name between backticks if R would."""
     if _SYNTACTIC.fullmatch(name) and not _RESERVED.fullmatch(name):
         return name
@@ -35,7 +35,7 @@ def without_backticks(label: str) -> str:
 
 
 @frozen
-class Place:
+class TextSpan:
     """A stretch of the user's text."""
 
     text: str
@@ -58,7 +58,7 @@ class Place:
 class Node:
     """A part of the tree."""
 
-    place: Place
+    place: TextSpan
 
     @property
     def children(self) -> tuple["Node", ...]:
@@ -78,7 +78,7 @@ class Name(Node):
     name: str
 
     def __str__(self) -> str:
-        return quoted_name(self.name)
+        return quote_name(self.name)
 
 
 @frozen(eq=False)

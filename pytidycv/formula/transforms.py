@@ -15,17 +15,17 @@ from pytidycv.core.column import MISSING, Column, level_name
 from pytidycv.core.constant import clear_rounding, is_constant
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import MAX_COLUMNS
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.formula.bases import (
     Basis,
-    Splines,
+    SplineBasis,
     check_basis_size,
     known_values,
     learn_bs,
     learn_ns,
     learn_poly,
 )
-from pytidycv.formula.cut import Intervals, even_breaks
+from pytidycv.formula.cut import CutIntervals, even_breaks
 from pytidycv.formula.values import (
     ColumnBlock,
     Value,
@@ -56,7 +56,7 @@ def _labels(setting: Any, count: int) -> tuple[str, ...]:
 def _label_codes(codes: Ints, labels: tuple[str, ...], order: bool) -> Column:
     """Make a category, in which levels with the same label are one."""
     levels = tuple(dict.fromkeys(labels))
-    return Column("category", Column("text", codes, labels).recoded(levels)[0], levels, order)
+    return Column("category", Column("text", codes, labels).recode(levels)[0], levels, order)
 
 
 def _scale_values(center: float, spread: float, was_constant: bool, x: Column) -> Column:
@@ -117,7 +117,7 @@ def poly(x: Column, *more: Column, degree: Any = 1, raw: Any = False) -> Replay:
     return partial(_cross_bases, bases, degrees[1:])
 
 
-def _extrapolate(basis: Splines, x: Column) -> Value:
+def _extrapolate(basis: SplineBasis, x: Column) -> Value:
     values = numbers(x)
     if (values < basis.knots[0]).any() or (values > basis.knots[-1]).any():
         warn(
@@ -152,7 +152,7 @@ def ns(
 
 
 def _bin_values(
-    intervals: Intervals, labels: tuple[str, ...] | None, order: bool, x: Column
+    intervals: CutIntervals, labels: tuple[str, ...] | None, order: bool, x: Column
 ) -> Column:
     codes = intervals.codes(numbers(x))
     if labels is None:
@@ -180,7 +180,7 @@ def cut(
     else:
         ends = even_breaks(numbers(x), check_whole("breaks", breaks, 2, MAX_COLUMNS))
     closed = check_flag("right", right), check_flag("include.lowest", include_lowest)
-    intervals = Intervals(ends, *closed, open_ended=not given)
+    intervals = CutIntervals(ends, *closed, open_ended=not given)
     names = None
     if labels is None:
         names = intervals.labels(check_whole("dig.lab", dig_lab, 1, 22))
@@ -199,7 +199,7 @@ def _observed_levels(x: Column) -> Column:
             "If the column is an identifier, leave it out."
         )
     few = x if x.exact is not None else evolve(x, values=distinct)
-    return without_rows(few.as_factor() if few.is_numeric else with_levels(few).observed())
+    return without_rows(few.as_factor() if few.is_numeric else with_levels(few).keep_observed())
 
 
 def _as_learned(learned: Column, x: Column) -> Column:
@@ -209,7 +209,7 @@ def _as_learned(learned: Column, x: Column) -> Column:
 def _as_declared(
     levels: tuple[str, ...], labels: tuple[str, ...], order: bool, x: Column
 ) -> Column:
-    return _label_codes(with_levels(x).recoded(levels)[0], labels, order)
+    return _label_codes(with_levels(x).recode(levels)[0], labels, order)
 
 
 def factor(x: Column, *, levels: Any = None, labels: Any = None, ordered: Any = None) -> Replay:
@@ -244,7 +244,7 @@ def relevel(x: Column, *, ref: Any) -> Replay:
     if not isinstance(ref, str):
         ref = levels[check_whole("ref", ref, 1, len(levels)) - 1]
     if ref not in levels:
-        refuse("ref", f"one of the levels {listed(levels)}", ref)
+        refuse("ref", f"one of the levels {list_items(levels)}", ref)
     first = (ref, *(level for level in levels if level != ref))
     return partial(_as_learned, Column("category", np.empty(0, np.int32), first))
 

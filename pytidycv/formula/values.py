@@ -84,7 +84,7 @@ def on_shared_levels(columns: Sequence[Column]) -> list[Column]:
     """Return the columns as text, with codes into one dictionary."""
     texts = [as_text(column) for column in columns]
     levels = tuple(dict.fromkeys(level for text in texts for level in text.levels))
-    return [Column("text", text.recoded(levels)[0], levels) for text in texts]
+    return [Column("text", text.recode(levels)[0], levels) for text in texts]
 
 
 def without_rows(column: Column) -> Column:
@@ -98,11 +98,11 @@ def without_rows(column: Column) -> Column:
 
 def with_levels_of(learned: Column, column: Column) -> Column:
     """Return a category with the learned levels in their order, then any new ones that occur."""
-    codes, unseen = column.recoded(learned.levels)
+    codes, unseen = column.recode(learned.levels)
     if unseen is None:
         return Column("category", codes, learned.levels, learned.ordered, learned.labels)
     levels = (*learned.levels, *levels_at(column, unseen))
-    return Column("category", column.recoded(levels)[0], levels, learned.ordered)
+    return Column("category", column.recode(levels)[0], levels, learned.ordered)
 
 
 def levels_at(column: Column, rows: Bools) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.checks import check_choice, check_type, refuse
 from pytidycv.dials import Parameter
 from pytidycv.engines.base import Engine
@@ -42,7 +42,7 @@ def _check_parameters(parameters: Mapping[str, Parameter]) -> Mapping[str, Param
 
 
 @frozen(eq=False)
-class ModelKind(Guided):
+class ModelKind(PublicObject):
     """What a function such as `linear_reg` knows of its model. `new_model_spec` makes specs of it.
 
     Parameters

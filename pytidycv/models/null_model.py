@@ -1,11 +1,11 @@
 """The baseline that any model should beat."""
 
 from pytidycv.core.checks import public
-from pytidycv.engines.null import Null
+from pytidycv.engines.null import NullEngine
 from pytidycv.models.kinds import BOTH_MODES, ModelKind
 from pytidycv.models.spec import ModelSpec, new_model_spec
 
-NULL_MODEL = ModelKind("null_model", "Null", BOTH_MODES, {"parsnip": Null})
+NULL_MODEL = ModelKind("null_model", "Null", BOTH_MODES, {"parsnip": NullEngine})
 
 
 @public

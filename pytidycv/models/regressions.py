@@ -2,7 +2,7 @@
 
 from pytidycv import dials
 from pytidycv.core.checks import public
-from pytidycv.engines.classifiers.multinomial import Multinomial
+from pytidycv.engines.classifiers.multinomial import MultinomialEngine
 from pytidycv.engines.linear.glm import BinomialGlm, GaussianGlm, PoissonGlm
 from pytidycv.engines.linear.lm import Lm
 from pytidycv.engines.net.glmnet import BinomialNet, GaussianNet, MultinomialNet, PoissonNet
@@ -31,7 +31,7 @@ MULTINOM_REG = ModelKind(
     "multinom_reg",
     "Multinomial Regression",
     CLASSIFICATION,
-    {"nnet": Multinomial, "glmnet": MultinomialNet},
+    {"nnet": MultinomialEngine, "glmnet": MultinomialNet},
     _GLMNET_PARAMETERS,
 )
 POISSON_REG = ModelKind(

@@ -4,7 +4,7 @@ from typing import Any
 
 from pytidycv import dials
 from pytidycv.core.checks import check_keywords, public, refuse
-from pytidycv.engines.estimator import ESTIMATOR, Estimator
+from pytidycv.engines.estimator import ESTIMATOR, SklearnEngine
 from pytidycv.models.kinds import BOTH_MODES, CLASSIFICATION, REGRESSION, ModelKind
 from pytidycv.models.spec import ModelSpec, new_model_spec
 
@@ -66,6 +66,6 @@ def sklearn_model(estimator: Any, mode: str | None = None, **arguments: Any) -> 
     modes = CLASSIFICATION if is_classifier(estimator) else modes
     last_names = {name: name.rpartition("__")[2] for name in names}
     parameters = {name: _PARAMETERS[x] for name, x in last_names.items() if x in _PARAMETERS}
-    kind = ModelKind("sklearn_model", title, modes, {"sklearn": Estimator}, parameters)
+    kind = ModelKind("sklearn_model", title, modes, {"sklearn": SklearnEngine}, parameters)
     mode = "unknown" if mode is None else mode
     return new_model_spec(kind, mode, "sklearn", **{ESTIMATOR: estimator}, **arguments)

@@ -6,12 +6,12 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.checks import check_choice, check_keywords, check_type, public
 from pytidycv.core.display import printable
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.tuning import Tunable, fill_marks, find_marks, read_candidate
-from pytidycv.core.wording import shown
+from pytidycv.core.wording import show_value
 from pytidycv.dials import extract_parameter_dials, extract_parameter_set_dials
 from pytidycv.engines.base import Engine
 from pytidycv.evaluation.nested import tune_nested
@@ -62,17 +62,17 @@ def new_model_spec(kind: ModelKind, mode: str, engine: str, /, **arguments: Any)
     return _check_arguments(ModelSpec(kind, mode, engine, _freeze(arguments)))
 
 
-def _given_arguments(spec: "ModelSpec") -> dict[str, Any]:
+def _get_given_arguments(spec: "ModelSpec") -> dict[str, Any]:
     return {name: value for name, value in (*spec.engine_args, *spec.args) if value is not None}
 
 
-def _known_arguments(spec: "ModelSpec") -> Collection[str]:
-    return spec.engine_class().argument_names(_given_arguments(spec))
+def _list_known_arguments(spec: "ModelSpec") -> Collection[str]:
+    return spec.engine_class().argument_names(_get_given_arguments(spec))
 
 
 def _check_arguments(spec: "ModelSpec") -> "ModelSpec":
     """Refuse bad values now. A main argument may still wait for another engine."""
-    known, given = _known_arguments(spec), _given_arguments(spec)
+    known, given = _list_known_arguments(spec), _get_given_arguments(spec)
     check_keywords(f'The engine "{spec.engine}"', dict(spec.engine_args), known)
     ready = given.keys() & set(known) - find_marks(given).keys()
     spec.engine_class().build({name: given[name] for name in given if name in ready})
@@ -80,7 +80,7 @@ def _check_arguments(spec: "ModelSpec") -> "ModelSpec":
 
 
 def _refuse_unused_arguments(spec: "ModelSpec") -> None:
-    given, known = _given_arguments(spec), _known_arguments(spec)
+    given, known = _get_given_arguments(spec), _list_known_arguments(spec)
     for name in given:
         if name not in known:
             engines = spec.kind.engines.items()
@@ -140,7 +140,7 @@ def set_args(object: "ModelSpec", **arguments: Any) -> "ModelSpec":
     >>> spec = linear_reg(penalty=1).set_engine("glmnet").set_args(penalty=0.1, mixture=0)
     """
     main = dict(_check_spec(object).args)
-    check_keywords(f"{object.name}()", arguments, [*main, *_known_arguments(object)])
+    check_keywords(f"{object.name}()", arguments, [*main, *_list_known_arguments(object)])
     engine_args = dict(object.engine_args) | {k: v for k, v in arguments.items() if k not in main}
     main |= {name: value for name, value in arguments.items() if name in main}
     return _check_arguments(evolve(object, args=_freeze(main), engine_args=_freeze(engine_args)))
@@ -155,7 +155,7 @@ def finalize_model(x: "ModelSpec", parameters: Any) -> "ModelSpec":
     >>> spec = finalize_model(linear_reg(engine="glmnet", penalty=tune()), {"penalty": 0.1})
     """
     ids = [tunable.id for tunable in _check_spec(x, "x").tunables()]
-    return _check_arguments(x.finalized(read_candidate(parameters, ids)))
+    return _check_arguments(x.finalize_marks(read_candidate(parameters, ids)))
 
 
 @public
@@ -181,7 +181,7 @@ def translate(x: "ModelSpec", engine: str | None = None) -> "ModelSpec":
 
 
 @frozen(repr=False, eq=False)
-class ModelSpec(Spec, Guided):
+class ModelSpec(Spec, PublicObject):
     """A kind of model with its mode, engine and arguments. Every method returns a new one.
 
     Examples
@@ -211,14 +211,14 @@ class ModelSpec(Spec, Guided):
     def build_engine(self) -> Engine:
         _refuse_unused_arguments(self)
         self.engine_class().check_installed()
-        return self.engine_class().build(_given_arguments(self))
+        return self.engine_class().build(_get_given_arguments(self))
 
     def tunables(self) -> tuple[Tunable, ...]:
         parameters = {**self.kind.parameters, **self.engine_class().parameters}
         ids = find_marks(dict(self.args)) | find_marks(dict(self.engine_args))
         return tuple(Tunable(name, id, parameters.get(name)) for name, id in ids.items())
 
-    def finalized(self, values: Mapping[str, Any]) -> "ModelSpec":
+    def finalize_marks(self, values: Mapping[str, Any]) -> "ModelSpec":
         main, own = dict(self.args), dict(self.engine_args)
         main, own = main | fill_marks(main, values), own | fill_marks(own, values)
         return evolve(self, args=_freeze(main), engine_args=_freeze(own))
@@ -261,9 +261,9 @@ def _describe_call(spec: ModelSpec) -> str:
     parameters = inspect.signature(spec.engine_class()).parameters.values()
     # Any other default stands for one that depends on the data, or for no argument at all.
     defaults = {x.name: x.default for x in parameters if type(x.default) in (bool, int, float, str)}
-    arguments = (defaults | _given_arguments(spec)).items()
+    arguments = (defaults | _get_given_arguments(spec)).items()
     return f"{spec.engine}({', '.join(f'{name}={_describe_value(x)}' for name, x in arguments)})"
 
 
 def _describe_value(value: object) -> str:
-    return shown(value) if getattr(value, "ndim", None) is not None else repr(value)
+    return show_value(value) if getattr(value, "ndim", None) is not None else repr(value)

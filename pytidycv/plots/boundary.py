@@ -15,7 +15,7 @@ _CELLS = 200
 _MOST_POINTS = 5000
 
 
-def class_regions(
+def plot_class_regions(
     points: pd.DataFrame,
     classify: Callable[[Floats, Floats], Ints],
     levels: Sequence[str],

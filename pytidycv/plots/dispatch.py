@@ -7,7 +7,7 @@ from typing import Any
 from pytidycv.core.checks import check_keywords, public
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.table import as_frame
-from pytidycv.core.wording import listed, shown
+from pytidycv.core.wording import list_items, show_value
 from pytidycv.plots import curves, importance, predictions
 from pytidycv.plots.scores import plot_differences
 from pytidycv.plots.style import Plot
@@ -55,7 +55,7 @@ def autoplot(object: Any, *args: Any, **kwargs: Any) -> Plot:
         return drawn
     if not hasattr(kind, "columns"):
         advice = " Fit or resample it first." * hasattr(kind, "fit_resamples")
-        raise ArgumentError(f"{_TAKES} (got {shown(object)}).{advice}")
+        raise ArgumentError(f"{_TAKES} (got {show_value(object)}).{advice}")
     frame = as_frame(object, "object")
     for columns, draw in _BY_COLUMNS.items():
         if set(columns) <= set(frame.columns):
@@ -64,11 +64,11 @@ def autoplot(object: Any, *args: Any, **kwargs: Any) -> Plot:
             if len(args) > len(takes) or set(takes[: len(args)]) & set(kwargs):
                 raise ArgumentError(
                     "autoplot() was given too many arguments. After this kind of table, it takes "
-                    f"{listed(takes) or 'no other'}."
+                    f"{list_items(takes) or 'no other'}."
                 )
             return draw(frame, *args, **kwargs)
     names = list(map(str, frame.columns))
-    raise ArgumentError(f"{_TAKES} (got a table of {listed(names)}).{_advise_on_table(names)}")
+    raise ArgumentError(f"{_TAKES} (got a table of {list_items(names)}).{_advise_on_table(names)}")
 
 
 def _advise_on_table(names: list[str]) -> str:

@@ -13,7 +13,7 @@ _MOST_COUNTS = 16
 _AXES = {"lambda": "Penalty", "norm": "L1 norm", "dev": "Share of deviance explained"}
 
 
-def coefficient_paths(path: pd.DataFrame, top_n: int, marked: float, xvar: str) -> Plot:
+def plot_coefficient_paths(path: pd.DataFrame, top_n: int, marked: float, xvar: str) -> Plot:
     """Draw each `term`'s `estimate` against the `penalty` or `xvar`. Name the `top_n` largest."""
     p9, path = style.import_plotnine(), path[path["penalty"] > 0]
     along = "penalty" if xvar == "lambda" else xvar

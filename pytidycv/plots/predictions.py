@@ -7,7 +7,7 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice
 from pytidycv.core.errors import ArgumentError, DataError
 from pytidycv.core.table import Table
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 from pytidycv.plots import style
 from pytidycv.plots.style import Plot
 from pytidycv.plots.thinning import keep_finite, make_scatter
@@ -41,7 +41,7 @@ def plot_predictions(frame: pd.DataFrame, truth: str | None = None, type: str = 
         table,
         ("x", "y"),
         parts,
-        notes=[f"Left out: {counted(lost, 'row')} with a missing value." * (lost > 0)],
+        notes=[f"Left out: {count_noun(lost, 'row')} with a missing value." * (lost > 0)],
         size=(8, 4 if count <= 3 else 7) if keys else (5.4, 4.6),
         x=f"Predicted {name}",
         y=f"Observed {name}" if observed else "Residual",

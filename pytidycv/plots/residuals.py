@@ -20,7 +20,7 @@ _PANELS = (
 _NAMED_ROWS = 3
 
 
-def residual_checks(columns: Mapping[str, Floats], index: "pd.Index[Any]", link: bool) -> Plot:
+def plot_residual_checks(columns: Mapping[str, Floats], index: "pd.Index[Any]", link: bool) -> Plot:
     """Draw broom's columns of diagnostics. `link` says that they are those of a `glm`."""
     from scipy import special
 

@@ -18,7 +18,7 @@ def _facet_by_metric(table: pd.DataFrame, scales: str) -> tuple[object, tuple[fl
     return facets, (max(6.4, 3.2 * min(count, 3)), 1 + 3 * -(-count // 3))
 
 
-def overall_scores(means: pd.DataFrame, title: str, std_errs: float) -> Plot:
+def plot_overall_scores(means: pd.DataFrame, title: str, std_errs: float) -> Plot:
     """Draw each `metric`'s `mean` and `std_err`, where resamples have no scores of their own."""
     p9 = style.import_plotnine()
     table = means.assign(place=0, label=means["mean"].map(style.shorten_text))
@@ -36,7 +36,9 @@ def overall_scores(means: pd.DataFrame, title: str, std_errs: float) -> Plot:
     )
 
 
-def resample_scores(means: pd.DataFrame, each: pd.DataFrame, title: str, std_errs: float) -> Plot:
+def plot_resample_scores(
+    means: pd.DataFrame, each: pd.DataFrame, title: str, std_errs: float
+) -> Plot:
     """Draw each `metric`'s `mean` and `std_err`, beside the `estimate` of each `resample`."""
     p9, known = style.import_plotnine(), each.dropna(subset="estimate")
     count = int(each["resample"].max())

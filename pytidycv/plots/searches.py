@@ -6,7 +6,7 @@ from pytidycv.plots import style
 from pytidycv.plots.style import Plot
 
 
-def race_paths(table: pd.DataFrame, metric: str) -> Plot:
+def plot_race_paths(table: pd.DataFrame, metric: str) -> Plot:
     """Draw each `candidate`'s `mean` by `stage`, and whether it was `dropped`."""
     p9, fates = style.import_plotnine(), {True: "dropped", False: "finished"}
     table = table.assign(fate=table["dropped"].map(fates)).sort_values("fate", kind="stable")
@@ -26,7 +26,7 @@ def race_paths(table: pd.DataFrame, metric: str) -> Plot:
     return style.make_plot(table, ("stage", "mean"), parts, notes=[], size=(6.4, 4.2), **labels)
 
 
-def by_iteration(table: pd.DataFrame, y: str, std_errs: float = 0) -> Plot:
+def plot_by_iteration(table: pd.DataFrame, y: str, std_errs: float = 0) -> Plot:
     """Draw a `value` by `iteration` in a `panel` each, with bars where there is a `std_err`."""
     p9 = style.import_plotnine()
     bars, note = style.make_error_marks(

@@ -10,7 +10,7 @@ from pytidycv.plots.thinning import describe_shown
 _ACROSS = 3
 
 
-def smooth_curves(
+def plot_smooth_curves(
     curves: pd.DataFrame, marks: pd.DataFrame | None, std_errs: float, effect: str
 ) -> Plot:
     """Draw each `term`'s `effect` against `x`, in a band of `std_err`, over a rug of `marks`."""

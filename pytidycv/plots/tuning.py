@@ -44,7 +44,9 @@ class ParameterAxis:
         return style.make_labels(self.comparable_values, sort=self.is_numeric)
 
 
-def tuning_curves(scores: pd.DataFrame, axes: Sequence[ParameterAxis], std_errs: float) -> Plot:
+def plot_tuning_curves(
+    scores: pd.DataFrame, axes: Sequence[ParameterAxis], std_errs: float
+) -> Plot:
     """Draw each `metric`'s `mean` and `std_err` against the parameters."""
     varied = [axis for axis in axes if axis.count > 1] or [axes[0]]
     varied.sort(key=lambda axis: (not axis.is_numeric, -axis.count))

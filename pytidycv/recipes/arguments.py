@@ -9,7 +9,7 @@ from pytidycv.core.checks import check_keywords, check_type
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.tuning import Tune
 from pytidycv.dials.parameter import Parameter
-from pytidycv.recipes.selection import Selector, Sequenced
+from pytidycv.recipes.selection import Selector, SelectorList
 
 
 def argument(
@@ -40,7 +40,7 @@ def argument(
 
 def selection_argument(default: Selector) -> Any:
     """Declare an argument that selects columns, and what None stands for."""
-    return argument(converter=lambda given: Sequenced.of(default if given is None else given))
+    return argument(converter=lambda given: SelectorList.of(default if given is None else given))
 
 
 def options_argument(**checks: Callable[[str, Any], object] | None) -> Any:

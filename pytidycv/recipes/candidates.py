@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Floats, Ints, read_only
 from pytidycv.core.design import Design, Encoding
-from pytidycv.core.errors import PytidycvError, recorded_warnings, warn
+from pytidycv.core.errors import PytidycvError, record_warnings, warn
 from pytidycv.core.matrix import Matrix
 from pytidycv.core.table import Table
 from pytidycv.recipes.component_regression import make_component_designs
@@ -92,10 +92,10 @@ class CandidateWork:
                 return widest.cut(cast(Components, self.candidates[candidate][-1]))
         return self._finish(candidate, self._train(candidate, len(self.tuned)))
 
-    def make_nested_designs(
+    def make_leading_designs(
         self, table: Table, rows: tuple[Ints, Ints]
     ) -> tuple[Design, Design, list[int]] | None:
-        """Do `Preprocessor.learn_nested`, unless a candidate would warn."""
+        """Do `Preprocessor.learn_leading`, unless a candidate would warn."""
         if not all(map(self._ends_in_components, range(len(self.candidates)))):
             return None
         family = self._list_family(0, len(self.tuned) - 1)
@@ -134,7 +134,7 @@ class CandidateWork:
         """Compute, unless the latest result of this kind had the same key; then raise and warn."""
         if kind not in self.latest or self.latest[kind][0] != key:
             self.latest.pop(kind, None)
-            with recorded_warnings() as notes:
+            with record_warnings() as notes:
                 try:
                     self.latest[kind] = key, compute(), None, notes
                 except Exception as error:
@@ -150,7 +150,7 @@ class CandidateWork:
         self, kind: Hashable, key: object, compute: Callable[[], _T]
     ) -> tuple[_T | None, list[str]]:
         """Recall the work for more components than were asked for, which may fail harmlessly."""
-        with recorded_warnings() as notes:
+        with record_warnings() as notes:
             try:
                 return self._recall(kind, key, compute), notes
             except PytidycvError:

@@ -26,7 +26,7 @@ def make_component_designs(
     table: Table,
     rows: tuple[Ints, Ints],
 ) -> tuple[Design, Design, list[int]] | None:
-    """Do `Preprocessor.learn_nested`, or decline if the recipe or data is unusual.
+    """Do `Preprocessor.learn_leading`, or decline if the recipe or data is unusual.
 
     `family` is each candidate's last step, and `rows` the training and the held-out rows.
     """

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from pytidycv.core.checks import check_choice, check_whole, public, refuse
-from pytidycv.core.display import LINE_WIDTH, printable, ruled_title
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.display import LINE_WIDTH, format_title, printable
+from pytidycv.core.wording import count_noun, list_items
 from pytidycv.recipes.selection import types_of
 from pytidycv.recipes.step import LearnedStep, Step
 from pytidycv.recipes.training import LearnedRecipe
@@ -117,7 +117,9 @@ def describe_training(trained: LearnedRecipe, n_earlier: int, with_changes: bool
         names = names.union(added).difference(applied.learned.drops)
         if with_changes:
             changes = {"added": added, "removed": applied.learned.drops}
-            lines += [f"   {verb} {len(x):,}: {listed(x, '')}" for verb, x in changes.items() if x]
+            lines += [
+                f"   {verb} {len(x):,}: {list_items(x, '')}" for verb, x in changes.items() if x
+            ]
     return "\n".join(lines)
 
 
@@ -129,22 +131,22 @@ def _step_line(step: Step, learned: LearnedStep | None) -> str:
 
 def _list_within(terms: Sequence[str], width: int) -> str:
     most = min(len(terms), width)
-    while most > 1 and len(listed(terms, "", most)) > width:
+    while most > 1 and len(list_items(terms, "", most)) > width:
         most -= 1
-    return listed(terms, "", most) or "<none>"
+    return list_items(terms, "", most) or "<none>"
 
 
 def describe_recipe(recipe: "Recipe") -> str:
     counts = Counter(role or "undeclared role" for role in recipe._roles.values())
     order = sorted(counts, key=lambda role: (role != "outcome", role != "predictor", role))
     width = max((len(f"{role}: {counts[role]}") for role in order), default=0)
-    lines = [ruled_title("Recipe"), "", "── Inputs", "Number of variables by role"]
+    lines = [format_title("Recipe"), "", "── Inputs", "Number of variables by role"]
     lines += [f"{role}:{counts[role]:>{width - len(role) - 1}}" for role in order]
     if trained := recipe._trained:
         incomplete = "no incomplete rows"
         if trained.n_incomplete:
-            incomplete = counted(trained.n_incomplete, "incomplete row")
-        contents = f"{counted(trained.n_rows, 'data point')} and {incomplete}"
+            incomplete = count_noun(trained.n_incomplete, "incomplete row")
+        contents = f"{count_noun(trained.n_rows, 'data point')} and {incomplete}"
         lines += ["", "── Training information", f"Training data contained {contents}."]
     if recipe._steps:
         lines += ["", "── Operations", *(_step_line(*each) for each in _list_steps(recipe))]
@@ -153,5 +155,5 @@ def describe_recipe(recipe: "Recipe") -> str:
 
 def outline(self: "Recipe") -> str:
     """Name the steps, for a workflow's printout."""
-    heading = counted(len(self._steps), "Recipe Step")
+    heading = count_noun(len(self._steps), "Recipe Step")
     return "\n".join([heading, "", *(f"• {step.call}" for step in self._steps)]).rstrip()

@@ -13,7 +13,7 @@ from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import check_dummies
 from pytidycv.core.misread import refuse_numbers_as_text
 from pytidycv.core.table import Table
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 
 Accepted: TypeAlias = Literal["numbers", "categories", "dates", "values", "any"]
 
@@ -108,7 +108,7 @@ def complete_values(name: str, column: Column) -> Floats:
     refuse_infinite(name, column)
     if (missing := column.missing()) is not None:
         raise DataError(
-            f"Column `{name}` is missing in {counted(int(missing.sum()), 'row')}. Add "
+            f"Column `{name}` is missing in {count_noun(int(missing.sum()), 'row')}. Add "
             f'step_impute_mean("{name}") or step_naomit("{name}") before this step.'
         )
     return column.values
@@ -201,7 +201,7 @@ def with_codes(form: Column, codes: Ints) -> Column:
 
 def relevel_to(form: Column, column: Column) -> Column:
     """Return a column in the levels of `form`. Other levels become missing."""
-    return with_codes(form, column.recoded(form.levels)[0])
+    return with_codes(form, column.recode(form.levels)[0])
 
 
 def extend_levels(form: Column, column: Column) -> Column:
@@ -209,15 +209,15 @@ def extend_levels(form: Column, column: Column) -> Column:
 
     Those are left for a later step, such as `step_novel`, to deal with.
     """
-    codes, unseen = column.recoded(form.levels)
+    codes, unseen = column.recode(form.levels)
     if unseen is None:
         return with_codes(form, codes)
-    new = column.take(np.flatnonzero(unseen)).observed()
+    new = column.take(np.flatnonzero(unseen)).keep_observed()
     levels = form.levels + new.levels
     labels = (form.labels or new.labels) and (form.labels or form.levels) + (
         new.labels or new.levels
     )
-    return Column("category", column.recoded(levels)[0], levels, form.ordered, labels)
+    return Column("category", column.recode(levels)[0], levels, form.ordered, labels)
 
 
 def table_of(names: Sequence[str], columns: Sequence[Column]) -> Table:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pytidycv.core.design import Encoding, Invariance
-from pytidycv.core.errors import PytidycvError, recorded_warnings
+from pytidycv.core.errors import PytidycvError, record_warnings
 from pytidycv.core.table import Table
 from pytidycv.recipes.modelling import start_learning
 from pytidycv.recipes.selection import Roles
@@ -19,7 +19,7 @@ def find_invariance(
     # Only training tells which columns the selectors pick. Its errors and warnings are left to
     # the resamples, which meet them in their own rows.
     try:
-        with recorded_warnings():
+        with record_warnings():
             learner = start_learning(roles, table, encoding).run(steps)
     except PytidycvError:
         return Invariance.NONE

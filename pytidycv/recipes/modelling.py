@@ -12,7 +12,7 @@ from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import Matrix, Part, check_size
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import count_noun, list_items
 from pytidycv.formula.contrasts import factor_part
 from pytidycv.recipes.inputs import empty_like, refuse_many_levels, refuse_single_level, with_codes
 from pytidycv.recipes.replaying import Replayer, sources_of
@@ -41,14 +41,14 @@ def refuse_nominal(names: Sequence[str], encoding: Encoding) -> None:
     if names and encoding.indicators != "none" and not encoding.codes_categories:
         raise DataError(
             f"The model needs numbers, but the recipe leaves text or categories in "
-            f"{listed(names)}. Add step_dummy(all_nominal_predictors()); or, for a column that "
+            f"{list_items(names)}. Add step_dummy(all_nominal_predictors()); or, for a column that "
             'is no predictor, step_rm() or update_role(..., new_role="id").'
         )
 
 
 def refuse_outcomes(outcomes: Sequence[str]) -> None:
     if outcomes:
-        raise DataError(f"A model takes one outcome, but the recipe has {listed(outcomes)}.")
+        raise DataError(f"A model takes one outcome, but the recipe has {list_items(outcomes)}.")
     raise DataError(
         'The recipe has no outcome. Name it in the formula, as in "y ~ .", and keep it out of '
         "steps that replace columns: select all_nominal_predictors() rather than all_nominal(), "
@@ -62,7 +62,7 @@ def _check_trained(trained: LearnedRecipe, encoding: Encoding) -> None:
         refuse_outcomes(outcomes)
     if leaking := [name for name in predictors if name in trained.from_outcome]:
         raise DataError(
-            f"The recipe makes the predictors {listed(leaking)} from the outcome, which is not "
+            f"The recipe makes the predictors {list_items(leaking)} from the outcome, which is not "
             "known when predicting. Keep the outcome out of the step that makes them."
         )
     for name in predictors:
@@ -73,7 +73,7 @@ def _check_trained(trained: LearnedRecipe, encoding: Encoding) -> None:
         unmade = sources_of(trained, predictors, outcome=False).difference(trained.inputs)
         if unmade:
             raise DataError(
-                f"The model needs {listed(sorted(unmade))}, but the step that makes them has "
+                f"The model needs {list_items(sorted(unmade))}, but the step that makes them has "
                 "skip=True, so new rows would not have them. Remove skip=True."
             )
 
@@ -102,7 +102,7 @@ def _read_model_factors(
     trained: LearnedRecipe, processed: ProcessedRows, encoding: Encoding
 ) -> Columns:
     predictors = {name: processed.columns[name] for name in trained.having("predictor")}
-    as_coded = Column.as_factor if encoding.codes_unused_levels else Column.observed
+    as_coded = Column.as_factor if encoding.codes_unused_levels else Column.keep_observed
     used = {name: as_coded(column) for name, column in predictors.items() if column.is_nominal}
     refuse_single_level(used)
     refuse_many_levels(used, processed.n_rows, coded_from=1)
@@ -110,12 +110,12 @@ def _read_model_factors(
 
 
 def _recode_for_model(name: str, column: Column, form: Column, replayer: Replayer) -> Column:
-    codes, unseen = column.recoded(form.levels)
+    codes, unseen = column.recode(form.levels)
     if unseen is not None:
-        new = listed(column.take(np.flatnonzero(unseen)).observed().levels, mark='"')
+        new = list_items(column.take(np.flatnonzero(unseen)).keep_observed().levels, mark='"')
         warn(
             f"Column `{name}` has levels with no training rows ({new}), so "
-            f"{counted(int(unseen.sum()), 'row')} cannot be predicted."
+            f"{count_noun(int(unseen.sum()), 'row')} cannot be predicted."
         )
         replayer.unseen += (unseen,)
     return with_codes(form, codes)

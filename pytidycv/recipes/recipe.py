@@ -7,22 +7,22 @@ from typing import Any, ClassVar
 import pandas as pd
 from attrs import evolve, field, frozen
 
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import as_tuple, check_type, public, refuse
 from pytidycv.core.design import (
     Design,
     Designs,
     Encoding,
-    FittedPreprocessor,
     Invariance,
+    LearnedPreprocessor,
     Preprocessor,
 )
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Data, Table, as_frame
 from pytidycv.core.tuning import Tunable
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.dials import extract_parameter_set_dials
 from pytidycv.recipes import describing, modelling, verbs
 from pytidycv.recipes.candidates import CandidateWork
@@ -60,7 +60,7 @@ from pytidycv.recipes.training import LearnedRecipe, RecipeLearner
 
 
 @frozen(eq=False, repr=False)
-class Recipe(Preprocessor, Guided):
+class Recipe(Preprocessor, PublicObject):
     """Preprocessing that is learned from training rows. Make one with `recipe`.
 
     Each `step_` method returns a new recipe. Steps take the columns to work on, as names and
@@ -156,7 +156,7 @@ class Recipe(Preprocessor, Guided):
     def __repr__(self) -> str:
         return describing.describe_recipe(self)
 
-    _internal = (*vars(Preprocessor), *vars(FittedPreprocessor))
+    _internal = (*vars(Preprocessor), *vars(LearnedPreprocessor))
 
     @property
     def outcome_columns(self) -> tuple[str, ...]:
@@ -187,8 +187,8 @@ class Recipe(Preprocessor, Guided):
     def tunables(self) -> tuple[Tunable, ...]:
         return tuple(each for step in self._steps for each in step.tunables)
 
-    def finalized(self, values: Mapping[str, Any]) -> "Recipe":
-        return evolve(self, steps=tuple(step.finalized(values) for step in self._steps))
+    def finalize_marks(self, values: Mapping[str, Any]) -> "Recipe":
+        return evolve(self, steps=tuple(step.finalize_marks(values) for step in self._steps))
 
     def drop_data(self) -> "Recipe":
         return Recipe(self._roles, self._columns, None, self._unnamed, self._steps)
@@ -205,7 +205,7 @@ class Recipe(Preprocessor, Guided):
 
         return (partial(learn, position) for position in range(len(candidates)))
 
-    def learn_nested(
+    def learn_leading(
         self,
         candidates: Sequence["Recipe"],
         table: Table,
@@ -214,7 +214,7 @@ class Recipe(Preprocessor, Guided):
     ) -> tuple[Design, Design, list[int]] | None:
         steps, training, held_out = [each._steps for each in candidates], *map(table.take, rows)
         work = CandidateWork(self._steps, steps, self._roles, training, held_out, encoding)
-        return work.make_nested_designs(table, rows)
+        return work.make_leading_designs(table, rows)
 
     def _with_training(self, trained: LearnedRecipe, encoding: Encoding) -> "Recipe":
         roles = modelling.drop_weights(self._roles, encoding)
@@ -225,7 +225,7 @@ class Recipe(Preprocessor, Guided):
     def _refuse_tuning(self) -> None:
         if open_ids := [each.id for each in self.tunables()]:
             raise ArgumentError(
-                f"The recipe cannot be trained while {listed(open_ids)} is marked with tune(). "
+                f"The recipe cannot be trained while {list_items(open_ids)} is marked with tune(). "
                 "Give a value, or choose one with tune_grid() and finalize_workflow()."
             )
 

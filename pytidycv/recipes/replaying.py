@@ -9,7 +9,7 @@ from pytidycv.core.arrays import Bools, Ints
 from pytidycv.core.column import Column, as_learned
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.table import Table
-from pytidycv.core.wording import counted, did_you_mean, listed
+from pytidycv.core.wording import count_noun, did_you_mean, list_items
 from pytidycv.recipes.inputs import relevel_to
 from pytidycv.recipes.selection import Columns
 from pytidycv.recipes.step import Change, blame_step
@@ -26,7 +26,7 @@ def _changes_of(applied: AppliedStep, outcome: bool) -> Sequence[Change]:
     return [change for change in changes if applied.from_outcome.issuperset(change.writes)]
 
 
-def _screened_columns(applied: AppliedStep) -> list[str]:
+def _screen_columns(applied: AppliedStep) -> list[str]:
     """Name the columns in which a missing value leaves a new row without a prediction."""
     if applied.step.skip or applied.step.effect != "omits":
         return []
@@ -37,7 +37,7 @@ def sources_of(learned: LearnedRecipe, outputs: Iterable[str], outcome: bool) ->
     """Work back from some results to the columns that they are made from."""
     wanted = set(outputs)
     for applied in reversed(learned.steps):
-        wanted.update(_screened_columns(applied))
+        wanted.update(_screen_columns(applied))
         for change in reversed(_changes_of(applied, outcome)):
             if change.make_some is None and not wanted.isdisjoint(change.writes):
                 wanted.difference_update(change.writes)
@@ -53,7 +53,7 @@ def require_columns(learned: LearnedRecipe, table: Table, *, outcome: bool) -> l
     if absent := [name for name in needed if name not in table]:
         others = [name for name in table.names if name not in learned.inputs]
         raise DataError(
-            f"The new data lacks {listed(absent)}, which the recipe needs."
+            f"The new data lacks {list_items(absent)}, which the recipe needs."
             + did_you_mean(absent[0], others)
         )
     return needed
@@ -78,7 +78,7 @@ class Replayer:
         other.columns, other.omitted = dict(self.columns), dict(self.omitted)
         for applied in steps:
             other._apply_step(applied, outcome)
-            for name in _screened_columns(applied):
+            for name in _screen_columns(applied):
                 if (missing := other.columns[name].missing()) is not None:
                     other.omitted[name] = missing
         return other
@@ -123,12 +123,14 @@ class Replayer:
         self.columns.update(zip(change.writes, change.make(*read), strict=True))
 
     def _note_unseen(self, name: str, column: Column, levels: tuple[str, ...]) -> None:
-        if not column.is_nominal or (unseen := column.recoded(levels)[1]) is None:
+        if not column.is_nominal or (unseen := column.recode(levels)[1]) is None:
             return
         self.unseen += (unseen,)
-        new = listed((column.levels[code] for code in np.unique(column.values[unseen])), mark='"')
+        new = list_items(
+            (column.levels[code] for code in np.unique(column.values[unseen])), mark='"'
+        )
         warn(
             f"Column `{name}` has levels that training never saw ({new}) in "
-            f"{counted(int(unseen.sum()), 'row')}; they become missing values. To give them a "
+            f"{count_noun(int(unseen.sum()), 'row')}; they become missing values. To give them a "
             f'level, start the recipe with step_novel("{name}") or step_other("{name}").'
         )

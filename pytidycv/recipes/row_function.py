@@ -11,7 +11,7 @@ from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError
 from pytidycv.core.reading import read_column
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 from pytidycv.recipes.inputs import (
     empty_like,
     extend_levels,
@@ -73,7 +73,7 @@ class RowFunction:
         if np.shape(result) != (n_rows,):
             raise DataError(
                 f"The function for `{self.name}` must return one value for each of the "
-                f"{counted(n_rows, 'row')} (got shape {np.shape(result)})."
+                f"{count_noun(n_rows, 'row')} (got shape {np.shape(result)})."
             )
         if isinstance(result, pd.Series) and not result.index.is_monotonic_increasing:
             result = result.sort_index()
@@ -161,7 +161,7 @@ def _with_odd_values(column: Column, rows: Ints) -> Column:
 def _differ(one: Column, other: Column) -> Any:
     """Mark the rows in which two results differ."""
     if one.is_nominal and other.is_nominal:
-        codes, unseen = one.recoded(other.levels)
+        codes, unseen = one.recode(other.levels)
         return (codes != other.values) | (False if unseen is None else unseen)
     if one.is_numeric and other.is_numeric:
         # Vectorised arithmetic may round by position, in single precision too.

@@ -10,7 +10,7 @@ from attrs import frozen
 from pytidycv.core.checks import check_type, refuse
 from pytidycv.core.column import Column, Kind
 from pytidycv.core.errors import DataError
-from pytidycv.core.wording import listed, nearest
+from pytidycv.core.wording import list_items, offer_nearest
 
 Columns: TypeAlias = Mapping[str, Column]
 Roles: TypeAlias = Mapping[str, str | None]
@@ -67,31 +67,31 @@ class Selector(ABC):
         return []
 
     def __neg__(self) -> "Selector":
-        return Without(self)
+        return ComplementSelector(self)
 
     __invert__ = __neg__
 
     def __and__(self, other: Selection) -> "Selector":
-        return Both(self, Sequenced.of(other))
+        return IntersectionSelector(self, SelectorList.of(other))
 
     def __or__(self, other: Selection) -> "Selector":
-        return Sequenced((Sequenced((self,)), Sequenced.of(other)))
+        return SelectorList((SelectorList((self,)), SelectorList.of(other)))
 
     def __ror__(self, other: Selection) -> "Selector":
-        return Sequenced.of(other) | self
+        return SelectorList.of(other) | self
 
     def __rand__(self, other: Selection) -> "Selector":
-        return Sequenced.of(other) & self
+        return SelectorList.of(other) & self
 
     def __rsub__(self, other: Selection) -> "Selector":
-        return Sequenced.of(other) - self
+        return SelectorList.of(other) - self
 
     def __sub__(self, other: Selection) -> "Selector":
-        return Both(self, Without(Sequenced.of(other)))
+        return IntersectionSelector(self, ComplementSelector(SelectorList.of(other)))
 
 
 @frozen(repr=False)
-class Named(Selector):
+class NameSelector(Selector):
     name: str
     required: bool = True
 
@@ -99,7 +99,9 @@ class Named(Selector):
         if self.name in columns:
             return [self.name]
         if self.required:
-            offer = _advise_respelling(self.name, list(columns)) or nearest(self.name, columns)
+            offer = _advise_respelling(self.name, list(columns)) or offer_nearest(
+                self.name, columns
+            )
             raise DataError(f"The recipe has no column `{self.name}` at this point.{offer}")
         return []
 
@@ -115,7 +117,7 @@ def _advise_respelling(text: str, names: Sequence[str]) -> str:
     first, _, last = (part.strip() for part in text.partition(":"))
     if first in names and last in names:
         low, high = sorted(map(names.index, (first, last)))
-        between = listed(names[low : high + 1], mark='"')
+        between = list_items(names[low : high + 1], mark='"')
         return f" For a range of columns, pass a list of names: [{between}]."
     if text[:1] == "!" and text[1:] in names:
         return f' To leave a column out, write "-{text[1:]}".'
@@ -127,7 +129,7 @@ def _advise_respelling(text: str, names: Sequence[str]) -> str:
 
 
 @frozen(repr=False)
-class Having(Selector):
+class PropertySelector(Selector):
     """The columns with a role, a type and a pattern in their name; None stands for any."""
 
     text: str
@@ -149,7 +151,7 @@ class Having(Selector):
 
 
 @frozen(repr=False)
-class Without(Selector):
+class ComplementSelector(Selector):
     excluded: Selector
 
     def pick(self, columns: Columns, roles: Roles) -> list[str]:
@@ -160,11 +162,15 @@ class Without(Selector):
         return self.excluded.names()
 
     def __repr__(self) -> str:
-        return f"-({self.excluded})" if isinstance(self.excluded, Both) else f"-{self.excluded}"
+        return (
+            f"-({self.excluded})"
+            if isinstance(self.excluded, IntersectionSelector)
+            else f"-{self.excluded}"
+        )
 
 
 @frozen(repr=False)
-class Both(Selector):
+class IntersectionSelector(Selector):
     first: Selector
     second: Selector
 
@@ -180,13 +186,13 @@ class Both(Selector):
 
 
 @frozen(repr=False)
-class Sequenced(Selector):
+class SelectorList(Selector):
     """R's `c(...)`: each part adds columns, or takes away from those picked so far."""
 
     parts: tuple[Selector, ...]
 
     @classmethod
-    def of(cls, *selections: Selection) -> "Sequenced":
+    def of(cls, *selections: Selection) -> "SelectorList":
         return cls(
             tuple(part for selection in selections for part in _flatten_selection(selection))
         )
@@ -194,9 +200,9 @@ class Sequenced(Selector):
     def pick(self, columns: Columns, roles: Roles) -> list[str]:
         picked: dict[str, None] = {}
         for position, part in enumerate(self.parts):
-            if isinstance(part, Named) and part.name[:1] == "-" and part.name not in columns:
-                part = Without(Named(part.name[1:]))
-            if position and isinstance(part, Without):
+            if isinstance(part, NameSelector) and part.name[:1] == "-" and part.name not in columns:
+                part = ComplementSelector(NameSelector(part.name[1:]))
+            if position and isinstance(part, ComplementSelector):
                 for name in part.excluded.pick(columns, roles):
                     picked.pop(name, None)
             else:
@@ -209,9 +215,9 @@ class Sequenced(Selector):
     def single_name(self) -> str | None:
         """Give the column that it names, if it does nothing else."""
         match self.parts:
-            case [Sequenced() as inner]:
+            case [SelectorList() as inner]:
                 return inner.single_name()
-            case [Named(name=name, required=True)] if not name.startswith("-"):
+            case [NameSelector(name=name, required=True)] if not name.startswith("-"):
                 return name
         return None
 
@@ -226,7 +232,7 @@ def _flatten_selection(selection: object) -> Sequence[Selector]:
     if isinstance(selection, Selector):
         return [selection]
     if isinstance(selection, str):
-        return [Named(selection)]
+        return [NameSelector(selection)]
     # A Series or a table is values, where its name was meant.
     if isinstance(selection, Iterable) and not hasattr(selection, "iloc"):
         return [part for each in selection for part in _flatten_selection(each)]

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pytidycv.core.checks import as_tuple, check_choice, check_flag, check_type, public
 from pytidycv.recipes.selection import (
     TYPE_NAMES,
-    Having,
-    Named,
+    NameSelector,
+    PropertySelector,
     Selector,
-    Sequenced,
+    SelectorList,
     compile_pattern,
 )
 
@@ -22,7 +22,7 @@ def everything() -> Selector:
     --------
     >>> rec = recipe("~ .", load_dataset("iris")).step_zv(everything())
     """
-    return Having("everything()")
+    return PropertySelector("everything()")
 
 
 @public
@@ -33,7 +33,7 @@ def all_predictors() -> Selector:
     --------
     >>> rec = recipe("Species ~ .", load_dataset("iris")).step_normalize(all_predictors())
     """
-    return Having("all_predictors()", role="predictor")
+    return PropertySelector("all_predictors()", role="predictor")
 
 
 @public
@@ -44,7 +44,7 @@ def all_outcomes() -> Selector:
     --------
     >>> rec = recipe("mpg ~ weight", load_dataset("Auto")).step_log(all_outcomes())
     """
-    return Having("all_outcomes()", role="outcome")
+    return PropertySelector("all_outcomes()", role="outcome")
 
 
 @public
@@ -55,7 +55,7 @@ def all_numeric() -> Selector:
     --------
     >>> rec = recipe("mpg ~ .", load_dataset("Auto")).step_center(all_numeric(), -all_outcomes())
     """
-    return Having("all_numeric()", type="numeric")
+    return PropertySelector("all_numeric()", type="numeric")
 
 
 @public
@@ -66,7 +66,7 @@ def all_nominal() -> Selector:
     --------
     >>> rec = recipe("mpg ~ .", load_dataset("Auto")).step_rm(all_nominal())
     """
-    return Having("all_nominal()", type="nominal")
+    return PropertySelector("all_nominal()", type="nominal")
 
 
 @public
@@ -77,7 +77,7 @@ def all_numeric_predictors() -> Selector:
     --------
     >>> rec = recipe("mpg ~ .", load_dataset("Auto")).step_normalize(all_numeric_predictors())
     """
-    return Having("all_numeric_predictors()", role="predictor", type="numeric")
+    return PropertySelector("all_numeric_predictors()", role="predictor", type="numeric")
 
 
 @public
@@ -88,7 +88,7 @@ def all_nominal_predictors() -> Selector:
     --------
     >>> rec = recipe("Sales ~ .", load_dataset("Carseats")).step_dummy(all_nominal_predictors())
     """
-    return Having("all_nominal_predictors()", role="predictor", type="nominal")
+    return PropertySelector("all_nominal_predictors()", role="predictor", type="nominal")
 
 
 @public
@@ -101,7 +101,9 @@ def has_role(match: str = "predictor") -> Selector:
     >>> "name" in rec.step_rm(has_role("id")).prep().juice()
     False
     """
-    return Having(f'has_role("{match}")', role=check_type("match", match, str, "a string"))
+    return PropertySelector(
+        f'has_role("{match}")', role=check_type("match", match, str, "a string")
+    )
 
 
 @public
@@ -112,7 +114,7 @@ def has_type(match: str = "numeric") -> Selector:
     --------
     >>> rec = recipe("mpg ~ .", load_dataset("Auto")).step_rm(has_type("string"))
     """
-    return Having(f'has_type("{match}")', type=check_choice("match", match, TYPE_NAMES))
+    return PropertySelector(f'has_type("{match}")', type=check_choice("match", match, TYPE_NAMES))
 
 
 def _check_strings(argument: str, value: str | Iterable[str]) -> list[str]:
@@ -127,8 +129,8 @@ def _select_by_name(
     parts = []
     for text in _check_strings("match", match):
         pattern = compile_pattern("match", form.format(re.escape(text)) if form else text, flags)
-        parts.append(Having(f'{function}("{text}")', pattern=pattern))
-    return Sequenced(tuple(parts))
+        parts.append(PropertySelector(f'{function}("{text}")', pattern=pattern))
+    return SelectorList(tuple(parts))
 
 
 @public
@@ -188,7 +190,7 @@ def all_of(x: str | Iterable[str]) -> Selector:
     >>> list(recipe("mpg ~ year + name", load_dataset("Auto")).prep().juice(-all_of("name")))
     ['year', 'mpg']
     """
-    return Sequenced(tuple(map(Named, _check_strings("x", x))))
+    return SelectorList(tuple(map(NameSelector, _check_strings("x", x))))
 
 
 @public
@@ -200,4 +202,6 @@ def any_of(x: str | Iterable[str]) -> Selector:
     >>> list(recipe("~ .", load_dataset("Auto")).prep().juice(any_of(["year", "colour"])))
     ['year']
     """
-    return Sequenced(tuple(Named(name, required=False) for name in _check_strings("x", x)))
+    return SelectorList(
+        tuple(NameSelector(name, required=False) for name in _check_strings("x", x))
+    )

@@ -25,10 +25,10 @@ from pytidycv.core.reading import read_column
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
 from pytidycv.core.tuning import Tunable, fill_marks, find_marks
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.recipes.arguments import argument, check_text
 from pytidycv.recipes.inputs import Accepted, table_of
-from pytidycv.recipes.selection import Columns, Roles, Selection, Sequenced
+from pytidycv.recipes.selection import Columns, Roles, Selection, SelectorList
 
 if TYPE_CHECKING:
     from pytidycv.recipes.recipe import Recipe
@@ -119,7 +119,7 @@ def tidy_by_term(name: str, values: Mapping[str, Iterable[Any]]) -> dict[str, li
 def _check_shape(writes: Sequence[str], shape: tuple[int, ...], wanted: tuple[int, ...]) -> None:
     if shape != wanted:
         raise DataError(
-            f"The function that makes {listed(writes)} must return values of shape {wanted} "
+            f"The function that makes {list_items(writes)} must return values of shape {wanted} "
             f"(got shape {shape})."
         )
 
@@ -236,7 +236,7 @@ class Step(ABC):
     # The tables that `tidy(type=)` can ask `report` for.
     tidy_types: ClassVar[tuple[str, ...]] = ("coef",)
 
-    selectors: Sequenced
+    selectors: SelectorList
     # The role of the columns that it adds.
     role: str | None = argument(check_text, default="predictor", optional=True)
     skip: bool = argument(check_flag, default=False)
@@ -248,18 +248,18 @@ class Step(ABC):
         declared = fields(_with_arguments(cls))
         if taken := [x.name for x in declared if not x.inherited and x.name in _STEP_NAMES]:
             raise ArgumentError(
-                f"{cls.__name__} cannot have an argument {listed(taken)}, because every Step "
+                f"{cls.__name__} cannot have an argument {list_items(taken)}, because every Step "
                 "uses that name for something else. Choose another name."
             )
         cls.name = vars(cls).get("name", cls.__name__.lower())
         cls.title = vars(cls).get("title", f"{cls.__name__} on")
 
     def __init__(self, *columns: Selection, **arguments: Any) -> None:
-        arguments.setdefault("selectors", Sequenced.of(*columns))
+        arguments.setdefault("selectors", SelectorList.of(*columns))
         declared = {str(each.alias): each.default for each in _list_arguments(self)}
         check_keywords(self.call, arguments, declared)
         if absent := [x for x in declared if declared[x] is NOTHING and x not in arguments]:
-            raise ArgumentError(f"{self.call} needs a value for {listed(absent)}.")
+            raise ArgumentError(f"{self.call} needs a value for {list_items(absent)}.")
         with blame_step(self):
             self.__attrs_init__(**arguments)  # type: ignore[attr-defined]
 
@@ -334,7 +334,7 @@ class Step(ABC):
         marks = find_marks(self.arguments())
         return [Tunable(name, id, parameters.get(name)) for name, id in marks.items()]
 
-    def finalized(self, values: Mapping[str, Any]) -> Self:
+    def finalize_marks(self, values: Mapping[str, Any]) -> Self:
         return (
             self.with_arguments(**fill_marks(self.arguments(), values)) if self.tunables else self
         )

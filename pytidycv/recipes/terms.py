@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 
 from pytidycv.core.errors import DataError, FormulaError
 from pytidycv.core.table import describe_absent_column
-from pytidycv.core.wording import nearest
+from pytidycv.core.wording import offer_nearest
 from pytidycv.formula.syntax import Call, Name, Node
 from pytidycv.formula.terms import Terms, expand_terms, is_dot
 from pytidycv.recipes import selectors
-from pytidycv.recipes.selection import Columns, Named, Roles, Selector, Sequenced
+from pytidycv.recipes.selection import Columns, NameSelector, Roles, Selector, SelectorList
 
 _SELECTORS: dict[str, Callable[..., Selector]] = {
     name: function
@@ -60,13 +60,13 @@ def _read_selector(atom: Node) -> Selector:
     if is_dot(atom):
         return selectors.all_predictors()
     if isinstance(atom, Name):
-        return Named(atom.name)
+        return NameSelector(atom.name)
     if isinstance(atom, Call) and atom.function == "c":
-        return Sequenced(tuple(map(_read_selector, atom.children)))
+        return SelectorList(tuple(map(_read_selector, atom.children)))
     if isinstance(atom, Call) and atom.function in _SELECTORS:
         unnamed, named = atom.literal_arguments()
         return _SELECTORS[atom.function](*unnamed, **named)
-    offer = nearest(getattr(atom, "function", ""), _SELECTORS)
+    offer = offer_nearest(getattr(atom, "function", ""), _SELECTORS)
     atom.place.fail(
         f"Only columns and selectors can interact; compute others with step_mutate().{offer}"
     )

@@ -13,7 +13,7 @@ from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.recipes.inputs import check_kinds, count_incomplete_rows, empty_like, type_of
 from pytidycv.recipes.selection import Columns, Roles
 from pytidycv.recipes.step import Change, DerivingStep, LearnedStep, Step, TrainingRows, blame_step
@@ -208,7 +208,7 @@ class RecipeLearner:
         ]
         if taken:
             raise DataError(
-                f"Two columns would be named {listed(taken)}. Rename a column or a level, or "
+                f"Two columns would be named {list_items(taken)}. Rename a column or a level, or "
                 "have the step name its columns differently."
             )
 
@@ -228,7 +228,7 @@ class RecipeLearner:
     def _convert_text(self, role: str) -> dict[str, Column]:
         # `prep` leaves text that a step computed as text. A model cannot.
         return {
-            name: column.observed()
+            name: column.keep_observed()
             for name, column in self.columns.items()
             if column.kind == "text"
             and self.roles[name] == role

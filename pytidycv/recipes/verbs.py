@@ -14,10 +14,10 @@ from pytidycv.core.matrix import Matrix
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, as_frame, lazy_copy, snapshot
 from pytidycv.core.tuning import read_candidate
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.recipes.describing import describe_training
 from pytidycv.recipes.replaying import Replayer, require_columns
-from pytidycv.recipes.selection import Selection, Sequenced
+from pytidycv.recipes.selection import Selection, SelectorList
 from pytidycv.recipes.step import Step
 from pytidycv.recipes.training import ProcessedRows, RecipeLearner
 
@@ -91,7 +91,7 @@ def update_role(
     check_type("new_role", new_role, str, "a string")
     if old_role is not None:
         check_choice("old_role", old_role, {role: None for role in roles.values() if role})
-    selection = Sequenced.of(*selectors)
+    selection = SelectorList.of(*selectors)
     names = selection.pick(recipe._columns, roles)
     if not names:
         warn("update_role() selected no columns.")
@@ -211,7 +211,7 @@ def bake(
             "prep(retain=False). Pass the rows as `new_data`."
         )
     roles = {name: trained.roles.get(name, object._roles.get(name)) for name in processed.columns}
-    names = Sequenced.of(*selectors).pick(processed.columns, roles) if selectors else list(roles)
+    names = SelectorList.of(*selectors).pick(processed.columns, roles) if selectors else list(roles)
     if composition == "matrix":
         return _as_matrix(processed, names)
     index = frame.index if processed.rows is None else frame.index[processed.rows]
@@ -226,8 +226,8 @@ def bake(
 def _as_matrix(processed: ProcessedRows, names: list[str]) -> Floats:
     if others := [name for name in names if not processed.columns[name].is_numeric]:
         raise DataError(
-            f"A matrix can hold only numbers, but other values are in {listed(others)}. Convert "
-            "them with step_dummy(), or ask bake() only for all_numeric()."
+            f"A matrix can hold only numbers, but other values are in {list_items(others)}. "
+            f"Convert them with step_dummy(), or ask bake() only for all_numeric()."
         )
     columns = [processed.columns[name].values for name in names]
     return Matrix.of_columns(columns, processed.n_rows).dense()
@@ -256,4 +256,4 @@ def finalize_recipe(x: "Recipe", parameters: Any) -> "Recipe":
     (392, 4)
     """
     ids = [tunable.id for tunable in check_recipe("x", x).tunables()]
-    return x.finalized(read_candidate(parameters, ids))
+    return x.finalize_marks(read_candidate(parameters, ids))

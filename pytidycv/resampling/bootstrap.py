@@ -4,7 +4,7 @@ import numpy as np
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_flag, public
-from pytidycv.core.folds import Listed
+from pytidycv.core.folds import ListedFolds
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data
 from pytidycv.resampling.checks import check_times, read_data
@@ -50,7 +50,7 @@ def bootstraps(
     classes = read_strata(frame, strata, breaks, pool)
     drawn = draw_rows(stream_for(seed), n, classes, 1, times, replace=True)
     whole: list[Ints] = [np.arange(n)] if apparent else []
-    folds = Listed(n, (*drawn, *whole), (*[None] * times, *whole))
+    folds = ListedFolds(n, (*drawn, *whole), (*[None] * times, *whole))
     title = "Bootstrap sampling" + " using stratification" * (strata is not None)
     title += " with apparent sample" * apparent
     ids = Ids("Bootstrap", times, (APPARENT,) * apparent)

@@ -9,7 +9,7 @@ import pandas as pd
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_choice, check_flag, check_number, check_whole, public, refuse
 from pytidycv.core.errors import DataError
-from pytidycv.core.folds import Windows
+from pytidycv.core.folds import WindowFolds
 from pytidycv.core.table import Data, Table
 from pytidycv.resampling.checks import read_data
 from pytidycv.resampling.resamples import Resamples
@@ -138,7 +138,7 @@ def sliding_period(
 
 def _find_windows(
     times: Any, spans: tuple[Any, Any, Any, Any], complete: bool, step: int, skip: int
-) -> Windows:
+) -> WindowFolds:
     """`spans` is the first and last time that each fits to, then holds out. None is no limit."""
     earliest, now, first, last = spans
     step, skip = check_whole("step", step), check_whole("skip", skip, 0)
@@ -157,7 +157,7 @@ def _find_windows(
             "No window has rows to hold out. Check that `lookback`, `assess_stop` and `skip` "
             "fit within the data, and that rows lie from `assess_start` to `assess_stop`."
         )
-    return Windows(len(times), chosen)
+    return WindowFolds(len(times), chosen)
 
 
 def _read_index(frame: pd.DataFrame, index: str) -> "pd.Index[Any]":

@@ -10,7 +10,7 @@ from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 from pytidycv.resampling.strata import Strata, read_strata
 
 
@@ -46,7 +46,7 @@ def read_groups(
     if len(sizes) < 2:
         raise DataError(f"`{group}` has only one value. It takes 2 groups or more to hold one out.")
     if (missing := column.missing()) is not None:
-        warn(f"`{group}` is missing in {counted(missing.sum(), 'row')}, which form one group.")
+        warn(f"`{group}` is missing in {count_noun(missing.sum(), 'row')}, which form one group.")
     first_rows = np.maximum.accumulate(of_row).searchsorted(np.arange(len(sizes)))
     classes = read_strata(frame, strata, None, pool)
     if strata is not None:

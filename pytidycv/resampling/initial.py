@@ -4,7 +4,7 @@ import numpy as np
 from attrs import evolve
 
 from pytidycv.core.checks import check_whole, public
-from pytidycv.core.folds import Windows
+from pytidycv.core.folds import WindowFolds
 from pytidycv.core.table import Data
 from pytidycv.resampling.checks import check_both_sides, check_prop, read_data
 from pytidycv.resampling.monte_carlo import mc_cv
@@ -66,5 +66,5 @@ def initial_time_split(data: Data, prop: float = 3 / 4, lag: int = 0) -> Split:
     n_train = int(n * check_prop(prop))
     check_both_sides(prop, n_train, n)
     lag = check_whole("lag", lag, 0, n_train)
-    folds = Windows(n, np.array([[0, n_train, n_train - lag, n]]), lag)
+    folds = WindowFolds(n, np.array([[0, n_train, n_train - lag, n]]), lag)
     return evolve(new_rset(frame, folds).splits[0], parts=TRAIN_TEST)

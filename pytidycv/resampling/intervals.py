@@ -13,7 +13,7 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_number, public, refuse
 from pytidycv.core.errors import ArgumentError, DataError, warn
 from pytidycv.core.quantiles import quantiles
-from pytidycv.core.wording import listed, nearest
+from pytidycv.core.wording import list_items, offer_nearest
 from pytidycv.resampling.loo import loo_cv
 from pytidycv.resampling.nested import divide_rows
 from pytidycv.resampling.replicates import STATISTIC_RULE, read_replicates
@@ -191,10 +191,12 @@ def _tabulate_intervals(
 ) -> pd.DataFrame:
     counts, names = (~np.isnan(estimates)).sum(axis=1), terms.iloc[:, 0]
     if not counts.all():
-        raise DataError(f"The value of {listed(names[counts == 0])} is missing in every sample.")
+        raise DataError(
+            f"The value of {list_items(names[counts == 0])} is missing in every sample."
+        )
     if (counts < enough).any():
         warn(
-            f"The interval for {listed(names[counts < enough].unique())} rests on fewer than "
+            f"The interval for {list_items(names[counts < enough].unique())} rests on fewer than "
             f"{enough:,} samples, so its ends are noisy. Raise `times`."
         )
     lower, upper = np.transpose(ends)
@@ -220,7 +222,7 @@ def _apply_to_samples(resamples: Any, statistic: Statistic) -> Iterator[Any]:
     if callable(statistic):
         return map(statistic, samples["splits"])
     if not (isinstance(statistic, str) and statistic in samples):
-        offer = nearest(statistic, map(str, samples.columns))
+        offer = offer_nearest(statistic, map(str, samples.columns))
         refuse("statistic", "a function of a split, or a column of the table", statistic, offer)
     return iter(samples[statistic])
 

@@ -9,9 +9,9 @@ import pandas as pd
 from pytidycv.core.arrays import bounds_of
 from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.errors import DataError
-from pytidycv.core.folds import Listed
+from pytidycv.core.folds import ListedFolds
 from pytidycv.core.table import Data, Table, as_frame
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.resampling.checks import is_same_data
 from pytidycv.resampling.resamples import Resamples
 from pytidycv.resampling.rset import new_rset, read_names
@@ -63,7 +63,7 @@ def _stack_frames(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
         Table.of(frame)
         if odd := first.columns.symmetric_difference(frame.columns, sort=False).tolist():
             raise DataError(
-                f"The tables must have the same columns, but not all have {listed(odd)}."
+                f"The tables must have the same columns, but not all have {list_items(odd)}."
             )
     types = {}
     for label in first.columns:
@@ -108,7 +108,7 @@ def manual_rset(splits: Iterable[Split], ids: Iterable[str]) -> Resamples:
     if len(lags) > 1:
         refuse("splits", "splits that were all made with the same `lag`", lags)
     training, held = zip(*pairs, strict=True)
-    folds = Listed(len(frame), training, held, lags[0])
+    folds = ListedFolds(len(frame), training, held, lags[0])
     # The splits own their data already, so it is not copied again.
     return Resamples(frame, table, folds, "manual_rset", "Manual resampling", *names)
 

@@ -1,7 +1,7 @@
 """Monte Carlo cross-validation."""
 
 from pytidycv.core.checks import public
-from pytidycv.core.folds import Listed
+from pytidycv.core.folds import ListedFolds
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data
 from pytidycv.resampling.checks import check_both_sides, check_prop, check_times, read_data
@@ -49,5 +49,5 @@ def mc_cv(
     check_both_sides(prop, drawn.shape[1], n)
     title = f"Monte Carlo cross-validation ({prop:.2g}/{1 - prop:.2g}) with {times} resamples"
     title += " using stratification" * (strata is not None)
-    folds = Listed(n, tuple(drawn), (None,) * times)
+    folds = ListedFolds(n, tuple(drawn), (None,) * times)
     return new_rset(frame, folds, title=title, scheme="mc_cv")

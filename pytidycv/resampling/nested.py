@@ -9,8 +9,8 @@ from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_type, public, refuse
-from pytidycv.core.errors import DataError, recorded_warnings, warn
-from pytidycv.core.folds import Folds, Partition, Windows
+from pytidycv.core.errors import DataError, record_warnings, warn
+from pytidycv.core.folds import Folds, Partition, WindowFolds
 from pytidycv.core.random import with_seed
 from pytidycv.core.table import Data, as_frame, lazy_copy
 from pytidycv.resampling.checks import MOST_POSITIONS, is_same_data
@@ -24,7 +24,7 @@ _SCHEME_RULE = "a function of the data that gives resamples, such as lambda d: v
 
 
 @frozen(eq=False)
-class Within(Folds):
+class InnerFolds(Folds):
     """Folds of some of the rows, told in positions of the whole."""
 
     n_rows: int
@@ -83,7 +83,7 @@ def nested_cv(
         refuse("inside", _SCHEME_RULE, inside)
     with with_seed(seed):
         outer = _apply_scheme(frame, "outside", outside)
-        with recorded_warnings() as notes:
+        with record_warnings() as notes:
             inner = tuple(_divide_each(outer, inside))
     # The inner schemes say much the same for each outer split.
     if notes:
@@ -123,11 +123,11 @@ def _divide_each(outer: Resamples, inside: _Scheme) -> Iterator[Resamples]:
 
 
 def _count_positions(folds: Folds) -> int:
-    if isinstance(folds, Within):
+    if isinstance(folds, InnerFolds):
         return _count_positions(folds.inner) + 4 * len(folds.rows) + 10 * _POSITIONS_PER_ARRAY
     if isinstance(folds, Partition):
         return folds.labels.size
-    if isinstance(folds, Windows):
+    if isinstance(folds, WindowFolds):
         return 2 * folds.edges.size
     return len(folds) * (folds.n_rows + _POSITIONS_PER_ARRAY)
 
@@ -139,6 +139,6 @@ def divide_rows(whole: Resamples | Split, rows: Ints, inside: _Scheme) -> Resamp
     inner = _apply_scheme(whole.frame.take(distinct), "inside", inside)
     if copies is not None and inner.folds.lag:
         raise DataError("`inside` cannot use `lag`, because `outside` draws rows more than once.")
-    folds = Within(len(whole.frame), inner.folds, distinct, copies)
+    folds = InnerFolds(len(whole.frame), inner.folds, distinct, copies)
     repeated = None if copies is None else rows
     return evolve(inner, frame=whole.frame, table=whole.table, folds=folds, repeated_rows=repeated)

@@ -10,7 +10,7 @@ import pandas as pd
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import refuse
 from pytidycv.core.errors import DataError
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 
 STATISTIC_RULE = (
     "a function of a split that gives a number, a dict of numbers or a table from tidy()"
@@ -67,7 +67,7 @@ def _read_result(
     if not is_table:
         return ["term"], [("statistic",)], [[result]]
     if "term" not in result or "estimate" not in result:
-        advice = f"The table needs `term` and `estimate`, and has {listed(result)}."
+        advice = f"The table needs `term` and `estimate`, and has {list_items(result)}."
         refuse("statistic", STATISTIC_RULE, result, advice)
     keys = ["term", *(name for name in result if str(name).startswith("."))]
     columns = [_as_list(result[name]) for name in [*keys, "estimate", *errors[:with_errors]]]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_choice, public
-from pytidycv.core.display import Summarised, Summary, first_rows
+from pytidycv.core.display import PrintedAsTable, Printout, first_rows
 from pytidycv.core.errors import ArgumentError, DataError
 from pytidycv.core.folds import Folds
 from pytidycv.core.table import Table, lazy_copy
@@ -31,7 +31,7 @@ APPARENT = "Apparent"
 
 
 @frozen(eq=False, repr=False)
-class Resamples(Summarised):
+class Resamples(PrintedAsTable):
     """Several splits of one table. scikit-learn takes it as `cv=`.
 
     Attributes
@@ -207,7 +207,7 @@ class Resamples(Summarised):
         """
         return len(self) - (self.apparent is not None)
 
-    def _summary(self) -> Summary:
+    def _make_printout(self) -> Printout:
         inner = self.inner_resamples
 
         def row(index: int) -> list[str]:
@@ -217,7 +217,7 @@ class Resamples(Summarised):
             return [f"<split [{sizes}]>", *names, *nested]
 
         header = ["splits", *self.id_columns(np.arange(0)), *(["inner_resamples"] if inner else [])]
-        return Summary(self.title.splitlines(), header, *first_rows(len(self), row))
+        return Printout(self.title.splitlines(), header, *first_rows(len(self), row))
 
     @public
     def autoplot(self) -> Plot:

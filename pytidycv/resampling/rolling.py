@@ -4,7 +4,7 @@ import numpy as np
 
 from pytidycv.core.checks import check_flag, check_whole, public
 from pytidycv.core.errors import DataError
-from pytidycv.core.folds import Windows
+from pytidycv.core.folds import WindowFolds
 from pytidycv.core.table import Data
 from pytidycv.resampling.checks import read_data
 from pytidycv.resampling.resamples import Resamples
@@ -57,6 +57,6 @@ def rolling_origin(
         )
     origins = np.arange(initial, n - assess + 1, min(skip + 1, n))
     starts = np.zeros_like(origins) if check_flag("cumulative", cumulative) else origins - initial
-    folds = Windows(n, np.column_stack([starts, origins, origins - lag, origins + assess]), lag)
+    folds = WindowFolds(n, np.column_stack([starts, origins, origins - lag, origins + assess]), lag)
     title = "Rolling origin forecast resampling"
     return new_rset(frame, folds, "Slice", title=title, scheme="rolling_origin")

@@ -9,9 +9,9 @@ import numpy as np
 from pytidycv.core.arrays import Ints, read_only
 from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.errors import ArgumentError, warn
-from pytidycv.core.folds import Folds, Listed
+from pytidycv.core.folds import Folds, ListedFolds
 from pytidycv.core.table import Data, Table, snapshot
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import count_noun, list_items
 from pytidycv.resampling.checks import MOST_POSITIONS, MOST_TIMES, read_data
 from pytidycv.resampling.lazy import Ids
 from pytidycv.resampling.resamples import Resamples
@@ -67,7 +67,7 @@ def read_names(ids: Iterable[str], id2: Iterable[str] | None, count: int) -> tup
     second = None if id2 is None else _read_ids("id2", id2, count)
     names = first.given if second is None else zip(first.given, second.given, strict=False)
     if repeated := [name for name, uses in Counter(names).items() if uses > 1]:
-        refuse("ids", "all different", ids, f"Rename {listed(repeated)}.")
+        refuse("ids", "all different", ids, f"Rename {list_items(repeated)}.")
     return first, second
 
 
@@ -76,11 +76,11 @@ def _read_ids(argument: str, ids: Iterable[str], count: int) -> Ids:
         return ids
     names = (ids,) if isinstance(ids, str) or not isinstance(ids, Iterable) else tuple(ids)
     if len(names) != count or not all(isinstance(name, str) for name in names):
-        refuse(argument, f"{counted(count, 'string')}, one for each split", ids)
+        refuse(argument, f"{count_noun(count, 'string')}, one for each split", ids)
     return Ids(given=tuple(map(str, names)))
 
 
-def _read_pairs(splits: Any, n_rows: int) -> Listed:
+def _read_pairs(splits: Any, n_rows: int) -> ListedFolds:
     """Check and copy the positions of each resample's two parts."""
     if not isinstance(splits, Iterable):
         refuse("splits", _PAIRS, splits)
@@ -108,10 +108,10 @@ def _read_pairs(splits: Any, n_rows: int) -> Listed:
         refuse("splits", f"one or more {_PAIRS}", splits)
     if shared:
         warn(
-            f"The analysis set also has {counted(shared, 'row')} of the assessment set, so a "
+            f"The analysis set also has {count_noun(shared, 'row')} of the assessment set, so a "
             "model will score better there than on new data."
         )
-    return Listed(n_rows, tuple(training), tuple(held))
+    return ListedFolds(n_rows, tuple(training), tuple(held))
 
 
 def _read_positions(name: str, given: Any, n_rows: int) -> Ints:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pytidycv.core.checks import check_flag, check_whole, public
 from pytidycv.core.errors import DataError
-from pytidycv.core.folds import Windows
+from pytidycv.core.folds import WindowFolds
 from pytidycv.core.table import Data
 from pytidycv.resampling.checks import read_data
 from pytidycv.resampling.resamples import Resamples
@@ -66,7 +66,7 @@ def sliding_window(
     edges = np.column_stack(
         [earliest, current + 1, current + min(start, n), current + (stop or n) + 1]
     )
-    folds = Windows(n, edges.clip(0, n))
+    folds = WindowFolds(n, edges.clip(0, n))
     title = "Sliding window resampling"
     return new_rset(frame, folds, "Slice", title=title, scheme="sliding_window")
 

@@ -9,7 +9,7 @@ from attrs import astuple, field, frozen
 
 from pytidycv.core.arrays import Ints, read_only
 from pytidycv.core.checks import check_flag, check_type, public, refuse
-from pytidycv.core.display import Summarised, Summary
+from pytidycv.core.display import PrintedAsTable, Printout
 from pytidycv.core.table import Table, lazy_copy
 from pytidycv.plots.splits import plot_split
 from pytidycv.plots.style import Plot
@@ -105,7 +105,7 @@ def validation(x: "ThreeWaySplit") -> pd.DataFrame:
 
 
 @frozen(eq=False, repr=False)
-class _Division(Summarised):
+class _SplitBase(PrintedAsTable):
     # The snapshot of the user's data, and its columns. They are shared, so never change them.
     frame: pd.DataFrame
     table: Table
@@ -120,11 +120,11 @@ class _Division(Summarised):
     @abstractmethod
     def _rows_by_part(self) -> dict[str, Ints]: ...
 
-    def _summary(self) -> Summary:
+    def _make_printout(self) -> Printout:
         parts = self._rows_by_part()
         names = "/".join("Assess" if name == "Assessment" else name for name in parts)
         sizes = "/".join(str(len(rows)) for rows in parts.values())
-        return Summary([], [f"<{names}/Total>"], [[f"<{sizes}/{len(self.frame)}>"]])
+        return Printout([], [f"<{names}/Total>"], [[f"<{sizes}/{len(self.frame)}>"]])
 
     @public
     def autoplot(self) -> Plot:
@@ -148,7 +148,7 @@ class _Division(Summarised):
 
 
 @frozen(eq=False, repr=False)
-class Split(_Division):
+class Split(_SplitBase):
     """The rows to fit to, at the positions `in_id`, and the rows held out, at `out_id`.
 
     Examples
@@ -208,7 +208,7 @@ def list_rows(pairs: list[tuple[Ints, Ints]], unique_ind: bool) -> tuple[pd.Data
 
 
 @frozen(eq=False, repr=False)
-class ThreeWaySplit(_Division):
+class ThreeWaySplit(_SplitBase):
     """Training, validation and test rows, at the positions `in_id`, `validation_id` and `out_id`.
 
     Examples

@@ -12,7 +12,7 @@ from pytidycv.core.errors import warn
 from pytidycv.core.quantiles import quantiles
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table
-from pytidycv.core.wording import counted, listed, number_text
+from pytidycv.core.wording import count_noun, list_items, number_text
 
 # A numeric column with no more distinct values than this holds classes.
 _FEW_VALUES = 5
@@ -95,8 +95,8 @@ def _stratify_by_class(name: str, column: Column, pool: float) -> Strata | None:
     if len(rare):
         notes.append(
             f"`{name}` has rare values, each in less than {100 * pool:g}% of the rows: "
-            f"{listed(factor.levels[code] for code in rare)}. Their "
-            f"{counted(counts[rare].sum(), 'row')} were pooled with the other strata at random, "
+            f"{list_items(factor.levels[code] for code in rare)}. Their "
+            f"{count_noun(counts[rare].sum(), 'row')} were pooled with the other strata at random, "
             "as in R. Pass pool=0 to stratify them too."
         )
     _warn_together(notes)
@@ -120,7 +120,7 @@ def _stratify_by_bin(name: str, values: Floats, breaks: int) -> Strata | None:
 
 
 def _describe_missing(name: str, count: int) -> list[str]:
-    note = f"`{name}` is missing in {counted(count, 'row')}, which joined the strata at random."
+    note = f"`{name}` is missing in {count_noun(count, 'row')}, which joined the strata at random."
     return [note] if count else []
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.checks import check_number, check_type, public, refuse
-from pytidycv.core.errors import recorded_warnings, warn
-from pytidycv.core.folds import Windows
+from pytidycv.core.errors import record_warnings, warn
+from pytidycv.core.folds import WindowFolds
 from pytidycv.core.random import stream_for
 from pytidycv.core.table import Data, Table, snapshot
 from pytidycv.resampling.checks import check_both_sides, check_prop, read_data
@@ -51,7 +51,7 @@ def initial_validation_split(
     stream = stream_for(seed)
 
     def divide(rows: Ints, share: float, pool: float) -> tuple[Ints, Ints, list[str]]:
-        with recorded_warnings() as notes:
+        with record_warnings() as notes:
             part = frame if strata is None else frame.take(rows)
             classes = read_strata(part, strata, breaks, pool)
         taken = draw_rows(stream, len(rows), classes, share, 1, replace=False)[0]
@@ -92,7 +92,7 @@ def validation_set(split: ThreeWaySplit) -> Resamples:
     check_type("split", split, ThreeWaySplit, "a split from initial_validation_split()")
     frame = split.frame.take(np.concatenate([split.in_id, split.validation_id]))
     n, n_train = len(frame), len(split.in_id)
-    folds = Windows(n, np.array([[0, n_train, n_train, n]]))
+    folds = WindowFolds(n, np.array([[0, n_train, n_train, n]]))
     share = split.prop[0] / sum(split.prop)
     title = f"Validation Set ({share:.2g}/{1 - share:.2g})"
     return new_rset(frame, folds, ["validation"], title=title, scheme="validation_set")

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from pytidycv.core.arrays import Floats, read_only
 from pytidycv.core.checks import public, refuse
 from pytidycv.core.column import Column
-from pytidycv.core.display import SHOWN_ROWS, Summarised, Summary, first_rows
+from pytidycv.core.display import SHOWN_ROWS, PrintedAsTable, Printout, first_rows
 from pytidycv.core.errors import DataError
 from pytidycv.core.outcome import EventLevel
 from pytidycv.core.table import Data, Table
@@ -25,7 +25,7 @@ _MOST_CELLS = 100_000_000
 
 
 @frozen(eq=False, repr=False)
-class ConfusionMatrix(Summarised):
+class ConfusionMatrix(PrintedAsTable):
     """Counts of predicted against true classes. `conf_mat` makes it.
 
     Examples
@@ -108,7 +108,7 @@ class ConfusionMatrix(Summarised):
         call = MetricCall(cells, "truth", (), "estimate", True, "count")
         return call.tabulate([each.with_settings(estimator, event_level) for each in metrics])
 
-    def _summary(self) -> Summary:
+    def _make_printout(self) -> Printout:
         labels = [str(label) for label in self._classes.labels or self._classes.levels]
 
         def row(position: int) -> list[str]:
@@ -118,7 +118,7 @@ class ConfusionMatrix(Summarised):
 
         rows, footer = first_rows(len(labels), row)
         title = f"Confusion matrix: {self._axes[0]} in rows, {self._axes[1]} in columns"
-        return Summary([title], (self._axes[0], *labels[:SHOWN_ROWS]), rows, footer)
+        return Printout([title], (self._axes[0], *labels[:SHOWN_ROWS]), rows, footer)
 
     autoplot = autoplot
 

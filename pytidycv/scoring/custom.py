@@ -11,7 +11,7 @@ from attrs import field, frozen
 from pytidycv.core.arrays import Floats, Ints, read_only
 from pytidycv.core.checks import public, refuse
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.wording import shown
+from pytidycv.core.wording import show_value
 from pytidycv.scoring.batch import MetricBatch
 from pytidycv.scoring.metric import Direction, Metric, Needs, define_metric
 
@@ -52,7 +52,7 @@ class _UserKernel:
             value = self.function(read_only(truth), read_only(estimate), **given)
             if not isinstance(value, Real):
                 raise ArgumentError(
-                    f"The metric `{self.name}` must return one number (got {shown(value)})."
+                    f"The metric `{self.name}` must return one number (got {show_value(value)})."
                 )
             return float(value)
 

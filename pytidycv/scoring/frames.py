@@ -14,7 +14,7 @@ from pytidycv.core.checks import check_flag
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.outcome import EventLevel
 from pytidycv.core.table import Table
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import count_noun, list_items
 from pytidycv.scoring.inputs import (
     Columns,
     GroupedTable,
@@ -105,7 +105,7 @@ class MetricCall:
             example = ".pred" if metric.needs == "numeric" else ".pred_class"
             raise ArgumentError(
                 f'{metric.name}() needs one column of predictions, such as estimate="{example}" '
-                f"(got {listed(names) or 'none'})."
+                f"(got {list_items(names) or 'none'})."
             )
         return names
 
@@ -119,7 +119,7 @@ class MetricCall:
                 warn(message)
             else:
                 first = ", ".join(f"{key} = {keys[key].iloc[min(where)]}" for key in keys)
-                warn(f"In {counted(len(where), 'group')}, starting with {first}: {message}")
+                warn(f"In {count_noun(len(where), 'group')}, starting with {first}: {message}")
 
 
 def _read_columns(

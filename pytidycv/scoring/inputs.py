@@ -22,7 +22,7 @@ from pytidycv.core.outcome import (
     probability_names,
 )
 from pytidycv.core.table import Data, Table, as_frame
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import count_noun, list_items
 
 # A column's name, several names, or a run of columns such as ".pred_a:.pred_c".
 Columns: TypeAlias = str | Iterable[str]
@@ -54,8 +54,8 @@ class GroupedTable:
         group = grouped.ngroup().to_numpy(dtype=np.intp, na_value=-1)
         if ungrouped := int(np.count_nonzero(group < 0)):
             warn(
-                f"Left out {counted(ungrouped, 'row')} with no group. To score them as one group, "
-                "pass dropna=False to groupby()."
+                f"Left out {count_noun(ungrouped, 'row')} with no group. To score them as one "
+                f"group, pass dropna=False to groupby()."
             )
         order = np.argsort(group, kind="stable")[ungrouped:]
         # An empty period of time is listed, but has no rows.
@@ -152,10 +152,10 @@ def read_classes(table: Table, truth: str, estimate: str, event_level: EventLeve
             )
         predicted = predicted.as_factor()
     predicted = _match_spelling(_as_classes(estimate, predicted), classes)
-    extra = [level for level in predicted.observed().levels if level not in classes.levels]
+    extra = [level for level in predicted.keep_observed().levels if level not in classes.levels]
     if extra or (column.kind == "text" and not set(predicted.levels) <= set(classes.levels)):
         classes = _add_predicted_levels(column, classes, predicted, (truth, estimate))
-    codes, _ = predicted.recoded(classes.levels)
+    codes, _ = predicted.recode(classes.levels)
     missing = np.where(codes < 0, np.nan, 0.0)[None, :, None]
     event = _find_event(truth, column, classes, event_level)
     return ScoredColumns(classes, Predictions(missing, codes[None]), event)
@@ -194,21 +194,22 @@ def _add_predicted_levels(
     if column.kind != "text" or misspelt or not (shares_a_level or len(levels) == 2):
         raise DataError(
             f"`{names[0]}` and `{names[1]}` must have the same classes, but one has "
-            f"{listed(classes.levels)} and the other {listed(predicted.levels)}. Check the "
+            f"{list_items(classes.levels)} and the other {list_items(predicted.levels)}. Check the "
             "spelling."
         )
     return _set_levels(classes, levels)
 
 
 def _set_levels(classes: Column, levels: Sequence[str]) -> Column:
-    ordered = Column("text", np.arange(len(levels)), tuple(levels)).observed().levels
-    return Column("category", classes.recoded(ordered)[0], ordered)
+    ordered = Column("text", np.arange(len(levels)), tuple(levels)).keep_observed().levels
+    return Column("category", classes.recode(ordered)[0], ordered)
 
 
 def _find_event(name: str, column: Column, classes: Column, event_level: EventLevel) -> int:
     if len(classes.levels) < 2:
         raise DataError(
-            f"`{name}` must have at least two classes (got {listed(classes.levels) or 'none'}). "
+            f"`{name}` must have at least two classes (got "
+            f"{list_items(classes.levels) or 'none'}). "
             f'Declare them all with pd.Categorical(data["{name}"], categories=[...]).'
         )
     return event_code(column, classes, event_level)
@@ -233,12 +234,13 @@ def read_probabilities(
     if len(names) != count and (len(names), count) != (1, 2):
         raise ArgumentError(
             f"`{truth}` has {count} classes, so it needs {'one' if count == 2 else 'all'} of the "
-            f"columns {listed(probability_names(classes))} (got {counted(len(names), 'column')})."
+            f"columns {list_items(probability_names(classes))} (got "
+            f"{count_noun(len(names), 'column')})."
         )
     if codes is None and len(names) > 1 and any(name.startswith(".pred_") for name in names):
         raise DataError(
-            f"The columns {listed(names)} must name each class of `{truth}` once: "
-            f"{listed(probability_names(classes))}."
+            f"The columns {list_items(names)} must name each class of `{truth}` once: "
+            f"{list_items(probability_names(classes))}."
         )
     if len(names) == 1:
         if codes is None and names[0].startswith(".pred_"):
@@ -260,5 +262,5 @@ def _find_named_classes(classes: Column, names: Sequence[str]) -> list[int] | No
         return None
     levels = tuple(name.removeprefix(".pred_") if prefixed else name for name in names)
     named = _match_spelling(Column("text", np.arange(len(names)), levels), classes)
-    codes, unknown = named.recoded(classes.levels)
+    codes, unknown = named.recode(classes.levels)
     return codes.tolist() if unknown is None and len(set(codes)) == len(codes) else None

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, TypeAlias
 import pandas as pd
 from attrs import evolve, field, frozen
 
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice, check_keywords, check_type, public, refuse
 from pytidycv.core.display import printable
@@ -34,7 +34,7 @@ _ARGUMENTS = {
 
 
 @frozen(slots=False, repr=False)
-class Metric(Guided):
+class Metric(PublicObject):
     """A measure of how good predictions are: call it on a table, or put it in a `metric_set`.
 
     Examples

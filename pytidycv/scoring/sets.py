@@ -7,11 +7,11 @@ import pandas as pd
 from attrs import evolve, frozen
 
 from pytidycv.core.checks import check_type, public, refuse
-from pytidycv.core.display import Summarised, Summary
+from pytidycv.core.display import PrintedAsTable, Printout
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.outcome import EventLevel, is_indicator
 from pytidycv.core.table import Data
-from pytidycv.core.wording import listed, nearest
+from pytidycv.core.wording import list_items, offer_nearest
 from pytidycv.scoring import classes, numeric, probabilities
 from pytidycv.scoring.frames import MetricCall
 from pytidycv.scoring.inputs import Columns, GroupedTable
@@ -30,7 +30,7 @@ _BUILT_IN_NAMES = [
 
 
 @frozen(repr=False)
-class MetricSet(Summarised):
+class MetricSet(PrintedAsTable):
     """Several metrics that are called as one. `metric_set` makes it.
 
     Examples
@@ -65,9 +65,9 @@ class MetricSet(Summarised):
         call = MetricCall(GroupedTable.of(data), truth, columns, estimate, na_rm, case_weights)
         return call.tabulate(metrics)
 
-    def _summary(self) -> Summary:
+    def _make_printout(self) -> Printout:
         rows = [(m.name, KIND_WORDS[m.needs], m.direction) for m in self.metrics]
-        return Summary(["A metric set"], ("metric", "kind", "direction"), rows)
+        return Printout(["A metric set"], ("metric", "kind", "direction"), rows)
 
 
 def _put_classes_first(metrics: Iterable[Metric]) -> tuple[Metric, ...]:
@@ -84,7 +84,7 @@ def _as_metric(argument: str, value: object) -> Metric:
     elif name in _BUILT_IN_NAMES and isinstance(value, str):
         advice = f"Write it without quotes: metric_set({name})."
     elif isinstance(value, str) or (callable(value) and name.endswith("_vec")):
-        advice = nearest(name.removesuffix("_vec"), _BUILT_IN_NAMES)
+        advice = offer_nearest(name.removesuffix("_vec"), _BUILT_IN_NAMES)
     elif callable(value):
         advice = "Make it one with new_numeric_metric(), new_class_metric() or new_prob_metric()."
     refuse(argument, "a metric such as rmse", value, advice)
@@ -115,14 +115,14 @@ def metric_set(*metrics: Metric) -> MetricSet:
     repeated = {name for name in names if names.count(name) > 1}
     if repeated:
         raise ArgumentError(
-            f"Several metrics are named {listed(repeated)}. Rename one with metric_tweak()."
+            f"Several metrics are named {list_items(repeated)}. Rename one with metric_tweak()."
         )
     of_numbers = [metric.name for metric in chosen if metric.needs == "numeric"]
     if 0 < len(of_numbers) < len(chosen):
         others = [name for name in names if name not in of_numbers]
         raise ArgumentError(
-            f"A set cannot mix metrics for regression ({listed(of_numbers)}) with metrics for "
-            f"classification ({listed(others)}). Make a set for each kind."
+            f"A set cannot mix metrics for regression ({list_items(of_numbers)}) with metrics for "
+            f"classification ({list_items(others)}). Make a set for each kind."
         )
     return MetricSet(chosen)
 
@@ -170,7 +170,7 @@ def metrics_for(value: object, mode: str) -> tuple[Metric, ...]:
         value = metric_set(*given)
     if (value.metrics[0].needs == "numeric") != (mode == "regression"):
         raise ArgumentError(
-            f"A {mode} model cannot be scored with {listed(m.name for m in value.metrics)}. "
+            f"A {mode} model cannot be scored with {list_items(m.name for m in value.metrics)}. "
             f"Use {mode} metrics, such as metric_set({', '.join(m.name for m in defaults)})."
         )
     return _put_classes_first(value.metrics)

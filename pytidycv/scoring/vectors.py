@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.checks import public, refuse
 from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError
@@ -30,7 +30,7 @@ _EXAMPLES = {
 
 
 @frozen(slots=False, repr=False)
-class VectorMetric(Guided):
+class VectorMetric(PublicObject):
     """A metric's `_vec` form."""
 
     metric: Metric

@@ -15,7 +15,7 @@ from pytidycv.resampling import Resamples
 from pytidycv.search.control import AnnealControl, control_sim_anneal, read_control
 from pytidycv.search.iterative import search_iteratively
 from pytidycv.search.rounds import make_generator
-from pytidycv.search.space import Space
+from pytidycv.search.space import SearchSpace
 
 # How many random steps are tried for one that reaches a new candidate.
 _STEPS = 200
@@ -64,7 +64,7 @@ class _Walk:
     current: int | None = None
 
     def __call__(
-        self, space: Space, tried: Floats, loss: Floats, iteration: int, stale: int
+        self, space: SearchSpace, tried: Floats, loss: Floats, iteration: int, stale: int
     ) -> Setting | None:
         loss = np.nan_to_num(loss, nan=np.inf)
         if self.current is None or stale % self.control.restart == 0:

@@ -16,7 +16,7 @@ from pytidycv.resampling import Resamples
 from pytidycv.search.control import control_bayes, read_control
 from pytidycv.search.iterative import search_iteratively
 from pytidycv.search.rounds import make_generator
-from pytidycv.search.space import Space
+from pytidycv.search.space import SearchSpace
 
 # How many random points each iteration chooses among.
 _POOL = 3000
@@ -128,7 +128,7 @@ def tune_bayes(
     generator = make_generator(seed if options.seed is None else options.seed)
 
     def propose(
-        space: Space, tried: Floats, loss: Floats, iteration: int, stale: int
+        space: SearchSpace, tried: Floats, loss: Floats, iteration: int, stale: int
     ) -> Setting | None:
         pool = space.keep_new(generator.random((_POOL, len(space))), tried)
         if not len(pool):

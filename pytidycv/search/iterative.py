@@ -11,7 +11,7 @@ from attrs import evolve
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_whole
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.wording import listed, numbered
+from pytidycv.core.wording import list_items, number_name
 from pytidycv.dials import ParameterSet
 from pytidycv.evaluation.candidates import Candidates, Setting
 from pytidycv.evaluation.grid import MOST_CANDIDATES, finalize_ranges
@@ -29,12 +29,12 @@ from pytidycv.search.rounds import (
     rank_so_far,
     run_search,
 )
-from pytidycv.search.space import Space
+from pytidycv.search.space import SearchSpace
 
 # Gives the next candidate, or None if there is no new one. It is given the space; a point for each
 # candidate so far; their losses, with NaN for those that failed; the iteration; and the number of
 # iterations since the last new best.
-Proposer = Callable[[Space, Floats, Floats, int, int], Setting | None]
+Proposer = Callable[[SearchSpace, Floats, Floats, int, int], Setting | None]
 
 
 def search_iteratively(
@@ -65,7 +65,7 @@ def search_iteratively(
         job = make_tuning_job(plan, resamples, param_info, size, metrics, control, seed)
         first, earlier = np.arange(len(job.candidates)), None
     assert job.parameters is not None
-    space = Space(finalize_ranges(job.parameters, plan, job.table))
+    space = SearchSpace(finalize_ranges(job.parameters, plan, job.table))
     strategy = partial(_iterate_search, job.candidates, first, count, space, propose, control)
     return run_search(arguments[0], job, resamples, strategy, count + 1, earlier)
 
@@ -77,7 +77,9 @@ def _resume_search(job: Job, resamples: Resamples, initial: Results) -> tuple[Jo
     if not same_folds(initial.resamples.folds, resamples.folds):
         raise ArgumentError("`initial` was scored on other resamples. Pass the same `resamples`.")
     if sorted(names) != sorted(each.name for each in job.metrics):
-        raise ArgumentError(f"`initial` has the metrics {listed(names)}. Pass the same `metrics`.")
+        raise ArgumentError(
+            f"`initial` has the metrics {list_items(names)}. Pass the same `metrics`."
+        )
     if initial._job.control.event_level != job.control.event_level:
         raise ArgumentError("`initial` has another `event_level`. Give this control the same one.")
     if initial._dropped:
@@ -109,7 +111,7 @@ def _iterate_search(
     candidates: Candidates,
     first: Ints,
     count: int,
-    space: Space,
+    space: SearchSpace,
     propose: Proposer,
     control: IterativeControl,
     evaluate: Evaluate,
@@ -129,7 +131,7 @@ def _iterate_search(
         setting = propose(space, space.encode(candidates.settings), loss, iteration, stale)
         if setting is None:
             return log("The search stops: it finds no candidate that it has not tried.")
-        name, new = numbered("iter", iteration, last + count), len(candidates)
+        name, new = number_name("iter", iteration, last + count), len(candidates)
         candidates = candidates.append(setting, name, iteration)
         results = evaluate(candidates, np.array([new]), None, frozenset())
         if iteration == last + 1:

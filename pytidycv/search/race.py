@@ -17,7 +17,7 @@ from pytidycv.evaluation.ranking import as_loss, list_entrants, score_common_row
 from pytidycv.evaluation.resample import read_plan_and_resamples
 from pytidycv.evaluation.results import Results, mark_counted
 from pytidycv.evaluation.tables import check_results
-from pytidycv.plots.searches import race_paths
+from pytidycv.plots.searches import plot_race_paths
 from pytidycv.plots.style import Plot
 from pytidycv.resampling import Resamples
 from pytidycv.search.control import RaceControl, control_race, read_control
@@ -147,4 +147,6 @@ def plot_race(x: Results) -> Plot:
     means = scores.expanding().mean().where(x._fitted[:, order].T)
     means = means.assign(stage=means.index + 1).iloc[control.burn_in - 1 :]
     table = means.melt("stage", var_name="candidate", value_name="mean").dropna()
-    return race_paths(table.assign(dropped=table["candidate"].isin(x._dropped)), x._default_metric)
+    return plot_race_paths(
+        table.assign(dropped=table["candidate"].isin(x._dropped)), x._default_metric
+    )

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from pytidycv.core.arrays import Ints
-from pytidycv.core.errors import recorded_warnings
+from pytidycv.core.errors import record_warnings
 from pytidycv.core.random import stream_for
 from pytidycv.evaluation.candidates import Candidates
 from pytidycv.evaluation.job import Job
@@ -64,7 +64,7 @@ def run_search(
 
 def rank_so_far(results: Results) -> Ranking:
     """Rank by the metric that guides the search. The verbs that choose will give the warnings."""
-    with recorded_warnings():
+    with record_warnings():
         return rank_entrants(list_entrants(results), results._default_metric)
 
 

@@ -12,7 +12,7 @@ from pytidycv.evaluation.candidates import Setting
 
 
 @frozen(eq=False)
-class Space:
+class SearchSpace:
     """Points are shaped (candidates, parameters)."""
 
     parameters: ParameterSet

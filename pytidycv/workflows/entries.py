@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @frozen(eq=False)
-class Entry:
+class SetEntry:
     id: str
     workflow: Workflow
     options: tuple[tuple[str, Any], ...] = ()

@@ -11,14 +11,14 @@ from pytidycv.core.checks import (
     check_keywords,
     public,
 )
-from pytidycv.core.errors import PytidycvError, recorded_warnings, warn
+from pytidycv.core.errors import PytidycvError, record_warnings, warn
 from pytidycv.core.random import stream_for
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.evaluation.resample import check_resamples, fit_resamples, tune_grid
 from pytidycv.evaluation.results import Results
 from pytidycv.evaluation.run import WorkersLost
 from pytidycv.search import tune_bayes, tune_race_anova, tune_sim_anneal
-from pytidycv.workflows.entries import Entry, check_set
+from pytidycv.workflows.entries import SetEntry, check_set
 
 if TYPE_CHECKING:
     from pytidycv.workflows.sets import WorkflowSet
@@ -100,7 +100,10 @@ def workflow_map(
         except KeyboardInterrupt:
             if not position:
                 raise
-            warn(f"Ctrl-C stopped the set: {listed(x.id for x in entries[position:])} did not run.")
+            warn(
+                f"Ctrl-C stopped the set: {list_items(x.id for x in entries[position:])} did not "
+                f"run."
+            )
             break
         entries[position] = evolve(entry, result=result)
         # With one worker left, joblib would fit the next workflow in the user's process.
@@ -119,12 +122,12 @@ def workflow_map(
 
 
 def _run_workflow(
-    entry: Entry, verb: str, options: dict[str, Any], seed: int
+    entry: SetEntry, verb: str, options: dict[str, Any], seed: int
 ) -> Results | PytidycvError:
     tunes = verb != "fit_resamples" and bool(entry.workflow.plan().tunables())
     used = {name: value for name, value in options.items() if tunes or name not in _TUNING_OPTIONS}
     result: Results | PytidycvError
-    with recorded_warnings() as messages:
+    with record_warnings() as messages:
         try:
             result = (_VERBS[verb] if tunes else fit_resamples)(entry.workflow, seed=seed, **used)
         except PytidycvError as error:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from pytidycv.core.checks import check_choice, check_number, public
-from pytidycv.core.errors import recorded_warnings
+from pytidycv.core.errors import record_warnings
 from pytidycv.evaluation.plotting import Metrics, choose_metrics
 from pytidycv.plots.scores import plot_ranks
 from pytidycv.plots.style import Plot
@@ -55,7 +55,7 @@ def autoplot(
         )
     std_errs = _STD_ERRS if std_errs is None else check_number("std_errs", std_errs, 0)
     # `rank_results` says which workflows have no results; once is enough.
-    with recorded_warnings():
+    with record_warnings():
         first = next(iter(object._results_by_id().values()))
     shown = [first._metric_names[at] for at in choose_metrics(first, metric)]
     ranked = object.rank_results(

@@ -15,17 +15,17 @@ from pytidycv.core.checks import (
     refuse,
 )
 from pytidycv.core.design import CaseWeights
-from pytidycv.core.display import Summarised, Summary, first_rows
+from pytidycv.core.display import PrintedAsTable, Printout, first_rows
 from pytidycv.core.errors import ArgumentError, warn
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.evaluation.compare import compare_models
 from pytidycv.evaluation.results import Results
 from pytidycv.evaluation.select import fit_best
 from pytidycv.evaluation.tables import ResultsById
-from pytidycv.fitting.plan import Planned, as_preprocessor
+from pytidycv.fitting.plan import WorkflowBase, as_preprocessor
 from pytidycv.models.spec import ModelSpec
 from pytidycv.workflows import mapping, plotting, ranking
-from pytidycv.workflows.entries import Entry
+from pytidycv.workflows.entries import SetEntry
 from pytidycv.workflows.workflow import Workflow, as_workflow, workflow
 
 
@@ -78,12 +78,14 @@ def workflow_set(
     flows = [(f"{one}_{other}", workflow(x, spec)) for (one, x), (other, spec) in pairs]
     if case_weights is not None:
         flows = [(id, flow.add_case_weights(case_weights)) for id, flow in flows]
-    return _make_set([Entry(id, flow) for id, flow in flows])
+    return _make_set([SetEntry(id, flow) for id, flow in flows])
 
 
-def _make_set(entries: list[Entry], interrupted: bool = False) -> "WorkflowSet":
+def _make_set(entries: list[SetEntry], interrupted: bool = False) -> "WorkflowSet":
     if repeated := [id for id, count in Counter(x.id for x in entries).items() if count > 1]:
-        raise ArgumentError(f"Several workflows would be named {listed(repeated)}. Rename them.")
+        raise ArgumentError(
+            f"Several workflows would be named {list_items(repeated)}. Rename them."
+        )
     return WorkflowSet(tuple(entries), interrupted)
 
 
@@ -102,9 +104,9 @@ def as_workflow_set(**named: Workflow | Results) -> "WorkflowSet":
     entries = []
     for id, each in named.items():
         if isinstance(each, Results):
-            entries.append(Entry(id, as_workflow(each._job.plan), result=each))
-        elif isinstance(each, Planned):
-            entries.append(Entry(id, as_workflow(each.plan())))
+            entries.append(SetEntry(id, as_workflow(each._job.plan), result=each))
+        elif isinstance(each, WorkflowBase):
+            entries.append(SetEntry(id, as_workflow(each.plan())))
         else:
             refuse(id, "a workflow, or the results of resampling or tuning", each)
     return _make_set(entries)
@@ -129,7 +131,7 @@ def bind_rows(*sets: "WorkflowSet") -> "WorkflowSet":
 
 
 @frozen(eq=False, repr=False)
-class WorkflowSet(ResultsById, Summarised):
+class WorkflowSet(ResultsById, PrintedAsTable):
     """What `workflow_set` returns.
 
     Examples
@@ -138,7 +140,7 @@ class WorkflowSet(ResultsById, Summarised):
     ['formula_linear_reg']
     """
 
-    _entries: tuple[Entry, ...]
+    _entries: tuple[SetEntry, ...]
     # Whether Ctrl-C kept some of the work from being done.
     _interrupted: bool = False
 
@@ -149,7 +151,7 @@ class WorkflowSet(ResultsById, Summarised):
     def __len__(self) -> int:
         return len(self._entries)
 
-    def _entry(self, id: str) -> Entry:
+    def _entry(self, id: str) -> SetEntry:
         return self._entries[self.wflow_id.index(check_choice("id", id, self.wflow_id))]
 
     def _results_by_id(self, purpose: str | None = None) -> dict[str, Results]:
@@ -161,7 +163,7 @@ class WorkflowSet(ResultsById, Summarised):
         if not results:
             raise ArgumentError("The set has no results. Run it with workflow_map() first.")
         if absent := [id for id in self.wflow_id if id not in results]:
-            warn(f"These workflows failed or did not run, and are left out: {listed(absent)}.")
+            warn(f"These workflows failed or did not run, and are left out: {list_items(absent)}.")
         return results
 
     @public
@@ -175,7 +177,7 @@ class WorkflowSet(ResultsById, Summarised):
         """
         return self._entry(id).workflow
 
-    def _summary(self) -> Summary:
+    def _make_printout(self) -> Printout:
         def row(position: int) -> list[str]:
             entry = self._entries[position]
             state = "" if entry.result is None else "failed"
@@ -188,7 +190,7 @@ class WorkflowSet(ResultsById, Summarised):
         results = [x.result for x in self._entries if isinstance(x.result, Results)]
         events = dict.fromkeys(f'"{x._scores.event}"' for x in results if x._scores.event)
         titles = ["A workflow set", *[f"The event is {' or '.join(events)}."] * bool(events)]
-        return Summary(titles, header, *first_rows(len(self), row))
+        return Printout(titles, header, *first_rows(len(self), row))
 
     bind_rows = bind_rows
     option_add = mapping.option_add

@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.checks import check_type, public, refuse
 from pytidycv.core.design import CaseWeights, Preprocessor
 from pytidycv.core.errors import ArgumentError, warn
@@ -17,7 +17,7 @@ from pytidycv.evaluation.resample import fit_resamples, last_fit, tune_grid
 from pytidycv.fitting.fit import fit
 from pytidycv.fitting.model_fit import WorkflowFit, extract_recipe, extract_spec_parsnip
 from pytidycv.fitting.model_formula import split_model_formula, with_model_formula
-from pytidycv.fitting.plan import Plan, Planned, Spec, as_preprocessor
+from pytidycv.fitting.plan import Plan, Spec, WorkflowBase, as_preprocessor
 from pytidycv.fitting.printing import describe_workflow
 from pytidycv.fitting.tailor import Tailor, check_tailor
 from pytidycv.fitting.variables import Variables
@@ -372,11 +372,11 @@ def finalize_workflow(x: "Workflow", parameters: Any) -> "Workflow":
     spec = _check_spec(plan.spec)
     if any(tunable.id in values for tunable in spec.tunables()):
         spec = spec.finalize_model(values)
-    return as_workflow(evolve(plan.finalized(values), spec=spec))
+    return as_workflow(evolve(plan.finalize_marks(values), spec=spec))
 
 
 @frozen(eq=False, repr=False)
-class Workflow(Planned, Guided):
+class Workflow(WorkflowBase, PublicObject):
     """What `workflow` returns. Every method gives a new object.
 
     Examples

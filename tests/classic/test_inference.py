@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pytidycv as tm
-from pytidycv.core.errors import recorded_warnings
+from pytidycv.core.errors import record_warnings
 
 R = json.loads((Path(__file__).parent / "r" / "inference.json").read_text())
 DATA = {name: tm.load_dataset(name) for name in ("Auto", "Carseats", "Boston")}
@@ -23,7 +23,7 @@ def test_the_answers_are_rs(case):
         fit = tm.glm(case["formula"], family, data, weights=case["weights"])
     influence = (tm.hatvalues, tm.rstandard, tm.rstudent, tm.cooks_distance)
     kinds = ("deviance", "pearson", "working", "response")
-    with recorded_warnings():
+    with record_warnings():
         inflation = tm.vif(fit)
     found = {
         "coefficients": tm.coef(tm.summary(fit)),
@@ -69,7 +69,7 @@ def test_anova_is_tidied_under_brooms_names():
 
 
 def test_anova_with_an_aliased_term_or_none():
-    with recorded_warnings():
+    with record_warnings():
         fit = tm.lm("mpg ~ year + I(2 * year) + weight", AUTO)
     assert tm.anova(fit).table.equals(tm.anova(fit).table.loc[["year", "weight", "Residuals"]])
     assert tm.anova(tm.lm("mpg ~ 1", AUTO)).table["Df"].tolist() == [391]

@@ -45,5 +45,14 @@ def test_text_is_fitted_to_the_encoding_of_the_output(monkeypatch, encoding, exp
     ids=lambda x: type(x).__name__,
 )
 def test_completion_offers_nothing_that_only_the_package_calls(thing):
-    internal = {"plan", "tunables", "finalized", "check", "outline", "pick", "table", "deviances"}
+    internal = {
+        "plan",
+        "tunables",
+        "finalize_marks",
+        "check",
+        "outline",
+        "pick",
+        "table",
+        "deviances",
+    }
     assert not internal & set(dir(thing))

@@ -119,4 +119,4 @@ def test_translate_shows_the_defaults_and_leaves_a_working_specification():
 def test_completion_offers_no_internals():
     offered = set(dir(linear_reg()))
     assert {"set_engine", "fit", "tune_grid"} <= offered
-    assert not {"build_engine", "engine_class", "finalized", "tunables"} & offered
+    assert not {"build_engine", "engine_class", "finalize_marks", "tunables"} & offered

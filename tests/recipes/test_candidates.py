@@ -21,7 +21,7 @@ from pytidycv import (
     workflow,
 )
 from pytidycv.core.design import Encoding
-from pytidycv.core.errors import recorded_warnings
+from pytidycv.core.errors import record_warnings
 from pytidycv.core.table import Table
 from pytidycv.recipes.steps.pca import PrincipalComponents
 
@@ -45,7 +45,7 @@ STEPS = {
 
 
 def outcome_of(work):
-    with recorded_warnings() as notes:
+    with record_warnings() as notes:
         try:
             return work(), notes
         except PytidycvError as error:
@@ -78,11 +78,11 @@ def test_each_candidate_gets_what_it_would_alone(mixed, columns, steps, last, in
         rec = STEPS[name][0](rec)
         if STEPS[name][1] and len(grid) < 3:
             grid[name] = STEPS[name][1]
-    rec = rec.finalized(
+    rec = rec.finalize_marks(
         {name: values[1] for name in {last} - set(grid) if (values := STEPS[name][1])}
     )
     settings = list(itertools.product(*grid.values()))[seed % 3 :: 1 + len(grid) // 2]
-    candidates = [rec.finalized(dict(zip(grid, each, strict=True))) for each in settings]
+    candidates = [rec.finalize_marks(dict(zip(grid, each, strict=True))) for each in settings]
     rows = np.random.default_rng(seed).permutation(len(mixed))
     training, held_out = Table.of(mixed).take(rows[8:]), Table.of(mixed).take(rows[:8])
     encoding = Encoding(indicators=indicators, codes_categories=indicators != "none")
@@ -103,7 +103,7 @@ def test_each_candidate_gets_what_it_would_alone(mixed, columns, steps, last, in
             continue
         assert_same_design(ours[1], plain[1])
         assert_same_design(ours[2], plain[2])
-        with recorded_warnings():
+        with record_warnings():
             assert_same_design(ours[0].replay(held_out, outcome=True), plain[2])
         assert repr(ours[0]) == repr(plain[0])
         pd.testing.assert_frame_equal(ours[0].tidy(len(rec._steps)), plain[0].tidy(len(rec._steps)))
@@ -117,7 +117,7 @@ def test_one_decomposition_serves_every_number_of_components(train, monkeypatch,
     )
     rec = recipe("y ~ x + z + u + v", train).step_pca(NUMBERS, num_comp=tune())
     rec = rec if is_last else rec.step_scale(NUMBERS)
-    candidates = [rec.finalized({"num_comp": count}) for count in (2, 4, 1)]
+    candidates = [rec.finalize_marks({"num_comp": count}) for count in (2, 4, 1)]
     table = Table.of(train)
     designs = [learn()[1] for learn in rec.learn_each(candidates, table, table, Encoding())]
     assert [len(design.names) for design in designs] == [2, 4, 1]

@@ -252,10 +252,12 @@ def test_tunable_arguments_have_rs_parameters_and_ranges(train):
         ("n_components", None),
     ]
     assert rec.extract_parameter_set_dials()["deg_free"].range == (1, 15)
-    final = rec.finalized({"deg_free": 3.0, "p": 1, "threshold": 0.1, "n_components": 1, "k": 2})
+    final = rec.finalize_marks(
+        {"deg_free": 3.0, "p": 1, "threshold": 0.1, "n_components": 1, "k": 2}
+    )
     assert list(final.prep().juice())[-5:] == ["x_ns_1", "x_ns_2", "x_ns_3", "z_poly_1", "pca0"]
     with pytest.raises(PytidycvError, match=r"step_poly\(\): `degree` must be a whole number"):
-        rec.finalized({"p": 0})
+        rec.finalize_marks({"p": 0})
 
 
 def test_an_identifier_and_misread_numbers_are_refused():

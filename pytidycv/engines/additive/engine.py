@@ -9,7 +9,7 @@ from pytidycv.core.errors import warn
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.additive.columns import AdditiveColumns, learn_columns
 from pytidycv.engines.additive.criteria import Criterion, Gcv, Reml, Ubre
-from pytidycv.engines.additive.model import AdditiveModel, Goodness
+from pytidycv.engines.additive.model import AdditiveModel, GoodnessOfFit
 from pytidycv.engines.additive.penalised import (
     PenalisedFit,
     PenalisedLikelihood,
@@ -19,7 +19,7 @@ from pytidycv.engines.additive.penalised import (
 from pytidycv.engines.additive.search import SmoothnessSearch
 from pytidycv.engines.arguments import choice, flag, positive
 from pytidycv.engines.base import Engine, Training
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.inputs import check_moderate
 from pytidycv.engines.likelihoods import Family
 from pytidycv.engines.linear.basis import Basis
@@ -47,7 +47,7 @@ class Mgcv(Engine):
     def fit(self, training: Training) -> AdditiveModel:
         check_moderate(training)
         design, n_rows = training.design, training.design.n_rows
-        classes = Classes.two_of(training, "An additive model") if training.classes else None
+        classes = PresentClasses.two_of(training, "An additive model") if training.classes else None
         columns, x = learn_columns(design)
         y = np.asarray(training.y if classes is None else classes.positions(training.y), float)
         weights = np.ones(n_rows) if training.weights is None else training.weights
@@ -61,7 +61,7 @@ class Mgcv(Engine):
             # The working weights at probabilities between the outcomes and a half.
             working = weights * (weights + 0.5) / (weights + 1) ** 2 / 2
         sizes, free = np.einsum("i,ij,ij->j", working, x, x), np.isnan(given)
-        starts = _starting_parameters(penalties @ rotation.T**2, sizes)
+        starts = _guess_parameters(penalties @ rotation.T**2, sizes)
         penalties *= np.where(free, starts, given)[:, None]
         change, kept = _condition_columns(triangle[:, :-1] @ rotation, penalties.sum(axis=0) > 0)
         change = rotation @ change
@@ -122,7 +122,7 @@ class Mgcv(Engine):
         return rotation, np.reshape(diagonals, (len(given), columns.width)), np.array(given)
 
 
-def _starting_parameters(diagonals: Floats, sizes: Floats) -> Floats:
+def _guess_parameters(diagonals: Floats, sizes: Floats) -> Floats:
     """Balance each penalty against its columns' sums of squares, judging by diagonals alone."""
     if not len(diagonals):
         return np.empty(0)
@@ -179,11 +179,11 @@ def _is_separated(fit: PenalisedFit) -> bool:
 
 def _measure_goodness(
     family: Family, y: Floats, mean: Floats, weights: Floats, deviance: float
-) -> Goodness:
+) -> GoodnessOfFit:
     centre, roots = np.array([weights @ y / weights.sum()]), np.sqrt(weights)
     with np.errstate(divide="ignore", invalid="ignore"):
         unexplained = np.var(roots * (y - mean)) / np.var(roots * (y - centre))
     # The binomial's `log_likelihood` would round the weights, as numbers of trials.
     log_likelihood = family.log_likelihood(y, mean, weights) if family.has_scale else -deviance / 2
     null_deviance = float(weights @ family.deviances(y, centre))
-    return Goodness(len(y), null_deviance, log_likelihood, unexplained)
+    return GoodnessOfFit(len(y), null_deviance, log_likelihood, unexplained)

@@ -18,21 +18,21 @@ from pytidycv.engines.additive.columns import AdditiveColumns
 from pytidycv.engines.additive.penalised import PenalisedFit
 from pytidycv.engines.additive.significance import random_effect_test, wald_test
 from pytidycv.engines.base import Model
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.likelihoods import Family
 from pytidycv.engines.linear.glm_model import predictions_of
 from pytidycv.engines.linear.inference import likelihood_columns, wald_bounds, wald_columns
 from pytidycv.engines.linear.regression import USE_CONF_INT
 from pytidycv.engines.linear.summary import ModelSummary, format_coefficients, tabulate_coefficients
-from pytidycv.engines.printing import format_starred_table, p_value_texts
-from pytidycv.plots.smooths import smooth_curves
+from pytidycv.engines.printing import format_p_values, format_starred_table
+from pytidycv.plots.smooths import plot_smooth_curves
 from pytidycv.plots.style import Plot
 
 _CURVE_POINTS = 200
 
 
 @frozen
-class Goodness:
+class GoodnessOfFit:
     """What the measures of fit need of the training rows, which a model does not keep."""
 
     n_rows: int
@@ -47,7 +47,7 @@ class AdditiveModel(Model):
     formula: str
     columns: AdditiveColumns
     family: Family
-    classes: Classes | None
+    classes: PresentClasses | None
     # In the columns that the search worked with: `columns` times `change`.
     fit: PenalisedFit
     change: Floats
@@ -55,7 +55,7 @@ class AdditiveModel(Model):
     kept: Ints
     criterion: str
     score: float
-    goodness: Goodness
+    goodness: GoodnessOfFit
 
     @property
     def residual_df(self) -> float:
@@ -190,7 +190,7 @@ class AdditiveModel(Model):
                 "edf": align_numbers(edf.round(3)),
                 "Ref.df": align_numbers(rank.round(3)),
                 "F" if self.family.has_scale else "Chi.sq": align_numbers(statistic.round(3)),
-                "p-value": p_value_texts(p, 3),
+                "p-value": format_p_values(p, 3),
             }
             lines = format_starred_table(list(smooths["term"]), cells, p)
             blocks.append(f"Approximate significance of smooth terms:\n{lines}")
@@ -220,7 +220,7 @@ class AdditiveModel(Model):
             effect, error = combinations @ self.fit.coefficients, self._errors(combinations)
             curves.append(pd.DataFrame({"term": term, "x": x, "effect": effect, "std_err": error}))
             marks.append(pd.DataFrame({"term": term, "x": basis.rug}))
-        return smooth_curves(
+        return plot_smooth_curves(
             pd.concat(curves, ignore_index=True),
             pd.concat(marks, ignore_index=True) if check_flag("rug", rug) else None,
             2 * check_flag("se", se),

@@ -15,7 +15,7 @@ from pytidycv.core.checks import check_choice
 from pytidycv.core.design import Smooth
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.stream import Stream
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 
 DEFAULT_K = 10
 _LEAST_K = 3
@@ -83,8 +83,9 @@ def _basis_size(term: Smooth, n_distinct: int) -> int:
     if n_distinct < k:
         smaller = f"Write s({name}, k = {n_distinct}) or less, or use" * (n_distinct >= _LEAST_K)
         raise DataError(
-            f"s({name}) has k = {k}, but `{name}` has only {counted(n_distinct, 'distinct value')} "
-            f"in the training rows. {smaller or 'Use'} `{name}` without s()."
+            f"s({name}) has k = {k}, but `{name}` has only "
+            f"{count_noun(n_distinct, 'distinct value')} in the training rows. {smaller or 'Use'} "
+            f"`{name}` without s()."
         )
     return k
 

@@ -15,7 +15,7 @@ from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError, FitError, needs_extra
 from pytidycv.core.library_warnings import pass_on_warnings
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.engines.arguments import (
     LARGEST_COUNT,
     MOST_TREES,
@@ -27,8 +27,8 @@ from pytidycv.engines.arguments import (
     whole,
 )
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.boosting.units import Units
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.boosting.units import PowerOfTwoUnits
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.inputs import (
     LARGEST_SINGLE,
     check_moderate,
@@ -75,10 +75,10 @@ class BoostedTrees(Model):
     booster: Any
     # The predictors', then the outcome's.
     names: tuple[str, ...]
-    units: Units
-    outcome_units: Units
+    units: PowerOfTwoUnits
+    outcome_units: PowerOfTwoUnits
     # `present` is in the order that xgboost knows them.
-    classes: Classes | None
+    classes: PresentClasses | None
     trees: int
     # With early stopping: the best round so far, at each round that was run.
     best_rounds: Ints | None
@@ -120,7 +120,7 @@ class BoostedTrees(Model):
         if len(changed):
             raise ArgumentError(
                 "The Booster would give wrong predictions for your data. The values of "
-                f"{listed(self.names[each] for each in changed)} do not fit xgboost's single "
+                f"{list_items(self.names[each] for each in changed)} do not fit xgboost's single "
                 "precision, so they were converted to other units. Use predict() on this fit, or "
                 "centre and scale that data yourself and fit again."
             )
@@ -226,21 +226,25 @@ class Xgboost(Engine):
             parameters["colsample_bytree"] = share
         return parameters
 
-    def _order_classes(self, training: Training) -> Classes | None:
+    def _order_classes(self, training: Training) -> PresentClasses | None:
         """Give the classes that have rows; of two, the event comes last, as xgboost's 1."""
         classes, outcome = find_classes(training), training.design.outcome
         usual = "first" if outcome is None or outcome.is_nominal else "second"
         if classes and len(classes.present) == 2 and (self.event_level or usual) == "first":
-            return Classes(classes.levels, classes.present[::-1])
+            return PresentClasses(classes.levels, classes.present[::-1])
         return classes
 
-    def _choose_outcome_units(self, training: Training, parameters: dict[str, Any]) -> Units:
+    def _choose_outcome_units(
+        self, training: Training, parameters: dict[str, Any]
+    ) -> PowerOfTwoUnits:
         """Choose the outcome's units, and put the parameters that depend on them in those."""
         objective, metrics = parameters["objective"], np.ravel(parameters.get("eval_metric", []))
         # Stopping on a relative error needs the outcome's own zero.
         relative = self.stop_iter and {"mape", "rmsle"} & set(metrics[-1:])
         shift = objective in _OF_ERRORS and not relative
-        units = Units.of_outcome(training.y, shift=shift, rescale=objective == "reg:squarederror")
+        units = PowerOfTwoUnits.of_outcome(
+            training.y, shift=shift, rescale=objective == "reg:squarederror"
+        )
         if units.changed:
             for name in _UNIT_POWERS.keys() & parameters.keys():
                 scaled = check_number(name, parameters[name]) / units.unit ** _UNIT_POWERS[name]
@@ -257,7 +261,9 @@ class Xgboost(Engine):
         n_fitted = max(min(int(n_rows * (1 - self.validation)) + 1, n_rows - 1), 1)
         return [np.sort(order[:n_fitted]), np.sort(order[n_fitted:])]
 
-    def _make_matrices(self, training: Training, y: Any, seed: int) -> tuple[Units, list[Any]]:
+    def _make_matrices(
+        self, training: Training, y: Any, seed: int
+    ) -> tuple[PowerOfTwoUnits, list[Any]]:
         """Give the predictors' units, and xgboost's matrices of the rows to fit and to watch."""
         shared, key = _MATRICES.setdefault(training, {}), (self.validation, seed, y.tobytes())
         if key not in shared:
@@ -265,7 +271,7 @@ class Xgboost(Engine):
             if weights is not None and not training.frequency:
                 # `min_n` and the penalties count weight, so its unit would change the model.
                 weights = weights / weights.mean()
-            units = Units.of_predictors(dense)
+            units = PowerOfTwoUnits.of_predictors(dense)
             x, matrix = units.convert(dense), _import_xgboost().DMatrix
             parts = [
                 matrix(x[at], y[at], weight=None if weights is None else weights[at], nthread=1)
@@ -273,7 +279,7 @@ class Xgboost(Engine):
             ]
             shared.clear()
             shared[key] = units, parts
-        matrices: tuple[Units, list[Any]] = shared[key]
+        matrices: tuple[PowerOfTwoUnits, list[Any]] = shared[key]
         return matrices
 
     def fit(self, training: Training) -> BoostedTrees:

@@ -15,14 +15,14 @@ from pytidycv.engines.inputs import LARGEST_SINGLE, spreads_of
 
 
 @frozen(eq=False)
-class Units:
+class PowerOfTwoUnits:
     """For each column, or for the outcome. A unit is a power of two, which changes no digits."""
 
     origin: Floats
     unit: Floats
 
     @classmethod
-    def of_predictors(cls, x: Floats) -> "Units":
+    def of_predictors(cls, x: Floats) -> "PowerOfTwoUnits":
         """Move columns whose values would merge (timestamps), and rescale tiny and huge ones."""
         low, high = (np.nan_to_num(end.reduce(x, axis=0)) for end in (np.fmin, np.fmax))
         nearest_zero, span = np.clip(0, low, high), high - low
@@ -37,7 +37,7 @@ class Units:
         return cls(origin, np.where((power < -10) | (power > 64), np.ldexp(1.0, power - 20), 1.0))
 
     @classmethod
-    def of_outcome(cls, y: Floats, *, shift: bool, rescale: bool) -> "Units":
+    def of_outcome(cls, y: Floats, *, shift: bool, rescale: bool) -> "PowerOfTwoUnits":
         """Centre an outcome far from zero, and rescale a tiny or huge one.
 
         xgboost makes no split that gains less than 1e-6, in the outcome's squared units.

@@ -10,15 +10,15 @@ from attrs import evolve, frozen
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.constant import ROUNDING, constant_columns
 from pytidycv.core.design import Design, Invariance
-from pytidycv.core.errors import FitError, recorded_warnings, warn
+from pytidycv.core.errors import FitError, record_warnings, warn
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import counted, listed
-from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
-from pytidycv.engines.classifiers.scores import Classes, prior_field
+from pytidycv.core.wording import count_noun, list_items
+from pytidycv.engines.base import Engine, Model, SharedJob, SharedPredictions, Training
+from pytidycv.engines.classifiers.scores import PresentClasses, prior_field
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.sharing import training_cross_products
 from pytidycv.engines.outputs import concatenate_predictions
-from pytidycv.engines.printing import format_named_numbers, matrix_text
+from pytidycv.engines.printing import format_matrix, format_named_numbers
 
 # Eigenvalues of a correlation matrix below these count as zero. The first is MASS's figure.
 _LDA_TOLERANCE = 1e-8
@@ -34,7 +34,7 @@ _MOST_SHARED_CELLS = 2**24
 class _Moments:
     """For each class: its count of rows, its means, and its sums of squares about them."""
 
-    classes: Classes
+    classes: PresentClasses
     names: tuple[str, ...]
     counts: Floats
     means: Floats
@@ -44,7 +44,9 @@ class _Moments:
     flat: Bools
 
     @classmethod
-    def of(cls, classes: Classes, design: Design, shifts: Floats, products: Floats) -> "_Moments":
+    def of(
+        cls, classes: PresentClasses, design: Design, shifts: Floats, products: Floats
+    ) -> "_Moments":
         """Read the cross-products of each class's `Basis`."""
         counts, sums = products[:, 0, 0], products[:, 0, 1:-1]
         if not np.isfinite(products).all():
@@ -58,7 +60,7 @@ class _Moments:
         return cls(classes, design.names, counts, means, scatters, used, flat & used)
 
     def list_names(self, marks: Bools) -> str:
-        return listed(self.names[column] for column in np.flatnonzero(marks))
+        return list_items(self.names[column] for column in np.flatnonzero(marks))
 
 
 @frozen(eq=False)
@@ -89,7 +91,7 @@ class _Sphering:
 
 @frozen(eq=False)
 class _DiscriminantModel(Model):
-    classes: Classes
+    classes: PresentClasses
     names: tuple[str, ...]
     priors: Floats
     means: Floats
@@ -108,7 +110,7 @@ class _DiscriminantModel(Model):
         return self.classes.predictions(scores[None])
 
     def describe(self) -> str:
-        means = matrix_text(self.classes.names, self.names, self.means)
+        means = format_matrix(self.classes.names, self.names, self.means)
         return f"{self.classes.describe_priors(self.priors)}\n\nGroup means:\n{means}"
 
 
@@ -134,7 +136,7 @@ class LdaModel(_DiscriminantModel):
         labels = [f"LD{number + 1}" for number in range(kept.sum())]
         blocks = [
             _DiscriminantModel.describe(self),
-            f"Coefficients of linear discriminants:\n{matrix_text(self.names, labels, scaling)}",
+            f"Coefficients of linear discriminants:\n{format_matrix(self.names, labels, scaling)}",
         ]
         if len(labels) > 1 and values[0] > 0:
             shares = (values[kept] ** 2 / (values[kept] ** 2).sum()).round(4)
@@ -181,7 +183,7 @@ class _DiscriminantEngine(Engine):
         return self.model(moments.classes, moments.names, priors, moments.means, spherings)
 
     def fit(self, training: Training) -> _DiscriminantModel:
-        classes, width = Classes.of(training), len(training.design.names)
+        classes, width = PresentClasses.of(training), len(training.design.names)
         if len(classes.present) * width**2 > MAX_COVARIANCE_CELLS:
             raise FitError(
                 f"{len(classes.present):,} classes and {width:,} predictors need covariance "
@@ -196,8 +198,8 @@ class _DiscriminantEngine(Engine):
             _Moments.of(classes, training.design, np.array(shifts), np.array(products))
         )
 
-    def share(self, job: SharedJob) -> Shared | None:
-        classes, design = Classes.of(job.training), job.training.design
+    def share(self, job: SharedJob) -> SharedPredictions | None:
+        classes, design = PresentClasses.of(job.training), job.training.design
         shape = (len(job.folds), len(classes.present), len(design.names) + 2, len(design.names) + 2)
         if np.prod(shape) > _MOST_SHARED_CELLS:
             return None
@@ -210,7 +212,7 @@ class _DiscriminantEngine(Engine):
             for resamples, stack in training_cross_products(own, basis):
                 products[resamples, position] = stack
         try:
-            with recorded_warnings() as common_notes:
+            with record_warnings() as common_notes:
                 whole = self.fit(job.training)
         except FitError:
             return None
@@ -220,7 +222,7 @@ class _DiscriminantEngine(Engine):
             return None
         vouched = {}
         for resample in np.flatnonzero(_near_shift(products)).tolist():
-            with recorded_warnings() as notes:
+            with record_warnings() as notes:
                 try:
                     model = self._estimate_model(
                         _Moments.of(classes, design, shifts, products[resample])
@@ -243,7 +245,7 @@ def _has_rank(design: Design, rank: int) -> bool:
     return total.clear_rank and len(total.matrix) == rank
 
 
-def _class_bases(training: Training, classes: Classes) -> Iterator[tuple[Ints, Basis]]:
+def _class_bases(training: Training, classes: PresentClasses) -> Iterator[tuple[Ints, Basis]]:
     for code in classes.present:
         rows = np.flatnonzero(training.y == code)
         yield rows, Basis.of(training.design.x.take(rows), np.zeros(len(rows)), None, True)
@@ -295,7 +297,7 @@ class Qda(_DiscriminantEngine):
             moments.classes.names, moments.counts, moments.scatters, moments.flat, strict=True
         ):
             if count <= used.sum():
-                sizes = counted(int(count), "row"), counted(int(used.sum()), "predictor")
+                sizes = count_noun(int(count), "row"), count_noun(int(used.sum()), "predictor")
                 raise make_error(name, f"it has {sizes[0]} for {sizes[1]}")
             if constant.any():
                 raise make_error(name, f"there is no variation in {moments.list_names(constant)}")

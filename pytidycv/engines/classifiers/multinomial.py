@@ -12,15 +12,15 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.design import Design, Invariance
 from pytidycv.core.errors import FitError
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import counted, number_text
+from pytidycv.core.wording import count_noun, number_text
 from pytidycv.engines.arguments import number, whole
-from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
+from pytidycv.engines.base import Engine, Model, SharedJob, SharedPredictions, Training
 from pytidycv.engines.classifiers.newton import (
     MultinomialObjective,
     MultinomialOptimum,
     find_optimum,
 )
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.likelihoods import MULTINOMIAL_FAMILY
 from pytidycv.engines.linear.glm import (
     CLASSES_SEPARATED,
@@ -28,11 +28,11 @@ from pytidycv.engines.linear.glm import (
     warn_of_separation,
 )
 from pytidycv.engines.linear.inference import wald_bounds, wald_columns
-from pytidycv.engines.linear.least_squares import Solution, least_squares
+from pytidycv.engines.linear.least_squares import LeastSquaresSolution, least_squares
 from pytidycv.engines.linear.regression import term_names, warn_of_aliased
 from pytidycv.engines.linear.sharing import held_out_linear, split_constants
 from pytidycv.engines.linear.together import WholeFit, move_together, worth_moving
-from pytidycv.engines.printing import matrix_text
+from pytidycv.engines.printing import format_matrix
 
 # nnet's own limit is 1,000.
 MAX_COEFFICIENTS = 3_000
@@ -41,10 +41,10 @@ MAX_COEFFICIENTS = 3_000
 @frozen(eq=False)
 class MultinomialModel(Model):
     names: tuple[str, ...]
-    classes: Classes
+    classes: PresentClasses
     # The least squares of the design. It has the shift and the aliased columns, and its whitening
     # gives the columns that `optimum` is in.
-    layout: Solution
+    layout: LeastSquaresSolution
     optimum: MultinomialOptimum
     penalised: bool
     n_rows: int
@@ -86,14 +86,14 @@ class MultinomialModel(Model):
     def describe(self) -> str:
         estimates, row = self.optimum.coefficients @ self._map_to_terms(), self.glance().iloc[0]
         return (
-            f"Coefficients:\n{matrix_text(self.classes.names[1:], self.names, estimates)}\n\n"
+            f"Coefficients:\n{format_matrix(self.classes.names[1:], self.names, estimates)}\n\n"
             f"Residual Deviance: {number_text(row['deviance'], 7)}\n"
             f"AIC: {number_text(row['AIC'], 7)}"
         )
 
 
 @frozen
-class Multinomial(Engine):
+class MultinomialEngine(Engine):
     codes_categories = True
     keeps_unused_levels = True
     takes_weights = True
@@ -109,12 +109,13 @@ class Multinomial(Engine):
     MaxNWts: Any = None
 
     def _solve(self, training: Training) -> tuple[MultinomialModel, MultinomialObjective]:
-        design, classes = training.design, Classes.of(training)
+        design, classes = training.design, PresentClasses.of(training)
         names = term_names(design)
         if not 0 < (count := (len(classes.present) - 1) * len(names)) <= MAX_COEFFICIENTS:
             raise FitError(
                 f"{len(classes.present):,} classes of `{design.outcome_name}` and "
-                f"{counted(len(names), 'term')} make {count:,} coefficients, but this engine fits "
+                f"{count_noun(len(names), 'term')} make {count:,} coefficients, but this engine "
+                f"fits "
                 f'from 1 to {MAX_COEFFICIENTS:,}. For more, use set_engine("glmnet").'
             )
         layout = least_squares(
@@ -147,7 +148,7 @@ class Multinomial(Engine):
             warn_of_no_convergence(model.optimum.iterations)
         return model
 
-    def share(self, job: SharedJob) -> Shared | None:
+    def share(self, job: SharedJob) -> SharedPredictions | None:
         design, outputs = job.training.design, len(job.training.classes) - 1
         # A penalty depends on the columns themselves, not only on their span.
         if self.penalty or not worth_moving(job, outputs * len(term_names(design))):
@@ -167,16 +168,16 @@ class Multinomial(Engine):
         coefficients = (optimum.coefficients + moves) @ model.layout.whitening
         constants, slopes = split_constants(coefficients, design.intercept, model.layout.shift)
         held = held_out_linear(job, resamples, constants, slopes, model.layout.shift[:-1])
-        return Shared(resamples, _predictions(model.classes, held))
+        return SharedPredictions(resamples, _predictions(model.classes, held))
 
 
-def _predictions(classes: Classes, linear: Floats) -> Predictions:
+def _predictions(classes: PresentClasses, linear: Floats) -> Predictions:
     return classes.predictions(np.vstack([np.zeros(linear.shape[1]), linear])[None])
 
 
 def _whiten_with_penalty(
-    layout: Solution, design: Design, weights: Floats, penalty: float
-) -> Solution:
+    layout: LeastSquaresSolution, design: Design, weights: Floats, penalty: float
+) -> LeastSquaresSolution:
     """Make the columns orthonormal with the penalty as further rows: then none is aliased."""
     plain = evolve(layout, whitening=np.eye(len(layout.coefficients)))
     rows = plain.whiten(design.x) * np.sqrt(weights)

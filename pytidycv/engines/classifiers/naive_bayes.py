@@ -12,10 +12,10 @@ from pytidycv.core.constant import is_constant
 from pytidycv.core.design import Design
 from pytidycv.core.errors import FitError
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 from pytidycv.engines.arguments import flag, number, positive
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.classifiers.scores import Classes, prior_field
+from pytidycv.engines.classifiers.scores import PresentClasses, prior_field
 from pytidycv.engines.inputs import check_class_count, check_moderate, spreads_of
 
 # What both packages put in place of a probability, or naivebayes of a deviation, of zero.
@@ -99,7 +99,7 @@ _Density = _LevelShares | _NormalDensity | _KernelDensity
 
 @frozen(eq=False)
 class NaiveBayesModel(Model):
-    classes: Classes
+    classes: PresentClasses
     priors: Floats
     # For each predictor, one for each class.
     densities: tuple[tuple[_Density, ...], ...]
@@ -122,7 +122,7 @@ class NaiveBayesModel(Model):
             _LevelShares: "Tables of shares",
         }
         lines = [
-            f"{word} for {counted(kinds.count(kind), 'predictor')}"
+            f"{word} for {count_noun(kinds.count(kind), 'predictor')}"
             for kind, word in words.items()
             if kind in kinds
         ]
@@ -153,7 +153,7 @@ class Klar(Engine):
     def fit(self, training: Training) -> NaiveBayesModel:
         check_moderate(training)
         check_class_count(training)
-        design, classes = training.design, Classes.of(training)
+        design, classes = training.design, PresentClasses.of(training)
         classes.warn_of_empty()
         by_class = []
         for code, name in zip(classes.present, classes.names, strict=True):
@@ -169,7 +169,8 @@ class Klar(Engine):
         levels = ("FALSE", "TRUE") if column in design.booleans else design.levels.get(column)
         if len(values) < (least := 2 if levels is None else 1):
             raise FitError(
-                f"Naive Bayes needs {counted(least, 'value')} of `{design.names[column]}` in each "
+                f"Naive Bayes needs {count_noun(least, 'value')} of `{design.names[column]}` in "
+                f"each "
                 f'class, but "{name}" has {len(values)}.'
             )
         if levels is not None:

@@ -10,7 +10,7 @@ from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_number, refuse
 from pytidycv.core.errors import FitError, warn
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.engines.arguments import check_one_per_class
 from pytidycv.engines.base import Training
 from pytidycv.engines.likelihoods import softmax
@@ -22,21 +22,21 @@ _TIE = 1e-7
 
 
 @frozen(eq=False)
-class Classes:
+class PresentClasses:
     """The outcome's levels, and the codes of those that have training rows."""
 
     levels: tuple[str, ...]
     present: Ints
 
     @classmethod
-    def of(cls, training: Training) -> "Classes":
+    def of(cls, training: Training) -> "PresentClasses":
         return cls(training.classes, np.flatnonzero(np.bincount(training.y)))
 
     @classmethod
-    def two_of(cls, training: Training, model: str = "Logistic regression") -> "Classes":
+    def two_of(cls, training: Training, model: str = "Logistic regression") -> "PresentClasses":
         classes = cls.of(training)
         if len(classes.present) > 2:
-            names = listed(classes.names, mark='"')
+            names = list_items(classes.names, mark='"')
             raise FitError(
                 f"{model} needs two classes, but `{training.design.outcome_name}` has "
                 f"{len(classes.present):,}: {names}. Use multinom_reg()."
@@ -56,7 +56,7 @@ class Classes:
     def warn_of_empty(self) -> None:
         if len(self.present) < len(self.levels):
             names = set(self.names)
-            empty = listed((level for level in self.levels if level not in names), mark='"')
+            empty = list_items((level for level in self.levels if level not in names), mark='"')
             warn(f"No training row has the class {empty}, so its probability is always 0.")
 
     def spread(self, shares: Sequence[Floats] | Floats) -> Floats:

@@ -1,24 +1,21 @@
 """Generalised linear models: R's `glm`."""
 
-from collections.abc import Sequence
-from functools import partial
-
 from attrs import evolve, field, frozen
 
 from pytidycv.core.checks import check_choice, refuse
 from pytidycv.core.design import Invariance
-from pytidycv.core.errors import DataError, FitError, recorded_warnings, warn
-from pytidycv.core.wording import counted
+from pytidycv.core.errors import DataError, FitError, record_warnings, warn
+from pytidycv.core.wording import count_noun
 from pytidycv.engines.arguments import choice, positive, whole
-from pytidycv.engines.base import Engine, Model, Shared, SharedJob, Training
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.base import Engine, Model, SharedJob, SharedPredictions, Training
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.likelihoods import BinomialFamily, Family, GammaFamily, PoissonFamily
 from pytidycv.engines.linear.glm_model import GlmModel, predictions_of
 from pytidycv.engines.linear.irls import EPSILON, MAXIT, GlmProblem, irls
 from pytidycv.engines.linear.lm import Lm
 from pytidycv.engines.linear.refits import refit_in_batches
 from pytidycv.engines.linear.regression import LEAST_SQUARES, term_names, warn_of_aliased
-from pytidycv.engines.linear.sharing import LazyModels, refit_lazily, share_linear
+from pytidycv.engines.linear.sharing import share_linear
 from pytidycv.engines.linear.together import WholeFit, move_together, worth_moving
 
 CLASSES_SEPARATED = "separate the classes, in all rows or in some"
@@ -71,13 +68,14 @@ class _Glm(Engine):
             warn_of_no_convergence(fit.iterations)
         return GlmModel(family, training, fit.solution, classes, fit.before, fit.iterations)
 
-    def share(self, job: SharedJob) -> Shared | None:
+    def share(self, job: SharedJob) -> SharedPredictions | None:
         if self.family != LEAST_SQUARES:
             return self._share_reweighted(job)
-        shared = Lm().share(job)
-        return shared and evolve(shared, models=partial(refit_lazily, self, job, shared.resamples))
+        if (shared := Lm().share(job)) is None:
+            return None
+        return evolve(shared, make_model=lambda at: self.fit(job.training_of(shared.resamples[at])))
 
-    def _share_reweighted(self, job: SharedJob) -> Shared | None:
+    def _share_reweighted(self, job: SharedJob) -> SharedPredictions | None:
         design, family = job.training.design, self.family
         # Elsewhere a plain fit stops short of the optimum, as R's does.
         exact = self.epsilon <= EPSILON and self.maxit >= MAXIT and family.slope_is_variance
@@ -85,7 +83,7 @@ class _Glm(Engine):
             return None
         problem = GlmProblem.of(family, job.training)
         # A fault in the outcome may spare some resamples, so each plain fit looks for itself.
-        with recorded_warnings() as faults:
+        with record_warnings() as faults:
             try:
                 classes = _check_outcome(problem, job.training)
             except (DataError, FitError):
@@ -101,13 +99,13 @@ class _Glm(Engine):
         coefficients = solution.coefficients + moves[:, 0] @ solution.whitening
         shared = share_linear(job, resamples, coefficients, solution.shift)
 
-        def models() -> Sequence[Model]:
-            batched = refit_in_batches(job, resamples, problem, solution, classes, self.epsilon)
-            plain = refit_lazily(self, job, resamples)
-            return LazyModels(len(resamples), lambda position: batched(position) or plain[position])
+        refit = refit_in_batches(job, resamples, problem, solution, classes, self.epsilon)
+
+        def make_model(position: int) -> Model:
+            return refit(position) or self.fit(job.training_of(resamples[position]))
 
         held_out = predictions_of(family.mean(shared.predictions.values[0]), classes)
-        return evolve(shared, predictions=held_out, models=models)
+        return evolve(shared, predictions=held_out, make_model=make_model)
 
 
 @frozen
@@ -136,10 +134,10 @@ class BinomialGlm(_Glm):
             object.__setattr__(self, "family", evolve(self.family, link=self.link))
 
 
-def _check_outcome(problem: GlmProblem, training: Training) -> Classes | None:
+def _check_outcome(problem: GlmProblem, training: Training) -> PresentClasses | None:
     """Refuse outcomes that the family cannot have. Give the two classes, if there are classes."""
     if training.classes:
-        return Classes.two_of(training)
+        return PresentClasses.two_of(training)
     problem.family.check_outcome(training.design.outcome_name, problem.y, problem.weights)
     return None
 
@@ -153,4 +151,4 @@ def warn_of_separation(how: str) -> None:
 
 
 def warn_of_no_convergence(iterations: int) -> None:
-    warn(f"The fit did not converge in {counted(iterations, 'iteration')}. Raise `maxit`.")
+    warn(f"The fit did not converge in {count_noun(iterations, 'iteration')}. Raise `maxit`.")

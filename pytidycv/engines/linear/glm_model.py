@@ -12,14 +12,14 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import align_numbers, number_text
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.linear.inference import wald_bounds
 from pytidycv.engines.linear.irls import null_deviance
 from pytidycv.engines.linear.profile import profile_bounds
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel
 
 
-def predictions_of(mean: Floats, classes: Classes | None) -> Predictions:
+def predictions_of(mean: Floats, classes: PresentClasses | None) -> Predictions:
     mean = mean[None]
     return Predictions(mean) if classes is None else classes.predictions_of_two(1 - mean, mean)
 
@@ -28,7 +28,7 @@ def predictions_of(mean: Floats, classes: Classes | None) -> Predictions:
 class GlmModel(RegressionModel):
     residual_type = "deviance"
 
-    classes: Classes | None
+    classes: PresentClasses | None
     # The linear predictor that the last iteration started from; None for least squares.
     before: Floats | None
     iterations: int

@@ -14,7 +14,7 @@ from pytidycv.core.errors import FitError
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.base import Training
 from pytidycv.engines.likelihoods import SMALLEST_MEAN, Family
-from pytidycv.engines.linear.least_squares import Solution, least_squares
+from pytidycv.engines.linear.least_squares import LeastSquaresSolution, least_squares
 
 EPSILON = 1e-8
 MAXIT = 25
@@ -72,7 +72,7 @@ class GlmProblem:
 class IrlsStep:
     """Where one iteration ends."""
 
-    solution: Solution
+    solution: LeastSquaresSolution
     # The linear predictor that it started from, which gave its working weights.
     before: Floats
     # With the offset.

@@ -26,7 +26,7 @@ _LARGEST = 1e153
 
 
 @frozen(eq=False)
-class Solution:
+class LeastSquaresSolution:
     """Coefficients of a `Basis`: of its column of ones, if any, and its shifted predictors."""
 
     intercept: bool
@@ -76,7 +76,7 @@ class Solution:
         """Give rows, shaped (kept, rows), in the orthonormal columns."""
         return self.combine_columns(x, self.whitening)
 
-    def append_aliased(self, count: int) -> "Solution":
+    def append_aliased(self, count: int) -> "LeastSquaresSolution":
         """Add aliased columns at the end."""
         return evolve(
             self,
@@ -122,7 +122,9 @@ class Solution:
         return effects
 
 
-def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool) -> Solution:
+def least_squares(
+    x: Matrix, y: Floats, weights: Floats | None, intercept: bool
+) -> LeastSquaresSolution:
     """Solve by cross-products where that is accurate, and by QR elsewhere."""
     if x.n_columns > x.n_rows:
         # Once there are as many independent columns as rows, all the later ones are aliased.
@@ -142,7 +144,7 @@ def least_squares(x: Matrix, y: Floats, weights: Floats | None, intercept: bool)
     solved = np.zeros((len(kept) + 1, basis.width - 1))
     # Elimination on a triangular matrix swaps no rows, so this is back substitution.
     solved[:, kept] = np.linalg.solve(triangle[:, kept], _right_sides(triangle[:, -1])).T
-    return Solution(intercept, basis.shift, solved[0], kept, solved[1:], clear)
+    return LeastSquaresSolution(intercept, basis.shift, solved[0], kept, solved[1:], clear)
 
 
 def _right_sides(effects: Floats) -> Floats:
@@ -152,7 +154,7 @@ def _right_sides(effects: Floats) -> Floats:
     return sides
 
 
-def _solve_small(basis: Basis) -> Solution | None:
+def _solve_small(basis: Basis) -> LeastSquaresSolution | None:
     """Solve a tame problem with few calls to numpy, whose overhead is most of a small fit."""
     from scipy.linalg import lapack
 
@@ -165,7 +167,9 @@ def _solve_small(basis: Basis) -> Solution | None:
         if not (size < _LARGEST and (at == count or abs(column[at]) > MARGIN * tolerance)):
             return None
     solved = lapack.dtrtrs(factors[:count, :count], _right_sides(factors[:count, count]))[0].T
-    return Solution(basis.intercept, basis.shift, solved[0], np.arange(count), solved[1:], True)
+    return LeastSquaresSolution(
+        basis.intercept, basis.shift, solved[0], np.arange(count), solved[1:], True
+    )
 
 
 def _cholesky_triangle(basis: Basis) -> Floats | None:

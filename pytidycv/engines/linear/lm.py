@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,24 +13,23 @@ from pytidycv.core.design import Design, Invariance
 from pytidycv.core.folds import Partition
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.wording import number_text
-from pytidycv.engines.base import Engine, Shared, SharedJob, Training
+from pytidycv.engines.base import Engine, SharedJob, SharedPredictions, Training
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.least_squares import (
     MARGIN,
     ROUNDING,
-    Solution,
+    LeastSquaresSolution,
     least_squares,
     solve_cross_products,
 )
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel, warn_of_aliased
 from pytidycv.engines.linear.sharing import (
-    LinearShared,
-    refit_lazily,
+    LinearPredictions,
     share_linear,
     split_constants,
     training_cross_products,
 )
-from pytidycv.engines.printing import p_value_texts
+from pytidycv.engines.printing import format_p_values
 
 
 @frozen(eq=False)
@@ -71,7 +69,7 @@ class LeastSquaresModel(RegressionModel):
                 f"Multiple R-squared: {text['r.squared']}, "
                 f"Adjusted R-squared: {text['adj.r.squared']}",
                 f"F-statistic: {text['statistic']} on {row['df']} and {df} DF, "
-                f"p-value: {p_value_texts(np.array([row['p.value']]), 4)[0]}",
+                f"p-value: {format_p_values(np.array([row['p.value']]), 4)[0]}",
             ]
         return "\n".join(lines)
 
@@ -101,11 +99,12 @@ class Lm(Engine):
         terms = solution.effects()[:, None] * solution.whiten(design.x)
         return Predictions(solution.shift[-1] + terms.cumsum(axis=0)[list(widths)])
 
-    def share(self, job: SharedJob) -> Shared | None:
-        shared = self._share(job)
-        return shared and evolve(shared, models=partial(refit_lazily, self, job, shared.resamples))
+    def share(self, job: SharedJob) -> SharedPredictions | None:
+        if (shared := self._share(job)) is None:
+            return None
+        return evolve(shared, make_model=lambda at: self.fit(job.training_of(shared.resamples[at])))
 
-    def _share(self, job: SharedJob) -> Shared | None:
+    def _share(self, job: SharedJob) -> SharedPredictions | None:
         training, design = job.training, job.training.design
         width = design.intercept + len(design.names)
         if not 0 < width < design.n_rows:
@@ -131,7 +130,7 @@ class Lm(Engine):
         return share_linear(job, np.flatnonzero(sound), coefficients[sound], basis.shift)
 
 
-def _solve_training(training: Training) -> Solution:
+def _solve_training(training: Training) -> LeastSquaresSolution:
     design = training.design
     return least_squares(design.x, training.y_less_offset, training.weights, design.intercept)
 
@@ -146,7 +145,7 @@ def _solve_all(job: SharedJob, basis: Basis, floor: Floats) -> tuple[Floats, Boo
     return coefficients, sound, empty
 
 
-def _leave_one_out(job: SharedJob, folds: Partition) -> Shared | None:
+def _leave_one_out(job: SharedJob, folds: Partition) -> SharedPredictions | None:
     """Leaving a row out divides its residual by one minus its leverage."""
     training = job.training
     solution = _solve_training(training)
@@ -179,4 +178,4 @@ def _leave_one_out(job: SharedJob, folds: Partition) -> Shared | None:
         return np.column_stack(split_constants(moved, solution.intercept, solution.shift))
 
     predictions, shift = Predictions(values[None]), solution.shift[:-1]
-    return LinearShared(resamples, predictions, rows, coefficients=coefficients, shift=shift)
+    return LinearPredictions(resamples, predictions, rows, coefficients=coefficients, shift=shift)

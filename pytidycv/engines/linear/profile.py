@@ -9,13 +9,17 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.errors import FitError
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.linear.irls import GlmProblem, irls
-from pytidycv.engines.linear.least_squares import Solution
+from pytidycv.engines.linear.least_squares import LeastSquaresSolution
 
 _MOST_POINTS_A_SIDE = 9
 
 
 def profile_bounds(
-    problem: GlmProblem, solution: Solution, dispersion: float, test_df: float, level: float
+    problem: GlmProblem,
+    solution: LeastSquaresSolution,
+    dispersion: float,
+    test_df: float,
+    level: float,
 ) -> tuple[Floats, Floats]:
     """Give each coefficient's bounds; NaN if it is aliased, or if the profile is too flat."""
     from scipy import special

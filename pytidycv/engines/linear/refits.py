@@ -5,17 +5,17 @@ another path would not give them. The steps do not depend on the basis of the co
 """
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from attrs import evolve
 
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.engines.base import SharedJob
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.linear.glm_model import GlmModel
 from pytidycv.engines.linear.irls import MAXIT, SAFE_GAIN, GlmProblem, has_converged
-from pytidycv.engines.linear.least_squares import Solution
+from pytidycv.engines.linear.least_squares import LeastSquaresSolution
 from pytidycv.engines.linear.together import count_rows, hessian_sums
 
 # The most rows times columns times resamples that are worked on at once.
@@ -26,16 +26,19 @@ def refit_in_batches(
     job: SharedJob,
     resamples: Ints,
     problem: GlmProblem,
-    whole: Solution,
-    classes: Classes | None,
+    whole: LeastSquaresSolution,
+    classes: PresentClasses | None,
     epsilon: float,
 ) -> Callable[[int], GlmModel | None]:
     """Give a function from a position in `resamples` to its model; None if it needs a plain fit."""
-    columns = whole.whiten(job.training.design.x)
-    origin, size = np.append(whole.shift[:-1], 0.0), max(_BATCH_CELLS // columns.size, 1)
+    # Most runs ask for no model, so nothing is computed until one does.
+    whiten = cache(lambda: whole.whiten(job.training.design.x))
+    origin = np.append(whole.shift[:-1], 0.0)
+    size = max(_BATCH_CELLS // (len(whole.whitening) * len(problem.y)), 1)
 
     @lru_cache(maxsize=1)
     def batch(number: int) -> tuple[Ints, Floats, Floats, Floats]:
+        columns = whiten()
         counts = count_rows(job, resamples[number * size : (number + 1) * size]).astype(float)
         steps, before, after, hessians = _iterate_batch(
             problem, columns, counts * problem.weights, epsilon

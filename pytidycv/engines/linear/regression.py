@@ -15,16 +15,16 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_choice
 from pytidycv.core.design import Design
 from pytidycv.core.errors import warn
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.engines.base import Model, Training
-from pytidycv.engines.inputs import own_training
+from pytidycv.engines.inputs import copy_training
 from pytidycv.engines.likelihoods import Family, GaussianFamily
 from pytidycv.engines.linear.inference import likelihood_columns, wald_bounds, wald_columns
 from pytidycv.engines.linear.irls import GlmProblem
-from pytidycv.engines.linear.least_squares import Solution
+from pytidycv.engines.linear.least_squares import LeastSquaresSolution
 from pytidycv.engines.linear.summary import ModelSummary, summarise_model
 from pytidycv.engines.printing import format_named_numbers
-from pytidycv.plots.residuals import residual_checks
+from pytidycv.plots.residuals import plot_residual_checks
 
 LEAST_SQUARES = GaussianFamily()
 USE_CONF_INT = 'Use type="conf_int" for an interval around the mean.'
@@ -35,21 +35,21 @@ def term_names(design: Design) -> tuple[str, ...]:
     return ("(Intercept)",) * design.intercept + design.names
 
 
-def aliased_names(design: Design, solution: Solution) -> list[str]:
+def aliased_names(design: Design, solution: LeastSquaresSolution) -> list[str]:
     if len(solution.kept) == len(solution.coefficients):
         return []
     kept = set(solution.kept.tolist())
     return [name for column, name in enumerate(term_names(design)) if column not in kept]
 
 
-def warn_of_aliased(design: Design, solution: Solution) -> None:
+def warn_of_aliased(design: Design, solution: LeastSquaresSolution) -> None:
     warn_of_rank_deficiency(aliased_names(design, solution))
 
 
 def warn_of_rank_deficiency(aliased: Sequence[str]) -> None:
     if aliased:
         warn(
-            f"No coefficient for {listed(aliased)} (rank deficiency). In the "
+            f"No coefficient for {list_items(aliased)} (rank deficiency). In the "
             "training rows, each is constant or a combination of earlier columns, or there are "
             "too few rows. Predictions count the coefficient as 0."
         )
@@ -68,14 +68,14 @@ class RegressionModel(Model):
 
     family: Family
     training: Training
-    solution: Solution
-    # Labels the training rows, once the model is detached.
+    solution: LeastSquaresSolution
+    # Labels the training rows, once the model has its own copy of them.
     labels: "pd.Index[Any] | None" = field(default=None, kw_only=True)
 
-    def detached(self, index: "pd.Index[Any]") -> Self:
+    def keep_own_rows(self, index: "pd.Index[Any]") -> Self:
         design = self.training.design
         design = evolve(design, outcome=None, offset=copy(design.offset), learned_levels=())
-        training = own_training(evolve(self.training, design=design))
+        training = copy_training(evolve(self.training, design=design))
         labels = index if design.rows is None else index.take(design.rows)
         return evolve(self, training=training, labels=labels)
 
@@ -251,7 +251,7 @@ class RegressionModel(Model):
     def plots(self) -> Mapping[str, Callable[..., Any]]:
         index = pd.RangeIndex(self.n_rows) if self.labels is None else self.labels
         is_glm = self.family != LEAST_SQUARES
-        return {"residuals": lambda: residual_checks(self.influence(), index, link=is_glm)}
+        return {"residuals": lambda: plot_residual_checks(self.influence(), index, link=is_glm)}
 
 
 @lru_cache(maxsize=32)

@@ -1,16 +1,15 @@
 """The two passes over the data that linear models share between resamples."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 from attrs import field, frozen
 
 from pytidycv.core.arrays import Floats, Ints, row_blocks
-from pytidycv.core.folds import Partition, Windows
+from pytidycv.core.folds import Partition, WindowFolds
 from pytidycv.core.outcome import Predictions
-from pytidycv.engines.base import Engine, Model, Shared, SharedJob
+from pytidycv.engines.base import SharedJob, SharedPredictions
 from pytidycv.engines.linear.basis import Basis, blocks_by_fold
 
 # The most numbers that one stack of cross-products holds.
@@ -24,31 +23,12 @@ _FEW_PRODUCTS = 1000
 
 
 @frozen(eq=False)
-class LinearShared(Shared):
+class LinearPredictions(SharedPredictions):
     """What `lm` and `glm` share. With the coefficients, `cv_glm` predicts other rows too."""
 
     # Gives, for each resample, those of a column of ones and of the predictors less `shift`.
     coefficients: Callable[[], Floats] = field(kw_only=True)
     shift: Floats = field(kw_only=True)
-
-
-@frozen(eq=False)
-class LazyModels(Sequence[Model]):
-    """Makes each model when it is asked for, so that their rows are not all held at once."""
-
-    length: int
-    make: Callable[[int], Model]
-
-    def __len__(self) -> int:
-        return self.length
-
-    def __getitem__(self, position: Any) -> Any:
-        return self.make(range(self.length)[position])
-
-
-def refit_lazily(engine: Engine, job: SharedJob, resamples: Ints) -> Sequence[Model]:
-    """Fit each resample's rows of the shared design."""
-    return LazyModels(len(resamples), lambda at: engine.fit(job.training_of(resamples[at])))
 
 
 def training_cross_products(job: SharedJob, basis: Basis) -> Iterator[tuple[Ints, Floats]]:
@@ -60,7 +40,10 @@ def training_cross_products(job: SharedJob, basis: Basis) -> Iterator[tuple[Ints
             yield repeat * folds.v + np.arange(folds.v), _sum_other_folds(basis, trained, folds.v)
         return
     step = max(_STACK_CELLS // cells, 1)
-    if isinstance(folds, Windows) and np.diff(folds.edges[:, :2]).sum() > _OVERLAP * folds.n_rows:
+    if (
+        isinstance(folds, WindowFolds)
+        and np.diff(folds.edges[:, :2]).sum() > _OVERLAP * folds.n_rows
+    ):
         edges = folds.edges[:, :2]
         edges = edges if job.training_rows is None else job.training_rows.searchsorted(edges)
         for start in range(0, len(folds), step):
@@ -156,12 +139,12 @@ def split_constants(coefficients: Floats, intercept: bool, shift: Floats) -> tup
 
 def share_linear(
     job: SharedJob, resamples: Ints, coefficients: Floats, shift: Floats
-) -> LinearShared:
+) -> LinearPredictions:
     """Give the held-out linear predictors, from each resample's coefficients of a `Basis`."""
     constants, slopes = split_constants(coefficients, job.design.intercept, shift)
     linear = held_out_linear(job, resamples, constants[:, None], slopes[:, None], shift[:-1])
     stacked = partial(np.column_stack, [constants, slopes])
-    return LinearShared(resamples, Predictions(linear), coefficients=stacked, shift=shift[:-1])
+    return LinearPredictions(resamples, Predictions(linear), coefficients=stacked, shift=shift[:-1])
 
 
 def held_out_linear(

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.arrays import Floats
 from pytidycv.core.display import printable
 from pytidycv.core.wording import align_numbers
 from pytidycv.engines.printing import (
     format_named_numbers,
+    format_p_values,
     format_starred_table,
-    p_value_texts,
     round_to_largest,
 )
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @frozen(eq=False, repr=False)
-class ModelSummary(Guided):
+class ModelSummary(PublicObject):
     """What `summary` gives for a model. Printing it shows R's table.
 
     `r_squared`, `adj_r_squared` and `sigma` are NaN for `glm`; `glance` has its measures of fit.
@@ -82,5 +82,5 @@ def format_coefficients(table: pd.DataFrame) -> str:
     estimate, error, statistic, p = table.to_numpy().T
     numbers = align_numbers([*estimate, *error])
     cells = [numbers[: len(p)], numbers[len(p) :], align_numbers(statistic.round(3))]
-    columns = dict(zip(table.columns, [*cells, p_value_texts(p, 3)], strict=True))
+    columns = dict(zip(table.columns, [*cells, format_p_values(p, 3)], strict=True))
     return format_starred_table(list(table.index), columns, p)

@@ -11,10 +11,10 @@ from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_whole
 from pytidycv.core.design import Design
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 from pytidycv.engines.arguments import cap_argument, choice, positive, whole
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.inputs import (
     check_finite,
     check_moderate,
@@ -95,12 +95,12 @@ def _most_neighbors(n_rows: int) -> int:
 
 
 @frozen(eq=False)
-class Neighbors(Model):
+class NeighborsModel(Model):
     search: "NeighborSearch"
     centre: Floats
     scale: Floats
     n_rows: int
-    classes: Classes | None
+    classes: PresentClasses | None
     neighbors: int
     weight_func: str
 
@@ -132,8 +132,8 @@ class Neighbors(Model):
     def describe(self) -> str:
         mode = "regression" if self.classes is None else "classification"
         return (
-            f"Nearest neighbours ({mode}) among {counted(self.n_rows, 'row')} and "
-            f"{counted(len(self.scale), 'predictor')}\n"
+            f"Nearest neighbours ({mode}) among {count_noun(self.n_rows, 'row')} and "
+            f"{count_noun(len(self.scale), 'predictor')}\n"
             f"Neighbours: {self.neighbors}\nWeight function: {self.weight_func}\n"
             f"Minkowski power: {self.search.power:g}"
         )
@@ -148,7 +148,7 @@ class Kknn(Engine):
     weight_func: str = choice("weight_func", "optimal", WEIGHT_FUNCTIONS)
     dist_power: float = positive("dist_power", 2.0, high=50)
 
-    def fit(self, training: Training) -> Neighbors:
+    def fit(self, training: Training) -> NeighborsModel:
         from pytidycv.engines.neighbors.search import NeighborSearch
 
         check_moderate(training)
@@ -161,4 +161,4 @@ class Kknn(Engine):
         x /= scale
         targets = y if classes is None else (y == classes.present).astype(float)
         search = NeighborSearch.of(x, targets, self.dist_power)
-        return Neighbors(search, centre, scale, len(x), classes, k, self.weight_func)
+        return NeighborsModel(search, centre, scale, len(x), classes, k, self.weight_func)

@@ -15,7 +15,7 @@ _LEAF_POINTS = 256
 Positions = NDArray[np.intp]
 
 
-class Nearest(NamedTuple):
+class NeighborBuffers(NamedTuple):
     """What a search reads and writes. A distance here is a sum of powers, without its root."""
 
     # For each point: how many rows lie there, and the sums of their targets.
@@ -54,7 +54,9 @@ def _insert_point(
 
 
 @subroutine()
-def _fill_places(found: Floats, which: Positions, size: int, nearest: Nearest, query: int) -> None:
+def _fill_places(
+    found: Floats, which: Positions, size: int, nearest: NeighborBuffers, query: int
+) -> None:
     """Deal the places to the rows of a sorted list of points. Tied rows share theirs."""
     distances, means = nearest.distances[query], nearest.means[query]
     place = first = 0
@@ -75,7 +77,7 @@ def _fill_places(found: Floats, which: Positions, size: int, nearest: Nearest, q
 
 @kernel(fastmath={"reassoc", "contract"})
 def scan_all(
-    points: Floats, queries: Floats, floors: NDArray[np.float32], nearest: Nearest
+    points: Floats, queries: Floats, floors: NDArray[np.float32], nearest: NeighborBuffers
 ) -> None:
     """Search by Euclidean distance, measuring only the points that their floors do not rule out.
 
@@ -193,7 +195,7 @@ def _measure_leaf(
 
 
 @kernel()
-def scan_tree(tree: KdTree, queries: Floats, power: float, nearest: Nearest) -> int:
+def scan_tree(tree: KdTree, queries: Floats, power: float, nearest: NeighborBuffers) -> int:
     """Search the nearer child first, and skip boxes out of reach. Count the points measured."""
     columns, order, nodes, boxes = tree
     found, which, sums = np.empty(len(order)), np.empty(len(order), np.intp), np.empty(len(order))

@@ -7,7 +7,13 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from pytidycv.core.arrays import Floats
-from pytidycv.engines.neighbors.scan import KdTree, Nearest, scan_all, scan_tree, split_nodes
+from pytidycv.engines.neighbors.scan import (
+    KdTree,
+    NeighborBuffers,
+    scan_all,
+    scan_tree,
+    split_nodes,
+)
 
 # How many distances are held at once.
 _BLOCK_CELLS, _FEWEST_QUERIES = 2**19, 32
@@ -48,8 +54,8 @@ class NeighborSearch:
         distances = np.empty((len(queries), count))
         means = np.empty((len(queries), count, self.totals.shape[1]))
 
-        def places(rows: slice) -> Nearest:
-            return Nearest(self.sizes, self.totals, distances[rows], means[rows])
+        def places(rows: slice) -> NeighborBuffers:
+            return NeighborBuffers(self.sizes, self.totals, distances[rows], means[rows])
 
         by_tree = self.power != 2 or queries.shape[1] <= _FEW_COLUMNS
         if not by_tree and len(queries) >= _MANY_QUERIES:

@@ -14,10 +14,10 @@ from pytidycv.core.constant import ROUNDING, is_constant
 from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError
 from pytidycv.core.matrix import Matrix
-from pytidycv.core.wording import counted, listed
+from pytidycv.core.wording import count_noun, list_items
 from pytidycv.engines.arguments import flag, number, positive, whole
 from pytidycv.engines.base import Engine, Training
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.net.model import NetModel
 from pytidycv.engines.net.problem import ColumnScales, NetProblem
 from pytidycv.engines.net.solver import NetLoss
@@ -56,7 +56,7 @@ def _check_factors(values: object) -> Floats:
     return factors
 
 
-def check_amounts(name: str, values: object) -> Floats:
+def read_penalties(name: str, values: object) -> Floats:
     """Read one penalty or several."""
     penalties = _check_numbers(name, values)
     check_number(name, penalties.max(), 0)
@@ -64,7 +64,7 @@ def check_amounts(name: str, values: object) -> Floats:
 
 
 def _check_path(values: object) -> Floats:
-    penalties = np.sort(check_amounts("path_values", values))[::-1]
+    penalties = np.sort(read_penalties("path_values", values))[::-1]
     if len(penalties) > _LONGEST_PATH:
         raise ArgumentError(
             f"A path has at most {_LONGEST_PATH:,} penalties, but {len(penalties):,} were given."
@@ -120,7 +120,7 @@ class NetEngine(Engine):
             model.find_coefficients()
         return model
 
-    def covering(self, submodels: Sequence[Any]) -> Any:
+    def find_covering(self, submodels: Sequence[Any]) -> Any:
         return _CoveringPenalty(max(submodels))
 
     def prepare_model(self, training: Training) -> NetModel:
@@ -134,7 +134,7 @@ class NetEngine(Engine):
             design.names,
             design.n_rows,
             design.n_rows if weights is None else float(weights.sum()),
-            Classes.of(training) if training.classes else None,
+            PresentClasses.of(training) if training.classes else None,
             design.offset is not None,
         )
 
@@ -146,8 +146,8 @@ class NetEngine(Engine):
         factors = self.penalty_factor.copy()
         if len(factors) != count:
             raise ArgumentError(
-                f"`penalty_factor` has {counted(len(factors), 'value')}, but needs one for each "
-                f"of the model's {counted(count, 'column')}: {listed(design.names)}."
+                f"`penalty_factor` has {count_noun(len(factors), 'value')}, but needs one for each "
+                f"of the model's {count_noun(count, 'column')}: {list_items(design.names)}."
             )
         allowed = np.isfinite(factors)
         factors[~allowed] = 1

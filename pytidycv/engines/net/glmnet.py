@@ -10,8 +10,8 @@ from pytidycv.core.arrays import Bools, Floats
 from pytidycv.core.design import Design, Invariance
 from pytidycv.core.errors import FitError
 from pytidycv.core.outcome import Predictions
-from pytidycv.engines.base import Shared, SharedJob, Training
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.base import SharedJob, SharedPredictions, Training
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.likelihoods import PoissonFamily, logistic, softmax
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.sharing import held_out_linear, training_cross_products
@@ -79,7 +79,7 @@ class GaussianNet(NetEngine):
         return self._penalise(loss, scales, factors)
 
     @np.errstate(over="ignore", invalid="ignore")
-    def share(self, job: SharedJob) -> Shared | None:
+    def share(self, job: SharedJob) -> SharedPredictions | None:
         training, design = job.training, job.training.design
         count, given = len(design.names), [self.penalty] if job.submodels is None else job.submodels
         if (
@@ -126,7 +126,7 @@ class GaussianNet(NetEngine):
         values = held_out_linear(
             job, vouched, np.array(constants), np.array(slopes), basis.shift[:-1]
         )
-        return Shared(vouched, Predictions(values))
+        return SharedPredictions(vouched, Predictions(values))
 
 
 def _outcome_scale(mean: float, variance: float, intercept: bool) -> float:
@@ -182,7 +182,7 @@ class BinomialNet(NetEngine):
     inverse_link = staticmethod(logistic)
 
     def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
-        y = (training.y == Classes.two_of(training).present[1])[None].astype(float)
+        y = (training.y == PresentClasses.two_of(training).present[1])[None].astype(float)
         log_odds = np.log(y @ weights / ((1 - y) @ weights))
         return _likelihood_loss(BINOMIAL, training, x, y, weights, log_odds)
 
@@ -194,7 +194,7 @@ class MultinomialNet(NetEngine):
     takes_offset = False
 
     def _row_loss(self, training: Training, x: Floats, weights: Floats) -> NetLoss:
-        y = (training.y == Classes.of(training).present[:, None]).astype(float)
+        y = (training.y == PresentClasses.of(training).present[:, None]).astype(float)
         logs = np.log(y @ weights)
         return _likelihood_loss(MULTINOMIAL, training, x, y, weights, logs - logs[0])
 

@@ -12,14 +12,14 @@ from pytidycv.core.checks import check_choice, check_number, check_whole
 from pytidycv.core.design import Design
 from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import counted, listed, number_text
+from pytidycv.core.wording import count_noun, list_items, number_text
 from pytidycv.engines.base import Model
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.likelihoods import logistic
 from pytidycv.engines.net.path import PenaltyPath, trace_path
 from pytidycv.engines.net.problem import NetCoefficients, NetProblem
 from pytidycv.engines.printing import format_named_numbers
-from pytidycv.plots.paths import coefficient_paths
+from pytidycv.plots.paths import plot_coefficient_paths
 from pytidycv.plots.style import MOST_KEYS, Plot
 
 if TYPE_CHECKING:
@@ -37,9 +37,9 @@ def warn_if_unconverged(found: NetCoefficients, amounts: Sequence[float] | Float
     if not found.converged.all():
         failed = [number_text(each, 4) for each in np.array(amounts)[~found.converged]]
         warn(
-            f"The fit did not converge at penalty {listed(failed, mark='')}, so its coefficients "
-            "are approximate. The predictors may fit some rows perfectly: use a larger penalty. "
-            "If you set `maxit`, raise it."
+            f"The fit did not converge at penalty {list_items(failed, mark='')}, so its "
+            f"coefficients are approximate. The predictors may fit some rows perfectly: use a "
+            f"larger penalty. If you set `maxit`, raise it."
         )
 
 
@@ -51,7 +51,7 @@ class NetModel(Model):
     n_rows: int
     total_weight: float
     # None in regression.
-    classes: Classes | None
+    classes: PresentClasses | None
     has_offset: bool
     # The path and the answer at the model's own penalty, once they have been asked for.
     _solved: dict[str, Any] = field(factory=dict, init=False)
@@ -128,7 +128,7 @@ class NetModel(Model):
 
     @property
     def title(self) -> str:
-        size = f"{counted(self.n_rows, 'row')} and {counted(len(self.names), 'predictor')}"
+        size = f"{count_noun(self.n_rows, 'row')} and {count_noun(len(self.names), 'predictor')}"
         return f"{self.kind} path, family {self.engine.family}, on {size}"
 
     @property
@@ -188,14 +188,16 @@ class NetModel(Model):
         table = self._tabulate(self.names, path.penalties[shown], slopes[shown])
         if (along := places[check_choice("xvar", xvar, places)]) is not None:
             table[xvar] = along[shown].repeat(slopes[0].size)
-        return coefficient_paths(table, min(top_n, MOST_KEYS), marked * (marked >= least), xvar)
+        return plot_coefficient_paths(
+            table, min(top_n, MOST_KEYS), marked * (marked >= least), xvar
+        )
 
     def describe(self) -> str:
         (penalty,) = self._amounts(None)
         used = np.count_nonzero(self._fitted.slopes[0].any(axis=0))
         blocks = [
             f"{self.kind} at penalty {number_text(penalty, 4)}, "
-            f"using {used:,} of {counted(len(self.names), 'predictor')}"
+            f"using {used:,} of {count_noun(len(self.names), 'predictor')}"
         ]
         terms = np.array(["(Intercept)", *self.names])
         for output, row in enumerate(self._fitted.with_intercepts()[0]):

@@ -11,10 +11,10 @@ from pytidycv.core.design import Design
 from pytidycv.core.errors import FitError, warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.stream import Stream
-from pytidycv.core.wording import counted, number_text
+from pytidycv.core.wording import count_noun, number_text
 from pytidycv.engines.arguments import number, whole
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.inputs import (
     check_finite,
     check_moderate,
@@ -59,7 +59,7 @@ class _Layers:
 class Network(Model):
     layers: _Layers
     weights: Floats
-    classes: Classes | None
+    classes: PresentClasses | None
     description: str
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:
@@ -95,12 +95,12 @@ class Nnet(Engine):
     trace: Any = None
     MaxNWts: Any = None
 
-    def _size_layers(self, training: Training, classes: Classes | None) -> _Layers:
+    def _size_layers(self, training: Training, classes: PresentClasses | None) -> _Layers:
         n_classes = 0 if classes is None else len(classes.present)
         layers = _Layers(len(training.design.names), self.hidden_units, n_classes)
         if layers.n_weights > MAX_WEIGHTS or layers.hidden * len(training.y) > MAX_HIDDEN_CELLS:
             raise FitError(
-                f"A network of {counted(layers.hidden, 'hidden unit')} on {size_text(training)} "
+                f"A network of {count_noun(layers.hidden, 'hidden unit')} on {size_text(training)} "
                 f"is too large. It has {layers.n_weights:,} weights, and the limit is "
                 f"{MAX_WEIGHTS:,}; rows times hidden units may be at most {MAX_HIDDEN_CELLS:,}. "
                 "Use fewer predictors, or lower `hidden_units`."

@@ -12,9 +12,9 @@ from pytidycv.core.checks import as_tuple, refuse
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import ArgumentError, FitError
 from pytidycv.core.outcome import Predictions
-from pytidycv.core.wording import counted, listed, nearest
+from pytidycv.core.wording import count_noun, list_items, offer_nearest
 from pytidycv.engines.arguments import choice, flag, whole
-from pytidycv.engines.base import Engine, Shared, SharedJob, Training
+from pytidycv.engines.base import Engine, SharedJob, SharedPredictions, Training
 from pytidycv.engines.linear.basis import Basis
 from pytidycv.engines.linear.least_squares import ROUNDING, qr_triangle
 from pytidycv.engines.linear.sharing import held_out_linear, training_cross_products
@@ -51,7 +51,7 @@ class Leaps(Engine):
         if self.nbest > 1 and self.method != "exhaustive":
             refuse("nbest", f"1 in a {self.method} search, which follows one path", self.nbest)
         if self.nvmax is not None and self.nvmax <= len(self.force_in):
-            rule = f"more than the {counted(len(self.force_in), 'column')} of `force_in`"
+            rule = f"more than the {count_noun(len(self.force_in), 'column')} of `force_in`"
             refuse("nvmax", rule, self.nvmax)
 
     def fit(self, training: Training) -> SubsetsModel:
@@ -61,7 +61,7 @@ class Leaps(Engine):
             whole = qr_triangle(basis)
         if not abs(whole).max() < 1e150:
             raise FitError(
-                "A column holds numbers too large to compute with. Divide it by a large power of 10."
+                "A column holds numbers too large to compute with. Divide it by a power of 10."
             )
         triangle, means = whole[first:, first:], basis.shift
         if design.intercept:
@@ -93,7 +93,7 @@ class Leaps(Engine):
             n_rows=design.n_rows,
         )
 
-    def share(self, job: SharedJob) -> Shared | None:
+    def share(self, job: SharedJob) -> SharedPredictions | None:
         design = job.training.design
         if not (design.intercept and 0 < len(design.names) < design.n_rows - 1):
             return None
@@ -113,7 +113,7 @@ class Leaps(Engine):
             return None
         vouched, shift = np.array(resamples), basis.shift[:-1]
         values = held_out_linear(job, vouched, np.array(constants), np.array(slopes), shift)
-        return Shared(vouched, Predictions(values))
+        return SharedPredictions(vouched, Predictions(values))
 
     def _search(self, triangle: Floats) -> "FoundSubsets":
         from pytidycv.engines.subsets.search import find_subsets
@@ -128,7 +128,9 @@ class Leaps(Engine):
         forced = [_find_column("force_in", each, names) for each in self.force_in]
         settled = [*forced, *(_find_column("force_out", each, names) for each in self.force_out)]
         if twice := {names[each] for each in settled if settled.count(each) > 1}:
-            raise ArgumentError(f"`force_in` and `force_out` name {listed(sorted(twice))} twice.")
+            raise ArgumentError(
+                f"`force_in` and `force_out` name {list_items(sorted(twice))} twice."
+            )
         if len(settled) == len(names):
             raise FitError("There is nothing to choose: no predictor is free to be in or out.")
         return np.array([*forced, *(each for each in range(len(names)) if each not in settled)])
@@ -151,7 +153,7 @@ def _find_column(argument: str, column: Any, names: Sequence[str]) -> int:
         return int(column)
     if column not in names:
         rule = "names of the model matrix's columns, or their positions from 0"
-        refuse(argument, rule, column, nearest(column, names))
+        refuse(argument, rule, column, offer_nearest(column, names))
     return names.index(column)
 
 

@@ -13,10 +13,10 @@ from pytidycv.core.errors import warn
 from pytidycv.core.matrix import Matrix, Part, check_dummies, width_of
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.stream import Stream
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.engines.arguments import flag, number, positive, whole
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.inputs import (
     check_class_count,
     check_finite,
@@ -32,7 +32,7 @@ from pytidycv.engines.svm.kernels import KernelFunction
 from pytidycv.formula.contrasts import factor_part
 
 if TYPE_CHECKING:
-    from pytidycv.engines.svm.solver import DualSolver, Machine
+    from pytidycv.engines.svm.solver import DualSolver, KernelMachine
 
 _CALIBRATION_FOLDS = 3
 # The slope that puts faint scores in order without making their probabilities differ visibly.
@@ -53,7 +53,7 @@ class _KernlabCoding:
         factors = [*design.levels, *design.booleans]
         numeric: Bools = np.isin(np.arange(len(spreads)), factors, invert=True)
         if (constant := numeric & scaled & (spreads == 0)).any():
-            names = listed(design.names[column] for column in np.flatnonzero(constant))
+            names = list_items(design.names[column] for column in np.flatnonzero(constant))
             warn(f"Left out of the fit, because all training rows have the same value: {names}.")
         scale = np.where(numeric & scaled, np.where(constant, np.inf, spreads), 1.0)
         return cls(np.where(numeric & centred, x.mean(axis=0), 0.0), scale)
@@ -82,7 +82,7 @@ class SupportVectors(Model):
     duals: Floats
     intercepts: Floats
     description: str
-    classes: Classes | None = None
+    classes: PresentClasses | None = None
     # Shaped (2, pairs): the slopes and intercepts that turn scores into log-odds.
     sigmoids: Floats | None = None
 
@@ -117,7 +117,7 @@ class SupportVectors(Model):
 def _pair_classes(training: Training) -> Iterator[tuple[Ints, Ints]]:
     """Give the rows of the first and the second class, for each pair of classes that have rows."""
     check_class_count(training, lambda count: count * (count - 1) // 2)
-    rows = [np.flatnonzero(training.y == code) for code in Classes.of(training).present]
+    rows = [np.flatnonzero(training.y == code) for code in PresentClasses.of(training).present]
     return combinations(rows, 2)
 
 
@@ -197,7 +197,9 @@ class Kernlab(Engine):
         )
 
 
-def _calibrate(solver: "DualSolver", machine: "Machine", rows: Ints, is_second: Bools) -> Floats:
+def _calibrate(
+    solver: "DualSolver", machine: "KernelMachine", rows: Ints, is_second: Bools
+) -> Floats:
     """Fit the sigmoid of a pair of classes, to the scores of its rows when they are held out."""
     from pytidycv.engines.svm.platt import fit_sigmoid
 

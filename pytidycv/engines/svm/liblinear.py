@@ -13,7 +13,7 @@ from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.outcome import Predictions
 from pytidycv.engines.arguments import number, positive
 from pytidycv.engines.base import Engine, Model, Training
-from pytidycv.engines.classifiers.scores import Classes
+from pytidycv.engines.classifiers.scores import PresentClasses
 from pytidycv.engines.inputs import (
     check_finite,
     check_moderate,
@@ -87,7 +87,7 @@ class LinearMachine(Model):
     # with more, each class has a score against the rest.
     weights: Floats
     names: tuple[str, ...]
-    classes: Classes | None
+    classes: PresentClasses | None
     description: str
 
     def predict(self, design: Design, submodels: Sequence[Any] | None = None) -> Predictions:

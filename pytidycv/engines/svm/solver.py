@@ -28,7 +28,7 @@ _REFINING_STEPS_PER_ROW = 20
 
 
 @frozen(eq=False)
-class Machine:
+class KernelMachine:
     """A row's score is the intercept, plus its kernel with each support row times a coefficient."""
 
     # Positions among the training rows. In regression one may come twice.
@@ -67,20 +67,20 @@ class DualSolver:
             for start in range(0, slots, _ROWS_AT_ONCE):
                 fill_rows(self.cache, start, left[start : start + _ROWS_AT_ONCE] @ right)
 
-    def separate(self, rows: Ints, is_positive: Bools) -> Machine:
+    def separate(self, rows: Ints, is_positive: Bools) -> KernelMachine:
         """Fit a classifier whose scores are positive for the marked rows."""
         return self._solve(rows, np.where(is_positive, 1.0, -1.0), is_positive)
 
-    def regress(self, y: Floats, margin: float) -> Machine:
+    def regress(self, y: Floats, margin: float) -> KernelMachine:
         """Fit a regression. Each row has one coefficient for each side of the margin."""
         rows = np.tile(np.arange(len(y)), 2)
         return self._solve(rows, np.append(y - margin, y + margin), np.arange(len(rows)) < len(y))
 
-    def score(self, machine: Machine, rows: Ints) -> Floats:
+    def score(self, machine: KernelMachine, rows: Ints) -> Floats:
         """Give a machine's scores for some training rows."""
         return self._combine_rows(machine.support, machine.coefficients)[rows] + machine.intercept
 
-    def _solve(self, rows: Ints, targets: Floats, is_positive: Bools) -> Machine:
+    def _solve(self, rows: Ints, targets: Floats, is_positive: Bools) -> KernelMachine:
         upper = self.cost * is_positive
         state = np.array([0 * targets, targets, upper - self.cost, upper, self.diagonal[rows]])
         coefficients, residuals, lower, upper, _ = state
@@ -99,7 +99,7 @@ class DualSolver:
         free = (lower < coefficients) & (coefficients < upper)
         intercept = residuals[free].mean() if free.any() else np.mean(_extreme_residuals(state))
         used = coefficients != 0
-        return Machine(
+        return KernelMachine(
             rows[used], coefficients[used], float(intercept), tolerance != self.tolerance
         )
 

@@ -13,7 +13,7 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.engines.arguments import MOST_TREES, number, positive, whole
 from pytidycv.engines.base import Model, Training
 from pytidycv.engines.outputs import describe_fit
-from pytidycv.engines.trees.bags import Bags
+from pytidycv.engines.trees.bags import TreeSamples
 from pytidycv.engines.trees.rpart import CartEngine
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class BaggedRpart(CartEngine):
     def fit(self, training: Training) -> BaggedTrees:
         grower = self._add_class_cost(training)._make_grower(training, self.times)
         n_rows = training.design.n_rows
-        bags = Bags(training.seed, n_rows, self.times, ((np.arange(n_rows), n_rows),))
+        bags = TreeSamples(training.seed, n_rows, self.times, ((np.arange(n_rows), n_rows),))
         members = tuple(grower.grow(draws) for batch in bags.draw_batches() for draws in batch)
         return BaggedTrees(members, describe_fit("Bagged trees", training))
 

@@ -13,7 +13,7 @@ _BATCH_ROWS = 2**16
 
 
 @frozen(eq=False)
-class Bags:
+class TreeSamples:
     """A tree's sample depends only on the seed and its place, not on how many trees follow."""
 
     seed: int

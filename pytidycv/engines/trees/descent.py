@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from pytidycv.core.compiled import kernel, subroutine
-from pytidycv.engines.trees.layout import LEAF, RIGHT, Entries, draw_uniform
+from pytidycv.engines.trees.layout import LEAF, RIGHT, NodeEntries, draw_uniform
 from pytidycv.engines.trees.pointers import point_to_entries
 
 
 @subroutine(forceinline=True)
-def _choose_side(split: Any, value: float, entries: Entries) -> int:
+def _choose_side(split: Any, value: float, entries: NodeEntries) -> int:
     """Give the side that a split sends a value to, or 0 if it cannot tell."""
     side: int = split.missing
     if math.isnan(value):
@@ -27,7 +27,7 @@ def _choose_side(split: Any, value: float, entries: Entries) -> int:
 
 @kernel()
 def descend_cart(
-    x: Any, splits: Any, nodes: Any, surrogates: Any, entries: Entries, is_split: Any, ends: Any
+    x: Any, splits: Any, nodes: Any, surrogates: Any, entries: NodeEntries, is_split: Any, ends: Any
 ) -> None:
     """Move each row from its node in `ends` as far down as it goes.
 
@@ -54,7 +54,7 @@ def descend_cart(
 
 @kernel()
 def add_predictions(
-    x: Any, roots: Any, splits: Any, entries: Entries, draws: Any, totals: Any
+    x: Any, roots: Any, splits: Any, entries: NodeEntries, draws: Any, totals: Any
 ) -> None:
     """Add each tree's predictions to `totals`; if `draws` has rows, only for those not drawn."""
     pairs = point_to_entries(entries)
@@ -85,7 +85,14 @@ def add_predictions(
 
 @kernel()
 def measure_permutations(
-    x: Any, truth: Any, rows: Any, root: int, splits: Any, entries: Entries, state: Any, rises: Any
+    x: Any,
+    truth: Any,
+    rows: Any,
+    root: int,
+    splits: Any,
+    entries: NodeEntries,
+    state: Any,
+    rises: Any,
 ) -> None:
     """Write how far a tree's mean squared error on some rows rises when each column is shuffled.
 

@@ -15,9 +15,9 @@ from pytidycv.core.outcome import Predictions
 from pytidycv.core.stream import Stream
 from pytidycv.core.wording import number_text
 from pytidycv.engines.base import SEEDS, Model, Training
-from pytidycv.engines.inputs import own_training, predictors_of
+from pytidycv.engines.inputs import copy_training, predictors_of
 from pytidycv.engines.outputs import describe_fit, importance_table, tree_counts
-from pytidycv.engines.trees.bags import Bags
+from pytidycv.engines.trees.bags import TreeSamples
 from pytidycv.engines.trees.descent import add_predictions, measure_permutations
 from pytidycv.engines.trees.forest_engines import ForestSettings
 from pytidycv.engines.trees.growth import GrownTrees, grow_trees
@@ -45,7 +45,7 @@ def _map_in_threads(work: Callable[[Any], Any], items: Iterable[Any], threads: i
     return list(pool(delayed(work)(item) for item in items))
 
 
-def grow_forest(settings: ForestSettings, bags: Bags, training: Training) -> "Forest":
+def grow_forest(settings: ForestSettings, bags: TreeSamples, training: Training) -> "Forest":
     """Grow a tree on each bag. A batch's draws depend only on the seed and its place."""
     x, factors = predictors_of(training), unordered_factors(training.design)
     places = order_levels(training, x, factors) if settings.factors == "order" else {}
@@ -73,7 +73,7 @@ def grow_forest(settings: ForestSettings, bags: Bags, training: Training) -> "Fo
 
     batches = _map_in_threads(grow_batch, bags.batch_starts, settings.threads)
     unit = outcome_unit(training)
-    return Forest(settings, own_training(training), places, bags, tuple(batches), unit)
+    return Forest(settings, copy_training(training), places, bags, tuple(batches), unit)
 
 
 @frozen(eq=False)
@@ -83,7 +83,7 @@ class Forest(Model):
     training: Training
     # For each factor that was put in order of its outcome, each level's place.
     places: dict[int, Floats]
-    bags: Bags
+    bags: TreeSamples
     # Their leaves hold the mean outcome in this unit; between two classes, the first one's share.
     batches: tuple[GrownTrees, ...]
     unit: float

@@ -24,7 +24,7 @@ from pytidycv.engines.arguments import (
 )
 from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.inputs import check_moderate, count_predictors
-from pytidycv.engines.trees.bags import Bags
+from pytidycv.engines.trees.bags import TreeSamples
 from pytidycv.engines.trees.limits import check_tree_size
 
 # The share of the rows that a bootstrap holds.
@@ -105,7 +105,7 @@ class ForestEngine(Engine):
             min_n = cap_argument("min_n", self.min_n, training.design.n_rows, "row")
         return mtry, min_n
 
-    def _make_bags(self, training: Training, seed: int, name: str, sizes: Any) -> Bags:
+    def _make_bags(self, training: Training, seed: int, name: str, sizes: Any) -> TreeSamples:
         """Draw a number of rows from all, or from each class. `name` is the argument that asks."""
         n_rows = training.design.n_rows
         if isinstance(sizes, Sequence):
@@ -125,9 +125,9 @@ class ForestEngine(Engine):
         strata = tuple(
             (rows, max(size, 1)) for rows, size in zip(members, sizes, strict=True) if len(rows)
         )
-        return Bags(seed, n_rows, self.trees, strata, self.replace, training.weights)
+        return TreeSamples(seed, n_rows, self.trees, strata, self.replace, training.weights)
 
-    def _grow(self, training: Training, settings: ForestSettings, bags: Bags) -> Model:
+    def _grow(self, training: Training, settings: ForestSettings, bags: TreeSamples) -> Model:
         check_moderate(training, predictors=False)
         n_classes = len(training.classes)
         distinct = bags.size * (_DISTINCT_SHARE if self.replace else 1)

@@ -7,16 +7,16 @@ import numpy as np
 from pytidycv.core.compiled import subroutine
 from pytidycv.engines.trees.layout import (
     FEW_ROWS,
-    Groups,
+    GrowthBuffers,
+    NodeGroups,
     RankedRows,
-    Scratch,
     lowest_bit,
     missing_rank,
 )
 
 
 @subroutine()
-def tally_groups(data: RankedRows, scratch: Scratch, node: Any, column: int) -> int:
+def tally_groups(data: RankedRows, scratch: GrowthBuffers, node: Any, column: int) -> int:
     """Fill `row_ranks`, then `group_ranks` and `group_totals` in rising order. Count the groups."""
     n_ranks, n_rows = missing_rank(data, column) + 1, node.end - node.start
     ranks, rows, offset, start = scratch.row_ranks, scratch.rows, column * data.n_rows, node.start
@@ -60,7 +60,7 @@ def _move_totals(target: Any, to: int, source: Any, at: int) -> None:
 
 
 @subroutine()
-def _list_marked_ranks(scratch: Scratch, n_ranks: int) -> int:
+def _list_marked_ranks(scratch: GrowthBuffers, n_ranks: int) -> int:
     """Walk the bitmap, in which a block marks the words that mark ranks, and clear it."""
     n_groups = 0
     for block in range((n_ranks + 4095) >> 12):
@@ -79,7 +79,7 @@ def _list_marked_ranks(scratch: Scratch, n_ranks: int) -> int:
 
 
 @subroutine(forceinline=True)
-def _place_keys(scratch: Scratch, n_keys: int, length: int) -> None:
+def _place_keys(scratch: GrowthBuffers, n_keys: int, length: int) -> None:
     """Put rows in `order` of their `keys`. A fixed `length` lets many be compared at once."""
     keys = scratch.keys
     for at in range(n_keys):
@@ -90,7 +90,7 @@ def _place_keys(scratch: Scratch, n_keys: int, length: int) -> None:
 
 
 @subroutine(forceinline=True)
-def order_few_rows(data: RankedRows, scratch: Scratch, node: Any, column: int) -> Groups:
+def order_few_rows(data: RankedRows, scratch: GrowthBuffers, node: Any, column: int) -> NodeGroups:
     """Make each of a few rows a group, even if ranks tie; or give no groups, if this will not do.
 
     A row's place is the count of smaller keys, which takes no branches to find.
@@ -108,11 +108,11 @@ def order_few_rows(data: RankedRows, scratch: Scratch, node: Any, column: int) -
     if n_rows and scratch.group_ranks[n_rows - 1] == missing:
         n_rows = 0
     members = scratch.rising, scratch.labels, scratch.class_amounts
-    return Groups(n_rows, scratch.order, scratch.row_totals, *members)
+    return NodeGroups(n_rows, scratch.order, scratch.row_totals, *members)
 
 
 @subroutine()
-def tabulate_members(scratch: Scratch, node: Any, n_groups: int, n_labels: int) -> None:
+def tabulate_members(scratch: GrowthBuffers, node: Any, n_groups: int, n_labels: int) -> None:
     """Give each group one member for each class."""
     for group in range(n_groups):
         scratch.group_starts[group] = scratch.by_rank[scratch.group_ranks[group]] = group * n_labels
@@ -131,7 +131,7 @@ def tabulate_members(scratch: Scratch, node: Any, n_groups: int, n_labels: int) 
 
 
 @subroutine()
-def sort_members(scratch: Scratch, node: Any, n_groups: int) -> None:
+def sort_members(scratch: GrowthBuffers, node: Any, n_groups: int) -> None:
     """Give each group one member for each row, by a counting sort. Amounts must count rows."""
     start = 0
     for group in range(n_groups):
@@ -146,7 +146,7 @@ def sort_members(scratch: Scratch, node: Any, n_groups: int) -> None:
 
 
 @subroutine()
-def order_groups(scratch: Scratch, n_groups: int) -> None:
+def order_groups(scratch: GrowthBuffers, n_groups: int) -> None:
     """Put groups in `order` of their keys, the earlier first in a tie, by Shell's sort."""
     order, keys, stride = scratch.order, scratch.group_keys, n_groups
     for group in range(n_groups):

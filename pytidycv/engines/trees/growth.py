@@ -8,7 +8,7 @@ from attrs import frozen
 
 from pytidycv.core.arrays import Ints
 from pytidycv.core.compiled import kernel, subroutine
-from pytidycv.engines.trees.impurity import Totals
+from pytidycv.engines.trees.impurity import NodeTotals
 from pytidycv.engines.trees.layout import (
     LEAF,
     LEFT,
@@ -17,10 +17,10 @@ from pytidycv.engines.trees.layout import (
     RIGHT,
     ROUNDING,
     SPLIT,
-    Entries,
+    GrowthBuffers,
     GrowthRules,
+    NodeEntries,
     RankedRows,
-    Scratch,
     draw_uniform,
     make_scratch,
     missing_rank,
@@ -39,7 +39,7 @@ class GrownTrees:
 
     roots: Ints
     splits: Any
-    entries: Entries
+    entries: NodeEntries
     # Of a CART tree only: its nodes, their surrogates, and the rows that `nodes` refer to.
     nodes: Any
     surrogates: Any
@@ -53,7 +53,7 @@ def grow_trees(data: RankedRows, rules: GrowthRules, draws: Any, seed: int = 0) 
     nodes = np.empty(min(most_nodes, 2 * data.n_rows), NODE)
     surrogates = np.empty((most_nodes * rules.cart, rules.max_surrogates + 1), SPLIT)
     scratch, progress = make_scratch(data, seed), np.zeros(1, PROGRESS)
-    entries, margin = Entries(np.empty(0, np.int32), np.empty(0)), most_entries(data)
+    entries, margin = NodeEntries(np.empty(0, np.int32), np.empty(0)), most_entries(data)
     finished, n_entries = False, 0
     while not finished:
         if len(entries.codes) < n_entries + margin:
@@ -86,9 +86,9 @@ def most_entries(data: RankedRows) -> int:
     return int(np.diff(data.value_starts) @ data.unordered) + data.n_classes
 
 
-def resize_entries(entries: Entries, n_used: int, length: int) -> Entries:
+def resize_entries(entries: NodeEntries, n_used: int, length: int) -> NodeEntries:
     """Copy the entries in use into arrays of another length."""
-    resized = Entries(np.empty(length, np.int32), np.empty(length))
+    resized = NodeEntries(np.empty(length, np.int32), np.empty(length))
     resized.codes[:n_used], resized.values[:n_used] = (each[:n_used] for each in entries)
     return resized
 
@@ -97,13 +97,13 @@ def resize_entries(entries: Entries, n_used: int, length: int) -> Entries:
 def _grow(
     data_arrays: RankedRows,
     rules: GrowthRules,
-    scratch_arrays: Scratch,
+    scratch_arrays: GrowthBuffers,
     draws: Any,
     roots: Any,
     splits: Any,
     nodes: Any,
     surrogates: Any,
-    entry_arrays: Entries,
+    entry_arrays: NodeEntries,
     limits: tuple[int, int],
     progress: Any,
 ) -> bool:
@@ -161,7 +161,7 @@ def _grow(
 
 
 @subroutine()
-def _start_tree(scratch: Scratch, draws: Any, root: Any) -> None:
+def _start_tree(scratch: GrowthBuffers, draws: Any, root: Any) -> None:
     n_drawn = 0
     for row in range(len(draws)):
         scratch.draws[row], scratch.rows[n_drawn] = draws[row], row
@@ -181,7 +181,7 @@ def _open_node(rules: GrowthRules, node: Any, split: Any) -> bool:
 
 
 @subroutine(forceinline=True)
-def _draw_column(scratch: Scratch, place: int, n_columns: int) -> int:
+def _draw_column(scratch: GrowthBuffers, place: int, n_columns: int) -> int:
     """Draw one of the columns that are not among the first `place` drawn."""
     columns = scratch.columns
     other = place + np.int64(draw_uniform(scratch.random_state) * (n_columns - place))
@@ -194,11 +194,11 @@ def _draw_column(scratch: Scratch, place: int, n_columns: int) -> int:
 def _close_node(
     data: RankedRows,
     rules: GrowthRules,
-    scratch: Scratch,
+    scratch: GrowthBuffers,
     node: Any,
     n_labels: int,
     split: Any,
-    entries: Entries,
+    entries: NodeEntries,
     progress: Any,
 ) -> None:
     """Record what a leaf predicts, or where a split by levels sends missing values."""
@@ -214,7 +214,7 @@ def _close_node(
 
 
 @subroutine(forceinline=True)
-def _summarise_numbers(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
+def _summarise_numbers(data: RankedRows, scratch: GrowthBuffers, node: Any) -> NodeTotals:
     """Fill a node and `row_totals`. Amounts are measured from its first row, to keep digits."""
     origin = data.response[scratch.rows[node.start]]
     size, weight, amount, squares = 0.0, 0.0, 0.0, 0.0
@@ -228,11 +228,11 @@ def _summarise_numbers(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
         amount, squares = amount + own * distance, squares + own * distance * distance
     node.size, node.weight, node.mean = size, weight, origin + amount / weight
     node.impurity = squares - amount * amount / weight
-    return Totals(size, weight, amount, 0)
+    return NodeTotals(size, weight, amount, 0)
 
 
 @subroutine()
-def _summarise_classes(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
+def _summarise_classes(data: RankedRows, scratch: GrowthBuffers, node: Any) -> NodeTotals:
     """Fill a node, with its Gini impurity, and `row_totals`; and label the classes it has."""
     size, weight, squares, n_labels = 0.0, 0.0, 0.0, 0
     for at in range(node.end - node.start):
@@ -256,11 +256,11 @@ def _summarise_classes(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
         scratch.class_labels[code] = -1
     node.size, node.weight, node.mean = size, weight, 0.0
     node.impurity = weight - squares / weight if n_labels > 1 else 0.0
-    return Totals(size, weight, 0.0, n_labels)
+    return NodeTotals(size, weight, 0.0, n_labels)
 
 
 @subroutine()
-def _treat_as_numbers(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
+def _treat_as_numbers(data: RankedRows, scratch: GrowthBuffers, node: Any) -> NodeTotals:
     """Recast a node of two classes, whose Gini impurity is the squared error of an indicator."""
     first = data.class_scales[scratch.label_classes[0]]
     second = data.class_scales[scratch.label_classes[1]]
@@ -268,17 +268,17 @@ def _treat_as_numbers(data: RankedRows, scratch: Scratch, node: Any) -> Totals:
     for at in range(node.end - node.start):
         scratch.row_totals[3 * at + 2] = scratch.row_totals[3 * at + 1] * scratch.labels[at] * scale
         amount += scratch.row_totals[3 * at + 2]
-    return Totals(node.size, node.weight, amount, 0)
+    return NodeTotals(node.size, node.weight, amount, 0)
 
 
 @subroutine()
 def _record_shares(
     data: RankedRows,
     rules: GrowthRules,
-    scratch: Scratch,
+    scratch: GrowthBuffers,
     n_labels: int,
     leaf: Any,
-    entries: Entries,
+    entries: NodeEntries,
 ) -> None:
     """List a leaf's classes with their shares; or, to vote, its commonest with equal shares."""
     totals, most, kept = scratch.label_totals, 0.0, 0.0
@@ -296,7 +296,7 @@ def _record_shares(
 
 @subroutine()
 def _put_lower_outcome_left(
-    data: RankedRows, scratch: Scratch, node: Any, split: Any, entries: Entries
+    data: RankedRows, scratch: GrowthBuffers, node: Any, split: Any, entries: NodeEntries
 ) -> int:
     """Turn a split round unless its left has the lower mean. Give the heavier side, or 0."""
     origin = data.outcome[scratch.rows[node.start]]
@@ -317,7 +317,7 @@ def _put_lower_outcome_left(
 
 
 @subroutine(forceinline=True)
-def _divide_rows(scratch: Scratch, node: Any, left: Any, right: Any) -> int:
+def _divide_rows(scratch: GrowthBuffers, node: Any, left: Any, right: Any) -> int:
     """Give the children their rows, and say which has more. Rows without a side go last."""
     rows, spare, n_rows = scratch.rows, scratch.spare_rows, node.end - node.start
     middle, n_right, n_unplaced = node.start, 0, 0

@@ -6,14 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pytidycv.core.compiled import subroutine
-from pytidycv.engines.trees.layout import ROUNDING, Groups, GrowthRules, Scratch, lowest_bit
+from pytidycv.engines.trees.layout import (
+    ROUNDING,
+    GrowthBuffers,
+    GrowthRules,
+    NodeGroups,
+    lowest_bit,
+)
 
 # The gain of a division that the rules forbid.
 FORBIDDEN = -1.0
 _POWER_ITERATIONS = 12
 
 
-class Totals(NamedTuple):
+class NodeTotals(NamedTuple):
     """The rows that are to be divided."""
 
     size: float
@@ -24,13 +30,15 @@ class Totals(NamedTuple):
 
 
 @subroutine(forceinline=True)
-def _is_allowed(min_bucket: float, totals: Totals, size: float, weight: float) -> bool:
+def _is_allowed(min_bucket: float, totals: NodeTotals, size: float, weight: float) -> bool:
     has_rows = (size >= min_bucket) & (totals.size - size >= min_bucket)
     return has_rows & (weight < totals.weight * (1 - 1e-14))
 
 
 @subroutine(forceinline=True)
-def score_cuts(groups: Groups, ranks: Any, totals: Totals, min_bucket: float, gains: Any) -> float:
+def score_cuts(
+    groups: NodeGroups, ranks: Any, totals: NodeTotals, min_bucket: float, gains: Any
+) -> float:
     """Write the fall in squared error for a cut after each place, and give the greatest."""
     size, weight, amount, best = 0.0, 0.0, 0.0, FORBIDDEN
     for place in range(groups.n_groups - 1):
@@ -64,7 +72,7 @@ def _purity(terms: float, weight: float, entropy: bool) -> float:
 
 
 @subroutine()
-def put_classes_right(scratch: Scratch, n_labels: int, skipped: int) -> None:
+def put_classes_right(scratch: GrowthBuffers, n_labels: int, skipped: int) -> None:
     """Put all classes on the right, but for one group's members, if it is not -1."""
     for label in range(n_labels):
         scratch.left[label], scratch.right[label] = 0.0, scratch.label_totals[label]
@@ -74,7 +82,9 @@ def put_classes_right(scratch: Scratch, n_labels: int, skipped: int) -> None:
 
 
 @subroutine()
-def score_class_cuts(groups: Groups, rules: GrowthRules, scratch: Scratch, totals: Totals) -> float:
+def score_class_cuts(
+    groups: NodeGroups, rules: GrowthRules, scratch: GrowthBuffers, totals: NodeTotals
+) -> float:
     """Do as `score_cuts` for classes. Members move one by one, so many classes cost no more."""
     left, right, ranks, entropy = scratch.left, scratch.right, scratch.group_ranks, rules.entropy
     size, weight, left_terms, right_terms, best = 0.0, 0.0, 0.0, 0.0, FORBIDDEN
@@ -103,7 +113,7 @@ def score_class_cuts(groups: Groups, rules: GrowthRules, scratch: Scratch, total
 
 @subroutine()
 def find_best_subset(
-    rules: GrowthRules, scratch: Scratch, totals: Totals, n_groups: int
+    rules: GrowthRules, scratch: GrowthBuffers, totals: NodeTotals, n_groups: int
 ) -> tuple[float, int]:
     """Try every subset of tabulated groups, in a Gray code's order. Give the best and its bits."""
     left, right, table, entropy = scratch.left, scratch.right, scratch.member_amounts, rules.entropy
@@ -130,7 +140,7 @@ def find_best_subset(
 
 
 @subroutine()
-def key_groups_by_classes(scratch: Scratch, totals: Totals, n_groups: int) -> None:
+def key_groups_by_classes(scratch: GrowthBuffers, totals: NodeTotals, n_groups: int) -> None:
     """Key groups by the first principal component of their class shares, by power iteration.
 
     Coppersmith, Hong and Hosking (1999) propose this order. Between two classes it is exact.

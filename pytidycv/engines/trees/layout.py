@@ -30,7 +30,7 @@ SPLIT = np.dtype(
         ("column", "i4"),
         # The left child, which the right one follows.
         ("child", "i4"),
-        # Its run of `Entries`. A cut has none, and holds in `first` the last rank below it.
+        # Its run of `NodeEntries`. A cut has none, and holds in `first` the last rank below it.
         ("first", "i4"),
         ("count", "i4"),
         # The side of values below the cut, and of those that are missing or of an unseen level.
@@ -98,14 +98,14 @@ class GrowthRules(NamedTuple):
     votes: bool = False
 
 
-class Entries(NamedTuple):
+class NodeEntries(NamedTuple):
     """Runs of pairs: a split's levels, rising, with their sides; a leaf's classes with shares."""
 
     codes: Any
     values: Any
 
 
-class Scratch(NamedTuple):
+class GrowthBuffers(NamedTuple):
     """Room to work in, so that nothing is allocated while a tree grows."""
 
     # The drawn rows, kept so that each node's lie together; and how often each row was drawn.
@@ -126,7 +126,7 @@ class Scratch(NamedTuple):
     rank_totals: Any
     words: Any
     blocks: Any
-    # A group is the node's rows of one rank. See `Groups`.
+    # A group is the node's rows of one rank. See `NodeGroups`.
     group_ranks: Any
     group_totals: Any
     group_keys: Any
@@ -146,7 +146,7 @@ class Scratch(NamedTuple):
     right: Any
 
 
-class Groups(NamedTuple):
+class NodeGroups(NamedTuple):
     """A node's rows in groups, which a cut divides into those before it and those after."""
 
     n_groups: int
@@ -160,7 +160,7 @@ class Groups(NamedTuple):
     amounts: Any
 
 
-def make_scratch(data: RankedRows, seed: int = 0) -> Scratch:
+def make_scratch(data: RankedRows, seed: int = 0) -> GrowthBuffers:
     """Allocate what one thread needs to grow trees on these rows."""
     n_rows, n_classes = data.n_rows, data.n_classes + 1
     n_ranks = max(int(np.diff(data.value_starts).max()), FEW_ROWS) + 4
@@ -169,7 +169,7 @@ def make_scratch(data: RankedRows, seed: int = 0) -> Scratch:
     def whole(length: int) -> Any:
         return np.empty(length, np.int32)
 
-    return Scratch(
+    return GrowthBuffers(
         rows=whole(n_rows + 1),
         draws=np.empty(n_rows),
         spare_rows=whole(n_rows + 1),

@@ -14,7 +14,7 @@ from numba import njit, types
 from numba.extending import overload
 
 from pytidycv.core.compiled import subroutine
-from pytidycv.engines.trees.layout import Entries, RankedRows, Scratch
+from pytidycv.engines.trees.layout import GrowthBuffers, NodeEntries, RankedRows
 
 
 def _point_to(array: Any) -> Any:
@@ -36,8 +36,8 @@ def _compile_point_to(array):  # type: ignore[no-untyped-def]
 
 
 @subroutine(forceinline=True)
-def point_to_entries(entries: Entries) -> Entries:
-    return Entries(_point_to(entries.codes), _point_to(entries.values))
+def point_to_entries(entries: NodeEntries) -> NodeEntries:
+    return NodeEntries(_point_to(entries.codes), _point_to(entries.values))
 
 
 @subroutine(forceinline=True)
@@ -59,8 +59,8 @@ def point_to_rows(data: RankedRows) -> RankedRows:
 
 
 @subroutine(forceinline=True)
-def point_to_scratch(scratch: Scratch) -> Scratch:
-    return Scratch(
+def point_to_scratch(scratch: GrowthBuffers) -> GrowthBuffers:
+    return GrowthBuffers(
         _point_to(scratch.rows),
         _point_to(scratch.draws),
         _point_to(scratch.spare_rows),

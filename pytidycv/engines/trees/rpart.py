@@ -16,7 +16,7 @@ from pytidycv.engines.arguments import (
     number,
     whole,
 )
-from pytidycv.engines.base import Engine, Shared, SharedJob, Training
+from pytidycv.engines.base import Engine, SharedJob, SharedPredictions, Training
 from pytidycv.engines.inputs import check_moderate
 from pytidycv.engines.outputs import concatenate_predictions
 from pytidycv.engines.trees.limits import check_tree_size
@@ -52,7 +52,7 @@ class CartEngine(Engine):
     maxcompete: Any = None
     model: Any = None
 
-    def covering(self, submodels: Sequence[Any]) -> Any:
+    def find_covering(self, submodels: Sequence[Any]) -> Any:
         costs, depths = zip(*submodels, strict=True)
         return min(costs), max(depths)
 
@@ -81,7 +81,7 @@ class Rpart(CartEngine):
     def fit(self, training: Training) -> "DecisionTree":
         return self._make_grower(training).grow()
 
-    def share(self, job: SharedJob) -> Shared | None:
+    def share(self, job: SharedJob) -> SharedPredictions | None:
         """Rank the rows once. A cut lies between values of a node's own rows, so nothing leaks."""
         training, design, folds = job.training, job.design, job.folds
         n_cells, least_rows = design.n_rows * len(design.names) * len(folds), self.min_n or 1

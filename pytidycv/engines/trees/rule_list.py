@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from attrs import frozen
 
-from pytidycv.core.absent import Guided
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.checks import public
 from pytidycv.core.display import printable
-from pytidycv.core.wording import listed, number_text
+from pytidycv.core.wording import list_items, number_text
 
 if TYPE_CHECKING:
     from pytidycv.engines.trees.cart import DecisionTree
@@ -18,7 +18,7 @@ _MOST_PRINTED = 200
 
 
 @frozen(eq=False, repr=False)
-class RuleList(Guided):
+class RuleList(PublicObject):
     """A pruned tree, to read: what `extract_fit_engine` gives for `decision_tree`."""
 
     _tree: "DecisionTree"
@@ -37,7 +37,7 @@ class RuleList(Guided):
             codes = entries.codes[run][entries.values[run] == side]
         else:
             codes = np.flatnonzero((np.arange(len(levels)) < cut) == is_below)
-        return f"{name} = {listed((levels[code] for code in codes), mark='', most=12)}"
+        return f"{name} = {list_items((levels[code] for code in codes), mark='', most=12)}"
 
     @public
     def nodes(self) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from pytidycv.engines.trees.groups import (
     tally_groups,
 )
 from pytidycv.engines.trees.impurity import (
-    Totals,
+    NodeTotals,
     find_best_subset,
     key_groups_by_classes,
     put_classes_right,
@@ -23,11 +23,11 @@ from pytidycv.engines.trees.layout import (
     MOST_SUBSET_LEVELS,
     RIGHT,
     ROUNDING,
-    Entries,
-    Groups,
+    GrowthBuffers,
     GrowthRules,
+    NodeEntries,
+    NodeGroups,
     RankedRows,
-    Scratch,
     draw_uniform,
     missing_rank,
 )
@@ -37,12 +37,12 @@ from pytidycv.engines.trees.layout import (
 def search_column(
     data: RankedRows,
     rules: GrowthRules,
-    scratch: Scratch,
+    scratch: GrowthBuffers,
     node: Any,
-    totals: Totals,
+    totals: NodeTotals,
     column: int,
     split: Any,
-    entries: Entries,
+    entries: NodeEntries,
     first_entry: int,
 ) -> None:
     """Replace a split by this column's best, if that gains more."""
@@ -89,7 +89,7 @@ def search_column(
                 order[at] = at - 1 if at else last
         if is_tallied:
             members = scratch.group_starts, scratch.member_labels, scratch.member_amounts
-            groups = Groups(n_groups, order, scratch.group_totals, *members)
+            groups = NodeGroups(n_groups, order, scratch.group_totals, *members)
         if n_labels:
             put_classes_right(scratch, n_labels, skipped)
             gain = score_class_cuts(groups, rules, scratch, totals)
@@ -114,22 +114,26 @@ def search_column(
 
 
 @subroutine()
-def _subtract_group(scratch: Scratch, totals: Totals, group: int) -> Totals:
+def _subtract_group(scratch: GrowthBuffers, totals: NodeTotals, group: int) -> NodeTotals:
     size = totals.size - scratch.group_totals[3 * group]
     weight = totals.weight - scratch.group_totals[3 * group + 1]
     amount = totals.amount - scratch.group_totals[3 * group + 2]
-    return Totals(size, weight, amount, totals.n_labels)
+    return NodeTotals(size, weight, amount, totals.n_labels)
 
 
 @subroutine()
-def _can_try_subsets(data: RankedRows, rules: GrowthRules, totals: Totals, n_groups: int) -> bool:
+def _can_try_subsets(
+    data: RankedRows, rules: GrowthRules, totals: NodeTotals, n_groups: int
+) -> bool:
     if rules.random_cuts or data.n_classes == 2 or n_groups > MOST_SUBSET_LEVELS:
         return False
     return totals.n_labels << (n_groups - 1) <= rules.subset_budget
 
 
 @subroutine()
-def _key_levels(rules: GrowthRules, scratch: Scratch, totals: Totals, n_groups: int) -> int:
+def _key_levels(
+    rules: GrowthRules, scratch: GrowthBuffers, totals: NodeTotals, n_groups: int
+) -> int:
     """Key levels by their mean amount; or at random, and give the place of a random cut."""
     place, sums = 0, scratch.group_totals
     for group in range(n_groups):
@@ -142,7 +146,9 @@ def _key_levels(rules: GrowthRules, scratch: Scratch, totals: Totals, n_groups: 
 
 
 @subroutine()
-def _draw_cut(data: RankedRows, scratch: Scratch, column: int, n_groups: int) -> tuple[int, float]:
+def _draw_cut(
+    data: RankedRows, scratch: GrowthBuffers, column: int, n_groups: int
+) -> tuple[int, float]:
     """Draw a cut between the least and greatest values. Give the last group below it too."""
     start, ranks = data.value_starts[column], scratch.group_ranks
     low, high = data.values[start + ranks[0]], data.values[start + ranks[n_groups - 1]]
@@ -156,7 +162,7 @@ def _draw_cut(data: RankedRows, scratch: Scratch, column: int, n_groups: int) ->
 
 @subroutine(forceinline=True)
 def record_cut(
-    data: RankedRows, scratch: Scratch, split: Any, column: int, gain: float, group: int
+    data: RankedRows, scratch: GrowthBuffers, split: Any, column: int, gain: float, group: int
 ) -> None:
     """Cut midway between a group and the next, or at the next if no number lies between."""
     start, ranks = data.value_starts[column], scratch.group_ranks
@@ -168,11 +174,11 @@ def record_cut(
 
 @subroutine()
 def record_levels(
-    scratch: Scratch,
+    scratch: GrowthBuffers,
     split: Any,
     column: int,
     gain: float,
-    entries: Entries,
+    entries: NodeEntries,
     first_entry: int,
     n_groups: int,
 ) -> None:

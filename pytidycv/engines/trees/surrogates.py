@@ -10,9 +10,9 @@ from pytidycv.engines.trees.layout import (
     LEFT,
     RIGHT,
     ROUNDING,
-    Entries,
+    GrowthBuffers,
+    NodeEntries,
     RankedRows,
-    Scratch,
     missing_rank,
 )
 from pytidycv.engines.trees.pointers import point_to_entries, point_to_rows, point_to_scratch
@@ -26,7 +26,12 @@ _LEAST_MISSENT = 2
 
 @subroutine()
 def place_rows(
-    data: RankedRows, scratch: Scratch, node: Any, split: Any, entries: Entries, afresh: np.bool_
+    data: RankedRows,
+    scratch: GrowthBuffers,
+    node: Any,
+    split: Any,
+    entries: NodeEntries,
+    afresh: np.bool_,
 ) -> int:
     """Give a split's side to each row, or to each that has none yet. Count those left without.
 
@@ -52,7 +57,7 @@ def place_rows(
 
 
 @subroutine()
-def _mimic_with_cut(scratch: Scratch, n_groups: int, pull: float) -> tuple[float, int]:
+def _mimic_with_cut(scratch: GrowthBuffers, n_groups: int, pull: float) -> tuple[float, int]:
     """Give the best cut's lead, if low values go right, and the last group below it.
 
     A lead is the weight that agrees with the node's split less the weight that does not.
@@ -71,7 +76,7 @@ def _mimic_with_cut(scratch: Scratch, n_groups: int, pull: float) -> tuple[float
 
 @subroutine()
 def _mimic_with_levels(
-    scratch: Scratch, n_groups: int, pull: float, entries: Entries, first_entry: int
+    scratch: GrowthBuffers, n_groups: int, pull: float, entries: NodeEntries, first_entry: int
 ) -> float:
     """Send each level where most of its weight goes, and give the lead."""
     lead = 0.0
@@ -86,7 +91,7 @@ def _mimic_with_levels(
 
 @subroutine()
 def _count_failures(
-    data: RankedRows, scratch: Scratch, node: Any, column: int
+    data: RankedRows, scratch: GrowthBuffers, node: Any, column: int
 ) -> tuple[float, float]:
     """Give the weight that lacks a column, and the rows whose side is not theirs in `by_rank`."""
     lacking, n_missent, missing = 0.0, 0.0, missing_rank(data, column)
@@ -101,11 +106,11 @@ def _count_failures(
 @subroutine()
 def find_surrogates(
     data: RankedRows,
-    scratch: Scratch,
+    scratch: GrowthBuffers,
     node: Any,
     split: Any,
     found: Any,
-    entries: Entries,
+    entries: NodeEntries,
     n_entries: int,
 ) -> int:
     """Find the other columns' splits that most agree with `sides`, and count the entries after.
@@ -157,12 +162,12 @@ def find_surrogates(
 @kernel()
 def add_surrogates(
     data_arrays: RankedRows,
-    scratch_arrays: Scratch,
+    scratch_arrays: GrowthBuffers,
     wanted: Any,
     nodes: Any,
     splits: Any,
     surrogates: Any,
-    entry_arrays: Entries,
+    entry_arrays: NodeEntries,
     n_entries: int,
 ) -> int:
     """Find the surrogates of some nodes of a grown tree, and count the entries after."""

@@ -21,7 +21,7 @@ from pytidycv.core.design import Design, Encoding, refuse_infinite
 from pytidycv.core.errors import DataError, FormulaError
 from pytidycv.core.matrix import Matrix, check_dummies, check_size
 from pytidycv.core.table import Table
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.formula.evaluation import ReadColumn
 from pytidycv.formula.learned import warn_about_unseen
 from pytidycv.formula.python.context import UserNames
@@ -90,7 +90,7 @@ def _read_input(read: ReadColumn, table: Table) -> Column:
 def _are_equal(whole: Column, rows: Any, again: Column) -> bool:
     if whole.is_nominal or again.is_nominal:
         some = with_levels(whole.take(rows))
-        return np.array_equal(some.values, with_levels(again).recoded(some.levels)[0])
+        return np.array_equal(some.values, with_levels(again).recode(some.levels)[0])
     size = np.abs(whole.values[np.isfinite(whole.values)]).max(initial=0)
     return np.allclose(whole.values[rows], again.values, 1e-7, 1e-12 * size, equal_nan=True)
 
@@ -177,7 +177,9 @@ def learn_formula(
     spec, matrix = _materialize(spec, values, table.n_rows, missing)
     for coded, contrasts in spec.factor_contrasts.items():
         if outside := [x for x in levels[coded.expr].tolist() if x not in contrasts.levels]:
-            raise DataError(f"`{coded.expr}` has values outside its `levels`: {listed(outside)}.")
+            raise DataError(
+                f"`{coded.expr}` has values outside its `levels`: {list_items(outside)}."
+            )
         learned[coded.expr] = evolve(learned[coded.expr], levels=levels[coded.expr])
     result = LearnedPythonFormula(
         learned_outcome, tuple(learned.values()), spec, encoding.takes_missing
@@ -228,7 +230,7 @@ def _learn_levels(value: Any, rows: Bools) -> "pd.Series[Any]":
 def _on_levels(value: Any, levels: "pd.Series[Any]") -> tuple[Any, Column, Bools | None]:
     """Put a learned level wherever there is none, and mark the rows that had a new one."""
     column = with_levels(as_columns(value)[0])
-    codes, unseen = column.recoded(tuple(levels.index))
+    codes, unseen = column.recode(tuple(levels.index))
     return with_values(value, levels.take(codes.clip(0)).reset_index(drop=True)), column, unseen
 
 

@@ -14,7 +14,7 @@ from pytidycv.core.matrix import check_size
 from pytidycv.core.outcome import as_classes
 from pytidycv.core.random import stream_for
 from pytidycv.core.stream import Stream
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 from pytidycv.dials import of_models
 from pytidycv.dials import of_steps as dials
 from pytidycv.recipes.arguments import argument
@@ -182,8 +182,8 @@ class Smote(Upsample):
     def _check_size(self, level: str, size: int) -> None:
         if size <= self.neighbors:
             raise DataError(
-                f'The class "{level}" has {counted(size, "training row")}, too few for each to '
-                f"have {counted(int(self.neighbors), 'neighbor')}. Lower `neighbors`, or use "
+                f'The class "{level}" has {count_noun(size, "training row")}, too few for each to '
+                f"have {count_noun(int(self.neighbors), 'neighbor')}. Lower `neighbors`, or use "
                 "step_upsample()."
             )
 

@@ -12,7 +12,7 @@ from pytidycv.core.checks import check_flag, check_whole, public
 from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
-from pytidycv.core.wording import numbered
+from pytidycv.core.wording import number_name
 from pytidycv.dials import of_steps as dials
 from pytidycv.formula.bases import MAX_DEGREE, learn_poly
 from pytidycv.recipes.arguments import argument, options_argument
@@ -37,7 +37,7 @@ class Expansion(DerivingStep):
     def basis(self, values: Floats) -> _Basis: ...
 
     def column_name(self, name: str, number: int, count: int) -> str:
-        return numbered(f"{name}_{self.name}_", number, count)
+        return number_name(f"{name}_{self.name}_", number, count)
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         changes, made = [], []

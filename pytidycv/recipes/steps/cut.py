@@ -14,10 +14,10 @@ from pytidycv.core.column import MISSING, Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.quantiles import quantiles
-from pytidycv.core.wording import counted, number_names
+from pytidycv.core.wording import count_noun, number_names
 from pytidycv.dials import of_steps as dials
 from pytidycv.formula.bases import MAX_KNOTS
-from pytidycv.formula.cut import Intervals
+from pytidycv.formula.cut import CutIntervals
 from pytidycv.recipes.arguments import argument, check_function, freeze_list, options_argument
 from pytidycv.recipes.inputs import known_values
 from pytidycv.recipes.row_function import RowFunction
@@ -42,7 +42,7 @@ def _check_breaks(name: str, value: Any) -> None:
             check_number(name, each)
 
 
-def _bin(intervals: Intervals, labels: tuple[str, ...], column: Column) -> list[Column]:
+def _bin(intervals: CutIntervals, labels: tuple[str, ...], column: Column) -> list[Column]:
     return [Column("category", intervals.codes(column.values), labels)]
 
 
@@ -56,7 +56,7 @@ class CutAtBreaks(Step):
         changes, cuts = [], {}
         for name in names:
             breaks = self._choose_breaks(name, known_values(name, data.columns[name])[0])
-            intervals = Intervals(
+            intervals = CutIntervals(
                 breaks, include_lowest=True, open_ended=self.include_outside_range
             )
             changes.append(in_place(name, partial(_bin, intervals, self._name_bins(intervals))))
@@ -71,7 +71,7 @@ class CutAtBreaks(Step):
             raise DataError(f"Column `{name}` has a single value, so it cannot be cut.")
         return breaks
 
-    def _name_bins(self, intervals: Intervals) -> tuple[str, ...]:
+    def _name_bins(self, intervals: CutIntervals) -> tuple[str, ...]:
         labels = list(intervals.labels())
         if self.include_outside_range:
             labels[0] = "[min," + labels[0].partition(",")[2]
@@ -80,7 +80,7 @@ class CutAtBreaks(Step):
 
 
 def _bin_after_missing(
-    intervals: Intervals, labels: tuple[str, ...], column: Column
+    intervals: CutIntervals, labels: tuple[str, ...], column: Column
 ) -> list[Column]:
     codes = intervals.codes(column.values)
     codes = np.where(np.isnan(column.values), 0, np.where(codes < 0, MISSING, codes + 1))
@@ -103,7 +103,7 @@ class Discretize(Step):
             column = data.columns[name]
             if (breaks := self._choose_breaks(name, column)) is None:
                 continue
-            intervals = Intervals(breaks, include_lowest=True)
+            intervals = CutIntervals(breaks, include_lowest=True)
             if self.options.get("keep_na", True) and column.missing() is not None:
                 prefix = self.options.get("prefix", "bin")
                 first = "[missing]" if prefix is None else f"{prefix}_missing"
@@ -125,7 +125,7 @@ class Discretize(Step):
             return None
         breaks = np.unique(quantiles(values, np.linspace(0.0, 1.0, count + 1)))
         if len(breaks) <= count:
-            bins = counted(len(breaks) - 1, "bin")
+            bins = count_noun(len(breaks) - 1, "bin")
             warn(
                 f"{self.call} cut `{name}` into only {bins}, because many of its values are equal."
             )
@@ -133,7 +133,7 @@ class Discretize(Step):
             breaks[[0, -1]] = -np.inf, np.inf
         return breaks
 
-    def _name_bins(self, intervals: Intervals) -> tuple[str, ...]:
+    def _name_bins(self, intervals: CutIntervals) -> tuple[str, ...]:
         prefix, labels = self.options.get("prefix", "bin"), self.options.get("labels")
         count = len(intervals.breaks) - 1
         if labels is not None:

@@ -25,7 +25,7 @@ from pytidycv.core.design import Invariance
 from pytidycv.core.matrix import Contrasts, Matrix, Part
 from pytidycv.core.wording import number_names
 from pytidycv.formula.contrasts import factor_part
-from pytidycv.formula.syntax import quoted_name
+from pytidycv.formula.syntax import quote_name
 from pytidycv.recipes.arguments import argument, check_function
 from pytidycv.recipes.inputs import as_doubles, factor_of, refuse_many_levels, refuse_single_level
 from pytidycv.recipes.selection import Selection
@@ -56,7 +56,7 @@ def _make_name(level: str) -> str:
     """Make a level into a name, as R's `make.names` does."""
     starts_well = level[:1].isalpha() or re.match(r"\.(?!\d)", level)
     name = "".join(x if _is_name_part(x) else "." for x in (level if starts_well else f"X{level}"))
-    return f"{name}." if name.isascii() and quoted_name(name) != name else name
+    return f"{name}." if name.isascii() and quote_name(name) != name else name
 
 
 def _dummy_names(name: str, levels: Sequence[str], ordinal: bool) -> list[str]:
@@ -79,7 +79,7 @@ def _make_part(contrast: str, codes: Ints, levels: Sequence[str]) -> Part:
 
 
 def _make_dummies(contrast: str, levels: tuple[str, ...], column: Column) -> list[Column]:
-    part = _make_part(contrast, column.recoded(levels)[0], levels)
+    part = _make_part(contrast, column.recode(levels)[0], levels)
     return as_doubles(Matrix(((part,),), len(column)).dense().T)
 
 

@@ -12,7 +12,7 @@ from pytidycv.core.column import Column
 from pytidycv.core.constant import ROUNDING, is_constant
 from pytidycv.core.design import Invariance, refuse_infinite
 from pytidycv.core.errors import warn
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.dials import of_steps as dials
 from pytidycv.recipes.arguments import argument, check_text
 from pytidycv.recipes.inputs import complete_block, complete_values
@@ -127,7 +127,7 @@ class CorrelationFilter(_Filter):
         np.fill_diagonal(sizes, np.nan)
         if unknown := [x for x, row in zip(names, sizes, strict=True) if np.isnan(row).all()]:
             warn(
-                f"{self.call} kept {listed(unknown)} unchecked: no correlation can be computed "
+                f"{self.call} kept {list_items(unknown)} unchecked: no correlation can be computed "
                 "for a column that is constant or has too many missing values. Add "
                 "step_zv(all_predictors()) before it to remove constant columns."
             )

@@ -22,7 +22,7 @@ from pytidycv.recipes.inputs import (
     known_values,
     replace_values,
 )
-from pytidycv.recipes.selection import Selection, Sequenced
+from pytidycv.recipes.selection import Selection, SelectorList
 from pytidycv.recipes.selectors import all_predictors
 from pytidycv.recipes.statistics import mean_of
 from pytidycv.recipes.step import Change, LearnedStep, Step, TrainingRows, add_built_in, in_place
@@ -111,7 +111,7 @@ class ImputeFromOthers(Step):
 
     effect = "imputes"
 
-    impute_with: Sequenced = selection_argument(all_predictors())
+    impute_with: SelectorList = selection_argument(all_predictors())
 
     def split_outcomes(self, names: Sequence[str], data: TrainingRows) -> list[tuple[str, ...]]:
         """Part the outcomes from the others, which must be filled without them.

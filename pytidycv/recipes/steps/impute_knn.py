@@ -13,7 +13,7 @@ from pytidycv.core.column import Column
 from pytidycv.core.constant import is_constant
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import check_size
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 from pytidycv.dials import of_models
 from pytidycv.recipes.arguments import argument
 from pytidycv.recipes.inputs import (
@@ -97,7 +97,7 @@ class _Donors:
         target, has_donor = self.targets[name], nearest[:, 0] >= 0
         if not has_donor.all():
             warn(
-                f"step_impute_knn() left {counted(int((~has_donor).sum()), 'missing value')} in "
+                f"step_impute_knn() left {count_noun(int((~has_donor).sum()), 'missing value')} in "
                 f"`{name}`, in rows that have no other value to find neighbors by. Add "
                 "step_impute_mean() or step_impute_mode() after it."
             )
@@ -125,7 +125,7 @@ def _scale_features(
     # A new level has the code -1, which differs from every other.
     return np.array(
         [
-            np.where(columns[name].values < 0, np.nan, columns[name].recoded(form.levels)[0])
+            np.where(columns[name].values < 0, np.nan, columns[name].recode(form.levels)[0])
             if form.is_nominal
             else columns[name].values / widths[name]
             for name, form in forms.items()

@@ -14,7 +14,7 @@ from pytidycv.core.column import Column
 from pytidycv.core.constant import constant_columns
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import Indicators, Matrix, Part, width_of
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 from pytidycv.recipes.inputs import (
     empty_like,
     imputed_values,
@@ -36,7 +36,7 @@ def _code_column(form: Column, column: Column) -> Part:
     """Give numbers as they are, and dummies for a category. A new level is missing."""
     if not form.is_nominal:
         return column.values
-    return Indicators(column.recoded(form.levels)[0], len(form.levels), 1)
+    return Indicators(column.recode(form.levels)[0], len(form.levels), 1)
 
 
 def _make_design(forms: Columns, columns: Columns) -> Floats:
@@ -67,7 +67,9 @@ class _CompleteRows:
                 "filled from. Name fewer columns in `impute_with`, or use step_impute_knn()."
             )
         kept = {name: column.take(rows) for name, column in columns.items()}
-        forms = {name: empty_like(x.observed() if x.is_nominal else x) for name, x in kept.items()}
+        forms = {
+            name: empty_like(x.keep_observed() if x.is_nominal else x) for name, x in kept.items()
+        }
         widths = [width_of(_code_column(form, form)) for form in forms.values()]
         refuse_many_levels(forms, len(rows))
         design, weights = _make_design(forms, kept), weights[rows]
@@ -113,7 +115,7 @@ class _Regression:
         predicted = (_make_design(self.forms, others) - self.means) @ self.slopes + self.target_mean
         if count := int(np.isnan(predicted).sum()):
             warn(
-                f"step_impute_linear() left {counted(count, 'missing value')} in `{target}`, in "
+                f"step_impute_linear() left {count_noun(count, 'missing value')} in `{target}`, in "
                 "rows where a column that it is filled from is missing too, or has a new level. "
                 "Name fewer columns in `impute_with`, or add step_impute_mean() after it."
             )

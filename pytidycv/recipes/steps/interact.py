@@ -13,7 +13,7 @@ from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import warn
 from pytidycv.core.matrix import Matrix, Part, check_dummies, check_size
-from pytidycv.formula.contrasts import factor_part, fully_coded
+from pytidycv.formula.contrasts import factor_part, find_fully_coded
 from pytidycv.recipes.arguments import argument, check_text
 from pytidycv.recipes.inputs import as_doubles, check_kinds, empty_like, factor_of
 from pytidycv.recipes.selection import Columns, Roles
@@ -31,7 +31,7 @@ def _code_factor(coding: _Coding, column: Column) -> tuple[Part, tuple[str, ...]
     if coding is None:
         return column.values, ("",)
     form, full = coding
-    codes = (column if column.is_nominal else column.as_factor()).recoded(form.levels)[0]
+    codes = (column if column.is_nominal else column.as_factor()).recode(form.levels)[0]
     return factor_part(codes, form.levels, ordered=form.ordered, full=full)
 
 
@@ -91,7 +91,7 @@ class Interact(DerivingStep):
         self, term: tuple[str, ...], factors: Columns, n_rows: int, n_others: int
     ) -> Change:
         # Factors are coded as in a model that has the main effects too.
-        full = fully_coded([*((name,) for name in term), term], factors, intercept=True)
+        full = find_fully_coded([*((name,) for name in term), term], factors, intercept=True)
         codings = [(factors[x], (len(term), x) in full) if x in factors else None for x in term]
         labels = [
             [name + suffix for suffix in _code_factor(coding, coding[0])[1]] if coding else [name]

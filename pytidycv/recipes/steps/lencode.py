@@ -9,10 +9,10 @@ from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import public, refuse
 from pytidycv.core.column import Column
 from pytidycv.core.errors import DataError
-from pytidycv.core.wording import counted
+from pytidycv.core.wording import count_noun
 from pytidycv.recipes.arguments import selection_argument
 from pytidycv.recipes.inputs import count_levels, factor_of, read_values, sum_by_level
-from pytidycv.recipes.selection import Selection, Sequenced
+from pytidycv.recipes.selection import Selection, SelectorList
 from pytidycv.recipes.selectors import all_outcomes
 from pytidycv.recipes.step import (
     LearnedStep,
@@ -49,14 +49,14 @@ def _fit_log_odds(shares: Floats, sizes: Floats | Ints) -> Floats:
 
 def _encode(levels: tuple[str, ...], effects: Floats, column: Column) -> list[Column]:
     # New and missing levels have the code -1, and the last effect is theirs.
-    return [Column("double", effects.take(column.recoded(levels)[0]))]
+    return [Column("double", effects.take(column.recode(levels)[0]))]
 
 
 class EffectEncoding(Step):
     name, title = "lencode_glm", "Linear embedding for factors via GLM for"
     accepts, tidy_columns = "categories", ("level", "value", "terms")
 
-    outcome: Sequenced = selection_argument(all_outcomes())
+    outcome: SelectorList = selection_argument(all_outcomes())
 
     def learn(self, names: tuple[str, ...], data: TrainingRows) -> LearnedStep:
         y, is_binary = self._read_outcome(names, data)
@@ -87,7 +87,7 @@ class EffectEncoding(Step):
         if len(column.levels) != 2:
             raise DataError(
                 f"The outcome must hold numbers or 2 classes, but `{picked[0]}` has "
-                f"{counted(len(column.levels), 'level')}. Use step_dummy() instead."
+                f"{count_noun(len(column.levels), 'level')}. Use step_dummy() instead."
             )
         return np.where(column.values < 0, np.nan, column.values == 0), True
 

@@ -12,7 +12,7 @@ from pytidycv.core.checks import check_number, check_type, public, refuse
 from pytidycv.core.column import Column, level_name
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
-from pytidycv.core.wording import nearest
+from pytidycv.core.wording import offer_nearest
 from pytidycv.dials import of_steps as dials
 from pytidycv.recipes.arguments import argument, check_text
 from pytidycv.recipes.inputs import count_levels, empty_like, extend_levels, factor_of, with_codes
@@ -48,7 +48,7 @@ def _keep_levels(form: Column, codes: Sequence[int]) -> Column:
 
 
 def _others_to_last(form: Column, column: Column) -> list[Column]:
-    codes, others = column.recoded(form.levels)
+    codes, others = column.recode(form.levels)
     if others is not None:
         codes = np.where(others, len(form.levels) - 1, codes)
     return [with_codes(form, codes)]
@@ -118,7 +118,9 @@ class Relevel(_Relevelling):
                 f'data["{name}"].cat.as_unordered().'
             )
         if level not in form.levels:
-            raise DataError(f'Column `{name}` has no level "{level}".{nearest(level, form.levels)}')
+            raise DataError(
+                f'Column `{name}` has no level "{level}".{offer_nearest(level, form.levels)}'
+            )
         first = form.levels.index(level)
         form = _keep_levels(form, sorted(range(len(form.levels)), key=lambda code: code != first))
         return in_place(name, partial(_reorder, form))

@@ -11,7 +11,7 @@ from pytidycv.core.column import Column
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import DataError
 from pytidycv.core.table import Table
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.formula.expression import Expression, LearnedExpression, parse_expression
 from pytidycv.recipes.inputs import table_of
 from pytidycv.recipes.row_function import RowFunction
@@ -98,7 +98,7 @@ def _learn_function(
         else:
             return Change(reads, (name,), row_function), made
     raise DataError(
-        f"The function for `{name}` failed with {failure!r}. The columns are {listed(columns)}."
+        f"The function for `{name}` failed with {failure!r}. The columns are {list_items(columns)}."
     ) from failure
 
 

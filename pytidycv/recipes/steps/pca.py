@@ -10,7 +10,7 @@ from pytidycv.core.checks import check_flag, check_number, public
 from pytidycv.core.constant import constant_columns
 from pytidycv.core.errors import DataError
 from pytidycv.core.matrix import MAX_COLUMNS
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.dials import of_steps as dials
 from pytidycv.recipes.arguments import argument, options_argument
 from pytidycv.recipes.selection import Selection
@@ -86,7 +86,7 @@ class PrincipalComponents(Components):
 def _refuse_constant(names: Sequence[str], constant: Bools) -> None:
     if constant.any():
         raise DataError(
-            f"{listed(np.array(names)[constant])} cannot be scaled: every training row has the "
+            f"{list_items(np.array(names)[constant])} cannot be scaled: every training row has the "
             "same value. Add step_zv(all_predictors()) before this step."
         )
 

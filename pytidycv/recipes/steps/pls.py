@@ -13,7 +13,7 @@ from pytidycv.core.matrix import Indicators, Matrix, Part
 from pytidycv.dials import of_steps as dials
 from pytidycv.recipes.arguments import argument, options_argument, selection_argument
 from pytidycv.recipes.inputs import SHORT_ROWS, read_values
-from pytidycv.recipes.selection import Selection, Sequenced
+from pytidycv.recipes.selection import Selection, SelectorList
 from pytidycv.recipes.selectors import all_outcomes
 from pytidycv.recipes.statistics import block_moments, moments
 from pytidycv.recipes.step import LearnedStep, TrainingRows, add_built_in, tidy_by_term
@@ -86,7 +86,7 @@ class PartialLeastSquares(Components):
     name, title = "pls", "PLS feature extraction with"
 
     predictor_prop: float = argument(check_number, 0, 1, parameter=dials.predictor_prop())
-    outcome: Sequenced = selection_argument(all_outcomes())
+    outcome: SelectorList = selection_argument(all_outcomes())
     options: Mapping[str, Any] = options_argument(scale=check_flag)
 
     def decompose(
@@ -116,7 +116,7 @@ class PartialLeastSquares(Components):
         names = self.outcome.pick(data.columns, data.roles)
         for column in read_values(names, data.columns).values():
             if column.is_nominal:
-                column = column.observed()
+                column = column.keep_observed()
                 terms.append((Indicators(column.values, len(column.levels)),))
             else:
                 terms.append((column.values,))

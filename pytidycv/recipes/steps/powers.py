@@ -12,7 +12,7 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_flag, check_number, check_whole, public, refuse
 from pytidycv.core.column import Column
 from pytidycv.core.errors import warn
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.recipes.arguments import argument, freeze_list, options_argument
 from pytidycv.recipes.inputs import complete_values, known_values
 from pytidycv.recipes.selection import Selection
@@ -139,7 +139,7 @@ class BoxCox(_PowerTransformation):
         learned = super().learn(names, data)
         if left := [name for name in names if name not in learned.columns]:
             warn(
-                f"{self.call} did not transform {listed(left)}. A column needs all its values "
+                f"{self.call} did not transform {list_items(left)}. A column needs all its values "
                 f"above 0, at least {self.num_unique} different values, and a best power within "
                 "`limits`. For zeros and negative values, use step_YeoJohnson()."
             )

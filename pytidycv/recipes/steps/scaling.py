@@ -13,7 +13,7 @@ from pytidycv.core.column import Column
 from pytidycv.core.constant import clear_rounding, is_constant
 from pytidycv.core.design import Invariance
 from pytidycv.core.errors import warn
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.recipes.arguments import argument
 from pytidycv.recipes.inputs import (
     SHORT_ROWS,
@@ -61,7 +61,7 @@ class _Rescaling:
 def _warn_of_constants(step: Step, names: Sequence[str]) -> None:
     if names:
         warn(
-            f"{step.call} cannot scale {listed(names)}: every training row has the same value. "
+            f"{step.call} cannot scale {list_items(names)}: every training row has the same value. "
             "Add step_zv(all_predictors()) before it to remove such columns."
         )
 

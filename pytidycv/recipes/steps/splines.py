@@ -10,9 +10,16 @@ from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import check_flag, check_whole, public, refuse
 from pytidycv.core.errors import DataError, warn
 from pytidycv.core.quantiles import quantiles
-from pytidycv.core.wording import numbered
+from pytidycv.core.wording import number_name
 from pytidycv.dials import of_steps as dials
-from pytidycv.formula.bases import MAX_DEGREE, MAX_KNOTS, Splines, known_values, learn_bs, learn_ns
+from pytidycv.formula.bases import (
+    MAX_DEGREE,
+    MAX_KNOTS,
+    SplineBasis,
+    known_values,
+    learn_bs,
+    learn_ns,
+)
 from pytidycv.recipes.arguments import argument, options_argument
 from pytidycv.recipes.selection import Selection
 from pytidycv.recipes.step import add_built_in
@@ -35,7 +42,7 @@ def _place_knots(values: Floats, count: int, options: Mapping[str, Any]) -> tupl
     return quantiles(values, np.arange(1, count + 1) / (count + 1)), ends
 
 
-def _derivatives_at_ends(splines: Splines, order: int) -> Floats:
+def _derivatives_at_ends(splines: SplineBasis, order: int) -> Floats:
     from scipy.interpolate import BSpline
 
     spline = BSpline.construct_fast(splines.knots, splines.weights, splines.degree)
@@ -43,7 +50,7 @@ def _derivatives_at_ends(splines: Splines, order: int) -> Floats:
     return derivatives
 
 
-def _with_straight_tails(splines: Splines, combinations: Floats) -> Splines:
+def _with_straight_tails(splines: SplineBasis, combinations: Floats) -> SplineBasis:
     """Combine B-splines so that they have no curvature at the boundary, and go on as lines."""
     combined = evolve(splines, weights=splines.weights @ combinations)
     return evolve(combined, slopes=_derivatives_at_ends(combined, 1))
@@ -70,7 +77,7 @@ class _SplinesOfBaseR(Expansion):
 class NaturalSpline(_SplinesOfBaseR):
     name, title = "ns", "Natural splines on"
 
-    def basis(self, values: Floats) -> Splines:
+    def basis(self, values: Floats) -> SplineBasis:
         if not (count := self.count_knots(1)):
             return learn_ns(values, **self.options)
         knots, ends = _place_knots(values, count, self.options)
@@ -88,7 +95,7 @@ class BSpline(_SplinesOfBaseR):
 
     degree: int = argument(check_whole, 1, MAX_DEGREE, parameter=dials.degree_int((1, 2)))
 
-    def basis(self, values: Floats) -> Splines:
+    def basis(self, values: Floats) -> SplineBasis:
         options = dict(self.options)
         if count := self.count_knots(int(self.degree)):
             options["knots"] = _place_knots(values, count, options)[0]
@@ -103,9 +110,9 @@ class _SplinesOfSplines2(Expansion):
     options: Mapping[str, Any] = options_argument(knots=None, boundary_knots=None)
 
     def column_name(self, name: str, number: int, count: int) -> str:
-        return numbered(f"{name}_", number, count)
+        return number_name(f"{name}_", number, count)
 
-    def learn_b_splines(self, values: Floats, degree: int, fewest_columns: int) -> Splines:
+    def learn_b_splines(self, values: Floats, degree: int, fewest_columns: int) -> SplineBasis:
         """Learn the whole set of B-splines. `fewest_columns` is `deg_free` with no inner knots."""
         count = int(self.deg_free) - fewest_columns - self.complete_set
         if (given := self.options.get("knots")) is None and count < 0:
@@ -124,7 +131,7 @@ class _SplinesOfSplines2(Expansion):
         )
         if len(knots) and not low < knots[0] <= knots[-1] < high:
             raise DataError(f"The knots must lie strictly between {low:g} and {high:g}.")
-        return splines if degree else Splines(splines.knots[1:-1], 0, np.eye(len(knots) + 1))
+        return splines if degree else SplineBasis(splines.knots[1:-1], 0, np.eye(len(knots) + 1))
 
 
 def _natural_combinations(knots: Floats) -> Floats:
@@ -151,7 +158,7 @@ def _natural_combinations(knots: Floats) -> Floats:
 class SplineNatural(_SplinesOfSplines2):
     name, title = "spline_natural", "Natural spline expansion"
 
-    def basis(self, values: Floats) -> Splines:
+    def basis(self, values: Floats) -> SplineBasis:
         splines = self.learn_b_splines(values, _CUBIC, 1)
         combinations = _natural_combinations(splines.knots)[:, int(not self.complete_set) :]
         return _with_straight_tails(splines, combinations)
@@ -162,7 +169,7 @@ class SplineB(_SplinesOfSplines2):
 
     degree: int = argument(check_whole, 0, MAX_DEGREE, parameter=dials.degree_int((1, 4)))
 
-    def basis(self, values: Floats) -> Splines:
+    def basis(self, values: Floats) -> SplineBasis:
         splines = self.learn_b_splines(values, int(self.degree), int(self.degree))
         return evolve(splines, weights=splines.weights[:, int(not self.complete_set) :].copy())
 

@@ -19,7 +19,7 @@ from pytidycv.core.matrix import check_size
 from pytidycv.core.random import stream_for
 from pytidycv.core.reading import read_column
 from pytidycv.core.tuning import fill_marks
-from pytidycv.core.wording import listed
+from pytidycv.core.wording import list_items
 from pytidycv.recipes.arguments import argument
 from pytidycv.recipes.inputs import missing_value_of, table_of
 from pytidycv.recipes.selection import Selection
@@ -116,7 +116,7 @@ class Transformer(DerivingStep):
             transformer=_clone_transformer(self.transformer).set_params(**arguments)
         )
 
-    def finalized(self, values: Mapping[str, Any]) -> Self:
+    def finalize_marks(self, values: Mapping[str, Any]) -> Self:
         return (
             self._with_parameters(fill_marks(self.arguments(), values)) if self.tunables else self
         )
@@ -143,14 +143,14 @@ class Transformer(DerivingStep):
                 made = _columns_of(fitted.fit_transform(frame, y))
         except (ValueError, TypeError) as error:
             raise FitError(
-                f"{type(fitted).__name__} failed on {listed(names)}. For text add step_dummy() "
+                f"{type(fitted).__name__} failed on {list_items(names)}. For text add step_dummy() "
                 f"before it, and for missing values step_impute_mean(). It said: {error}"
             ) from error
         writes = _names_out(fitted, names, len(made))
         drops = self.list_drops([name for name in names if name not in writes])
         if taken := [name for name in writes if name in data.columns and name not in names]:
             raise DataError(
-                f"Two columns would be named {listed(taken)}. Rename the one in the data."
+                f"Two columns would be named {list_items(taken)}. Rename the one in the data."
             )
         forms = tuple(column.take(np.arange(0)) for column in made)
         change = Change(names, writes, _FittedTransformer(fitted, names, forms))

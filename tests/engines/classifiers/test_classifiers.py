@@ -21,7 +21,7 @@ from pytidycv import (
     null_model,
     vfold_cv,
 )
-from pytidycv.core.errors import recorded_warnings
+from pytidycv.core.errors import record_warnings
 
 R = json.loads((Path(__file__).parent / "r" / "answers.json").read_text())
 KLAR = json.loads((Path(__file__).parent / "r" / "klar.json").read_text())
@@ -91,7 +91,7 @@ def test_only_a_penalty_gives_an_aliased_column_a_coefficient():
 def test_discriminants_equal_mass(case):
     data, spec = load_dataset(case["data"]), {"lda": discrim_linear, "qda": discrim_quad}
     spec = spec[case["method"]]().set_engine("MASS", prior=case["prior"])
-    with recorded_warnings() as notes:
+    with record_warnings() as notes:
         found = probabilities(spec, case["formula"], data, data.iloc[SHOWN_ROWS])
     assert ["collinear" in note for note in notes] == [True] * ("I(" in case["formula"])
     assert_allclose(found, case["probabilities"], rtol=1e-9)

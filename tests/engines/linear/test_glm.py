@@ -17,7 +17,7 @@ from pytidycv import (
     logistic_reg,
     poisson_reg,
 )
-from pytidycv.core.errors import recorded_warnings
+from pytidycv.core.errors import record_warnings
 
 R = json.loads((Path(__file__).parent / "r" / "answers.json").read_text())
 SHOWN_ROWS = [0, 1, 2, 49, 50, 70, 83, 106, 119, 133, 149]
@@ -25,7 +25,7 @@ B = pd.DataFrame({"x": np.arange(1.0, 9), "y": [0, 0, 1, 0, 1, 0, 1, 1]})
 
 
 def noted(call, *arguments, **keywords):
-    with recorded_warnings() as notes:
+    with record_warnings() as notes:
         return call(*arguments, **keywords), " ".join(notes)
 
 

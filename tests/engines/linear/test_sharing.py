@@ -19,8 +19,8 @@ from pytidycv import (
     vfold_cv,
 )
 from pytidycv.core.design import Design
-from pytidycv.core.errors import recorded_warnings
-from pytidycv.core.folds import Listed, Partition, Windows
+from pytidycv.core.errors import record_warnings
+from pytidycv.core.folds import ListedFolds, Partition, WindowFolds
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.base import SharedJob, Training
 from pytidycv.engines.linear import sharing
@@ -32,7 +32,7 @@ QUIRKS = ["steep", "rare", "aliased", "constant", "offset", "weights", "missing"
 
 def make_folds(scheme, n, random):
     if scheme == "bootstrap":
-        return Listed(n, tuple(random.integers(n, size=(8, n))), (None,) * 8)
+        return ListedFolds(n, tuple(random.integers(n, size=(8, n))), (None,) * 8)
     v, repeats = (n, 1) if scheme == "loo" else (4, 2)
     return Partition(np.array([random.permutation(n) % v for _ in range(repeats)]), v)
 
@@ -69,22 +69,21 @@ def assert_same_model(found, expected):
 
 def vouched_share(engine, job):
     """Check each shared resample against its plain fit, warnings included."""
-    with recorded_warnings() as shared_notes:
+    with record_warnings() as shared_notes:
         shared = engine.share(job)
     if shared is None:
         return 0
     bounds = job.folds.held_out(shared.resamples)[1]
-    models = shared.models and shared.models()
     for position, resample in enumerate(shared.resamples):
         rows, held = job.folds.in_id(resample), job.folds.out_id(resample)
-        with recorded_warnings() as notes:
+        with record_warnings() as notes:
             model = engine.fit(job.training.take(rows[rows < len(job.training.y)]))
         assert notes == shared_notes
         found = shared.predictions.values[:, bounds[position] : bounds[position + 1]]
         assert_allclose(found, model.predict(job.design.take(held)).values, rtol=1e-6, atol=1e-7)
-        if models and position < 8:
-            with recorded_warnings():
-                assert_same_model(models[position], model)
+        if shared.make_model and position < 8:
+            with record_warnings():
+                assert_same_model(shared.make_model(position), model)
     return len(shared.resamples) / len(job.folds)
 
 
@@ -122,7 +121,7 @@ def test_windows_in_any_order_equal_plain_fits(seed, n, quirks):
     random = np.random.default_rng(seed)
     starts = random.integers(n - 20, size=6)
     stops = random.integers(starts + 15, n - 3)
-    folds = Windows(n, np.column_stack([starts, stops, stops, stops + 2]))
+    folds = WindowFolds(n, np.column_stack([starts, stops, stops, stops + 2]))
     with mock.patch.object(sharing, "_OVERLAP", 0):
         assert vouched_share(linear_reg(engine="glm").build_engine(), evolve(job, folds=folds)) == 1
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytidycv.core.design import Design
-from pytidycv.core.errors import recorded_warnings
+from pytidycv.core.errors import record_warnings
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.base import Training
 from pytidycv.engines.net.glmnet import BinomialNet, GaussianNet, MultinomialNet, PoissonNet
@@ -63,7 +63,7 @@ def test_kkt_conditions(engine, kind, shape, mixture, penalty, standardize, inte
     x, weights = predictors(rng, kind, n, p), rng.random(n) + 0.1
     y, classes = outcome(rng, engine, (x[:, 0] - x[:, 0].mean()) / (x[:, 0].std() + 1e-9))
     design = Design(Matrix.of_columns(list(x.T), n), tuple(map(str, range(p))))
-    with recorded_warnings() as warnings:
+    with record_warnings() as warnings:
         model = engine(penalty, mixture, standardize, intercept).fit(
             Training(design, y, classes, weights)
         )

@@ -22,7 +22,7 @@ from pytidycv import (
     workflow,
 )
 from pytidycv.core.design import Design, Invariance
-from pytidycv.core.folds import Listed, Partition
+from pytidycv.core.folds import ListedFolds, Partition
 from pytidycv.core.matrix import Matrix
 from pytidycv.engines.base import SharedJob, Training
 from pytidycv.engines.net.glmnet import GaussianNet
@@ -68,7 +68,7 @@ def columns():
 def test_equals_plain_refits(mixture, standardize, intercept, factors, bootstrap, seed):
     rng = np.random.default_rng(seed)
     columns = rng.normal(size=(4, N)) * [[1], [100], [0.01], [1]] + rng.normal(size=N) + 5
-    draws = Listed(N, tuple(rng.integers(N, size=(5, N))), (None,) * 5)
+    draws = ListedFolds(N, tuple(rng.integers(N, size=(5, N))), (None,) * 5)
     job = job_of(columns, draws if bootstrap else FIVE_FOLDS, rng.random(N), rng.normal(size=N))
     engine = GaussianNet(1, mixture, standardize, intercept, factors)
     assert shared_resamples(engine, job) == [0, 1, 2, 3, 4]
