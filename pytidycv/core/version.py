@@ -8,7 +8,7 @@ from typing import Any
 
 from pytidycv.core.errors import PytidycvError
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 
 
 def check_version(saved_by: str, class_name: str) -> None:
