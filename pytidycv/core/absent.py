@@ -1,11 +1,12 @@
 """What to say when R habits reach for a name that is not here."""
 
+import inspect
 from collections.abc import Collection
 from typing import TYPE_CHECKING, ClassVar, NoReturn
 
 from pytidycv.core.alternatives import describe_alternative
 from pytidycv.core.errors import ArgumentError
-from pytidycv.core.version import VersionStamp, rebuild
+from pytidycv.core.version import VersionStamp, __version__, check_version, rebuild
 from pytidycv.core.wording import did_you_mean, list_items
 
 _AFTER_FITTING = ("predict", "augment", "tidy", "glance", "vi", "extract_fit_parsnip")
@@ -26,11 +27,8 @@ def _list_offered_names(kind: type) -> list[str]:
 
 
 def _advise_on_name(owner: str, name: str, holder: type | list[str]) -> str:
-    known = [
-        x
-        for x in (holder if isinstance(holder, list) else _list_offered_names(holder))
-        if x[0] != "_"
-    ]
+    names = holder if isinstance(holder, list) else _list_offered_names(holder)
+    known = [x for x in names if x[0] != "_"]
     if name in _AFTER_FITTING and "fit_resamples" in known and isinstance(holder, type):
         return f"{name}() needs a fitted model. Call fit() first."
     if name in _AFTER_FITTING and "fit_best" in known:
@@ -93,3 +91,20 @@ class PublicObject:
         def __reduce_ex__(self, protocol):
             build, arguments, *state = super().__reduce_ex__(max(protocol, 2))
             return rebuild, (VersionStamp(type(self).__name__), build, *arguments), *state
+
+        def __getnewargs__(self):
+            return (__version__,)
+
+        def __new__(cls, *arguments, **keywords):
+            # Only a pickle without a stamp makes an object with none of the arguments it needs.
+            if not arguments and not keywords and _needs_arguments(cls):
+                check_version("0.1.0", cls.__name__)
+            return super().__new__(cls)
+
+
+def _needs_arguments(kind: type) -> bool:
+    try:
+        inspect.signature(kind.__init__).bind(None)  # type: ignore[misc]
+    except TypeError:
+        return True
+    return False

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import pytest
 
 import pytidycv as tm
+from pytidycv.core.absent import PublicObject
 from pytidycv.core.display import printable
 from pytidycv.core.version import __version__
 
@@ -29,6 +30,13 @@ def test_another_version_is_named_even_if_its_classes_have_moved():
     saved = pickle.dumps(FIT).replace(__version__.encode(), other.encode())
     with pytest.raises(tm.PytidycvError, match=f"saved by pytidycv {other}.*{__version__}"):
         pickle.loads(saved.replace(b"pytidycv.fitting", b"pytidycv.nowhere"))
+
+
+def test_a_pickle_without_a_stamp_is_refused(monkeypatch):
+    monkeypatch.delattr(PublicObject, "__reduce_ex__")
+    monkeypatch.delattr(PublicObject, "__getnewargs__")
+    with pytest.raises(tm.PytidycvError, match=r"saved by pytidycv 0\.1\.0"):
+        pickle.loads(pickle.dumps(FIT))
 
 
 @pytest.mark.parametrize(
