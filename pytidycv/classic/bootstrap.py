@@ -11,7 +11,6 @@ import pandas as pd
 from attrs import frozen
 
 from pytidycv.classic.boot_intervals import INTERVALS, compute_interval, regress_on_counts
-from pytidycv.classic.vectors import read_vector
 from pytidycv.core.absent import PublicObject
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import check_choice, check_flag, check_number, check_whole, public, refuse
@@ -20,6 +19,7 @@ from pytidycv.core.errors import DataError, warn
 from pytidycv.core.random import stream_for, with_seed
 from pytidycv.core.stream import Stream
 from pytidycv.core.table import Table, as_frame, refuse_reordered
+from pytidycv.core.vectors import read_vector
 from pytidycv.core.wording import align_numbers, count_noun, offer_nearest, show_value
 from pytidycv.engines.printing import format_columns
 from pytidycv.plots import style

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from attrs import evolve, frozen
 
-from pytidycv.classic.vectors import read_vector, refuse_other_index
 from pytidycv.core.arrays import Floats, Ints
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column
@@ -17,6 +16,7 @@ from pytidycv.core.errors import DataError, PytidycvError, record_warnings
 from pytidycv.core.outcome import is_indicator
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Data, Table, as_frame, lazy_copy
+from pytidycv.core.vectors import read_vector, refuse_other_index
 from pytidycv.engines.likelihoods import Family
 from pytidycv.fitting.fit import fit_table
 from pytidycv.fitting.model_fit import ModelFit

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from attrs import evolve
 
-from pytidycv.classic.vectors import read_vector
 from pytidycv.core.arrays import Floats
 from pytidycv.core.checks import refuse
 from pytidycv.core.column import Column
@@ -14,6 +13,7 @@ from pytidycv.core.design import Design
 from pytidycv.core.errors import DataError, FitError
 from pytidycv.core.matrix import Matrix, check_size
 from pytidycv.core.table import Table, as_frame, refuse_reordered
+from pytidycv.core.vectors import read_vector
 from pytidycv.core.wording import count_noun, list_items
 from pytidycv.engines.base import Training
 

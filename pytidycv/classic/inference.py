@@ -8,7 +8,7 @@ import pandas as pd
 from pytidycv.core.checks import check_choice, check_number, public, refuse
 from pytidycv.core.errors import ArgumentError, FitError, warn
 from pytidycv.core.matrix import Matrix, check_size
-from pytidycv.core.reading import read_column
+from pytidycv.core.vectors import read_vector
 from pytidycv.core.wording import list_items, number_text
 from pytidycv.engines.linear.regression import RegressionModel, aliased_names
 from pytidycv.fitting.model_fit import find_fit
@@ -279,9 +279,10 @@ def contrasts(x: Any) -> pd.DataFrame:
     Good     1.0     0.0
     Medium   0.0     1.0
     """
-    column = read_column(x) if getattr(x, "ndim", None) == 1 or isinstance(x, list) else None
-    if column is None or not (column.is_nominal or column.kind == "logical"):
-        refuse("x", "a column of categories or text", x, 'Convert it with .astype("category").')
+    rule = "a column of categories or text"
+    column = read_vector("x", x, rule)
+    if not (column.is_nominal or column.kind == "logical"):
+        refuse("x", rule, x, 'Convert it with .astype("category").')
     levels = column.as_factor().levels
     check_size(len(levels), len(levels), "Pass a column with fewer levels as `x`.")
     part, names = factor_part(np.arange(len(levels)), levels, ordered=column.ordered, full=False)

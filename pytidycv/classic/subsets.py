@@ -7,13 +7,13 @@ import pandas as pd
 from attrs import frozen
 
 from pytidycv.classic.call import check_call, fit_spec, make_weighted_table
-from pytidycv.classic.vectors import read_vector, refuse_other_index
 from pytidycv.core.absent import PublicObject
 from pytidycv.core.checks import check_choice, check_flag, check_whole, public, refuse
 from pytidycv.core.display import printable
 from pytidycv.core.errors import warn
 from pytidycv.core.matrix import MAX_COLUMNS
 from pytidycv.core.table import Data, Table, as_frame
+from pytidycv.core.vectors import read_vector, refuse_other_index
 from pytidycv.core.wording import count_noun
 from pytidycv.engines.subsets.model import TIDY_NAMES, SubsetsModel
 from pytidycv.fitting.model_fit import ModelFit, engine_fit

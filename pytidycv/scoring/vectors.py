@@ -14,6 +14,7 @@ from pytidycv.core.errors import DataError
 from pytidycv.core.outcome import EventLevel
 from pytidycv.core.reading import read_column
 from pytidycv.core.table import Table, as_frame
+from pytidycv.core.vectors import convert_vector
 from pytidycv.scoring import classes, numeric, probabilities
 from pytidycv.scoring.frames import MetricCall
 from pytidycv.scoring.inputs import GroupedTable
@@ -72,13 +73,11 @@ class VectorMetric(PublicObject):
 
 
 def _read_vector(argument: str, values: Vector) -> Column:
-    shape = getattr(values, "shape", ())
-    if shape[1:] == (1,):
-        values = values[:, 0] if isinstance(values, np.ndarray) else as_frame(values).iloc[:, 0]
-    elif len(shape) > 1 or not pd.api.types.is_list_like(values, allow_sets=False):
+    vector = convert_vector(argument, values)
+    if getattr(vector, "ndim", 1) != 1 or not pd.api.types.is_list_like(vector, allow_sets=False):
         advice = "To name columns of a table, leave out `_vec`." if isinstance(values, str) else ""
         refuse(argument, "a Series, an array or a list of values", values, advice)
-    return read_column(values.to_pandas() if hasattr(values, "to_pandas") else values)
+    return read_column(vector)
 
 
 def _read_estimates(estimate: Vector, are_probabilities: bool) -> dict[str, Column]:

@@ -1,6 +1,7 @@
 """Outcomes, weights and strata are read alike, from whatever holds a value for each row."""
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -28,7 +29,8 @@ def test_any_vector_or_single_column_gives_the_same(verb):
 @pytest.mark.parametrize("verb", CALLS)
 def test_what_is_no_vector_is_refused_by_name(verb):
     name, call = CALLS[verb]
-    for given in X, np.ones((32, 2)), set(range(32)), iter(range(32)), [[1], [1, 2]] * 16:
+    pairs = pd.MultiIndex.from_frame(X)
+    for given in X, pairs, np.ones((32, 2)), set(range(32)), iter(range(32)), [[1], [1, 2]] * 16:
         with pytest.raises(tm.ArgumentError, match=f"`{name}` must be"):
             call(given)
 
@@ -45,3 +47,8 @@ def test_a_polars_outcome_needs_no_pyarrow(monkeypatch):
     monkeypatch.setattr(pl.Series, "to_arrow", lambda *_, **__: pytest.fail("This needs pyarrow."))
     given = pl.Series(CARS["mpg"].tolist())
     assert_allclose(tm.glmnet(X, given).lambda_, tm.glmnet(X, CARS["mpg"]).lambda_)
+
+
+def test_contrasts_takes_a_polars_series():
+    given = pl.Series(["a", "b"], dtype=pl.Enum(["b", "a"]))
+    assert tm.contrasts(given).columns.tolist() == ["a"]

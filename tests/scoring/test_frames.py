@@ -130,6 +130,13 @@ def test_indicators_match_in_any_spelling(truth, convert):
     assert sens_vec(truth, convert(P > 0.75)) == 0.5
 
 
+def test_a_polars_categorical_has_sorted_levels_and_needs_no_pyarrow(monkeypatch):
+    monkeypatch.setattr(pl.Series, "to_arrow", lambda *_, **__: pytest.fail("This needs pyarrow."))
+    truth = pl.Series(list("baabb"), dtype=pl.Categorical)
+    assert roc_auc_vec(truth, pl.Series([0.1, 0.9, 0.8, 0.3, 0.2])) == 1
+    assert sens_vec(truth, list("babbb")) == 0.5
+
+
 def test_classes_are_matched_by_name():
     turned = pd.Categorical(TWO[".pred_class"], ["Yes", "No"])
     assert sens_vec(TWO["y"], turned) == 1

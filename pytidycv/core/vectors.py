@@ -16,7 +16,7 @@ def read_vector(name: str, values: Any, rule: str, n_rows: int | None = None) ->
 
     `rule` says what the argument must be. Any length passes if `n_rows` is None.
     """
-    vector = _convert_vector(name, values)
+    vector = convert_vector(name, values)
     is_ordered = isinstance(vector, Sized) and not isinstance(vector, str | Mapping | Set)
     column = read_column(vector) if is_ordered and getattr(vector, "ndim", 1) == 1 else None
     if column is None or column.kind == "other" or n_rows not in (None, len(column)):
@@ -24,8 +24,9 @@ def read_vector(name: str, values: Any, rule: str, n_rows: int | None = None) ->
     return column
 
 
-def _convert_vector(name: str, values: Any) -> Any:
-    if isinstance(values, pd.Series | pd.Index):
+def convert_vector(name: str, values: Any) -> Any:
+    """Turn a polars or Arrow vector, or a table of one column, into a Series. Leave the rest."""
+    if isinstance(values, pd.Series):
         return values
     # As a table, a polars Series needs no pyarrow, and gets the levels that its column would.
     values = values.to_frame() if hasattr(type(values), "to_frame") else values
