@@ -277,7 +277,10 @@ def _copy_by_position(data: Any) -> Any:
     if isinstance(data, pd.DataFrame | pd.Series):
         rows = data.reset_index(drop=True)
     elif isinstance(data, list | tuple | range):
-        rows = np.array(data)
+        try:
+            rows = np.array(data)
+        except ValueError:
+            refuse("data", "rows of equal length", data, "For other items, pass pd.Series(data).")
     else:
         rows = copy.copy(data)
     if not (getattr(rows, "shape", None) and len(rows)):

@@ -135,7 +135,12 @@ def make_weighted_table(frame: pd.DataFrame, weights: Any) -> Table:
 
 
 def _read_subset(subset: Any, frame: pd.DataFrame) -> Ints:
-    rows, count = np.array(subset), len(frame)
+    count = len(frame)
+    rule = f"positions from 0 to {count - 1:,}, or True or False for each row"
+    try:
+        rows = np.array(subset)
+    except ValueError:
+        refuse("subset", rule, subset)
     if rows.dtype == bool and rows.shape == (count,):
         refuse_other_index("subset", subset, frame)
         rows = np.flatnonzero(rows)
@@ -144,6 +149,5 @@ def _read_subset(subset: Any, frame: pd.DataFrame) -> Ints:
     if not rows.size:
         raise DataError("`subset` chooses no rows, so there is nothing to fit.")
     if not (rows.dtype.kind in "iu" and rows.ndim == 1 and 0 <= rows.min() <= rows.max() < count):
-        rule = f"positions from 0 to {count - 1:,}, or True or False for each row"
         refuse("subset", rule, subset)
     return rows

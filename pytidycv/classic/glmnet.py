@@ -91,10 +91,9 @@ def glmnet(
 
 
 def build_engine(family: Any, alpha: float, lambda_: Any, **arguments: Any) -> NetEngine:
-    family = family() if callable(family) and not isinstance(family, type) else family
     if isinstance(family, Family):
         family = family.name if family.is_canonical else str(family)
-    name = check_choice("family", family, _ENGINES)
+    name = check_choice("family", getattr(family, "__name__", family), _ENGINES)
     return _ENGINES[name](
         mixture=check_number("alpha", alpha, 0, 1),
         path_values=None if lambda_ is None else read_penalties("lambda_", lambda_),

@@ -52,3 +52,16 @@ def test_a_polars_outcome_needs_no_pyarrow(monkeypatch):
 def test_contrasts_takes_a_polars_series():
     given = pl.Series(["a", "b"], dtype=pl.Enum(["b", "a"]))
     assert tm.contrasts(given).columns.tolist() == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("subset", lambda: tm.lm("mpg ~ wt", CARS, subset=[[0], [1, 2]])),
+        ("data", lambda: tm.boot([[0], [1, 2]], lambda d, i: i.sum(), 5)),
+        ("family", lambda: tm.glmnet(X, CARS["mpg"], family=lambda x: x)),
+    ],
+)
+def test_a_ragged_list_or_a_stray_function_is_refused_by_name(name, call):
+    with pytest.raises(tm.ArgumentError, match=f"`{name}` must be"):
+        call()
