@@ -18,24 +18,20 @@ _OWN_COLUMNS = (".level", ".threshold", "specificity", "sensitivity", "recall", 
 def plot_roc_curve(curve: pd.DataFrame) -> Plot:
     """Draw what `roc_curve` gives."""
     chance = style.import_plotnine().geom_abline(linetype="dashed", color=style.GREY)
-    x, y = 1 - _read_numbers(curve, "specificity"), _read_numbers(curve, "sensitivity")
+    x, y = 1 - style.read_numbers(curve, "specificity"), style.read_numbers(curve, "sensitivity")
     return _plot_curves(curve, x, y, [chance], ("1 - specificity", "Sensitivity"))
 
 
 def plot_pr_curve(curve: pd.DataFrame) -> Plot:
     """Draw what `pr_curve` gives."""
-    x, y = _read_numbers(curve, "recall"), _read_numbers(curve, "precision")
+    x, y = style.read_numbers(curve, "recall"), style.read_numbers(curve, "precision")
     return _plot_curves(curve, x, y, [], ("Recall", "Precision"))
-
-
-def _read_numbers(curve: pd.DataFrame, name: str) -> Floats:
-    return curve[name].to_numpy(dtype=float, na_value=np.nan)
 
 
 def _find_groups(curve: pd.DataFrame) -> pd.DataFrame:
     """Give the columns that tell curves apart, but not a measure that was added to each point."""
     # Every curve has an infinite threshold, so there are no more curves than those.
-    most = np.isinf(_read_numbers(curve, ".threshold")).sum()
+    most = np.isinf(style.read_numbers(curve, ".threshold")).sum()
     others = curve.drop(columns=list(_OWN_COLUMNS), errors="ignore")
     return others.loc[:, [x.dtype.kind != "f" or x.nunique() <= most for _, x in others.items()]]
 

@@ -36,14 +36,12 @@ def vip(object: Any, num_features: int = 10, geom: str = "col") -> Plot:
     ranked = object.vi() if hasattr(type(object), "vi") else object
     if not (isinstance(ranked, pd.DataFrame) and {"Variable", "Importance"} <= set(ranked.columns)):
         refuse("object", "a fitted model or workflow, or the table that vi() gives", object)
-    ranked = ranked.infer_objects()
-    if not pd.api.types.is_numeric_dtype(ranked["Importance"]):
-        raise DataError("Column `Importance` must hold numbers, as it does in the table of vi().")
+    ranked = ranked.assign(Importance=style.read_numbers(ranked, "Importance"))
     top = ranked.dropna(subset="Importance").nlargest(count, "Importance")
     if top.empty:
         raise DataError("The model uses no predictor, so there is no importance to draw.")
     p9, variables = style.import_plotnine(), style.make_labels(top["Variable"])
-    table = pd.DataFrame({"Variable": variables, "Importance": top["Importance"].to_numpy(float)})
+    table = pd.DataFrame({"Variable": variables, "Importance": top["Importance"].to_numpy()})
     bars = p9.geom_col(fill=style.BLUE, width=0.7)
     parts = [
         bars if geom == "col" else p9.geom_point(color=style.BLUE, size=2.5),

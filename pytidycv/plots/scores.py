@@ -120,9 +120,9 @@ def plot_differences(compared: pd.DataFrame) -> Plot:
         {
             "pair": pairs.where(pairs.isin(every[:_MOST_PAIRS])),
             "metric": style.make_labels(compared[".metric"]),
-            "estimate": compared["estimate"].to_numpy(dtype=float),
-            "low": compared["conf.low"].to_numpy(dtype=float),
-            "high": compared["conf.high"].to_numpy(dtype=float),
+            "estimate": style.read_numbers(compared, "estimate"),
+            "low": style.read_numbers(compared, "conf.low"),
+            "high": style.read_numbers(compared, "conf.high"),
         }
     ).dropna(subset="pair")
     table["pair"] = pd.Categorical(table["pair"], list(every[:_MOST_PAIRS])[::-1])

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from pytidycv.core.errors import needs_extra
+from pytidycv.core.arrays import Floats
+from pytidycv.core.errors import DataError, needs_extra
 from pytidycv.core.wording import number_text
 
 if TYPE_CHECKING:
@@ -81,6 +82,14 @@ def make_error_marks(
     ends = p9.aes(ymin=f"{centre} - {reach}", ymax=f"{centre} + {reach}", **mapping or {})
     note = f"{_ERROR_MARKS[geom]}: ± {std_errs:.3g} standard error{'s' * (std_errs != 1)}."
     return getattr(p9, f"geom_{geom}")(ends, bounded, **options), note * (len(bounded) > 0)
+
+
+def read_numbers(table: pd.DataFrame, name: str) -> Floats:
+    """Read a column of a table that a verb made, but that the user may have changed."""
+    try:
+        return table[name].to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError):
+        raise DataError(f"Column `{name}` must hold numbers, or it cannot be drawn.") from None
 
 
 def escape_text(text: str) -> str:

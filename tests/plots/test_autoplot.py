@@ -328,6 +328,10 @@ def test_distinct_values_keep_distinct_names(values):
         (lambda: tm.lm(FORMULA, AUTO).autoplot("tree"), '"residuals", "importance"'),
         (lambda: knn().fit(FORMULA, AUTO).autoplot(), "augment"),
         (lambda: tm.cv_glmnet(IRIS[["a", "b"]], IRIS["c"], lambda_=[0, 0]).autoplot(), "above 0"),
+        (
+            lambda: tm.autoplot(pd.DataFrame([{".threshold": 1, "recall": "a", "precision": 1}])),
+            "`recall` must hold numbers",
+        ),
         (lambda: tm.vip(AUTO), "a fitted model"),
         (lambda: tm.vip(pd.DataFrame({"Variable": ["a"], "Importance": ["b"]})), "hold numbers"),
         (lambda: tm.fit_resamples(knn(), FORMULA, FOLDS).autoplot(metric="mae"), '"rmse", "rsq"'),
