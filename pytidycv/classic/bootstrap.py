@@ -344,7 +344,7 @@ def _read_statistic(result: Any, terms: tuple[str, ...] | None) -> Floats:
         numbers = np.empty(0)
     if result is None or not len(numbers):
         raise DataError(
-            f"`statistic` must return a number, or several (got {show_value(result)}). For a "
-            f"model, return coef(fit)."
+            f"`statistic` must return a number, or several (got {show_value(result)}). "
+            "For a model, return coef(fit)."
         )
     return numbers

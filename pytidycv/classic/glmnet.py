@@ -233,11 +233,8 @@ class GlmnetFit(PublicObject):
             With exact=True, training rows to fit again. R needs them; here they can be left out.
         """
         fit = self._refit(exact, x, y, weights, offset)
-        terms, estimates = (
-            ["(Intercept)", *fit._model.names],
-            fit._find_coefficients(s, exact).with_intercepts(),
-        )
-        return self._label(estimates, terms, s, fit._model.outputs)
+        estimates = fit._find_coefficients(s, exact).with_intercepts()
+        return self._label(estimates, ["(Intercept)", *fit._model.names], s, fit._model.outputs)
 
     @public
     def predict(

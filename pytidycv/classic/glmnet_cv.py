@@ -152,9 +152,8 @@ def _read_folds(n_rows: int, nfolds: int | None, foldid: Any, seed: int | None) 
     if foldid is None:
         count = check_whole("nfolds", min(10, n_rows) if nfolds is None else nfolds, 3, n_rows)
         return stream_for(seed).sample(n_rows) % count
-    folds: Ints = (
-        read_complete("foldid", foldid, n_rows).as_factor().keep_observed().values.astype(int)
-    )
+    labels = read_complete("foldid", foldid, n_rows).as_factor()
+    folds: Ints = labels.keep_observed().values.astype(int)
     count = int(folds.max()) + 1
     if count < 3:
         raise ArgumentError(f"`foldid` must name 3 folds or more, but it names {count}.")

@@ -84,10 +84,10 @@ def read_training(
     check_size(n_rows, len(values), "Use fewer columns or rows of `x`.")
     names = given_names or tuple(f"V{number + 1}" for number in range(len(values)))
     if not (finite := np.isfinite(values).all(axis=1)).all():
+        columns = list_items(np.array(names)[~finite].tolist())
         raise DataError(
-            f"`x` has missing or infinite values in "
-            f"{list_items(np.array(names)[~finite].tolist())}. Leave those rows out of `x` and "
-            f"`y`, or impute them in a recipe."
+            f"`x` has missing or infinite values in {columns}. Leave those rows out of `x` and "
+            "`y`, or impute them in a recipe."
         )
     if offset is not None and family == "multinomial":
         refuse("offset", 'left out with family="multinomial"', offset)
@@ -111,8 +111,7 @@ def read_training(
     if count > max(n_rows / 2, 20):
         raise DataError(
             f"`y` has {count:,} classes in {count_noun(n_rows, 'row')}. If it holds measurements, "
-            f"use "
-            'family="gaussian".'
+            'use family="gaussian".'
         )
     training = Training(design, classes.values.astype(np.intp), classes.levels, weights)
     return training, classes.take(np.arange(0)), bool(given_names)

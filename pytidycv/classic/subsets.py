@@ -104,10 +104,8 @@ class SubsetsFit(PublicObject):
         self, new_data: Data = None, id: int | None = None, *, newdata: Data = None
     ) -> "pd.Series[float]":
         """Predict each row from one subset. A row with a missing predictor gets NaN."""
-        row, frame = (
-            self._find_row(id),
-            rows_to_predict(_name_columns(new_data), _name_columns(newdata)),
-        )
+        row = self._find_row(id)
+        frame = rows_to_predict(_name_columns(new_data), _name_columns(newdata))
         design = replay_rows(self._fit, Table.of(frame))
         values = self._subsets.predict_subsets(design, np.array([row]))[0]
         return pd.Series(values, frame.index, name=".pred")

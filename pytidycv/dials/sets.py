@@ -172,8 +172,7 @@ def parameter_set(tunables: Sequence[Tunable]) -> ParameterSet:
     if repeated:
         raise ArgumentError(
             f"Several arguments are tuned under the id {list_items(repeated)}. Give each its own, "
-            f"as "
-            'in tune("my name").'
+            'as in tune("my name").'
         )
     return ParameterSet(ids, tuple(map(_find_parameter, tunables)))
 

@@ -55,7 +55,7 @@ class GroupedTable:
         if ungrouped := int(np.count_nonzero(group < 0)):
             warn(
                 f"Left out {count_noun(ungrouped, 'row')} with no group. To score them as one "
-                f"group, pass dropna=False to groupby()."
+                "group, pass dropna=False to groupby()."
             )
         order = np.argsort(group, kind="stable")[ungrouped:]
         # An empty period of time is listed, but has no rows.

@@ -118,8 +118,7 @@ def brier_class(batch: MetricBatch) -> Floats:
     >>> round(brier_class(scored, "y", ".pred_a")[".estimate"].item(), 3)
     0.193
     """
-    errors = _check_probabilities(batch) - (
-        batch.truth.values[:, None] == np.arange(batch.n_classes)
-    )
+    is_true_class = batch.truth.values[:, None] == np.arange(batch.n_classes)
+    errors = _check_probabilities(batch) - is_true_class
     squares: Floats = np.einsum("...k,...k->...", errors, errors)
     return squares / 2
