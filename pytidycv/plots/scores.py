@@ -73,10 +73,12 @@ def plot_resample_scores(
 def plot_ranks(ranked: pd.DataFrame, by_id: bool, std_errs: float) -> Plot:
     """Draw what `rank_results` gives, coloured by model or by workflow."""
     p9, ranked = style.import_plotnine(), ranked.dropna(subset="mean")
-    names = ("wflow_id", "model", "preprocessor")
-    texts = {name: style.make_labels(ranked[name]) for name in names}
-    table = ranked[["rank", "mean", "std_err"]]
-    table = table.assign(**texts, metric=style.make_labels(ranked[".metric"]))
+    texts = {
+        name: style.make_labels(ranked[name]) for name in ("wflow_id", "model", "preprocessor")
+    }
+    table = ranked[["rank", "mean", "std_err"]].assign(
+        **texts, metric=style.make_labels(ranked[".metric"]), reach=std_errs * ranked["std_err"]
+    )
     colour = "wflow_id" if by_id else "model"
     bars, note = style.make_error_marks("errorbar", table, std_errs, {"color": colour}, width=0.2)
     facets, (width, height) = _facet_by_metric(table, "free_y")
