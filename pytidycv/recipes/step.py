@@ -355,7 +355,9 @@ def blame_step(step: Step) -> Iterator[None]:
         with np.errstate(all="ignore"):
             yield
     except PytidycvError as error:
-        raise type(error)(f"{step.call}: {error}") from error.__cause__
+        # Not made anew, since a user's subclass may take other arguments.
+        error.args = (f"{step.call}: {error}",)
+        raise error from error.__cause__
 
 
 def add_built_in(

@@ -134,3 +134,18 @@ def test_one_column_to_drop_needs_no_list(train):
             return LearnedStep(names, drops=names[0])
 
     assert list(recipe("y ~ x + xm", train).add_step(Drop("xm")).prep().juice()) == ["x", "y"]
+
+
+def test_it_can_raise_its_own_kind_of_error():
+    class TooLarge(ArgumentError):
+        def __init__(self, name, limit):
+            super().__init__(f"`{name}` must be at most {limit}.")
+
+    def check_share(name, value):
+        raise TooLarge(name, 1)
+
+    class Checked(Cap):
+        share: float = Step.argument(check_share)
+
+    with pytest.raises(TooLarge, match=r"^step_checked\(\): `share` must be at most 1.$"):
+        Checked("x", share=2)
