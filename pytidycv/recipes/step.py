@@ -147,7 +147,7 @@ def _call_on_frame(
 
 def _omit_idle(changes: Iterable[Change]) -> list[Change]:
     """Leave out what a step makes of no columns, when its selectors pick none."""
-    return [change for change in changes if change.reads or change.writes]
+    return [change for change in changes if change.reads]
 
 
 @frozen(eq=False)

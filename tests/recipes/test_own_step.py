@@ -126,6 +126,8 @@ def test_it_does_nothing_if_its_selector_picks_no_column(train):
 
     trained = recipe("y ~ x", train).add_step(Doubled(all_nominal())).prep()
     assert trained.bake(train).x.tolist() == train.x.tolist()
+    summed = Apply(all_nominal(), function=lambda rows: rows.sum(axis=1))
+    assert list(recipe("y ~ x", train).add_step(summed).prep().bake(train)) == ["x", "y"]
 
 
 def test_one_column_to_drop_needs_no_list(train):
