@@ -162,6 +162,9 @@ def prep(
         print(describe_training(trained, n_earlier, log_changes))
     if not check_flag("retain", retain):
         return evolve(x, trained=trained, retained=None, data=None)
+    if 2 * len(learner.columns) < len(learner.inputs):
+        # The few columns that are left must not keep in memory the array that all were scaled in.
+        learner.columns = {k: evolve(v, values=v.values.copy()) for k, v in learner.columns.items()}
     return evolve(x, trained=trained, retained=learner, data=frame)
 
 

@@ -1,5 +1,7 @@
 """Making, training, applying and showing a recipe."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -274,3 +276,14 @@ def test_yeo_johnson_does_not_flatten_a_column_far_from_zero():
     wage = load_dataset("Wage").iloc[25:]
     years = recipe("~ year", wage).step_YeoJohnson("year").prep().juice().year
     assert years.tolist() == wage.year.tolist()
+
+
+def test_a_trained_recipe_does_not_hold_the_scaled_columns_that_it_removed():
+    data = pd.DataFrame(np.random.default_rng(1).normal(size=(20_000, 20))).add_prefix("x")
+    rec = recipe("~ .", data).step_normalize(all_predictors()).step_rm("-x0")
+    tracemalloc.start()
+    trained = rec.prep()
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert trained.juice().x0.std() == pytest.approx(1)
+    assert held < data.to_numpy().nbytes / 4
