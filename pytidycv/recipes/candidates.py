@@ -169,10 +169,8 @@ class CandidateWork:
         def train() -> RecipeLearner:
             if not depth:
                 return start_learning(self.roles, self.training, self.encoding).run(steps)
-            learner = self._train(candidate, depth - 1)
-            if _is_nested(first := steps[0]) and (
-                widest := self._learn_widest(candidate, depth - 1)
-            ):
+            learner, first = self._train(candidate, depth - 1), steps[0]
+            if _is_nested(first) and (widest := self._learn_widest(candidate, depth - 1)):
                 learner = learner.fork()
                 learner.apply(first, first.truncate(widest[1]))
                 return learner.run(steps[1:])

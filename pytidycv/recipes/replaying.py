@@ -26,7 +26,7 @@ def _changes_of(applied: AppliedStep, outcome: bool) -> Sequence[Change]:
     return [change for change in changes if applied.from_outcome.issuperset(change.writes)]
 
 
-def _screen_columns(applied: AppliedStep) -> list[str]:
+def _list_omitting_columns(applied: AppliedStep) -> list[str]:
     """Name the columns in which a missing value leaves a new row without a prediction."""
     if applied.step.skip or applied.step.effect != "omits":
         return []
@@ -37,7 +37,7 @@ def sources_of(learned: LearnedRecipe, outputs: Iterable[str], outcome: bool) ->
     """Work back from some results to the columns that they are made from."""
     wanted = set(outputs)
     for applied in reversed(learned.steps):
-        wanted.update(_screen_columns(applied))
+        wanted.update(_list_omitting_columns(applied))
         for change in reversed(_changes_of(applied, outcome)):
             if change.make_some is None and not wanted.isdisjoint(change.writes):
                 wanted.difference_update(change.writes)
@@ -78,7 +78,7 @@ class Replayer:
         other.columns, other.omitted = dict(self.columns), dict(self.omitted)
         for applied in steps:
             other._apply_step(applied, outcome)
-            for name in _screen_columns(applied):
+            for name in _list_omitting_columns(applied):
                 if (missing := other.columns[name].missing()) is not None:
                     other.omitted[name] = missing
         return other
@@ -126,9 +126,7 @@ class Replayer:
         if not column.is_nominal or (unseen := column.recode(levels)[1]) is None:
             return
         self.unseen += (unseen,)
-        new = list_items(
-            (column.levels[code] for code in np.unique(column.values[unseen])), mark='"'
-        )
+        new = list_items((column.levels[x] for x in np.unique(column.values[unseen])), mark='"')
         warn(
             f"Column `{name}` has levels that training never saw ({new}) in "
             f"{count_noun(int(unseen.sum()), 'row')}; they become missing values. To give them a "

@@ -99,9 +99,8 @@ class NameSelector(Selector):
         if self.name in columns:
             return [self.name]
         if self.required:
-            offer = _advise_respelling(self.name, list(columns)) or offer_nearest(
-                self.name, columns
-            )
+            advice = _advise_respelling(self.name, list(columns))
+            offer = advice or offer_nearest(self.name, columns)
             raise DataError(f"The recipe has no column `{self.name}` at this point.{offer}")
         return []
 
@@ -162,11 +161,8 @@ class ComplementSelector(Selector):
         return self.excluded.names()
 
     def __repr__(self) -> str:
-        return (
-            f"-({self.excluded})"
-            if isinstance(self.excluded, IntersectionSelector)
-            else f"-{self.excluded}"
-        )
+        is_compound = isinstance(self.excluded, IntersectionSelector)
+        return f"-({self.excluded})" if is_compound else f"-{self.excluded}"
 
 
 @frozen(repr=False)

@@ -101,9 +101,8 @@ def has_role(match: str = "predictor") -> Selector:
     >>> "name" in rec.step_rm(has_role("id")).prep().juice()
     False
     """
-    return PropertySelector(
-        f'has_role("{match}")', role=check_type("match", match, str, "a string")
-    )
+    check_type("match", match, str, "a string")
+    return PropertySelector(f'has_role("{match}")', role=match)
 
 
 @public

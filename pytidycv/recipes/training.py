@@ -136,9 +136,8 @@ class RecipeLearner:
     def apply(self, step: Step, learned: LearnedStep) -> None:
         with blame_step(step):
             for position, change in enumerate(learned.changes):
-                self._apply_change(
-                    step, change, None if learned.made is None else learned.made[position]
-                )
+                made = None if learned.made is None else learned.made[position]
+                self._apply_change(step, change, made)
             for name in learned.drops:
                 del self.columns[name]
             if learned.rows is not None:
@@ -189,9 +188,8 @@ class RecipeLearner:
         if step.effect == "replaces":
             self.learned_levels += tuple(column for column in made if column.kind == "category")
         else:
-            self._refuse_taken(
-                change.writes, () if isinstance(step, DerivingStep) else change.reads
-            )
+            replaceable = () if isinstance(step, DerivingStep) else change.reads
+            self._refuse_taken(change.writes, replaceable)
         self.roles.update({name: step.role for name in change.writes if name not in self.columns})
         if self.from_outcome.isdisjoint(change.reads):
             self.from_outcome = self.from_outcome.difference(change.writes)

@@ -230,7 +230,7 @@ def _as_matrix(processed: ProcessedRows, names: list[str]) -> Floats:
     if others := [name for name in names if not processed.columns[name].is_numeric]:
         raise DataError(
             f"A matrix can hold only numbers, but other values are in {list_items(others)}. "
-            f"Convert them with step_dummy(), or ask bake() only for all_numeric()."
+            "Convert them with step_dummy(), or ask bake() only for all_numeric()."
         )
     columns = [processed.columns[name].values for name in names]
     return Matrix.of_columns(columns, processed.n_rows).dense()
