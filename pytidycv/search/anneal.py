@@ -1,5 +1,6 @@
 """Simulated annealing: walk between neighbouring candidates, and at times accept a worse one."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -52,16 +53,21 @@ def tune_sim_anneal(
     [0, 0, 1, 1, 2, 2]
     """
     options = read_control(control, control_sim_anneal(), "control_sim_anneal")
-    arguments, walk = (object, preprocessor, resamples), _Walk(options, make_generator(seed))
+    arguments, walk = (object, preprocessor, resamples), _Walk(options, seed)
     return search_iteratively(arguments, iter, param_info, metrics, initial, options, seed, walk)
 
 
 @define
 class _Walk:
     control: AnnealControl
-    generator: np.random.Generator
+    seed: int | None
     # The candidate that the next step starts from.
     current: int | None = None
+
+    @cached_property
+    def generator(self) -> np.random.Generator:
+        # Made at the first step, so that it follows the draws of the initial grid.
+        return make_generator(self.seed)
 
     def __call__(
         self, space: SearchSpace, tried: Floats, loss: Floats, iteration: int, stale: int
@@ -73,10 +79,8 @@ class _Walk:
             self.current = len(loss) - 1
         # Where every close candidate has been tried, as with small integers, look further.
         for stretch in 2.0 ** np.arange(8):
-            pool = space.keep_new(
-                self._step_from(tried[self.current], space.is_ordered, stretch), tried
-            )
-            if len(pool):
+            steps = self._step_from(tried[self.current], space.is_ordered, stretch)
+            if len(pool := space.keep_new(steps, tried)):
                 return space.decode(pool[0])
         return None
 

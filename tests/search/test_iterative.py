@@ -99,3 +99,13 @@ def test_a_search_does_not_go_on_from_scores_of_another_outcome():
     start = knn.tune_grid(folds, grid={"neighbors": [5, 9], "weight_func": "rectangular"})
     with pytest.raises(tm.PytidycvError, match="different outcomes"):
         knn.update_formula("log(mpg) ~ weight").tune_sim_anneal(folds, initial=start, seed=1)
+
+
+def test_annealing_follows_the_stream_from_where_its_initial_grid_left_it():
+    flow = knn.update_model(tm.nearest_neighbor("regression", neighbors=tm.tune()))
+    ranges, walks = tm.parameters(tm.neighbors((1, 250))), []
+    for start in lambda: 2, lambda: flow.tune_grid(folds, grid=2, param_info=ranges):
+        tm.set_seed(1)
+        found = flow.tune_sim_anneal(folds, iter=2, initial=start(), param_info=ranges)
+        walks.append(found.collect_metrics()["neighbors"].unique().tolist())
+    assert walks == [[32, 240, 60, 81]] * 2
