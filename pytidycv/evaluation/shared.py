@@ -102,8 +102,9 @@ def _learn_from_all_rows(job: Job, stage: Stage, folds: Folds) -> _AllRows | Non
             learned, design = found
             prepared = prepare_training(plan, stage.fits[0].engine, design, job.table, seed=0)
     except PytidycvError:
-        # Leaving one row out would fail too, a great many times.
-        if folds.leave_one_out and len(job.schedule) == 1:
+        # Resamples of all the rows would fail too, a great many times. A window may miss the cause.
+        uses_all_rows = len(folds.in_id(0)) + len(folds.out_id(0)) == folds.n_rows
+        if uses_all_rows and not job.keeps_scores and len(job.schedule) == 1:
             raise
         return None
     return _AllRows(learned, design, prepared, read_outcome(plan, design), warnings)

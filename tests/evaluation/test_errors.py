@@ -136,6 +136,13 @@ def test_when_every_fold_fails_the_cause_is_raised():
         flow.fit_resamples(tm.vfold_cv(data))
 
 
+def test_a_bad_last_row_costs_only_the_window_that_holds_it():
+    data = auto.head(40).assign(weight=lambda x: x["weight"].mask(x.index == 39, np.inf))
+    with pytest.warns(tm.PytidycvWarning, match="Slice10 failed"):
+        partly = flow.fit_resamples(tm.rolling_origin(data, initial=30), metrics=tm.rmse)
+    assert partly.collect_metrics()["n"].item() == 9
+
+
 def test_a_failure_in_the_users_code_shows_its_traceback():
     class Broken(DummyRegressor):
         def fit(self, x, y):

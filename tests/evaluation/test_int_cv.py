@@ -87,3 +87,9 @@ def test_ctrl_c_keeps_the_finished_repeats():
 def test_what_it_cannot_do_is_refused(options, message):
     with pytest.raises(tm.PytidycvError, match=message):
         flow.int_cv(auto, **options)
+
+
+def test_data_that_no_fit_can_use_is_refused_before_any_is_tried(monkeypatch):
+    monkeypatch.delattr("pytidycv.evaluation.run.refit_resample")
+    with pytest.raises(tm.DataError, match="`weight` is infinite"):
+        tm.int_cv(flow, auto.assign(weight=auto["weight"].mask(auto.index == 3, np.inf)))
