@@ -25,9 +25,8 @@ def read_parameters(plan: Plan, param_info: Any) -> ParameterSet:
     parameters = parameter_set(plan.tunables())
     if taken := [id for id in parameters if id in _RESULT_COLUMNS or id.startswith(".")]:
         raise ArgumentError(
-            f"Tables of results have a column {list_items(taken)} of their own. Use another id, as "
-            f"in "
-            f'tune("my_{taken[0]}").'
+            f"Tables of results have a column {list_items(taken)} of their own. Use another id, "
+            f'as in tune("my_{taken[0]}").'
         )
     if not parameters:
         warn("No argument is marked with tune(), so there is one candidate, as in fit_resamples().")

@@ -139,7 +139,7 @@ def int_cv(
     if others := [each.name for each in job.metrics if each.over_rows is None]:
         raise ArgumentError(
             f"int_cv() cannot use {list_items(others)}: it needs a metric that is a mean over "
-            f"rows, or the root of one, such as rmse, mae, accuracy, brier_class or mn_log_loss."
+            "rows, or the root of one, such as rmse, mae, accuracy, brier_class or mn_log_loss."
         )
     job = evolve(job.on_folds(folds, seed), keeps_scores=False, keeps_predictions=True)
     sums = _sum_losses(job, folds)

@@ -192,9 +192,9 @@ def warn_of_unequal_rows(entrants: Sequence[Entrant], metric: str) -> None:
         short = [each.name for each, x in zip(entrants, counts, strict=True) if x < counts.max()]
         warn(
             f"{list_items(short or [entrants[0].name], most=3)} scored fewer resamples or rows "
-            f"than another candidate, or other ones, because of missing values, new levels or "
+            "than another candidate, or other ones, because of missing values, new levels or "
             f"failed fits. All are compared by `{metric}` on the rows that all scored, so the "
-            f"order may differ from that of their own means."
+            "order may differ from that of their own means."
         )
 
 

@@ -50,8 +50,8 @@ class ScheduledFit:
         first = self.engines[0]
         if self.submodels is None:
             return first
-        find_covering = first.find_covering(self.submodels)
-        values = [find_covering] if isinstance(first.submodel, str) else find_covering
+        covering = first.find_covering(self.submodels)
+        values = [covering] if isinstance(first.submodel, str) else covering
         by_name = dict(zip(_submodel_arguments(type(first)), values, strict=True))
         spec = self.open_spec.finalize_marks(
             {x.id: by_name[x.name] for x in self.open_spec.tunables()}

@@ -124,9 +124,8 @@ def _select_simplest(
         raise ArgumentError("There is nothing to choose from: no argument was marked with tune().")
     if not order:
         raise ArgumentError(
-            f"Name the parameters that order the candidates from simple to complex: "
-            f"{list_items(ids)}. "
-            'Write desc("penalty") for one whose largest value is the simplest.'
+            "Name the parameters that order the candidates from simple to complex: "
+            f'{list_items(ids)}. Write desc("penalty") for one whose largest value is the simplest.'
         )
     metric = choose_metric(x, metric)
     ranking = _rank_for_choosing(x, metric)

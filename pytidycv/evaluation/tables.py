@@ -70,7 +70,7 @@ def choose_common_metric(
             find_metric(first, str(names[0]), argument)
         raise ArgumentError(
             f"`{names[0]}` was not computed for {list_items(lacking[0], most=3)}. Choose a metric "
-            f"that all have, or run them with the same `metrics`."
+            "that all have, or run them with the same `metrics`."
         )
     name = str(names[lacking.index([])])
     if metric is None and any(len(x._metric_names) > 1 for x in results.values()):

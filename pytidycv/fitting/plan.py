@@ -112,7 +112,7 @@ class Plan:
         if ids := [tunable.id for tunable in self.tunables()]:
             raise ArgumentError(
                 f"tune() still marks {list_items(ids)}. Search for values with tune_grid(), then "
-                f"put them in with finalize_workflow() or finalize_model()."
+                "put them in with finalize_workflow() or finalize_model()."
             )
 
     def text_classes(self, table: Table) -> Column | None:

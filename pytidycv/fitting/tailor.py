@@ -76,7 +76,7 @@ class Tailor(PublicObject):
             return predictions
         if len(classes.levels) != 2:
             raise ArgumentError(
-                f"A probability threshold needs two classes, but the outcome has "
+                "A probability threshold needs two classes, but the outcome has "
                 f"{len(classes.levels)}. Remove the threshold, or the levels that are not used."
             )
         is_event = predictions.values[..., event] >= self.threshold

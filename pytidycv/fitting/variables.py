@@ -105,6 +105,6 @@ def _refuse_categories(predictors: Mapping[str, Column]) -> None:
             refuse_numbers_as_text(name, predictors[name])
         raise DataError(
             f"The model needs numbers, but there is text or a category in {list_items(nominal)}, "
-            f"and columns that are given without a formula reach it as they are. Use a formula, or "
-            f"a recipe with step_dummy(), to make dummy columns."
+            "and columns that are given without a formula reach it as they are. Use a formula, or "
+            "a recipe with step_dummy(), to make dummy columns."
         )

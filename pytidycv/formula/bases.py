@@ -119,8 +119,8 @@ def learn_poly(x: Floats, degree: int, raw: bool = False) -> Basis:
     if len(set(x[: 4 * MAX_DEGREE].tolist())) <= degree and (n := len(np.unique(x))) <= degree:
         raise DataError(
             f"A polynomial of degree {degree} needs more than "
-            f"{count_noun(degree, 'distinct value')}, but the training rows have {n}. Lower the "
-            f"degree."
+            f"{count_noun(degree, 'distinct value')}, but the training rows have {n}. "
+            "Lower the degree."
         )
     constant = len(x) ** -0.5
     shifts, norms = [], []

@@ -116,7 +116,7 @@ def _pool_values(columns: tuple[Column, ...], na_rm: Any) -> Floats:
     return known if usable else np.array([np.nan])
 
 
-def _make_printout(function: Callable[[Floats], Any], x: Column, *, na_rm: Any = True) -> Column:
+def _summary(function: Callable[[Floats], Any], x: Column, *, na_rm: Any = True) -> Column:
     return _joint_summary(function, x, na_rm=na_rm)
 
 
@@ -169,10 +169,10 @@ BY_ROW: _Functions = {
 VECTORS: _Functions = {"c": _concatenate, "seq": _seq}
 # These make a constant from the training rows.
 SUMMARIES: _Functions = {
-    "mean": partial(_make_printout, np.mean),
-    "median": partial(_make_printout, np.median),
-    "var": partial(_make_printout, _variance),
-    "sd": partial(_make_printout, lambda values: _variance(values) ** 0.5),
+    "mean": partial(_summary, np.mean),
+    "median": partial(_summary, np.median),
+    "var": partial(_summary, _variance),
+    "sd": partial(_summary, lambda values: _variance(values) ** 0.5),
     "min": partial(_joint_summary, np.min),
     "max": partial(_joint_summary, np.max),
     "sum": partial(_joint_summary, np.sum),

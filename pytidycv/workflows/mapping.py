@@ -100,10 +100,8 @@ def workflow_map(
         except KeyboardInterrupt:
             if not position:
                 raise
-            warn(
-                f"Ctrl-C stopped the set: {list_items(x.id for x in entries[position:])} did not "
-                f"run."
-            )
+            left = list_items(x.id for x in entries[position:])
+            warn(f"Ctrl-C stopped the set: {left} did not run.")
             break
         entries[position] = evolve(entry, result=result)
         # With one worker left, joblib would fit the next workflow in the user's process.
