@@ -160,12 +160,13 @@ def _sum_losses(job: Job, folds: _FoldPairs) -> Floats:
     """
     sums = np.zeros((len(job.metrics), len(_Sum), len(folds.labels), folds.v, folds.v))
     fitted, record = np.zeros(len(folds), dtype=bool), Record()
-    with keep_finished_work(record, len(folds), "fit", job.control.verbose) as add:
+    with keep_finished_work(record, len(folds), "fit", job.control.verbose) as advance:
         for count, part in evaluate_job(job, folds):
             for held in part.predictions:
                 _add_losses(job, folds, held, sums)
                 fitted[held.resamples] = True
-            add(evolve(part, predictions=[]), count)
+            record.append(evolve(part, predictions=[]))
+            advance(count)
     if not (whole := fitted.reshape(len(folds.labels), -1).all(axis=1)).any():
         raise_cause(record.require_finished().notes, 1)
     lines = describe_missing_rows(record.missing)

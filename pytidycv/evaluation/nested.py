@@ -102,9 +102,10 @@ def tune_nested(
         return record
 
     record = Record()
-    with keep_finished_work(record, len(outer), "resample", job.control.verbose) as add:
+    with keep_finished_work(record, len(outer), "resample", job.control.verbose) as advance:
         for index, inner in enumerate(outer.inner_resamples):
-            add(tune_then_fit(index, inner), 1)
+            record.append(tune_then_fit(index, inner))
+            advance(1)
     ids = pd.DataFrame(outer.id_columns(np.array(list(chosen), dtype=np.intp)))
     choices = ids.join(pd.DataFrame(chosen.values()))
     return warn_about_run(make_results(object, job, outer, record, chosen=choices))

@@ -29,9 +29,10 @@ def run_job(job: Job, folds: Folds, resamples: Ints | None = None) -> Record:
     record, n_fits = Record(), count_fits(job)
     total = n_fits * len(folds if resamples is None else resamples)
     unit = "resample" if n_fits == 1 else "fit"
-    with keep_finished_work(record, total, unit, job.control.verbose) as add:
+    with keep_finished_work(record, total, unit, job.control.verbose) as advance:
         for count, part in evaluate_job(job, folds, resamples):
-            add(part, count)
+            record.append(part)
+            advance(count)
     return record
 
 
@@ -42,21 +43,20 @@ def count_fits(job: Job) -> int:
 @contextmanager
 def keep_finished_work(
     record: Record, total: int, unit: str, verbose: bool
-) -> Iterator[Callable[[Record, int], None]]:
-    """Give a function that adds a part to the record, with the units of progress that it makes.
+) -> Iterator[Callable[[int], None]]:
+    """Show the progress of a block that fills a record. Give a function that counts units done.
 
     Ctrl-C, or the loss of the workers, ends the block and is recorded, if any work is done.
     """
     done = 0
 
-    def add(part: Record, count: int) -> None:
+    def advance(count: int) -> None:
         nonlocal done
-        record.append(part)
         reached(done := done + count)
 
     try:
         with show_progress(total, unit, verbose) as reached:
-            yield add
+            yield advance
     except (KeyboardInterrupt, FitError) as stop:
         if not (done or record.scores or record.predictions):
             raise

@@ -44,13 +44,13 @@ def run_search(
         job = evolve(job, candidates=candidates)
         if len(positions):
             for _, part in evaluate_job(job.for_candidates(positions), resamples.folds, chosen):
-                add(part, 0)
+                record.append(part)
         results = make_results(source, job, resamples, record, dropped=dropped)
         finished += 1
-        add(Record(), 1)
+        advance(1)
         return results
 
-    with keep_finished_work(record, n_rounds, "round", job.control.verbose) as add:
+    with keep_finished_work(record, n_rounds, "round", job.control.verbose) as advance:
         strategy(evaluate)
     if results is None:
         results = make_results(source, job, resamples, record)
