@@ -108,22 +108,21 @@ class _FrameReader:
         if len(wanted) < _MANY_COLUMNS or n_rows > min(_SHORT_ROWS, _SHORT_CELLS / len(wanted)):
             return
         kinds = {
-            name: _PLAIN_KINDS.get(dtype) if isinstance(dtype, np.dtype) else None
+            name: _PLAIN_KINDS[dtype]
             for name, dtype in zip(self.labels, frame.dtypes.tolist(), strict=True)
+            if isinstance(dtype, np.dtype) and dtype in _PLAIN_KINDS
         }
         # Picking columns is slow too, so a frame of numbers that are mostly wanted is read whole.
-        if not all(kinds.values()) or len(kinds) > 2 * len(wanted):
-            positions = [at for at, name in enumerate(kinds) if kinds[name] and name in wanted]
-            if len(positions) < _MANY_COLUMNS:
-                return
-            frame = frame.take(positions, axis=1)
+        if len(kinds) < len(self.labels) or len(kinds) > 2 * len(wanted):
             kinds = {name: kind for name, kind in kinds.items() if name in wanted}
-        plain = {name: kind for name, kind in kinds.items() if kind}
+            if len(kinds) < _MANY_COLUMNS:
+                return
+            frame = frame.take([at for at, name in enumerate(self.labels) if name in kinds], axis=1)
         numbers = np.ascontiguousarray(frame.to_numpy(np.float64).T)
-        integers = numbers[[kind == "integer" for kind in plain.values()]]
+        integers = numbers[[kind == "integer" for kind in kinds.values()]]
         # Larger integers need the care of `read_column`.
         if abs(integers).max(initial=0) < EXACT_INTEGERS:
-            for (name, kind), values in zip(plain.items(), numbers, strict=True):
+            for (name, kind), values in zip(kinds.items(), numbers, strict=True):
                 self.columns.setdefault(name, Column(kind, values))
 
     def __reduce__(self) -> tuple[Any, ...]:
