@@ -5,11 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from pytidycv.core.checks import (
-    check_choice,
-    check_whole,
-    public,
-)
+from pytidycv.core.checks import check_choice, check_whole, public
 from pytidycv.core.stream import Stream
 
 _LARGEST_SEED = 2**31 - 1

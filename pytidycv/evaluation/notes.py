@@ -12,11 +12,7 @@ from pytidycv.core.errors import ArgumentError, warn
 from pytidycv.core.folds import concatenate_rows
 from pytidycv.core.wording import count_noun, list_items
 from pytidycv.evaluation.record import Note
-from pytidycv.evaluation.tables import (
-    check_results,
-    config_column,
-    make_table,
-)
+from pytidycv.evaluation.tables import check_results, config_column, make_table
 from pytidycv.fitting.training import describe_missing
 
 if TYPE_CHECKING:
@@ -123,10 +119,8 @@ def collect_extracts(x: "Results", *, unnest: bool = False) -> pd.DataFrame:
     if check_flag("unnest", unnest):
         if not all(isinstance(value, pd.DataFrame) for value in values):
             raise ArgumentError("unnest=True needs `extract` to return DataFrames, as tidy does.")
-        stacked, sizes = (
-            pd.concat(list(values), ignore_index=True),
-            [len(value) for value in values],
-        )
+        stacked = pd.concat(list(values), ignore_index=True)
+        sizes = [len(value) for value in values]
         resamples, candidates = resamples.repeat(sizes), candidates.repeat(sizes)
         middle = {str(name): stacked[name].array for name in stacked.columns}
     ids = x.resamples.id_columns(resamples)

@@ -26,7 +26,7 @@ class WorkersLost(FitError):
 
 def run_job(job: Job, folds: Folds, resamples: Ints | None = None) -> Record:
     """Do a job on some resamples, or all."""
-    record, n_fits = Record(), count_fits(job)
+    record, n_fits = Record(), _count_fits(job)
     total = n_fits * len(folds if resamples is None else resamples)
     unit = "resample" if n_fits == 1 else "fit"
     with keep_finished_work(record, total, unit, job.control.verbose) as advance:
@@ -36,7 +36,7 @@ def run_job(job: Job, folds: Folds, resamples: Ints | None = None) -> Record:
     return record
 
 
-def count_fits(job: Job) -> int:
+def _count_fits(job: Job) -> int:
     return sum(len(stage.fits) for stage in job.schedule)
 
 
@@ -71,7 +71,7 @@ def evaluate_job(
     """Do the scheduled fits on some resamples, or all. Yield records, and how many fits each is."""
     folds = drop_lagged_rows(folds)
     # Shaped (fits, resamples): the work that is left.
-    pending = np.zeros((count_fits(job), len(folds)), dtype=bool)
+    pending = np.zeros((_count_fits(job), len(folds)), dtype=bool)
     pending[:, slice(None) if resamples is None else resamples] = True
     chosen = folds if resamples is None else ChosenFolds(folds, resamples.tolist())
     # Workers were asked to run `extract`, which may be the slow part, or the one that crashes.

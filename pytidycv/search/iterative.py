@@ -23,12 +23,7 @@ from pytidycv.evaluation.results import Results
 from pytidycv.evaluation.tables import refuse_partial
 from pytidycv.resampling import Resamples
 from pytidycv.search.control import IterativeControl
-from pytidycv.search.rounds import (
-    Evaluate,
-    make_logger,
-    rank_so_far,
-    run_search,
-)
+from pytidycv.search.rounds import Evaluate, make_logger, rank_so_far, run_search
 from pytidycv.search.space import SearchSpace
 
 # Gives the next candidate, or None if there is no new one. It is given the space; a point for each

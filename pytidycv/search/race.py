@@ -21,13 +21,7 @@ from pytidycv.plots.searches import plot_race_paths
 from pytidycv.plots.style import Plot
 from pytidycv.resampling import Resamples
 from pytidycv.search.control import RaceControl, control_race, read_control
-from pytidycv.search.rounds import (
-    Evaluate,
-    make_generator,
-    make_logger,
-    rank_so_far,
-    run_search,
-)
+from pytidycv.search.rounds import Evaluate, make_generator, make_logger, rank_so_far, run_search
 
 
 @public

@@ -5,10 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from pytidycv.core.checks import (
-    check_flag,
-    public,
-)
+from pytidycv.core.checks import check_flag, public
 from pytidycv.core.errors import ArgumentError
 from pytidycv.evaluation.ranking import rank_across
 from pytidycv.evaluation.results import Results
