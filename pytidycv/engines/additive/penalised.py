@@ -95,10 +95,16 @@ class PenalisedLogistic(PenalisedLikelihood):
         self.y, self.weights, self.offset = y, weights, offset
 
     def _evaluate(self, beta: Floats) -> tuple[Floats, Floats, float]:
-        """Give the probabilities, their variances and the deviance."""
-        mean = self.family.mean(beta @ self.columns + self.offset)
-        deviance = float(self.weights @ self.family.deviances(self.y, mean))
-        return mean, np.maximum(self.family.variance(mean), _LEAST_VARIANCE), deviance
+        """Give the probabilities, their variances and the deviance.
+
+        The family's deviance is flat beyond log odds of 36, so one far row would stall the steps.
+        """
+        linear = beta @ self.columns + self.offset
+        odds = np.exp(-abs(linear))
+        larger = 1 / (1 + odds)
+        losses = np.log1p(odds) + np.maximum(linear, 0) - self.y * linear
+        mean = np.where(linear > 0, larger, odds * larger)
+        return mean, np.maximum(odds * larger**2, _LEAST_VARIANCE), 2 * float(self.weights @ losses)
 
     def fit(self, penalties: Floats, near: PenalisedFit | None) -> PenalisedFit:
         total = penalties.sum(axis=0)

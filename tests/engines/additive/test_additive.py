@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -109,6 +110,18 @@ def test_both_arguments_are_tuned():
     table = spec.tune_grid("mpg ~ s(year)", folds, grid=4, metrics=tm.rmse).collect_metrics()
     assert set(table["select_features"]) == {False, True}
     assert table["mean"].nunique() == 4
+
+
+def test_a_far_row_of_the_wrong_class_counts_in_full():
+    rng = np.random.default_rng(0)
+    x = np.append(100, rng.normal(size=2000))
+    y = np.append(False, rng.logistic(size=2000) < 3 * x[1:])
+    spec, data = tm.gen_additive_mod("classification"), pd.DataFrame({"x": x, "y": y})
+    model = spec.fit("y ~ x", data)
+    intercept, slope = model.coef()
+    assert_allclose([intercept, slope], tm.logistic_reg().fit("y ~ x", data).coef(), rtol=1e-6)
+    losses = np.logaddexp(0, (1 - 2 * y) * (intercept + slope * x))
+    assert model.glance()["deviance"].item() == pytest.approx(2 * losses.sum())
 
 
 def test_it_prints_as_in_r_after_pickling():
