@@ -36,6 +36,7 @@ class KernelFunction:
             values = values * products
         return values
 
+    @np.errstate(over="ignore", invalid="ignore")
     def sum_over_points(self, x: Floats, points: Floats, coefficients: Floats) -> Floats:
         """Multiply the kernel of each row and each point by coefficients shaped (points, sums)."""
         left, right = self.factorise(x, points)
@@ -43,10 +44,9 @@ class KernelFunction:
             return left @ (right @ coefficients)
         sums = np.empty((len(x), coefficients.shape[1]))
         step = max(_BLOCK_CELLS // max(len(points), 1), 32)
-        with np.errstate(over="ignore", invalid="ignore"):
-            for start in range(0, len(x), step):
-                rows = slice(start, start + step)
-                sums[rows] = self.evaluate(left[rows] @ right) @ coefficients
+        for start in range(0, len(x), step):
+            rows = slice(start, start + step)
+            sums[rows] = self.evaluate(left[rows] @ right) @ coefficients
         return sums
 
     def describe(self) -> str:

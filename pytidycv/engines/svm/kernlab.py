@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from pytidycv.core.arrays import Bools, Floats, Ints
 from pytidycv.core.design import Design
-from pytidycv.core.errors import warn
+from pytidycv.core.errors import DataError, warn
 from pytidycv.core.matrix import Matrix, Part, check_dummies, width_of
 from pytidycv.core.outcome import Predictions
 from pytidycv.core.stream import Stream
@@ -96,7 +96,13 @@ class SupportVectors(Model):
         return Predictions(values[None], self.classes.present[np.hstack(winners)][None])
 
     def _scores(self, x: Floats) -> Floats:
-        return self.function.sum_over_points(x, self.points, self.duals) + self.intercepts
+        scores = self.function.sum_over_points(x, self.points, self.duals) + self.intercepts
+        if not np.isfinite(scores).all():
+            raise DataError(
+                "The new data holds numbers so far from the training data that the support vector "
+                "machine cannot compute with them. Check the units, or remove those rows."
+            )
+        return scores
 
     def _vote(self, scores: Floats) -> tuple[Floats, Ints]:
         """Give each row's probabilities, and the class that wins most pairs."""

@@ -96,6 +96,13 @@ def test_a_kernel_that_overflows_is_refused():
         svm_poly("regression", degree=20, scale_factor=1e3).fit("mpg ~ weight", AUTO)
 
 
+@pytest.mark.parametrize(("mode", "y"), [("regression", "mpg"), ("classification", "I(mpg > 25)")])
+def test_new_rows_at_which_the_kernel_overflows_are_refused(mode, y):
+    fitted = seeded_fit(svm_poly(degree=2), f"{y} ~ weight", AUTO.head(60), mode)
+    with pytest.raises(PytidycvError, match="far from the training data"):
+        fitted.predict(pd.DataFrame({"weight": [3000, 1e200]}))
+
+
 def test_a_constant_column_is_left_out_and_the_others_are_scaled():
     spec, data = svm_rbf("regression", rbf_sigma=0.5), AUTO.assign(flat=3)
     with pytest.warns(PytidycvWarning, match="the same value: `flat`"):
