@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from engines.learner_cases import (
+    assert_next_draw,
     assert_predictions,
     each_case,
     fit_case,
@@ -80,4 +81,6 @@ def test_one_fit_serves_every_number_of_neighbors(mode, weight_func):
 
 @each_case("neighbors", "kknn")
 def test_predictions_are_rs(case):
-    assert_predictions(case, *fit_case(case), 1e-9)
+    fitted, new = fit_case(case)
+    assert_next_draw(case)
+    assert_predictions(case, fitted, new, 1e-9)
