@@ -68,7 +68,8 @@ def grow_forest(settings: ForestSettings, bags: TreeSamples, training: Training)
         if settings.votes and len(training.classes) == 2:
             # A leaf's share of the first class becomes a vote: 0, 1, or a half in a tie.
             cuts, is_leaf = batch.splits["cut"], batch.splits["column"] == LEAF
-            cuts[is_leaf] = (np.sign(cuts[is_leaf] - 0.5) + 1) / 2
+            first, second = settings.class_weights or (1, 1)
+            cuts[is_leaf] = (np.sign(cuts[is_leaf] - second / (first + second)) + 1) / 2
         return batch
 
     batches = _map_in_threads(grow_batch, bags.batch_starts, settings.threads)

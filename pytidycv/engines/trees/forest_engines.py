@@ -171,12 +171,12 @@ class Ranger(ForestEngine):
     def fit(self, training: Training) -> Model:
         n_rows, n_columns = training.design.n_rows, len(training.design.names)
         check_one_per_class("class_weights", self.class_weights, training.classes)
-        if len(training.classes) == 2 and len(set(self.class_weights or ())) == 2:
+        votes = self.probability is False
+        if len(training.classes) == 2 == len(set(self.class_weights or ())) and not votes:
             warn(
                 "With only two classes, `class_weights` changes no split and no probability, as in "
                 "R. To favour a class, give a `sample_fraction` for each class, or case weights."
             )
-        votes = self.probability is False
         min_n = (1 if votes else 10) if training.classes else 5
         mtry, min_n = self._choose_sizes(training, math.isqrt(n_columns), min_n)
         random_cuts = self.splitrule == "extratrees"

@@ -283,7 +283,9 @@ def _record_shares(
     """List a leaf's classes with their shares; or, to vote, its commonest with equal shares."""
     totals, most, kept = scratch.label_totals, 0.0, 0.0
     for label in range(n_labels):
-        totals[label] /= data.class_scales[scratch.label_classes[label]]
+        # Totals are times the root of the class's weight. Votes are weighted; shares are not.
+        scale = data.class_scales[scratch.label_classes[label]]
+        totals[label] = totals[label] * scale if rules.votes else totals[label] / scale
         most = totals[label] if totals[label] > most else most
     for label in range(n_labels):
         if totals[label] == most or not rules.votes:

@@ -113,3 +113,18 @@ def test_a_forest_too_large_for_memory_is_refused():
     data = pd.DataFrame({"x": np.arange(50_000.0), "y": np.sin(np.arange(50_000.0))})
     with pytest.raises(PytidycvError, match="1,000,000 trees on 50,000 rows could need"):
         ranger(trees=1_000_000).fit("y ~ x", data)
+
+
+@pytest.mark.parametrize(
+    ("data", "formula", "min_n", "weights", "rangers"),
+    [
+        ("Auto", "I(mpg > 25) ~ weight + year", 80, [1, 9], 222),
+        ("iris", "Species ~ Sepal.Length + Sepal.Width", 60, [1, 9, 1], 107),
+    ],
+)
+def test_class_weights_count_in_a_leafs_vote(data, formula, min_n, weights, rangers):
+    # Without the weights, ranger predicts the second class for 167 and 40 rows.
+    spec = ranger("classification", 500, probability=False, class_weights=weights)
+    data = load_dataset(data)
+    shares = spec.set_args(min_n=min_n).fit(formula, data).predict(data, type="prob")
+    assert (shares.to_numpy().argmax(axis=1) == 1).sum() == pytest.approx(rangers, abs=6)
