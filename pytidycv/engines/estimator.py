@@ -15,11 +15,7 @@ from pytidycv.core.library_warnings import pass_on_warnings
 from pytidycv.core.outcome import Predictions, as_classes
 from pytidycv.engines.base import Engine, Model, Training
 from pytidycv.engines.classifiers.scores import PresentClasses
-from pytidycv.engines.inputs import (
-    find_classes,
-    one_hot,
-    predictors_of,
-)
+from pytidycv.engines.inputs import find_classes, one_hot, predictors_of
 from pytidycv.engines.outputs import importance_table, size_text
 
 # The argument that holds the estimator. It is not "estimator", which meta-estimators have.
@@ -204,9 +200,8 @@ class SklearnEngine(Engine):
         current = estimator.get_params()
         settings = {k: _as_integer_if_meant(k, v, current.get(k)) for k, v in settings.items()}
         estimator.set_params(**clone(settings, safe=False))
-        return (_SklearnEngineTakingMissing if _takes_missing(estimator) else SklearnEngine)(
-            estimator
-        )
+        engine = _SklearnEngineTakingMissing if _takes_missing(estimator) else SklearnEngine
+        return engine(estimator)
 
     @property
     def gives_probabilities(self) -> bool:

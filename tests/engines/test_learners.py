@@ -6,11 +6,7 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
-from engines.learner_helpers import (
-    TREES,
-    each,
-    seeded_fit,
-)
+from engines.learner_helpers import TREES, each, seeded_fit
 
 from pytidycv import (
     PytidycvError,

@@ -107,10 +107,8 @@ class BoostedTrees(Model):
         return f"{self.title}\nRounds: {used:,}{stopped}"
 
     def importance(self) -> "pd.Series[float]":
-        gains = self.booster[: self._count_rounds(self.trees)].get_score(
-            importance_type="total_gain"
-        )
-        names = self.names[:-1]
+        booster, names = self.booster[: self._count_rounds(self.trees)], self.names[:-1]
+        gains = booster.get_score(importance_type="total_gain")
         totals = np.array([gains.get(f"f{column}", 0.0) for column in range(len(names))])
         return importance_table(totals / (totals.sum() or 1), names)
 

@@ -115,8 +115,7 @@ class MultinomialEngine(Engine):
             raise FitError(
                 f"{len(classes.present):,} classes of `{design.outcome_name}` and "
                 f"{count_noun(len(names), 'term')} make {count:,} coefficients, but this engine "
-                f"fits "
-                f'from 1 to {MAX_COEFFICIENTS:,}. For more, use set_engine("glmnet").'
+                f'fits from 1 to {MAX_COEFFICIENTS:,}. For more, use set_engine("glmnet").'
             )
         layout = least_squares(
             design.x, np.zeros(design.n_rows), training.weights, design.intercept

@@ -170,8 +170,7 @@ class Klar(Engine):
         if len(values) < (least := 2 if levels is None else 1):
             raise FitError(
                 f"Naive Bayes needs {count_noun(least, 'value')} of `{design.names[column]}` in "
-                f"each "
-                f'class, but "{name}" has {len(values)}.'
+                f'each class, but "{name}" has {len(values)}.'
             )
         if levels is not None:
             counts = np.bincount(values.astype(np.intp), minlength=len(levels)) + self.Laplace

@@ -38,8 +38,8 @@ def warn_if_unconverged(found: NetCoefficients, amounts: Sequence[float] | Float
         failed = [number_text(each, 4) for each in np.array(amounts)[~found.converged]]
         warn(
             f"The fit did not converge at penalty {list_items(failed, mark='')}, so its "
-            f"coefficients are approximate. The predictors may fit some rows perfectly: use a "
-            f"larger penalty. If you set `maxit`, raise it."
+            "coefficients are approximate. The predictors may fit some rows perfectly: use a "
+            "larger penalty. If you set `maxit`, raise it."
         )
 
 

@@ -5,17 +5,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from engines.learner_cases import (
-    assert_importance,
-    assert_predictions,
-    each_case,
-    fit_case,
-)
-from engines.learner_helpers import (
-    assert_same_as_separate_fits,
-    both_modes,
-    tied_data,
-)
+from engines.learner_cases import assert_importance, assert_predictions, each_case, fit_case
+from engines.learner_helpers import assert_same_as_separate_fits, both_modes, tied_data
 
 from pytidycv import (
     PytidycvError,

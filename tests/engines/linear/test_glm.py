@@ -10,13 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 
-from pytidycv import (
-    PytidycvError,
-    glm,
-    load_dataset,
-    logistic_reg,
-    poisson_reg,
-)
+from pytidycv import PytidycvError, glm, load_dataset, logistic_reg, poisson_reg
 from pytidycv.core.errors import record_warnings
 
 R = json.loads((Path(__file__).parent / "r" / "answers.json").read_text())

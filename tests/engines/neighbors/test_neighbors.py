@@ -3,25 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from engines.learner_cases import (
-    assert_next_draw,
-    assert_predictions,
-    each_case,
-    fit_case,
-)
-from engines.learner_helpers import (
-    assert_same_as_separate_fits,
-    both_modes,
-    tied_data,
-)
+from engines.learner_cases import assert_next_draw, assert_predictions, each_case, fit_case
+from engines.learner_helpers import assert_same_as_separate_fits, both_modes, tied_data
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytidycv import (
-    load_dataset,
-    nearest_neighbor,
-    tune,
-)
+from pytidycv import load_dataset, nearest_neighbor, tune
 from pytidycv.engines.neighbors.kknn import WEIGHT_FUNCTIONS
 from pytidycv.engines.neighbors.search import NeighborSearch
 

@@ -3,21 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from engines.learner_cases import (
-    assert_next_draw,
-    assert_predictions,
-    each_case,
-    fit_case,
-)
+from engines.learner_cases import assert_next_draw, assert_predictions, each_case, fit_case
 from scipy.optimize import approx_fprime
 
-from pytidycv import (
-    PytidycvError,
-    PytidycvWarning,
-    load_dataset,
-    mlp,
-    set_seed,
-)
+from pytidycv import PytidycvError, PytidycvWarning, load_dataset, mlp, set_seed
 from pytidycv.engines.network.nnet import _Layers
 from pytidycv.engines.network.passes import loss, loss_gradient
 

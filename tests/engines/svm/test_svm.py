@@ -3,15 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from engines.learner_cases import (
-    assert_next_draw,
-    assert_predictions,
-    each_case,
-    fit_case,
-)
-from engines.learner_helpers import (
-    seeded_fit,
-)
+from engines.learner_cases import assert_next_draw, assert_predictions, each_case, fit_case
+from engines.learner_helpers import seeded_fit
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

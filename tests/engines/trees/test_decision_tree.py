@@ -6,10 +6,7 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 import pytest
-from engines.learner_helpers import (
-    both_modes,
-    tied_data,
-)
+from engines.learner_helpers import both_modes, tied_data
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

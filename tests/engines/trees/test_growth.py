@@ -5,9 +5,7 @@ import pandas as pd
 import pytest
 from engines.learner_helpers import TREES, each, seeded_fit
 
-from pytidycv import (
-    load_dataset,
-)
+from pytidycv import load_dataset
 from pytidycv.engines.trees import growth
 
 AUTO, CARSEATS = map(load_dataset, ["Auto", "Carseats"])
