@@ -98,7 +98,6 @@ class _Glm(Engine):
         resamples, moves = move_together(job, whole)
         coefficients = solution.coefficients + moves[:, 0] @ solution.whitening
         shared = share_linear(job, resamples, coefficients, solution.shift)
-
         refit = refit_in_batches(job, resamples, problem, solution, classes, self.epsilon)
 
         def make_model(position: int) -> Model:

@@ -40,11 +40,8 @@ def training_cross_products(job: SharedJob, basis: Basis) -> Iterator[tuple[Ints
             yield repeat * folds.v + np.arange(folds.v), _sum_other_folds(basis, trained, folds.v)
         return
     step = max(_STACK_CELLS // cells, 1)
-    if (
-        isinstance(folds, WindowFolds)
-        and np.diff(folds.edges[:, :2]).sum() > _OVERLAP * folds.n_rows
-    ):
-        edges = folds.edges[:, :2]
+    edges = folds.edges[:, :2] if isinstance(folds, WindowFolds) else None
+    if edges is not None and np.diff(edges).sum() > _OVERLAP * folds.n_rows:
         edges = edges if job.training_rows is None else job.training_rows.searchsorted(edges)
         for start in range(0, len(folds), step):
             resamples = np.arange(start, min(start + step, len(folds)))

@@ -127,10 +127,8 @@ class Leaps(Engine):
         """Give the positions of the columns that are forced in, then of the free ones."""
         forced = [_find_column("force_in", each, names) for each in self.force_in]
         settled = [*forced, *(_find_column("force_out", each, names) for each in self.force_out)]
-        if twice := {names[each] for each in settled if settled.count(each) > 1}:
-            raise ArgumentError(
-                f"`force_in` and `force_out` name {list_items(sorted(twice))} twice."
-            )
+        if twice := sorted({names[each] for each in settled if settled.count(each) > 1}):
+            raise ArgumentError(f"`force_in` and `force_out` name {list_items(twice)} twice.")
         if len(settled) == len(names):
             raise FitError("There is nothing to choose: no predictor is free to be in or out.")
         return np.array([*forced, *(each for each in range(len(names)) if each not in settled)])
