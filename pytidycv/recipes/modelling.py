@@ -40,7 +40,7 @@ def refuse_nominal(names: Sequence[str], encoding: Encoding) -> None:
     """Refuse text and categories for a model that can neither take nor code them."""
     if names and encoding.indicators != "none" and not encoding.codes_categories:
         raise DataError(
-            f"The model needs numbers, but the recipe leaves text or categories in "
+            "The model needs numbers, but the recipe leaves text or categories in "
             f"{list_items(names)}. Add step_dummy(all_nominal_predictors()); or, for a column that "
             'is no predictor, step_rm() or update_role(..., new_role="id").'
         )

@@ -114,7 +114,7 @@ def _iterate_search(
     deadline, log = time.monotonic() + 60 * control.time_limit, make_logger(control.verbose_iter)
     iterations = candidates.iterations or (0,) * len(candidates)
     candidates, stale, last = evolve(candidates, iterations=iterations), 0, max(iterations)
-    results = evaluate(candidates, first, None, frozenset())
+    results = evaluate(candidates, first)
     ranking = rank_so_far(results)
     log(f"Best at the start: {_describe_round(results, int(ranking.order[0]))}")
     for iteration in range(last + 1, last + count + 1):
@@ -128,7 +128,7 @@ def _iterate_search(
             return log("The search stops: it finds no candidate that it has not tried.")
         name, new = number_name("iter", iteration, last + count), len(candidates)
         candidates = candidates.append(setting, name, iteration)
-        results = evaluate(candidates, np.array([new]), None, frozenset())
+        results = evaluate(candidates, np.array([new]))
         if iteration == last + 1:
             earlier = Entrant("initial", results, int(ranking.order[0]))
             metric = results._default_metric

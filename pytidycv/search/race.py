@@ -81,7 +81,7 @@ def _run_race(
     everyone, log = frozenset(range(len(candidates))), make_logger(control.verbose_elim)
     running: Ints = np.arange(len(candidates))
     done, ties = control.burn_in, 0
-    results = evaluate(candidates, running, np.sort(order[:done]), frozenset())
+    results = evaluate(candidates, running, on=np.sort(order[:done]))
     while done < len(order):
         ranking, before = rank_so_far(results), len(running)
         if ranking.eligible.any():

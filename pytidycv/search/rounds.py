@@ -1,7 +1,7 @@
 """The one driver of searches: it evaluates what a strategy asks for, and shows it the results."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Set
+from typing import Any, Protocol
 
 import numpy as np
 from attrs import evolve
@@ -18,9 +18,15 @@ from pytidycv.evaluation.results import Results, make_results
 from pytidycv.evaluation.run import evaluate_job, keep_finished_work
 from pytidycv.resampling import Resamples
 
-# Runs one round, and gives the results of all the rounds so far. It takes every candidate so far,
-# the positions of those to evaluate now, the resamples (None for all), and the dropped candidates.
-Evaluate = Callable[[Candidates, Ints, Ints | None, frozenset[int]], Results]
+
+class Evaluate(Protocol):
+    def __call__(
+        self, candidates: Candidates, now: Ints, on: Ints | None = None, dropped: Set[int] = ...
+    ) -> Results:
+        """Fit the candidates at the positions `now` `on` some resamples, or all of them.
+
+        `candidates` is every one so far, and the results are those of all the rounds so far.
+        """
 
 
 def run_search(
@@ -38,14 +44,14 @@ def run_search(
     record, results, finished = earlier or Record(), None, 0
 
     def evaluate(
-        candidates: Candidates, positions: Ints, chosen: Ints | None, dropped: frozenset[int]
+        candidates: Candidates, now: Ints, on: Ints | None = None, dropped: Set[int] = frozenset()
     ) -> Results:
         nonlocal job, results, finished
         job = evolve(job, candidates=candidates)
-        if len(positions):
-            for _, part in evaluate_job(job.for_candidates(positions), resamples.folds, chosen):
+        if len(now):
+            for _, part in evaluate_job(job.for_candidates(now), resamples.folds, on):
                 record.append(part)
-        results = make_results(source, job, resamples, record, dropped=dropped)
+        results = make_results(source, job, resamples, record, dropped=frozenset(dropped))
         finished += 1
         advance(1)
         return results
