@@ -106,7 +106,7 @@ def anova(object: Any, *others: Any, test: str | None = None) -> Anova:
             'and not estimated. Use test="Chisq".'
         )
     if others:
-        formulas = [find_fit("object", x)._plan.preprocessor.outline() for x in (object, *others)]
+        formulas = [find_fit(x, "object")._plan.preprocessor.outline() for x in (object, *others)]
         return _compare_models(models, formulas, test)
     if isinstance(first, LeastSquaresModel):
         return _analyse_variance(first, test)

@@ -100,7 +100,7 @@ def _learn_common_basis(
     if plan.preprocessor.invariance(table, plan.encoding) in (Invariance.NONE, Invariance.ROWS):
         return None
     with suppress(PytidycvError), record_warnings() as warnings:
-        learned, design = plan.preprocessor.learn(table, plan.encoding)
+        learned, design = plan.learn(table)
         design = evolve(design.take(rows), rows=None)
         if not warnings and all(factor.counts().all() for factor in design.learned_levels):
             return learned, design

@@ -88,7 +88,7 @@ def cv_glm(
     """
     if isinstance(data, ModelFit):
         refuse("data", "a DataFrame", data, "The data comes first: cv_glm(data, glmfit).")
-    given = find_fit("glmfit", fit if glmfit is None else glmfit)
+    given = find_fit(fit if glmfit is None else glmfit, "glmfit")
     family = find_regression(given, "cv_glm").family
     if cost is not None and not callable(cost):
         refuse("cost", "a function of outcomes and predictions", cost, "Pass K by keyword: K=10.")

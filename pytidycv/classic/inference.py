@@ -17,7 +17,7 @@ from pytidycv.formula.contrasts import factor_part
 
 def find_regression(value: object, verb: str, argument: str = "object") -> RegressionModel:
     """Give the model of a fit by `lm` or `glm`, or of a spec or workflow with those engines."""
-    fit = find_fit(argument, value)
+    fit = find_fit(value, argument)
     if not isinstance(fit._model, RegressionModel):
         raise ArgumentError(
             f'{verb}() needs a model fitted by "lm" or "glm" (got the engine '
@@ -80,7 +80,7 @@ def vcov(object: Any) -> pd.DataFrame:
 
 
 def _read_measure(value: object, name: str) -> float:
-    row = find_fit("object", value).glance()
+    row = find_fit(value, "object").glance()
     if name not in row:
         raise ArgumentError(f"This kind of model has no {name}. It has {list_items(row.columns)}.")
     return float(row[name].iloc[0])
@@ -136,7 +136,7 @@ def _compute_criteria(name: str, fits: tuple[Any, ...], k: float | None) -> Any:
         return values[0]
     if len(set(map(nobs, fits))) > 1:
         warn(f"The models were fitted to different numbers of rows, so {name} cannot compare them.")
-    formulas = [find_fit("object", fit)._plan.preprocessor.outline() for fit in fits]
+    formulas = [find_fit(fit, "object")._plan.preprocessor.outline() for fit in fits]
     return pd.DataFrame({"df": list(map(count_parameters, fits)), name: values}, formulas)
 
 

@@ -172,7 +172,7 @@ def score_common_rows(entrants: Sequence[Entrant], metric: str) -> CommonScores:
     """Score entrants on the resamples and rows that all of them scored."""
     scores = np.array([each.scores(metric) for each in entrants])
     common = ~np.isnan(scores).any(axis=0)
-    sums = _stack_checksums(entrants, metric)
+    sums = np.array([each.checksums() for each in entrants])
     differing = common & _checksums_differ(sums)
     n_rows = int(sums[0, Checksum.SCORED_COUNT, common & ~differing].sum())
     scores[:, ~common] = np.nan

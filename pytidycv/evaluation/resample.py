@@ -126,8 +126,10 @@ def last_fit(
     """
     plan, given = plan_and_input(object, preprocessor, split, ("preprocessor", "split"))
     if isinstance(given, ThreeWaySplit):
-        added = [given.validation_id] * check_flag("add_validation_set", add_validation_set)
-        given = Split(given.frame, given.table, np.concatenate([given.in_id, *added]), given.out_id)
+        fitted = given.in_id
+        if check_flag("add_validation_set", add_validation_set):
+            fitted = np.concatenate([fitted, given.validation_id])
+        given = Split(given.frame, given.table, fitted, given.out_id)
     two_way = check_type("split", given, Split, "a split, such as initial_split() gives")
     resamples, stream = manual_rset([two_way], ["train/test split"]), stream_for(seed)
     job = make_job(plan, resamples.table, metrics, control)

@@ -7,7 +7,7 @@ import pandas as pd
 from attrs import frozen
 
 from pytidycv.core.arrays import Bools, Ints
-from pytidycv.core.checks import public
+from pytidycv.core.checks import public, refuse
 from pytidycv.core.display import PrintedAsTable, Printout, first_rows
 from pytidycv.core.errors import PytidycvError
 from pytidycv.core.folds import Folds
@@ -25,7 +25,7 @@ from pytidycv.fitting.model_fit import (
     extract_fit_engine,
     extract_fit_parsnip,
     extract_recipe,
-    get_fit,
+    find_fit,
 )
 from pytidycv.resampling import Resamples
 from pytidycv.scoring.metric import Metric
@@ -162,9 +162,11 @@ class Results(PrintedAsTable):
     extract_recipe = extract_recipe
 
 
-@get_fit.register
-def _get_final_fit(x: Results) -> WorkflowFit | str:
-    return x._final_fit or "Get one with fit_best() or last_fit()."
+@find_fit.register
+def _find_final_fit(x: Results, argument: str) -> WorkflowFit:
+    if x._final_fit is None:
+        refuse(argument, "a fitted model or workflow", x, "Get one with fit_best() or last_fit().")
+    return x._final_fit
 
 
 def mark_counted(resamples: Resamples) -> Bools:

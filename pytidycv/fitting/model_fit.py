@@ -45,7 +45,7 @@ def extract_fit_parsnip(x: Any) -> "ModelFit":
     >>> len(extract_fit_parsnip(fitted).tidy())
     2
     """
-    return convert_fit(find_fit("x", x), ModelFit)
+    return convert_fit(find_fit(x, "x"), ModelFit)
 
 
 @public
@@ -58,7 +58,7 @@ def extract_fit_engine(x: Any) -> Any:
     >>> round(extract_fit_engine(fitted).summary().r_squared, 3)
     0.693
     """
-    fit = find_fit("x", x)
+    fit = find_fit(x, "x")
     return engine_fit(fit._model, fit)
 
 
@@ -73,7 +73,7 @@ def extract_recipe(x: Any, estimated: bool = True) -> Recipe:
     >>> extract_recipe(workflow(steps, linear_reg()).fit(auto)).bake(auto).shape
     (392, 2)
     """
-    fit = find_fit("x", x) if check_flag("estimated", estimated) else None
+    fit = find_fit(x, "x") if check_flag("estimated", estimated) else None
     plan = fit._plan if fit else check_type("x", x, WorkflowBase, "a workflow").plan()  # type: ignore[type-abstract]
     found: object = fit._learned if fit else plan.preprocessor
     if isinstance(found, WithModelFormula | LearnedWithModelFormula):
@@ -92,21 +92,16 @@ def extract_spec_parsnip(x: Any) -> Any:
     >>> extract_spec_parsnip(workflow("mpg ~ weight", linear_reg())).engine
     'lm'
     """
-    return x.plan().spec if isinstance(x, WorkflowBase) else find_fit("x", x)._plan.spec
+    return x.plan().spec if isinstance(x, WorkflowBase) else find_fit(x, "x")._plan.spec
 
 
 @singledispatch
-def get_fit(value: object) -> "ModelFit | str":
-    """Give the fit that a value is or holds, or else advice. `Results` registers its own answer."""
-    if isinstance(value, ModelFit):
-        return value
-    return "Call fit() first." if isinstance(value, Spec | WorkflowBase) else ""
-
-
-def find_fit(argument: str, value: object) -> "ModelFit":
-    if isinstance(found := get_fit(value), str):
-        refuse(argument, "a fitted model or workflow", value, found)
-    return found
+def find_fit(value: object, argument: str) -> "ModelFit":
+    """Give the fit that a value is or holds. `Results` registers how to find its own."""
+    if not isinstance(value, ModelFit):
+        advice = "Call fit() first." if isinstance(value, Spec | WorkflowBase) else ""
+        refuse(argument, "a fitted model or workflow", value, advice)
+    return value
 
 
 def _drop_data(plan: Plan) -> Plan:

@@ -15,7 +15,7 @@ from pytidycv.engines.linear.irls import EPSILON, MAXIT, GlmProblem, irls
 from pytidycv.engines.linear.lm import Lm
 from pytidycv.engines.linear.refits import refit_in_batches
 from pytidycv.engines.linear.regression import LEAST_SQUARES, term_names, warn_of_aliased
-from pytidycv.engines.linear.sharing import share_linear
+from pytidycv.engines.linear.sharing import add_refits, share_linear
 from pytidycv.engines.linear.together import WholeFit, move_together, worth_moving
 
 CLASSES_SEPARATED = "separate the classes, in all rows or in some"
@@ -71,9 +71,7 @@ class _Glm(Engine):
     def share(self, job: SharedJob) -> SharedPredictions | None:
         if self.family != LEAST_SQUARES:
             return self._share_reweighted(job)
-        if (shared := Lm().share(job)) is None:
-            return None
-        return evolve(shared, make_model=lambda at: self.fit(job.training_of(shared.resamples[at])))
+        return add_refits(Lm().share(job), self, job)
 
     def _share_reweighted(self, job: SharedJob) -> SharedPredictions | None:
         design, family = job.training.design, self.family

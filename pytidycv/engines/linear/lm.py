@@ -25,6 +25,7 @@ from pytidycv.engines.linear.least_squares import (
 from pytidycv.engines.linear.regression import LEAST_SQUARES, RegressionModel, warn_of_aliased
 from pytidycv.engines.linear.sharing import (
     LinearPredictions,
+    add_refits,
     share_linear,
     split_constants,
     training_cross_products,
@@ -100,9 +101,7 @@ class Lm(Engine):
         return Predictions(solution.shift[-1] + terms.cumsum(axis=0)[list(widths)])
 
     def share(self, job: SharedJob) -> SharedPredictions | None:
-        if (shared := self._share(job)) is None:
-            return None
-        return evolve(shared, make_model=lambda at: self.fit(job.training_of(shared.resamples[at])))
+        return add_refits(self._share(job), self, job)
 
     def _share(self, job: SharedJob) -> SharedPredictions | None:
         training, design = job.training, job.training.design

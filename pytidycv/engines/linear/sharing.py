@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from pytidycv.core.arrays import Floats, Ints, row_blocks
 from pytidycv.core.folds import Partition, WindowFolds
 from pytidycv.core.outcome import Predictions
-from pytidycv.engines.base import SharedJob, SharedPredictions
+from pytidycv.engines.base import Engine, SharedJob, SharedPredictions
 from pytidycv.engines.linear.basis import Basis, blocks_by_fold
 
 # The most numbers that one stack of cross-products holds.
@@ -29,6 +29,15 @@ class LinearPredictions(SharedPredictions):
     # Gives, for each resample, those of a column of ones and of the predictors less `shift`.
     coefficients: Callable[[], Floats] = field(kw_only=True)
     shift: Floats = field(kw_only=True)
+
+
+def add_refits(
+    shared: SharedPredictions | None, engine: Engine, job: SharedJob
+) -> SharedPredictions | None:
+    """Make each resample's model, when it is asked for, by fitting its rows of the design."""
+    if shared is None:
+        return None
+    return evolve(shared, make_model=lambda at: engine.fit(job.training_of(shared.resamples[at])))
 
 
 def training_cross_products(job: SharedJob, basis: Basis) -> Iterator[tuple[Ints, Floats]]:
